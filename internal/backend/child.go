@@ -1,0 +1,134 @@
+package backend
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gainsay/internal/proc"
+)
+
+// scratch is a private folder for one request. The reviewer runs in its
+// empty subfolder, so that it finds no project, settings or instructions.
+type scratch struct{ dir string }
+
+// scratchFile is a file to put in a scratch folder.
+type scratchFile struct{ name, content string }
+
+const workFolder = "work"
+
+func newScratch(files ...scratchFile) (scratch, error) {
+	dir, err := os.MkdirTemp("", "gainsay-")
+	if err == nil {
+		dir, err = filepath.Abs(dir)
+	}
+	if err != nil {
+		return scratch{}, &Error{Cause: Misconfigured, Detail: err.Error(), Cure: "set TMPDIR to a folder that you can write to"}
+	}
+	s := scratch{dir}
+	err = os.Mkdir(s.path(workFolder), 0o700)
+	for _, f := range files {
+		path := s.path(f.name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(f.content), 0o600))
+	}
+	if err != nil {
+		s.remove()
+	}
+	return s, err
+}
+
+func (s scratch) path(name string) string { return filepath.Join(s.dir, filepath.FromSlash(name)) }
+
+func (s scratch) remove() { _ = os.RemoveAll(s.dir) }
+
+// run starts a reviewer in the work folder, with nothing in its environment
+// that leads back to the repository or to the agent that called gainsay.
+func (s scratch) run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
+	c.Dir = s.path(workFolder)
+	c.Env = append(c.Env, NestedEnv+"=1")
+	for _, pair := range os.Environ() {
+		if name, _, _ := strings.Cut(pair, "="); withheld(name) {
+			c.Unset = append(c.Unset, name)
+		}
+	}
+	c.MaxOutput = maxOutput
+	return proc.Run(ctx, c)
+}
+
+func withheld(name string) bool {
+	switch name {
+	case "OLDPWD", "INIT_CWD", "AI_AGENT",
+		"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE",
+		"CODEX_SESSION_ID", "CODEX_THREAD_ID",
+		"GEMINI_CLI", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID", "GEMINI_CWD",
+		"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_CONFIG_PARAMETERS",
+		"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_IMPLICIT_WORK_TREE":
+		return true
+	}
+	return strings.HasPrefix(name, "CLAUDE_CODE_SESSION_") || strings.HasPrefix(name, "CLAUDE_PLUGIN_") ||
+		strings.HasPrefix(name, "GEMINI_CLI_IDE_")
+}
+
+// events is a writer that decodes one JSON value a line, and passes over other lines.
+type events[T any] struct {
+	each    func(T)
+	partial []byte
+}
+
+func (e *events[T]) Write(p []byte) (int, error) {
+	for line := range bytes.Lines(p) {
+		e.partial = append(e.partial, line...)
+		if line[len(line)-1] == '\n' {
+			e.flush()
+		}
+	}
+	return len(p), nil
+}
+
+// flush handles a last line that has no line ending.
+func (e *events[T]) flush() {
+	var event T
+	err := json.Unmarshal(e.partial, &event)
+	// A field of an unexpected type must not hide the rest of the event.
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped {
+		e.each(event)
+	}
+	e.partial = e.partial[:0]
+}
+
+// stream runs a reviewer that prints an event a line, with the prompt on its stdin.
+func stream[T any](ctx context.Context, s scratch, c proc.Cmd, prompt string, each func(T)) (proc.Result, error) {
+	out := &events[T]{each: each}
+	c.Stdin, c.Stdout = strings.NewReader(prompt), out
+	res, err := s.run(ctx, c)
+	out.flush()
+	return res, err
+}
+
+// exited reports whether err is nil or only a bad exit status, so that the output tells the story.
+func exited(err error) bool {
+	_, ok := errors.AsType[*proc.ExitError](err)
+	return ok || err == nil
+}
+
+// lastWords describes a process that ended badly by the end of its stderr, where the reason usually is.
+func lastWords(err error) string {
+	exit, ok := errors.AsType[*proc.ExitError](err)
+	if !ok {
+		return "it ended without an answer"
+	}
+	short := proc.ExitError{Name: "it", Code: exit.Code}
+	lines := strings.Split(exit.Stderr, "\n")
+	for i := len(lines) - 1; i >= 0; i-- {
+		if short.Stderr != "" && len(short.Stderr)+len(lines[i]) > maxDetail*3/4 {
+			break
+		}
+		short.Stderr = strings.TrimSpace(lines[i] + "\n" + short.Stderr)
+	}
+	return short.Error()
+}

@@ -1,0 +1,94 @@
+package backend
+
+import (
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// signs are the words by which servers and CLIs name a cause, most specific first.
+var signs = []struct {
+	cause Cause
+	words []string
+}{
+	{TooLong, []string{"context_length_exceeded", "ran out of room", "input_too_large", "prompt is too long", "prompt_too_long",
+		"context length", "context window", "context size", "input token count", "request too large"}},
+	{UsageLimit, []string{"usage limit", "usage_limit", "rate limit", "rate_limit", "quota", "resource_exhausted",
+		"too many requests", "credit balance"}},
+	{SignedOut, []string{"unauthorized", "unauthenticated", "no_credential", "not logged in", "not signed in", "sign in again",
+		"log in again", "api key not valid", "invalid api key", "incorrect api key", "authentication", "auth method"}},
+	{Unreachable, []string{"connection_failed", "connection refused", "connection failed", "fetch failed", "error sending request",
+		"stream disconnected", "high demand", "overloaded"}},
+	{Misconfigured, []string{"unknown configuration field", "unknown option", "unknown argument", "unexpected argument",
+		"model_not_found", "model is not supported", "does not exist", "missing environment variable"}},
+}
+
+var statusInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bstatus:? ([45]\d\d)\b`) })
+
+// failure names the cause of a failed request from its HTTP status, which is 0 if unknown, and its message.
+func failure(status int, message string) *Error {
+	e := &Error{Cause: Crashed, Detail: message}
+	lower := strings.ToLower(message)
+	if m := statusInText().FindStringSubmatch(lower); m != nil && status == 0 {
+		for _, digit := range m[1] {
+			status = status*10 + int(digit-'0')
+		}
+	}
+	if status == http.StatusUnauthorized {
+		e.Cause = SignedOut
+		return e
+	}
+	for _, sign := range signs {
+		for _, word := range sign.words {
+			if strings.Contains(lower, word) {
+				e.Cause = sign.cause
+				return e
+			}
+		}
+	}
+	switch {
+	case status == http.StatusForbidden:
+		e.Cause = SignedOut
+	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired:
+		e.Cause = UsageLimit
+	case status == http.StatusRequestEntityTooLarge:
+		e.Cause = TooLong
+	case status >= 500:
+		e.Cause = Unreachable
+	case status >= 300:
+		e.Cause = Misconfigured
+	}
+	return e
+}
+
+// curing sets the cure for one cause.
+func (e *Error) curing(cause Cause, cure string) *Error {
+	if e.Cause == cause {
+		e.Cure = cure
+	}
+	return e
+}
+
+var keyInText = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:sk-|AIza|eyJ|ya29\.)[\w.*-]{8,}|(?i:bearer) [\w.~+/=-]{16,}|\b[^\s/:@]+:[^\s/@]+@|[?&][\w-]*(?i:key|token)=[^\s&"']+`)
+})
+
+// hideKeys removes credentials from a message: servers echo the key that they refuse.
+func hideKeys(message, keyEnv string) string {
+	const mask, shortest = "[hidden]", 8
+	if key := strings.TrimSpace(os.Getenv(keyEnv)); key != "" {
+		message = strings.ReplaceAll(message, key, mask)
+	}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		name, value = strings.ToUpper(name), strings.TrimSpace(value)
+		for _, word := range []string{"KEY", "TOKEN", "SECRET", "PASSWORD"} {
+			if len(value) >= shortest && strings.Contains(name, word) {
+				message = strings.ReplaceAll(message, value, mask)
+			}
+		}
+	}
+	return keyInText().ReplaceAllString(message, mask)
+}

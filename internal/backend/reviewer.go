@@ -1,0 +1,187 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"gainsay/internal/config"
+	"gainsay/internal/proc"
+	"gainsay/internal/text"
+)
+
+const (
+	defaultEffort = "high"
+	// readyTimeout bounds a check that calls no model.
+	readyTimeout = 15 * time.Second
+	// maxOutput bounds what is read from a reviewer. Streams spend some hundred bytes a token.
+	maxOutput = 32 << 20
+	// maxAnswer bounds the text of an answer.
+	maxAnswer = 2 << 20
+	maxDetail = 400
+	// bytesPerToken is low for code, so that a prompt sized by it fits.
+	bytesPerToken = 3
+)
+
+// driver is what differs from one backend to the next. Its methods return an
+// *Error where they know the cause, and leave Backend and Detail's clean-up to reviewer.
+type driver interface {
+	// prepare is called until it has once finished, and never beside ask.
+	// MaxPromptBytes is what the model's window allows, or 0 if that is unknown.
+	prepare(ctx context.Context) (Info, error)
+	// ask gets a Request whose Progress is not nil.
+	ask(ctx context.Context, req Request) (Reply, error)
+}
+
+// reviewer makes a Backend of a driver: it owns the deadlines, the limits and the shape of errors.
+type reviewer struct {
+	name, vendor string
+	set          config.Backend
+	driver       driver
+
+	mu       sync.Mutex
+	prepared bool
+	info     Info
+	err      error
+}
+
+// newReviewer returns nil for a name that means nothing. A command or url
+// replaces the built-in backend of that name, but Ollama's url is its address.
+func newReviewer(name string, set config.Backend, root string) Backend {
+	r := &reviewer{name: name, set: set}
+	switch {
+	case len(set.Command) > 0:
+		r.driver = &command{set: set, root: root}
+	default:
+		return nil
+	}
+	return r
+}
+
+func (r *reviewer) Name() string   { return r.name }
+func (r *reviewer) Vendor() string { return r.vendor }
+
+func (r *reviewer) Ready(ctx context.Context) (Info, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.prepared {
+		return r.info, r.err
+	}
+	limited, cancel := context.WithTimeoutCause(ctx, readyTimeout,
+		&Error{Cause: TimedOut, Detail: "no sign of life in " + readyTimeout.String(), Cure: "check that it works on its own"})
+	defer cancel()
+	info, err := r.driver.prepare(limited)
+	if ctx.Err() != nil {
+		return Info{}, context.Cause(ctx)
+	}
+	r.prepared = true
+	if err != nil {
+		r.err = r.explain(cmp.Or(context.Cause(limited), err))
+		return Info{}, r.err
+	}
+	info.MaxPromptBytes = min(cmp.Or(info.MaxPromptBytes, r.set.MaxPromptBytes), r.set.MaxPromptBytes)
+	r.info = info
+	return info, nil
+}
+
+func (r *reviewer) Ask(ctx context.Context, req Request) (Reply, error) {
+	info, err := r.Ready(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
+	if size := len(req.System) + len(req.Prompt); size > info.MaxPromptBytes {
+		return Reply{}, r.explain(&Error{Cause: TooLong, Detail: fmt.Sprintf("%d bytes, and the limit is %d", size, info.MaxPromptBytes),
+			Cure: "review a smaller change"})
+	}
+	if req.Progress == nil {
+		req.Progress = func(string) {}
+	}
+	timeout := time.Duration(r.set.Timeout)
+	limited, cancel := context.WithTimeoutCause(ctx, timeout, &Error{Cause: TimedOut, Detail: "no answer in " + timeout.String()})
+	defer cancel()
+	reply, err := r.driver.ask(limited, req)
+	switch {
+	case ctx.Err() != nil:
+		return Reply{}, context.Cause(ctx)
+	case err != nil:
+		return Reply{}, r.explain(cmp.Or(context.Cause(limited), err))
+	case len(reply.Text) > maxAnswer:
+		return Reply{}, r.explain(proc.ErrTooMuchOutput)
+	case strings.TrimSpace(reply.Text) == "":
+		return Reply{}, r.explain(&Error{Cause: BadAnswer, Detail: "it was empty"})
+	}
+	reply.Model = cmp.Or(text.Clip(text.Line(reply.Model), 100), info.Model)
+	return reply, nil
+}
+
+// explain turns any failure into an *Error that is safe to show and has a cure.
+func (r *reviewer) explain(err error) error {
+	e := Error{Cause: Crashed, Detail: err.Error()}
+	if known, ok := errors.AsType[*Error](err); ok {
+		e = *known
+	} else if errors.Is(err, proc.ErrTooMuchOutput) {
+		e = Error{Cause: BadAnswer, Detail: "it wrote without end"}
+	}
+	e.Backend = r.name
+	e.Detail = text.Clip(text.Line(hideKeys(e.Detail, r.set.APIKeyEnv)), maxDetail)
+	e.Cure = text.Line(cmp.Or(e.Cure, r.cure(e.Cause)))
+	return &e
+}
+
+func (r *reviewer) cure(cause Cause) string {
+	key := "backends." + r.name
+	switch cause {
+	case SignedOut:
+		return "check its credentials"
+	case UsageLimit:
+		return "wait, or choose another reviewer with --with"
+	case TooLong:
+		return "lower " + key + ".maxPromptBytes, so that the change is sent in smaller parts"
+	case TimedOut:
+		return "try again, or raise " + key + ".timeout"
+	case Unreachable:
+		return "check the network and the server, then try again"
+	case Misconfigured:
+		return "check " + key + " in the config"
+	}
+	return "try again, or choose another reviewer with --with"
+}
+
+// promptBytes is how much prompt fits a window of so many tokens beside the reserve.
+func promptBytes(window, reserve int) int { return max(window-reserve, window/4) * bytesPerToken }
+
+// effort returns the reasoning effort for a request, given the usual one.
+func effort(req Request, set config.Backend, usual string) string {
+	if req.Deep {
+		return set.DeepEffort
+	}
+	return usual
+}
+
+// joined is the whole request as one text, for a backend with no place for instructions.
+func joined(system, prompt string) string {
+	if system == "" {
+		return prompt
+	}
+	return strings.TrimRight(system, "\n") + "\n\n" + prompt
+}
+
+// withSchema adds the schema to the instructions, for a model that is not otherwise shown it.
+func withSchema(req Request) string {
+	return joined(req.System, "Answer with one JSON object, and nothing else, that fits this JSON Schema:\n"+string(req.Schema)+"\n")
+}
+
+// anyEnv reports whether one of the variables has a value.
+func anyEnv(names ...string) bool {
+	for _, name := range names {
+		if os.Getenv(name) != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,221 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"gainsay/internal/config"
+	"gainsay/internal/proc"
+)
+
+// The built-in backends.
+const (
+	Codex       = "codex"
+	Claude      = "claude"
+	Gemini      = "gemini"
+	Antigravity = "antigravity"
+	Ollama      = "ollama"
+)
+
+var (
+	builtIn = []string{Codex, Claude, Gemini, Antigravity, Ollama}
+	// autoOrder leaves out antigravity, which cannot be made read-only for certain.
+	autoOrder        = []string{Codex, Claude, Gemini, Ollama}
+	defaultFallbacks = []string{Codex, Claude}
+)
+
+// Canonical returns the one spelling of a built-in name. Any other name only loses surrounding space.
+func Canonical(name string) string {
+	name = strings.TrimSpace(name)
+	switch lower := strings.ToLower(name); {
+	case lower == "agy":
+		return Antigravity
+	case slices.Contains(builtIn, lower), lower == config.Rules, lower == config.Auto, lower == config.None:
+		return lower
+	}
+	return name
+}
+
+// Private reports whether the named backend is Ollama, a url or a command.
+// Whoever chose one of those has not agreed to send code to a hosted CLI.
+func Private(cfg *config.Config, name string) bool {
+	name = Canonical(name)
+	s := settings(cfg, name)
+	return name == Ollama || s.URL != "" || len(s.Command) > 0
+}
+
+// settings finds the settings of a canonical name under any of its spellings.
+func settings(cfg *config.Config, name string) config.Backend {
+	if _, ok := cfg.Backends[name]; !ok {
+		for _, key := range slices.Sorted(maps.Keys(cfg.Backends)) {
+			if Canonical(key) == name {
+				return cfg.For(key)
+			}
+		}
+	}
+	return cfg.For(name)
+}
+
+// UnknownError reports a name that is neither built in nor configured.
+type UnknownError struct {
+	Name  string
+	Known []string
+}
+
+func (e *UnknownError) Error() string {
+	return fmt.Sprintf("unknown reviewer %q: use one of %s or %s, or give it a url or command under \"backends\" in the config",
+		e.Name, strings.Join(e.Known, ", "), config.Rules)
+}
+
+// Set holds the backends of one run and chooses among them. It is safe for concurrent use.
+type Set struct {
+	cfg           *config.Config
+	root, builder string
+
+	mu   sync.Mutex
+	made map[string]Backend
+}
+
+// NewSet returns the backends for the repository at root. builderVendor is
+// the vendor of the agent that wrote the change, or empty.
+func NewSet(cfg *config.Config, root, builderVendor string) *Set {
+	return &Set{cfg: cfg, root: root, builder: builderVendor, made: map[string]Backend{}}
+}
+
+// Names lists the built-in backends, then the configured ones in order of name.
+func (s *Set) Names() []string {
+	names := slices.Clone(builtIn)
+	for _, key := range slices.Sorted(maps.Keys(s.cfg.Backends)) {
+		if name := Canonical(key); Private(s.cfg, name) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Get returns the named backend, the same one each time. It does no I/O.
+func (s *Set) Get(name string) (Backend, error) {
+	name = Canonical(name)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if b, ok := s.made[name]; ok {
+		return b, nil
+	}
+	b := newReviewer(name, settings(s.cfg, name), s.root)
+	if b == nil {
+		return nil, &UnknownError{Name: name, Known: s.Names()}
+	}
+	s.made[name] = b
+	return b, nil
+}
+
+// Chain returns the candidates for the backend setting, to be tried in order. It does no I/O.
+func (s *Set) Chain() ([]Backend, error) {
+	first := Canonical(s.cfg.Backend)
+	if first != config.Auto {
+		return s.list(append([]string{first}, s.fallbacks(Private(s.cfg, first))...))
+	}
+	chain, err := s.list(autoOrder)
+	if err != nil {
+		return nil, err
+	}
+	var others, own []string
+	for _, b := range chain {
+		if s.isBuilder(b) {
+			own = append(own, b.Name())
+		} else {
+			others = append(others, b.Name())
+		}
+	}
+	return s.list(slices.Concat(others, own, s.cfg.Fallbacks))
+}
+
+func (s *Set) isBuilder(b Backend) bool { return s.builder != "" && b.Vendor() == s.builder }
+
+func (s *Set) fallbacks(private bool) []string {
+	if private || s.cfg.Fallbacks != nil {
+		return s.cfg.Fallbacks
+	}
+	return defaultFallbacks
+}
+
+// list resolves names without repeats. It passes over rules, which is no model.
+func (s *Set) list(names []string) ([]Backend, error) {
+	var all []Backend
+	for _, name := range names {
+		if Canonical(name) == config.Rules {
+			continue
+		}
+		b, err := s.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(all, b) {
+			all = append(all, b)
+		}
+	}
+	return all, nil
+}
+
+// Verifier returns a ready backend, other than the reviewers, to check their findings.
+func (s *Set) Verifier(ctx context.Context, reviewers []Backend) (Backend, bool) {
+	for _, b := range s.verifiers(reviewers) {
+		if slices.ContainsFunc(reviewers, func(r Backend) bool { return r.Name() == b.Name() }) {
+			continue
+		}
+		if _, err := b.Ready(ctx); err == nil {
+			return b, true
+		}
+	}
+	return nil, false
+}
+
+// verifiers lists the candidates in order. A name that is unknown gives none.
+func (s *Set) verifiers(reviewers []Backend) []Backend {
+	var found []Backend
+	switch name := Canonical(s.cfg.Verifier); {
+	case name == config.None:
+	case name != config.Auto:
+		found, _ = s.list([]string{name})
+	case slices.ContainsFunc(reviewers, func(r Backend) bool { return Private(s.cfg, r.Name()) }):
+		found, _ = s.list(s.cfg.Fallbacks)
+	default:
+		found, _ = s.list(autoOrder)
+		found = slices.DeleteFunc(found, func(b Backend) bool { return !s.isBuilder(b) })
+		chain, _ := s.Chain()
+		found = append(found, chain...)
+	}
+	return found
+}
+
+// NoneReady joins the failures of every candidate into one error, which wraps them.
+func (s *Set) NoneReady(errs []error) error {
+	if len(errs) == 1 && !s.onlyAgy(errs) {
+		return errs[0]
+	}
+	format, args := "no reviewer is ready:", []any{}
+	for _, err := range errs {
+		format, args = format+"\n  %w", append(args, err)
+	}
+	if s.onlyAgy(errs) {
+		format += "\nagy is installed: use it with `--with agy` (it cannot be made read-only for certain)"
+	}
+	return fmt.Errorf(format+"\nto check without a model, run `gainsay review --with rules`", args...)
+}
+
+// onlyAgy reports whether agy is installed, was not tried, and is all there is.
+func (s *Set) onlyAgy(errs []error) bool {
+	for _, err := range errs {
+		e, ok := errors.AsType[*Error](err)
+		if !ok || e.Cause != NotInstalled || e.Backend == Antigravity {
+			return false
+		}
+	}
+	_, err := proc.Find("agy")
+	return err == nil && !Private(s.cfg, s.cfg.Backend)
+}
