@@ -1,0 +1,258 @@
+package secret
+
+import "strings"
+
+// The kinds of secret that are known only by their place.
+const (
+	kindPassword = "password"
+	kindAssigned = "credential"
+)
+
+// hint is what a name says about its value.
+type hint int
+
+const (
+	noHint    hint = iota
+	mentioned      // as in secretName or cacheKey: only a generated value is a secret
+	tokenName      // parsers have tokens too: a secret has digits or is generated
+	password       // any literal is a secret
+)
+
+// assignment finds a literal value given to the name line[start:end], if that is the name of a secret.
+func (s *scanner) assignment(start, end int) {
+	if end < s.valueEnd {
+		return
+	}
+	n, op := operator(s.line[end:])
+	if op == 0 || end+n == len(s.line) {
+		return
+	}
+	name, from := s.line[start:end], end+n
+	quoted := quote(s.line[from])
+	if !quoted && op == ',' && !strings.HasPrefix(name, "--") {
+		return
+	}
+	h, noun := hintOf(name)
+	if h == noHint {
+		return
+	}
+	var to int
+	var found bool
+	if quoted {
+		from, to = literal(s.line, from)
+		found = secretValue(s.line[from:to], h, noun, op != ',')
+	} else {
+		var sure bool
+		to, sure = bare(s.line, start, end, from, op)
+		found = !expression(s.line[from:to], sure) && secretValue(s.line[from:to], h, noun, sure)
+	}
+	if found {
+		kind := kindAssigned
+		if strings.HasPrefix(noun, "p") {
+			kind = kindPassword
+		}
+		s.add(from, to, kind, false)
+	}
+	if found || to-from > 256 {
+		s.valueEnd = to
+	}
+}
+
+// operator measures what lies between a name and its value. Op is '=' or ':' for
+// an assignment or comparison, '>' for an XML element, ',' for mere neighbours
+// such as arguments, and 0 if no value follows.
+func operator(s string) (n int, op byte) {
+	skip := func(set string, most int) bool {
+		from := n
+		for n < len(s) && n-from < most && strings.IndexByte(set, s[n]) >= 0 {
+			n++
+		}
+		return n > from
+	}
+	if s[0] == '>' {
+		return 1, '>'
+	}
+	skip(`\"']`, 3)
+	if skip(" \t", 80) {
+		op = ','
+	}
+	if n == len(s) {
+		return 0, 0
+	}
+	switch c := s[n]; c {
+	case '=', ':', '!', '?':
+		if strings.HasPrefix(s[n:], "::") || !skip("=:!?>", 3) || s[n-1] == '!' || s[n-1] == '?' {
+			return 0, 0
+		}
+		op = '='
+		if s[n-1] == ':' {
+			op = ':'
+		}
+	case ',', '(':
+		n, op = n+1, ','
+	}
+	skip(" \t", 80)
+	if op == ':' || op == ',' {
+		for _, typ := range [...]string{"string = ", "String = ", "str = ", "&str = ", "&'static str = ", `value="`} {
+			if n < len(s) && s[n] == typ[0] && strings.HasPrefix(s[n:], typ) {
+				n, op = n+len(strings.TrimSuffix(typ, `"`)), '='
+			}
+		}
+	}
+	// A literal may be escaped, or marked as bytes or raw.
+	if n+1 < len(s) && quote(s[n+1]) && strings.IndexByte(`\bru@L`, s[n]) >= 0 {
+		n++
+	}
+	return n, op
+}
+
+// hintOf returns what name says, and the noun that says it.
+func hintOf(name string) (hint, string) {
+	var buf [48]byte
+	flat := buf[:0]
+	for i := max(0, len(name)-len(buf)); i < len(name); i++ {
+		if letter(name[i]) {
+			flat = append(flat, name[i]|0x20)
+		}
+	}
+	ends := func(noun string) bool { return len(flat) >= len(noun) && string(flat[len(flat)-len(noun):]) == noun }
+	if ends("publickey") || ends("pubkey") || ends("publickeytoken") {
+		return noHint, ""
+	}
+	for _, noun := range [...]string{"password", "passwd", "passphrase", "secret", "secretkey", "apikey"} {
+		if ends(noun) {
+			return password, noun
+		}
+	}
+	if ends("pass") || ends("pwd") {
+		// Also bypass, renderPass and the working directory.
+		if hasAny(name, strings.HasSuffix, "_PASS", "_PWD") {
+			return password, "pass"
+		}
+		return tokenName, "pass"
+	}
+	for _, noun := range [...]string{"token", "accesskey", "accountkey", "privatekey", "authkey", "signingkey", "encryptionkey",
+		"masterkey", "appkey", "licensekey", "subscriptionkey", "credential", "credentials", "auth", "keybase"} {
+		if ends(noun) {
+			return tokenName, noun
+		}
+	}
+	if ends("key") || hasAny(string(flat), strings.Contains, "passw", "secret", "token", "apikey") {
+		return mentioned, "key"
+	}
+	return noHint, ""
+}
+
+// literal returns the place of the text in the string that opens at line[at].
+// It is empty if the string does not close on this line.
+func literal(line string, at int) (from, to int) {
+	q, escaped := line[at], line[at-1] == '\\'
+	from = at + 1
+	if from+1 < len(line) && line[from] == q && line[from+1] == q {
+		from += 2
+	}
+	for to = from; to < len(line); to++ {
+		if line[to] == q || escaped && line[to] == '\\' && to+1 < len(line) && line[to+1] == q {
+			return from, to
+		}
+		if line[to] == '\\' {
+			to++
+		}
+	}
+	return from, from
+}
+
+// bare returns the end of the unquoted value at line[from:], and whether the
+// syntax around it shows that it is data and not code.
+func bare(line string, start, end, from int, op byte) (to int, sure bool) {
+	name, before := line[start:end], byte(' ')
+	if start > 0 {
+		before = line[start-1]
+	}
+	tight := op == '=' && from == end+1
+	switch {
+	case op == '>':
+		to = from + until(line[from:], "<")
+		if before != '<' || !strings.HasPrefix(line[to:], "</"+name) {
+			return from, false
+		}
+		return to, true
+	case tight && (before == '?' || before == '&' || before == ';'):
+		return from + until(line[from:], " \t\"'`\\&;"), true
+	}
+	to = from + until(line[from:], " \t\"'`\\")
+	last := to == len(line) || strings.HasPrefix(line[to:], " #")
+	capitals := count(name, lower) == 0
+	return to, tight && (capitals || name[0] == '-') || op == ':' && last && capitals
+}
+
+// expression reports whether an unquoted value is more likely code than data.
+func expression(value string, sure bool) bool {
+	if value == "" || strings.ContainsAny(value, "()[]{}<>") || strings.IndexByte("*&-!@#/:.~", value[0]) >= 0 {
+		return true
+	}
+	if last := value[len(value)-1]; last == ',' || last == ';' || last == ':' {
+		return !random(value) || strings.Contains(value, ".")
+	}
+	if sure || random(value) && !strings.Contains(value, ".") {
+		return false
+	}
+	// Selectors, numbered variables and sized types.
+	return strings.ContainsAny(value, ".:") || hasAny(value, strings.HasSuffix, "Array", "256", "512", "64", "32") ||
+		count(value, digit) == 1 && hasAny(strings.ToLower(value), strings.Contains, "pass", "pwd", "token", "secret", "key", "arg", "param")
+}
+
+// secretValue judges a literal. Unless it is sure that the literal belongs to
+// the name, it asks more of it.
+func secretValue(value string, h hint, noun string, sure bool) bool {
+	if len(value) < 4 || template(value) || strings.Contains(value, "://") {
+		return false
+	}
+	digits, spaced := count(value, digit), strings.ContainsAny(value, " \t")
+	if h == mentioned {
+		hex := strings.Trim(value, "0123456789abcdefABCDEF-") == ""
+		return len(value) >= 20 && random(value) && run(value, "_-+/=") == len(value) && (!hex || noun != "key")
+	}
+	if random(value) && !spaced {
+		return true
+	}
+	flat := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(value))
+	switch {
+	case digits == 0 && strings.HasSuffix(strings.TrimRight(flat, ":.?!"), noun), // the name again, or a label
+		count(value, lower) == 0 && strings.Contains(value, "_") && run(value, "_") == len(value), // an environment variable
+		hasAny(value, strings.HasPrefix, "/", "./", "../", "~/", "^"):
+		return false
+	case h == tokenName || !sure:
+		least := 10
+		if strings.HasPrefix(noun, "p") {
+			least = 6
+		}
+		return len(value) >= least && !spaced && digits > 0 && count(value, letter) > 0
+	case spaced:
+		return lower(value[0]) && run(value, " ") == len(value) && len(value) >= 16 && !strings.Contains(flat, noun)
+	}
+	switch flat {
+	case "true", "false", "null", "none", "undefined", "string", "text", "required", "optional", "hidden", "write", "read", "inherit":
+		return false
+	}
+	return count(value, alnum) > 0
+}
+
+// template reports whether value only stands for a secret that is kept elsewhere.
+func template(value string) bool {
+	if hasAny(value, strings.Contains, Marker, "${", "{{", "#{", "$(", "<%", "...") || strings.Trim(value, "*xX") == "" {
+		return true
+	}
+	switch first, last := value[0], value[len(value)-1]; first {
+	case '$':
+		return len(value) > 1 && !digit(value[1]) && run(value[1:], "_:") == len(value)-1 || len(value) <= 2
+	case '%':
+		return len(value) <= 2 || last == '%' || value[1] == '('
+	case '{', '<', '[':
+		return last == first+2
+	case '+', ' ', ',', ')':
+		// The quote before it closed a string.
+		return !random(value)
+	}
+	return false
+}

@@ -1,0 +1,72 @@
+package secret
+
+import (
+	"strings"
+
+	"github.com/DefangLabs/secret-detector/pkg/detectors/generic"
+)
+
+func digit(c byte) bool  { return c-'0' < 10 }
+func lower(c byte) bool  { return c-'a' < 26 }
+func upper(c byte) bool  { return c-'A' < 26 }
+func letter(c byte) bool { return lower(c | 0x20) }
+func alnum(c byte) bool  { return letter(c) || digit(c) }
+
+func wordByte(c byte) bool { return alnum(c) || c == '_' || c == '-' || c == '.' }
+func quote(c byte) bool    { return c == '"' || c == '\'' || c == '`' }
+
+// run counts the letters, digits and bytes of extra that s starts with.
+func run(s, extra string) int {
+	n := 0
+	for n < len(s) && (alnum(s[n]) || strings.IndexByte(extra, s[n]) >= 0) {
+		n++
+	}
+	return n
+}
+
+// until counts the bytes of s before the first of stops.
+func until(s, stops string) int {
+	if n := strings.IndexAny(s, stops); n >= 0 {
+		return n
+	}
+	return len(s)
+}
+
+func count(s string, is func(byte) bool) int {
+	n := 0
+	for i := range len(s) {
+		if is(s[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+func hasAny(s string, has func(s, part string) bool, parts ...string) bool {
+	for _, part := range parts {
+		if has(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// random reports whether s looks generated: it moves between digits, small
+// letters and capitals far more often than names and prose do.
+func random(s string) bool {
+	moves := 0
+	for i := 1; i < len(s); i++ {
+		if a, b := s[i-1], s[i]; alnum(a) && alnum(b) && (digit(a) != digit(b) || lower(a) && upper(b)) {
+			moves++
+		}
+	}
+	return len(s) >= 16 && moves*5 >= len(s)
+}
+
+// placeholder reports whether the body of a credential was evidently typed by a person.
+func placeholder(body string) bool {
+	body = body[:min(len(body), 200)]
+	return generic.CalcShannonEntropy(body) < 2.75 || hasAny(strings.ToLower(body), strings.Contains,
+		"example", "sample", "dummy", "fake", "test", "mock", "your", "placeholder", "redacted", "changeme",
+		"invalid", "notreal", "secret", "token", "xxxxx", "000000", "1234567", "abcdefg")
+}

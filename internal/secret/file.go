@@ -1,0 +1,55 @@
+package secret
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// IsFile reports whether a file holds secrets by convention, going by its
+// slash-separated path alone. Templates and source code never do.
+func IsFile(name string) bool {
+	name = "/" + strings.ToLower(name)
+	for _, backup := range [...]string{"~", ".bak", ".backup", ".old", ".orig"} {
+		name = strings.TrimSuffix(name, backup)
+	}
+	base, ext := path.Base(name), path.Ext(name)
+	if slices.ContainsFunc(strings.FieldsFunc(base, separator), templateWord) || sourceExt(ext) {
+		return false
+	}
+	switch ext {
+	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".pkcs12", ".ppk", ".jks", ".jceks", ".keystore", ".keytab", ".kdbx", ".tfstate":
+		return true
+	}
+	switch base {
+	case ".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".my.cnf", ".htpasswd", ".pypirc", ".git-credentials", ".dockercfg",
+		".s3cfg", ".boto", ".vault-token", ".vault_pass", ".secrets", "kubeconfig", "secring.gpg",
+		"credentials.json", ".credentials.json", "credentials.toml", "credentials.csv", "application_default_credentials.json",
+		"secrets.json", "secrets.toml", "service-account.json", "service_account.json", "serviceaccountkey.json":
+		return true
+	}
+	return hasAny(base, strings.HasPrefix, ".env.", ".env-", ".env_") ||
+		hasAny(base, strings.HasPrefix, "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519") && ext == "" ||
+		strings.HasPrefix(base, "ssh_host_") && strings.HasSuffix(base, "_key") ||
+		strings.HasPrefix(base, "client_secret") && ext == ".json" ||
+		hasAny(name, strings.HasSuffix, "/.aws/credentials", "/.gem/credentials", "/.cargo/credentials", "/.docker/config.json",
+			"/.kube/config", "/.codex/auth.json", "/.gemini/oauth_creds.json", "/gh/hosts.yml")
+}
+
+func separator(r rune) bool { return r == '.' || r == '-' || r == '_' }
+
+func templateWord(word string) bool {
+	switch word {
+	case "example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema":
+		return true
+	}
+	return false
+}
+
+func sourceExt(ext string) bool {
+	switch ext {
+	case ".go", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".php", ".rs", ".md", ".j2":
+		return true
+	}
+	return false
+}
