@@ -1,0 +1,141 @@
+package mock
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// quote writes s as a JSON string.
+func quote(s string) string {
+	quoted, _ := json.Marshal(s) // a string always encodes
+	return string(quoted)
+}
+
+// data sends one server-sent event that has no name.
+func data(w http.ResponseWriter, body string) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(w, "data: %s\n\n", body)
+}
+
+// event sends a named event, whose body is the type and then the fields.
+func event(w http.ResponseWriter, kind, fields string, args ...any) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(w, "event: %s\n", kind)
+	if fields != "" {
+		fields = "," + fmt.Sprintf(fields, args...)
+	}
+	data(w, `{"type":`+quote(kind)+fields+`}`)
+}
+
+func answerResponses(w http.ResponseWriter, r Request, t Turn) {
+	// Codex's own models reach the shell through a script; other models call it directly.
+	if t.Shell != "" {
+		t.Tool, t.Input = "exec_command", `{"cmd":`+quote(t.Shell)+`}`
+		if slices.Contains(r.Tools, "exec") {
+			t.Tool, t.Input = "exec", "text(await tools.exec_command("+t.Input+"))"
+		}
+	}
+	item := fmt.Sprintf(`{"type":"message","role":"assistant","id":"msg_%d","content":[{"type":"output_text","text":%s}]}`, r.N, quote(t.Text))
+	switch {
+	case t.Tool != "" && json.Valid([]byte(t.Input)):
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","name":%s,"arguments":%s}`, r.N, quote(t.Tool), quote(t.Input))
+	case t.Tool != "":
+		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":%s,"input":%s}`, r.N, quote(t.Tool), quote(t.Input))
+	}
+	event(w, "response.created", `"response":{"id":"resp_%d"}`, r.N)
+	event(w, "response.output_item.done", `"item":%s`, item)
+	event(w, "response.completed", `"response":{"id":"resp_%d","usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}`,
+		r.N, InputTokens, OutputTokens, InputTokens+OutputTokens)
+}
+
+func answerMessages(w http.ResponseWriter, r Request, t Turn) {
+	switch {
+	case t.Shell != "":
+		t.Tool, t.Input = "Bash", `{"command":`+quote(t.Shell)+`}`
+	case t.Tool == "" && slices.Contains(r.Tools, "StructuredOutput") && json.Valid([]byte(t.Text)):
+		t.Tool, t.Input = "StructuredOutput", t.Text
+	}
+	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+quote(t.Text)+`}`, "end_turn"
+	if t.Tool != "" {
+		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%s,"input":{}}`, r.N, quote(t.Tool))
+		delta, stop = `{"type":"input_json_delta","partial_json":`+quote(t.Input)+`}`, "tool_use"
+	}
+	event(w, "message_start", `"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],"usage":{"input_tokens":%d,"output_tokens":1}}`,
+		r.N, quote(r.Model), InputTokens)
+	event(w, "content_block_start", `"index":0,"content_block":%s`, block)
+	event(w, "content_block_delta", `"index":0,"delta":%s`, delta)
+	event(w, "content_block_stop", `"index":0`)
+	event(w, "message_delta", `"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stop, OutputTokens)
+	event(w, "message_stop", "")
+}
+
+func candidate(t Turn) string {
+	if t.Shell != "" {
+		t.Tool, t.Input = "run_shell_command", `{"command":`+quote(t.Shell)+`}`
+	}
+	part := `{"text":` + quote(t.Text) + `}`
+	if t.Tool != "" {
+		part = fmt.Sprintf(`{"functionCall":{"name":%s,"args":%s}}`, quote(t.Tool), t.Input)
+	}
+	return fmt.Sprintf(`{"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}],`+
+		`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":%d,"totalTokenCount":%d}}`,
+		part, InputTokens, OutputTokens, InputTokens+OutputTokens)
+}
+
+func answerGenerate(w http.ResponseWriter, _ Request, t Turn) { data(w, candidate(t)) }
+
+func answerGenerateWhole(w http.ResponseWriter, _ Request, t Turn) {
+	reply(w, http.StatusOK, candidate(t))
+}
+
+func answerChat(w http.ResponseWriter, r Request, t Turn) {
+	reply(w, http.StatusOK, fmt.Sprintf(`{"model":%s,"choices":[{"message":{"role":"assistant","content":%s},"finish_reason":"stop"}],`+
+		`"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`, quote(r.Model), quote(t.Text), InputTokens, OutputTokens))
+}
+
+func reply(w http.ResponseWriter, status int, body string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, body)
+}
+
+func refuse(w http.ResponseWriter, r Request, f Failure) {
+	status, kind, message, extra := http.StatusInternalServerError, "api_error", "Internal error", ""
+	switch f {
+	case BadKey:
+		// Real servers repeat the key, or a part of it.
+		key := r.Header.Get("Authorization") + r.Header.Get("X-Api-Key") + r.Header.Get("X-Goog-Api-Key")
+		status, kind, message = http.StatusUnauthorized, "authentication_error", "Refused: "+key
+	case UsageLimit:
+		reset := time.Now().Add(3 * time.Hour).Unix()
+		status, kind, message = http.StatusTooManyRequests, "usage_limit_reached", "You have exhausted your daily quota."
+		extra = fmt.Sprintf(`,"resets_at":%d`, reset)
+		switch r.API {
+		case Messages:
+			kind = "rate_limit_error"
+			w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")
+			w.Header().Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
+			w.Header().Set("Anthropic-Ratelimit-Unified-Reset", fmt.Sprint(reset))
+		case Generate:
+			extra = `,"status":"RESOURCE_EXHAUSTED","details":[{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":"RequestsPerDay"}]}]`
+		case Chat:
+			w.Header().Set("Retry-After", "10800")
+		}
+	case TooLong:
+		status, kind, message = http.StatusBadRequest, "invalid_request_error", "prompt is too long: 300000 tokens > 200000 maximum"
+		switch r.API {
+		case Responses:
+			event(w, "response.failed", `"response":{"id":"r","error":{"code":"context_length_exceeded","message":"too long"}}`)
+			return
+		case Generate:
+			message = "The input token count (2000000) exceeds the maximum number of tokens allowed (1048576)."
+		}
+	}
+	if r.API == Generate {
+		extra += fmt.Sprintf(`,"code":%d`, status)
+	}
+	reply(w, status, fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%s%s}}`, kind, quote(message), extra))
+}
