@@ -53,6 +53,8 @@ type File struct {
 	Old, New []string
 	// Hunks are in order. There are none if only the name, mode or line endings changed.
 	Hunks []Hunk
+	// Note describes a change that lines cannot show, such as one of line endings.
+	Note string
 }
 
 // Regular reports whether the file is neither a symlink nor a submodule.

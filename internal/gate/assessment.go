@@ -1,0 +1,263 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gainsay/internal/config"
+)
+
+// Modes of an Assessment.
+const (
+	ModeStep = "step"
+	ModeTask = "task"
+)
+
+// Call is one side's verdict on a step or task.
+type Call string
+
+// The calls. Only the builder may be uncertain.
+const (
+	CallPass      Call = "PASS"
+	CallFix       Call = "FIX"
+	CallUncertain Call = "UNCERTAIN"
+)
+
+// AssessmentState is an assessment's place in the gate.
+type AssessmentState string
+
+// The states. Those before AssessmentPassed hold the gate.
+const (
+	AssessmentOpen      AssessmentState = "open"
+	AssessmentUndecided AssessmentState = "undecided"
+	AssessmentAwaiting  AssessmentState = "awaiting_person"
+	AssessmentPassed    AssessmentState = "passed"
+	AssessmentWaived    AssessmentState = "waived"
+)
+
+// Opinion is a verdict with its grounds.
+type Opinion struct {
+	Verdict  Call     `json:"verdict"`
+	Reason   string   `json:"reason"`
+	FixItems []string `json:"fixItems"`
+}
+
+// Cross is the reviewer's opinion, given without sight of the builder's.
+type Cross struct {
+	Opinion
+	Agreed       bool     `json:"agreedWithClaude"`
+	MissedIssues []string `json:"missedIssues"`
+	Reviewer     Reviewer `json:"reviewer"`
+}
+
+// Condition is one thing that must hold, with the reviewer's answer.
+type Condition struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+	// Met is "yes", "no" or "unknown".
+	Met      string `json:"met"`
+	Evidence string `json:"evidence"`
+	// Flaw is set if the reviewer holds the condition itself to be wrong or untestable.
+	Flaw string `json:"flaw,omitempty"`
+}
+
+// Assessment asks whether a step or a task is done.
+type Assessment struct {
+	ID         string          `json:"id"`
+	Mode       string          `json:"mode"`
+	Target     string          `json:"target"`
+	Verdict    Call            `json:"verdict"`
+	Builder    Opinion         `json:"claudeAssessment"`
+	Cross      Cross           `json:"crossAssessment"`
+	Final      Opinion         `json:"finalDecision"`
+	Conditions []Condition     `json:"conditions"`
+	FollowUps  []string        `json:"followUps"`
+	State      AssessmentState `json:"state"`
+	WaiverNote string          `json:"waiverNote,omitempty"`
+	Time       time.Time       `json:"time"`
+	// From is the tree or commit that the assessed change starts at.
+	From string `json:"from"`
+	Stamp
+	// Failure is set, and all but the question is empty, if the reviewer gave no answer.
+	Failure string `json:"failure,omitempty"`
+	// Asked is true if this version came from a model call, and so counts toward the limit.
+	Asked bool  `json:"asked,omitempty"`
+	Usage Usage `json:"usage"`
+}
+
+// Holds reports whether the assessment keeps the gate shut.
+func (a *Assessment) Holds() bool { return a.State != AssessmentPassed && a.State != AssessmentWaived }
+
+// Texts returns the conditions as they were given.
+func (a *Assessment) Texts() []string {
+	texts := make([]string, len(a.Conditions))
+	for i, c := range a.Conditions {
+		texts[i] = c.Text
+	}
+	return texts
+}
+
+// Covers reports whether the assessment has every one of conditions.
+func (a *Assessment) Covers(conditions []string) bool {
+	texts := a.Texts()
+	return !slices.ContainsFunc(conditions, func(c string) bool { return !slices.Contains(texts, c) })
+}
+
+// Assessment returns the assessment with this id, in either case, or nil.
+func (s *Session) Assessment(id string) *Assessment {
+	return s.lastAssessment(func(a *Assessment) bool {
+		return strings.EqualFold(a.ID, id) || a.Mode == ModeTask && strings.EqualFold(id, TaskID)
+	})
+}
+
+func (s *Session) lastAssessment(match func(*Assessment) bool) *Assessment {
+	for _, a := range slices.Backward(s.Assessments) {
+		if match(a) {
+			return a
+		}
+	}
+	return nil
+}
+
+// Earlier returns the assessment that a question repeats, or nil. A session
+// has one task, and a step is known by its target or by its conditions.
+func (s *Session) Earlier(mode, target string, conditions []string) *Assessment {
+	return s.lastAssessment(func(a *Assessment) bool {
+		return a.Mode == mode && (mode == ModeTask || strings.EqualFold(a.Target, target) || a.Holds() && slices.Equal(a.Texts(), conditions))
+	})
+}
+
+// StepBase returns the tree of the last step that passed or was waived, or "".
+func (s *Session) StepBase() string {
+	if a := s.lastAssessment(func(a *Assessment) bool { return a.Mode == ModeStep && !a.Holds() }); a != nil {
+		return a.Tree
+	}
+	return ""
+}
+
+// AssessmentLimit says why no further assessment may call a model, or is empty.
+func (s *Session) AssessmentLimit() string {
+	if s.Gated() && s.failedAssessments >= s.Gate.Policy.MaxRounds {
+		return fmt.Sprintf("the round limit is reached: %d assessments in a row did not pass", s.failedAssessments)
+	}
+	return ""
+}
+
+func (s *Session) applyAssessment(a Assessment) {
+	switch {
+	case !a.Holds():
+		s.failedAssessments = 0
+	case a.Asked:
+		s.failedAssessments++
+	}
+	if old := s.Assessment(a.ID); old != nil {
+		*old = a
+	} else {
+		s.Assessments = append(s.Assessments, &a)
+	}
+}
+
+func (s *Session) putAssessment(a Assessment) Assessment {
+	if a.ID == "" {
+		a.ID = "A" + strconv.Itoa(len(s.Assessments)+1)
+	}
+	a.Time, a.Verdict = s.Now, a.Final.Verdict
+	s.emit(Event{Assessment: &a})
+	return a
+}
+
+// Assess records both sides' opinions and combines them: a FIX from either
+// side is FIX, and an uncertain builder has the last call.
+func (s *Session) Assess(a Assessment) Assessment {
+	old := s.Assessment(a.ID)
+	if old != nil && old.Cross.Verdict == CallFix && old.Same(a.Stamp) && a.Cross.Verdict != CallFix {
+		a.Cross.Opinion = old.Cross.Opinion // asking again does not undo a FIX; a change does
+	}
+	a.Cross.Agreed = a.Cross.Verdict == a.Builder.Verdict
+	a.State, a.Final = AssessmentOpen, Opinion{Verdict: CallFix, FixItems: merged(a.Builder.FixItems, a.Cross.FixItems)}
+	switch {
+	case a.Failure != "":
+		a.Final.Verdict, a.Final.Reason = CallUncertain, "The reviewer gave no assessment."
+	case a.Builder.Verdict == CallUncertain:
+		a.State, a.Final.Verdict, a.Final.Reason = AssessmentUndecided, CallUncertain, "The builder is uncertain, and makes the final call."
+	case a.Cross.Agreed && a.Builder.Verdict == CallPass:
+		a.State, a.Final = AssessmentPassed, Opinion{CallPass, "Both sides pass it.", []string{}}
+	case a.Cross.Agreed:
+		a.Final.Reason = "Both sides found gaps."
+	case a.Cross.Verdict == CallFix:
+		a.Final.Reason = "The cross-review found gaps."
+	default:
+		a.Final.Reason = "The builder found gaps."
+	}
+	if old != nil && old.State == AssessmentWaived && old.Same(a.Stamp) && a.Holds() {
+		a.State, a.WaiverNote = AssessmentWaived, old.WaiverNote
+	}
+	return s.putAssessment(a)
+}
+
+func merged(lists ...[]string) []string {
+	items := []string{}
+	for _, item := range slices.Concat(lists...) {
+		if !slices.ContainsFunc(items, func(have string) bool { return strings.EqualFold(have, item) }) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// Decide gives the final call on the last assessment that awaits one.
+func (s *Session) Decide(call Opinion, by Actor, now Stamp) (Assessment, error) {
+	old := s.lastAssessment(func(a *Assessment) bool { return a.State == AssessmentUndecided })
+	if old == nil {
+		return Assessment{}, &Refusal{Message: "No assessment awaits a decision. Only one made with `--verdict uncertain` does.", Next: "gainsay status"}
+	}
+	a := *old
+	a.Asked, a.Usage, a.State = false, Usage{}, AssessmentOpen
+	a.Final = Opinion{call.Verdict, call.Reason, merged(a.Final.FixItems, call.FixItems)}
+	switch {
+	case call.Verdict == CallFix && len(a.Final.FixItems) == 0:
+		return a, UsageError("a FIX needs something to fix; add --fix-item TEXT")
+	case call.Verdict == CallFix:
+	case !now.Same(a.Stamp):
+		return a, &Refusal{Code: AssessmentNeeded, Message: "The code has changed since " + a.ID + " was assessed.", Next: reassess(a.ID, a.Mode)}
+	case a.Cross.Verdict == CallPass || !s.Gated():
+		a.State, a.Final.FixItems = AssessmentPassed, []string{}
+	case by == Person || s.Gate.Policy.Waivers == config.WaiversBuilder:
+		a.State, a.WaiverNote = AssessmentWaived, call.Reason
+	default:
+		a.State = AssessmentAwaiting
+	}
+	return s.putAssessment(a), nil
+}
+
+func (s *Session) waiveAssessment(id, note string) error {
+	var a Assessment
+	switch old := s.Assessment(id); {
+	case old != nil:
+		a = *old
+	case id == TaskID && s.Gate != nil && len(s.Gate.Criteria) > 0:
+		a = Assessment{Mode: ModeTask, Target: s.Gate.Task}
+	default:
+		return unknownID(id)
+	}
+	if a.Mode == ModeTask && s.Gate != nil { // the waiver is of the criteria as they stand now
+		for _, c := range s.Gate.Criteria {
+			if !a.Covers([]string{c}) {
+				a.Conditions = append(slices.Clip(a.Conditions), Condition{ID: "C" + strconv.Itoa(len(a.Conditions)+1), Text: c, Met: "unknown"})
+			}
+		}
+	}
+	a.State, a.WaiverNote, a.Asked, a.Usage = AssessmentWaived, note, false, Usage{}
+	s.putAssessment(a)
+	return nil
+}
+
+func reassess(id, mode string) string {
+	if mode == ModeTask {
+		return `gainsay assess task --verdict pass|fix|uncertain --reason "why"`
+	}
+	return "gainsay assess step --again " + id + ` --verdict pass|fix|uncertain --reason "why"`
+}

@@ -1,0 +1,147 @@
+package gate
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"gainsay/internal/finding"
+)
+
+// Begin starts a new session in place of this one.
+func (s *Session) Begin(id string, scope Scope, base string) {
+	s.emit(Event{Begin: &Begin{Format: Format, ID: id, Scope: scope, Base: base}})
+}
+
+// Block sets the severities that block. What the builder closed while it did
+// not block goes back to being a claim.
+func (s *Session) Block(severities []finding.Severity) {
+	if slices.Equal(s.severities, severities) {
+		return
+	}
+	s.emit(Event{Block: new(append([]finding.Severity{}, severities...))})
+	s.doubt("its severity now blocks", func(last finding.Step) bool { return last.By == finding.ByBuilder && !last.Exception })
+}
+
+// doubt turns the closures of blockers that suspect picks back into claims.
+func (s *Session) doubt(why string, suspect func(last finding.Step) bool) {
+	for _, f := range s.Findings {
+		if f.State == finding.Closed && s.Weighty(f) && suspect(lastStep(f)) {
+			s.reclaim(f, f.Resolution, "gainsay", string(f.ResolutionNote)+" (open to a ruling again: "+why+")")
+		}
+	}
+}
+
+// reclaim gives f a resolution that is still to be confirmed.
+func (s *Session) reclaim(f *finding.Finding, as finding.Resolution, by, note string) {
+	step := finding.Step{Action: finding.Resolved, By: by, State: finding.Claimed, Resolution: as, Note: note, DuplicateOf: f.DuplicateOf}
+	switch {
+	case !s.Weighty(f):
+		step.State = finding.Closed
+	case as.Exception(), as.Dispute() && f.Source != finding.Model:
+		step.State = finding.AwaitingPerson
+	}
+	s.step(f, step)
+}
+
+// Arm adds the gate, or replaces it. Nothing that was decided under other
+// rules is taken on trust: the content needs a new review, and a blocker stays
+// closed only if a person or this gate's reviewer closed it.
+func (s *Session) Arm(g Gate) {
+	old := s.Gate
+	s.emit(Event{Arm: &g})
+	s.Block(g.Policy.BlockingSeverities)
+	if old == nil {
+		s.emit(Event{Grant: new("the gate was armed")})
+		for _, f := range s.Findings {
+			if f.Verification == finding.Refuted {
+				issue := *f
+				issue.Section, issue.Doubt, issue.Verification = finding.Issue, "", finding.Disputed
+				s.describe(issue)
+			}
+		}
+		s.doubt("the gate was armed", func(last finding.Step) bool {
+			trusted := []string{finding.ByPerson, string(finding.Rules), string(finding.Check), g.Chain[0]}
+			return !slices.ContainsFunc(strings.Split(last.By, ", "), func(by string) bool { return slices.Contains(trusted, by) })
+		})
+	}
+	if old == nil || old.Pin.Base != g.Pin.Base || old.Chain[0] != g.Chain[0] || !sameReview(old, &g) {
+		s.emit(Event{Void: new("the gate's base or policy was set")})
+	}
+}
+
+// sameReview reports whether a review under one policy is as good as under the other.
+func sameReview(a, b *Gate) bool {
+	p, q := a.Policy, b.Policy
+	p.MaxRounds, p.StalledThreshold, p.MaxBlocks, p.MaxCalls = q.MaxRounds, q.StalledThreshold, q.MaxBlocks, q.MaxCalls
+	return reflect.DeepEqual(p, q)
+}
+
+// SetOwner gives the gate to an agent session. An unknown vendor leaves the known one.
+func (s *Session) SetOwner(o Owner) {
+	if o.Vendor == "" {
+		o.Vendor = s.Owner.Vendor
+	}
+	if o != s.Owner {
+		s.emit(Event{Owner: &o})
+	}
+}
+
+// Grant lets the rounds go on, on a person's word. It reports whether any had been counted.
+func (s *Session) Grant() bool {
+	counted := s.streak+s.failedAssessments > 0
+	if counted {
+		s.emit(Event{Grant: new("a person resumed the session")})
+	}
+	return counted
+}
+
+// Distrust follows the replay of a ledger that cannot be shown to be whole.
+// Every blocker is open to a ruling again, and no review or assessment counts.
+func (s *Session) Distrust() {
+	const why = "the ledger was damaged"
+	s.emit(Event{Void: new(why)})
+	s.doubt(why, func(finding.Step) bool { return true })
+	for _, a := range s.Assessments {
+		again := *a
+		again.State, again.Stamp = AssessmentOpen, Stamp{}
+		s.emit(Event{Assessment: &again})
+	}
+}
+
+// Import takes over the findings of another tool's session. The builder made
+// all of their closures, so those of blockers arrive as claims.
+func (s *Session) Import(source string, findings []finding.Finding) {
+	s.emit(Event{Import: &source})
+	for _, in := range findings {
+		in.ID = s.nextID()
+		f := s.describe(in)
+		s.step(f, finding.Step{Action: finding.Raised, State: finding.Open, By: strings.Join(in.Reviewers, ", ")})
+		if in.Resolution != "" {
+			s.reclaim(f, in.Resolution, finding.ByBuilder, string(in.ResolutionNote))
+		}
+	}
+}
+
+// Finalize ends the session if the gate is open on the content now.
+func (s *Session) Finalize(now Stamp) Decision {
+	d := s.Standing().Decide(Facts{Is: now.Same})
+	if d.Verdict.Passed() && s.Active() {
+		s.emit(Event{End: &End{Time: s.Now, Verdict: d.Verdict, Stamp: now}})
+	}
+	return d
+}
+
+// Abandon ends the session without a pass, on a person's word.
+func (s *Session) Abandon(note string) {
+	verdict := Unresolved
+	if s.Limit() != "" {
+		verdict = MaxRoundsReached
+	}
+	s.emit(Event{End: &End{Time: s.Now, Verdict: verdict, Abandoned: true, Note: note}})
+}
+
+// Same reports whether two stamps are of the same reviewable content.
+func (s Stamp) Same(t Stamp) bool {
+	return s.Content != "" && s.Content == t.Content || s.Tree != "" && s.Tree == t.Tree
+}

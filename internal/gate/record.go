@@ -1,0 +1,262 @@
+package gate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"gainsay/internal/finding"
+)
+
+// Result is everything that a round found.
+type Result struct {
+	// Round has a Failure if some of the content went unreviewed.
+	Round Round
+	// Empty is true if the change holds nothing to review.
+	Empty bool
+	Moves []Move
+	// Reported are the models' findings. One with an ID repeats that finding.
+	Reported []finding.Finding
+	// Firing are the findings of the rules and the checks, each with its Fingerprint.
+	Firing []finding.Finding
+	// Ran lists the sources whose silence closes their findings.
+	Ran     []finding.Source
+	Rulings []Ruling
+	// Asked maps each finding that needed a ruling to the length of its history when it was sent.
+	Asked map[string]int
+}
+
+// Ruling is the reviewers' word on one finding.
+type Ruling struct {
+	ID       string
+	Resolved bool
+	Reason   string
+	By       string
+	// Exception is true if a fallback of the builder's own vendor gave it.
+	Exception bool
+	// Seen is the length of the finding's history when it was sent.
+	Seen int
+}
+
+func blocks(f *finding.Finding) bool { return f.Blocking }
+
+// NeedsRuling reports whether a round is incomplete unless it rules on f.
+func NeedsRuling(f *finding.Finding) bool {
+	return f.Blocking && f.Source == finding.Model && f.State != finding.AwaitingPerson
+}
+
+// stood reports whether a step found the problem to be there.
+func stood(step finding.Step) bool {
+	return slices.Contains([]finding.Action{finding.Raised, finding.Upheld, finding.Reopened, finding.Escalated}, step.Action)
+}
+
+// StoodOn reports whether f was ever found in exactly this content.
+func StoodOn(f *finding.Finding, content string) bool {
+	return slices.ContainsFunc(f.History, func(step finding.Step) bool { return stood(step) && step.Content == content })
+}
+
+// recorder applies one Result.
+type recorder struct {
+	*Session
+	round Round
+	// ruled holds the findings that this round has had its say on.
+	ruled map[string]bool
+}
+
+// Record applies a round and returns it with its number and outcome.
+func (s *Session) Record(res Result) Round {
+	r := recorder{Session: s, round: res.Round, ruled: map[string]bool{}}
+	r.round.Number, r.round.Time = len(s.Rounds)+1, s.Now
+	for _, m := range res.Moves {
+		if f := s.byID[m.ID]; f != nil && (f.File != m.File || f.Line != m.Line || f.CodeID != m.CodeID) {
+			s.emit(Event{Move: &m})
+		}
+	}
+	for _, f := range res.Reported {
+		r.report(f)
+	}
+	for _, f := range s.Findings {
+		r.catchReturn(f)
+	}
+	for _, ruling := range res.Rulings {
+		r.rule(ruling)
+	}
+	r.automatic(res.Firing, res.Ran)
+
+	var skipped []string
+	for _, f := range s.Findings {
+		if seen, asked := res.Asked[f.ID]; asked && !r.ruled[f.ID] && seen == len(f.History) {
+			skipped = append(skipped, f.ID)
+		}
+	}
+	if r.round.Failure == "" && len(skipped) > 0 {
+		r.round.Failure = "the reviewer gave no ruling on " + List(skipped)
+	}
+	if r.round.Outcome = Incomplete; r.round.Failure == "" {
+		r.round.Outcome, r.round.Done = s.Outcome(res.Empty), nil
+	}
+	s.emit(Event{Round: &r.round})
+	return r.round
+}
+
+func (r *recorder) take(f *finding.Finding, step finding.Step) {
+	step.Round, step.Content = r.round.Number, r.round.Content
+	r.ruled[f.ID] = true
+	r.step(f, step)
+}
+
+func (r *recorder) open(f *finding.Finding, action finding.Action, by, note string) {
+	r.take(f, finding.Step{Action: action, State: finding.Open, By: by, Note: note})
+}
+
+func (s *Session) nextID() string {
+	for n := len(s.Findings) + 1; ; n++ {
+		if id := "F" + strconv.Itoa(n); s.byID[id] == nil {
+			return id
+		}
+	}
+}
+
+// report takes in one finding, new or repeated. A repeat never makes a blocker less grave.
+func (r *recorder) report(now finding.Finding) {
+	by := strings.Join(now.Reviewers, ", ")
+	f := r.byID[now.ID]
+	if f != nil && f.State == finding.Closed && r.byID[f.DuplicateOf] != nil {
+		f = r.byID[f.DuplicateOf]
+	}
+	if f == nil {
+		now.ID = r.nextID()
+		r.open(r.describe(now), finding.Raised, by, "")
+		return
+	}
+	now.ID, now.Fingerprint, now.Source, now.Rule = f.ID, f.Fingerprint, f.Source, f.Rule
+	last := lastStep(f)
+	graver := r.Weighty(&now) && !r.Weighty(f)
+	switch {
+	case f.State == finding.Closed && f.Resolution == finding.Fixed:
+		r.open(r.describe(now), finding.Reopened, by, "reported again after it was closed as fixed")
+	case f.State == finding.Closed && last.CodeID != f.CodeID:
+		r.open(r.describe(now), finding.Reopened, by, "reported again, and its code has changed since it was dismissed")
+	case graver && (f.State != finding.Closed || last.By == finding.ByBuilder):
+		r.open(r.describe(now), finding.Escalated, by, "reported again, as a blocker")
+	case r.ruled[f.ID] || !f.Blocking || f.State == finding.AwaitingPerson || now.Section != finding.Issue:
+	case f.Source == finding.Model:
+		r.open(f, finding.Upheld, by, now.Why)
+	case f.State == finding.Claimed || now.Why != f.Why || !StoodOn(f, r.round.Content):
+		r.open(r.describe(now), finding.Upheld, by, "it still fires")
+	}
+}
+
+func lastStep(f *finding.Finding) finding.Step {
+	if len(f.History) == 0 {
+		return finding.Step{}
+	}
+	return f.History[len(f.History)-1]
+}
+
+// CameBack reports whether f was closed as fixed, and its code or the whole
+// change is once more exactly as it was when the problem was there.
+func CameBack(f *finding.Finding, content, codeID string) bool {
+	if f.State != finding.Closed || f.Resolution != finding.Fixed || f.Source != finding.Model {
+		return false
+	}
+	closed := lastStep(f)
+	return slices.ContainsFunc(f.History, func(step finding.Step) bool {
+		return stood(step) && (step.Content == content && content != closed.Content ||
+			step.CodeID == codeID && codeID != "" && codeID != closed.CodeID)
+	})
+}
+
+func (r *recorder) catchReturn(f *finding.Finding) {
+	if CameBack(f, r.round.Content, f.CodeID) {
+		r.open(f, finding.Reopened, "gainsay", "the code is back as it was before the fix")
+	}
+}
+
+func (r *recorder) rule(ruling Ruling) {
+	f := r.Finding(ruling.ID)
+	// A ruling answers the claim that was sent, and no later one.
+	if f == nil || r.ruled[f.ID] || f.Source != finding.Model || ruling.Seen != len(f.History) ||
+		f.State == finding.Closed || f.State == finding.AwaitingPerson {
+		return
+	}
+	switch {
+	case !ruling.Resolved:
+		if f.Blocking {
+			r.open(f, finding.Upheld, ruling.By, ruling.Reason)
+		}
+	case !f.Resolution.Dispute() && StoodOn(f, r.round.Content):
+		if f.Blocking {
+			r.open(f, finding.Upheld, "gainsay", ruling.By+" ruled it resolved, but on content in which it was found, so nothing was fixed")
+		}
+	default:
+		step := finding.Step{Action: finding.Cleared, State: finding.Closed, By: ruling.By, Note: ruling.Reason,
+			Resolution: f.Resolution, DuplicateOf: f.DuplicateOf, Exception: ruling.Exception && f.Blocking}
+		if step.Resolution == "" {
+			step.Resolution = finding.Fixed
+		}
+		r.take(f, step)
+	}
+}
+
+// automatic raises what the rules and checks report, and closes what they no longer do.
+func (r *recorder) automatic(firing []finding.Finding, ran []finding.Source) {
+	quiet := map[string]*finding.Finding{}
+	for _, f := range r.Findings {
+		if f.Source != finding.Model {
+			quiet[f.Fingerprint] = f
+		}
+	}
+	for _, now := range firing {
+		if f := quiet[now.Fingerprint]; f != nil {
+			now.ID = f.ID
+			delete(quiet, now.Fingerprint)
+			if f.File != now.File || f.Line != now.Line || f.CodeID != now.CodeID {
+				r.emit(Event{Move: &Move{ID: f.ID, File: now.File, Line: now.Line, CodeID: now.CodeID, Code: now.Code}})
+			}
+		}
+		r.report(now)
+	}
+	for _, f := range r.Findings {
+		if quiet[f.Fingerprint] == f && f.State != finding.Closed && slices.Contains(ran, f.Source) {
+			r.take(f, finding.Step{Action: finding.Cleared, State: finding.Closed, By: string(f.Source),
+				Resolution: finding.Fixed, Note: "it no longer fires"})
+		}
+	}
+}
+
+// Check is a verifier's word on one issue.
+type Check struct {
+	ID      string
+	Verdict finding.Verification
+	Reason  string
+}
+
+// Verify applies a verifier's checks to the last round. A refuted issue
+// becomes an open question, unless it is critical or high.
+func (s *Session) Verify(by string, checks []Check, usage Usage) {
+	if s.Gate != nil || len(s.Rounds) == 0 {
+		return
+	}
+	for _, c := range checks {
+		old := s.Finding(c.ID)
+		if old == nil || old.Verification != finding.Unverified {
+			continue
+		}
+		f := *old
+		f.Verification, f.VerifierReason = c.Verdict, c.Reason
+		switch {
+		case c.Verdict != finding.Refuted:
+		case f.Severity.Rank() <= finding.High.Rank():
+			f.Verification = finding.Disputed
+		default:
+			f.Section, f.Doubt = finding.Question, "refuted by "+by
+		}
+		s.describe(f)
+	}
+	outcome := s.Rounds[len(s.Rounds)-1].Outcome
+	if outcome == Fix {
+		outcome = s.Outcome(false)
+	}
+	s.emit(Event{Verified: &Verified{By: by, Usage: usage, Outcome: outcome}})
+}

@@ -1,0 +1,169 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/config"
+	"gainsay/internal/finding"
+	"gainsay/internal/text"
+)
+
+// Claim is a resolution that the builder or a person gives to some findings.
+type Claim struct {
+	IDs  []string
+	As   finding.Resolution
+	Note string
+	// Of is the finding that these duplicate.
+	Of string
+	By Actor
+	// Content is the change as it is now.
+	Content string
+	// Waivers is the setting of that name. A gate's own policy overrides it.
+	Waivers string
+}
+
+// MaxNoteBytes is the length of the longest note.
+const MaxNoteBytes = 4000
+
+func checkNote(note string) error {
+	switch {
+	case strings.TrimSpace(note) == "":
+		return UsageError("a note is required; say what was done, or why not, with --note")
+	case len(note) > MaxNoteBytes:
+		return UsageError(fmt.Sprintf("the note has %d bytes, and the limit is %d; shorten it", len(note), MaxNoteBytes))
+	}
+	return nil
+}
+
+func unknownID(id string) error {
+	return UsageError(fmt.Sprintf("there is no %q in this session; `gainsay status` lists the ids", text.Clip(id, 40)))
+}
+
+func unique(ids []string) []string {
+	var out []string
+	seen := map[string]bool{}
+	for _, id := range ids {
+		if id = strings.ToUpper(id); !seen[id] {
+			seen[id], out = true, append(out, id)
+		}
+	}
+	return out
+}
+
+// Resolve applies a claim. After an error the session must be thrown away.
+func (s *Session) Resolve(c Claim) error {
+	if err := checkNote(c.Note); err != nil {
+		return err
+	}
+	switch {
+	case !slices.Contains(finding.Resolutions, c.As):
+		return UsageError(fmt.Sprintf("%q is no resolution; use fixed, false_positive, duplicate, wont_fix, accepted_risk or deferred", text.Clip(string(c.As), 40)))
+	case (c.As == finding.Duplicate) != (c.Of != ""):
+		return UsageError("`--as duplicate` and `--of ID` go together")
+	case c.Of != "" && s.Finding(c.Of) == nil:
+		return unknownID(c.Of)
+	}
+	if s.Gate != nil {
+		c.Waivers = s.Gate.Policy.Waivers
+	}
+	for _, id := range unique(c.IDs) {
+		f := s.Finding(id)
+		if f == nil {
+			return unknownID(id)
+		}
+		step, err := s.resolution(f, c)
+		if err != nil {
+			return err
+		}
+		if f.State != finding.Closed {
+			s.step(f, step)
+		}
+	}
+	return nil
+}
+
+// resolution decides the step that a claim on f takes.
+func (s *Session) resolution(f *finding.Finding, c Claim) (finding.Step, error) {
+	step := finding.Step{Action: finding.Resolved, By: string(c.By), Resolution: c.As, Note: c.Note,
+		DuplicateOf: strings.ToUpper(c.Of), Content: c.Content, State: finding.Closed}
+	if of := s.Finding(c.Of); of != nil && f.State != finding.Closed {
+		refuse := func(why string) error {
+			return &Refusal{Message: fmt.Sprintf("%s cannot be a duplicate of %s, which %s.", f.ID, of.ID, why), Next: "gainsay fix"}
+		}
+		switch {
+		case of == f:
+			return step, refuse("is itself")
+		case of.DuplicateOf != "":
+			return step, refuse("is given as a duplicate of " + of.DuplicateOf)
+		case f.Blocking && !of.Blocking && c.By == Builder:
+			return step, refuse("does not block")
+		}
+	}
+	switch {
+	case !f.Blocking:
+	case c.As == finding.Fixed && StoodOn(f, c.Content):
+		return step, &Refusal{
+			Message: f.ID + " cannot be fixed: the code is exactly as it was when the problem was found. Change the code, or dispute the finding.",
+			Next:    "gainsay fix " + f.ID}
+	case c.As == finding.Fixed:
+		step.State = finding.Claimed
+	case c.By == Person:
+		step.Exception = c.As.Exception()
+	case c.As.Exception() && c.Waivers == config.WaiversBuilder:
+		step.Exception = true
+	case c.As.Exception() || f.Source != finding.Model || lostDispute(f):
+		step.State = finding.AwaitingPerson
+	default:
+		step.State = finding.Claimed
+	}
+	return step, nil
+}
+
+// lostDispute reports whether the reviewer has already rejected a dispute of f's present code.
+func lostDispute(f *finding.Finding) bool {
+	for i, step := range f.History {
+		if i > 0 && step.Action == finding.Upheld && step.CodeID == f.CodeID && f.History[i-1].Resolution.Dispute() {
+			return true
+		}
+	}
+	return false
+}
+
+// TaskID names the task's assessment to Waive, even before there is one.
+const TaskID = "TASK"
+
+// Waive closes findings and assessments on a person's word. With no
+// resolution, a finding keeps the one that the builder asked for.
+func (s *Session) Waive(ids []string, as finding.Resolution, note, content string) error {
+	if err := checkNote(note); err != nil {
+		return err
+	}
+	if as != "" && !as.Exception() && as != finding.FalsePositive {
+		return UsageError("a waiver is one of accepted_risk, wont_fix, deferred and false_positive")
+	}
+	for _, id := range unique(ids) {
+		f := s.Finding(id)
+		if f == nil {
+			if err := s.waiveAssessment(id, note); err != nil {
+				return err
+			}
+			continue
+		}
+		if f.State == finding.Closed {
+			continue
+		}
+		step := finding.Step{Action: finding.Waived, By: finding.ByPerson, State: finding.Closed, Note: note,
+			Resolution: cmp.Or(as, finding.AcceptedRisk), Content: content, Exception: f.Blocking}
+		if as == "" && f.Resolution != "" && f.Resolution != finding.Fixed {
+			step.Resolution, step.DuplicateOf = f.Resolution, f.DuplicateOf
+		}
+		s.step(f, step)
+	}
+	if s.streak > 0 && !slices.ContainsFunc(s.Findings, blocks) {
+		s.emit(Event{Grant: new("a person closed the last blocker")})
+	}
+	return nil
+}

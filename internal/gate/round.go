@@ -1,0 +1,151 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"gainsay/internal/diff"
+)
+
+// Outcome is the result of a round.
+type Outcome string
+
+// The outcomes.
+const (
+	Pass            Outcome = "pass"
+	Fix             Outcome = "fix"
+	Incomplete      Outcome = "incomplete"
+	NothingToReview Outcome = "nothing_to_review"
+)
+
+// Reviewer is a backend that answered.
+type Reviewer struct {
+	Name   string `json:"name"`
+	Model  string `json:"model"`
+	Effort string `json:"effort,omitempty"`
+	// FallbackFor names the reviewer that it stood in for.
+	FallbackFor string `json:"fallbackFor,omitempty"`
+	// SameVendor is true if the builder's own vendor made it.
+	SameVendor bool `json:"sameVendor,omitempty"`
+}
+
+// Usage is what the model calls cost.
+type Usage struct {
+	Calls        int `json:"calls"`
+	PromptBytes  int `json:"promptBytes"`
+	InputTokens  int `json:"inputTokens"`
+	OutputTokens int `json:"outputTokens"`
+}
+
+// Add adds v to u.
+func (u *Usage) Add(v Usage) {
+	u.Calls += v.Calls
+	u.PromptBytes += v.PromptBytes
+	u.InputTokens += v.InputTokens
+	u.OutputTokens += v.OutputTokens
+}
+
+// Round is one review.
+type Round struct {
+	Number  int       `json:"number"`
+	Time    time.Time `json:"time"`
+	Outcome Outcome   `json:"outcome"`
+	Base    string    `json:"base"`
+	Stamp
+	// Key is a digest of the reviewers, mode and focus. Only a round with the same one builds on this.
+	Key string `json:"key"`
+	// Answered is true if a reviewer gave an answer, so that the round counts toward the limit.
+	Answered bool `json:"answered"`
+	// Failure says why the round is incomplete.
+	Failure string `json:"failure,omitempty"`
+	// Done holds the keys of the pieces that an incomplete round did review.
+	Done []string `json:"done,omitempty"`
+
+	Reviewers []Reviewer     `json:"reviewers"`
+	Verifier  string         `json:"verifier,omitempty"`
+	Risk      string         `json:"risk"`
+	Summary   string         `json:"summary"`
+	Files     int            `json:"files"`
+	Added     int            `json:"added"`
+	Removed   int            `json:"removed"`
+	Skipped   []diff.Skipped `json:"skipped"`
+	Usage     Usage          `json:"usage"`
+}
+
+// Complete reports whether all of the content was reviewed, and every blocker ruled on.
+func (r *Round) Complete() bool { return r.Outcome != Incomplete }
+
+// Verified adds the verifier's call to the last round.
+type Verified struct {
+	By      string  `json:"by"`
+	Usage   Usage   `json:"usage"`
+	Outcome Outcome `json:"outcome"`
+}
+
+// CheckRun is the results of the configured checks on one tree.
+type CheckRun struct {
+	Tree    string        `json:"tree"`
+	Results []CheckResult `json:"results"`
+}
+
+// CheckResult is one run of one check.
+type CheckResult struct {
+	Command string `json:"command"`
+	// Failure is empty if the check passed, and else says how it ended.
+	Failure string `json:"failure,omitempty"`
+	// Output is the end of what it printed, with secrets masked.
+	Output string `json:"output,omitempty"`
+}
+
+// SetChecks stores the results of the checks.
+func (s *Session) SetChecks(run CheckRun) { s.emit(Event{Checks: &run}) }
+
+func (s *Session) applyRound(r Round) {
+	s.Rounds = append(s.Rounds, r)
+	switch {
+	case r.Outcome == Pass || r.Outcome == NothingToReview:
+		s.streak, s.stalled = 0, 0
+	case !r.Answered:
+		return
+	case s.streak > 0 && !s.progress:
+		s.streak, s.stalled = s.streak+1, s.stalled+1
+	default:
+		s.streak, s.stalled = s.streak+1, 0
+	}
+	s.progress = false
+}
+
+// Reviewed returns the last complete round that still counts, or nil, and the incomplete ones after it.
+func (s *Session) Reviewed() (complete *Round, since []Round) {
+	for i, r := range slices.Backward(s.Rounds[s.valid:]) {
+		if r.Complete() {
+			return &s.Rounds[s.valid+i], s.Rounds[s.valid+i+1:]
+		}
+	}
+	return nil, s.Rounds[s.valid:]
+}
+
+// Limit says why no further round may call a model, or is empty.
+func (s *Session) Limit() string {
+	switch {
+	case !s.Gated():
+		return ""
+	case s.streak >= s.Gate.Policy.MaxRounds:
+		return fmt.Sprintf("the round limit is reached: %d in a row did not pass", s.streak)
+	case s.stalled > 0 && s.stalled >= s.Gate.Policy.StalledThreshold:
+		return fmt.Sprintf("the rounds have stalled: the last %d closed nothing", s.stalled)
+	}
+	return ""
+}
+
+// Outcome returns that of a complete round, given the findings as they stand.
+func (s *Session) Outcome(empty bool) Outcome {
+	switch {
+	case slices.ContainsFunc(s.Findings, blocks):
+		return Fix
+	case empty:
+		return NothingToReview
+	}
+	return Pass
+}

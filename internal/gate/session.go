@@ -1,0 +1,185 @@
+// Package gate is the life of a session and its findings, and the rule for when
+// work may be called done. It does no I/O: a Session is a fold of its events,
+// and each method that changes one checks the rules and then emits more.
+//
+// Events hold decisions, not the inputs to them, so a stored ledger replays to
+// the same state whatever later releases decide.
+package gate
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"gainsay/internal/config"
+	"gainsay/internal/finding"
+)
+
+// Kinds of Scope.
+const (
+	ScopeWorktree = "worktree"
+	ScopeStaged   = "staged"
+	ScopeBase     = "base"
+	ScopeCommit   = "commit"
+	ScopeAll      = "all"
+)
+
+// Scope says what is reviewed.
+type Scope struct {
+	Kind string `json:"kind"`
+	// Rev is the revision as the user gave it, for ScopeBase and ScopeCommit.
+	Rev string `json:"rev,omitempty"`
+}
+
+// Live reports whether the scope reads the working tree.
+func (s Scope) Live() bool { return s.Kind != ScopeStaged && s.Kind != ScopeCommit }
+
+// Stamp identifies what was looked at.
+type Stamp struct {
+	Tree string `json:"tree"`
+	// Content leaves out the files that are not reviewed.
+	Content string `json:"content"`
+}
+
+// Pin is the base of a gated session, as git.Pin has it.
+type Pin struct {
+	Base   string `json:"base"`
+	Parent string `json:"parent,omitempty"`
+	Head   string `json:"head"`
+}
+
+// Owner is the agent session that a gate holds.
+type Owner struct {
+	// ID is empty until one is known.
+	ID string `json:"id"`
+	// Vendor is the maker of that agent, if known.
+	Vendor string `json:"vendor,omitempty"`
+}
+
+// Gate is what `start` freezes.
+type Gate struct {
+	Policy config.Config `json:"policy"`
+	// Chain is the reviewer, then its fallbacks.
+	Chain []string `json:"chain"`
+	Pin   Pin      `json:"pin"`
+	Start Stamp    `json:"start"`
+	// Task is the title of the task that has these Criteria.
+	Task     string   `json:"task,omitempty"`
+	Criteria []string `json:"criteria,omitempty"`
+	// Unwatched are the files whose edits git was ignoring at the start.
+	Unwatched []string `json:"unwatched,omitempty"`
+}
+
+// Verdict is the gate's last word.
+type Verdict string
+
+// The verdicts.
+const (
+	Clean               Verdict = "clean"
+	CleanWithExceptions Verdict = "clean_with_accepted_exceptions"
+	Unresolved          Verdict = "unresolved"
+	MaxRoundsReached    Verdict = "max_rounds_reached"
+)
+
+// Passed reports whether v lets the work through.
+func (v Verdict) Passed() bool { return v == Clean || v == CleanWithExceptions }
+
+// End is how a session finished.
+type End struct {
+	Time    time.Time `json:"time"`
+	Verdict Verdict   `json:"verdict"`
+	// Abandoned is true if a person ended it without a pass.
+	Abandoned bool   `json:"abandoned,omitempty"`
+	Note      string `json:"note,omitempty"`
+	Stamp
+}
+
+// Session is the state of one ledger. The zero value has not begun.
+type Session struct {
+	ID    string    `json:"id"`
+	Began time.Time `json:"began"`
+	Scope Scope     `json:"scope"`
+	Base  string    `json:"base"`
+	// Gate is nil unless `start` armed one.
+	Gate        *Gate              `json:"gate,omitempty"`
+	Owner       Owner              `json:"owner,omitzero"`
+	Findings    []*finding.Finding `json:"findings"`
+	Rounds      []Round            `json:"rounds"`
+	Assessments []*Assessment      `json:"assessments,omitempty"`
+	Checks      CheckRun           `json:"checks,omitzero"`
+	End         *End               `json:"end,omitempty"`
+	// Imported identifies the review-by-opp session that was taken over, if any.
+	Imported string `json:"imported,omitempty"`
+
+	// Now dates the events that are emitted.
+	Now time.Time `json:"-"`
+
+	severities []finding.Severity
+	byID       map[string]*finding.Finding
+	// valid is the index of the first round that still counts as a review.
+	valid int
+	// streak and stalled count toward the round limit; failedAssessments toward that for assessments.
+	streak, stalled, failedAssessments int
+	// progress is true if a blocker was closed since a model last answered.
+	progress bool
+	pending  []Event
+}
+
+// Active reports whether the session has begun and not ended.
+func (s *Session) Active() bool { return s.ID != "" && s.End == nil }
+
+// Gated reports whether a gate is armed now.
+func (s *Session) Gated() bool { return s.Gate != nil && s.End == nil }
+
+// Finding returns the finding with this id, in either case, or nil.
+func (s *Session) Finding(id string) *finding.Finding { return s.byID[strings.ToUpper(id)] }
+
+// Weighty reports whether f blocks for as long as it is not closed.
+func (s *Session) Weighty(f *finding.Finding) bool {
+	return f.Section == finding.Issue && (f.Source == finding.Check || slices.Contains(s.severities, f.Severity))
+}
+
+// Blockers returns the findings that block, by priority.
+func (s *Session) Blockers() []*finding.Finding {
+	return finding.Sorted(slices.DeleteFunc(slices.Clone(s.Findings), func(f *finding.Finding) bool { return !f.Blocking }))
+}
+
+// Exceptions returns the ids of the findings and assessments that were let through unmended.
+func (s *Session) Exceptions() (ids []string) {
+	for _, f := range s.Findings {
+		if f.Exception {
+			ids = append(ids, f.ID)
+		}
+	}
+	for _, a := range s.Assessments {
+		if a.State == AssessmentWaived {
+			ids = append(ids, a.ID)
+		}
+	}
+	return ids
+}
+
+// Actor is who gives a command.
+type Actor string
+
+// The actors.
+const (
+	Builder Actor = finding.ByBuilder
+	Person  Actor = finding.ByPerson
+)
+
+// Refusal is an action that the gate does not allow.
+type Refusal struct {
+	// Code is a reason code, where one fits.
+	Code    string
+	Message string
+	// Next is the command to run instead.
+	Next string
+}
+
+func (r *Refusal) Error() string { return r.Message + "\nNext: " + r.Next }
+
+// UsageError is a request that makes no sense, whoever makes it.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }

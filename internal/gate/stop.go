@@ -1,0 +1,59 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Stop is the answer to an agent that wants to end its turn. The zero value lets it, in silence.
+type Stop struct {
+	// Block sends the agent back, with this reason.
+	Block string
+	// Tell lets it go, with this message for the person.
+	Tell string
+}
+
+// NotDone begins the message that lets an agent go without a pass.
+const NotDone = "gainsay: NOT DONE"
+
+// Stop answers the gate's owner, who was sent back blocks times in this turn
+// since the last complete round. It asks f.Is only when nothing else decides.
+func (st Standing) Stop(f Facts, blocks int) Stop {
+	if !st.Gated {
+		return Stop{}
+	}
+	if f.Running && f.Damage == "" {
+		return Stop{Tell: "gainsay: a review is running, so the work has not passed yet. Its result: gainsay status"}
+	}
+	d := st.stopDecision(f)
+	limit := st.MaxBlocks
+	if len(d.Reasons) == 1 && d.Has(UnreviewedChanges) {
+		limit = min(limit, 1) // the agent may have stopped to ask the user something
+	}
+	switch {
+	case len(d.Reasons) == 0:
+		return Stop{}
+	case d.Has(RoundLimit), d.Has(ReviewFailed) && !d.Has(OpenFindings),
+		!slices.ContainsFunc(d.Reasons, func(r Reason) bool { return !r.stuck }):
+		return Stop{Tell: NotDone + ". The agent can do no more.\n" + d.Explain()}
+	case blocks >= limit:
+		return Stop{Tell: fmt.Sprintf("%s. The agent stopped with the gate shut, and is not sent back again in this turn.\n%s", NotDone, d.Explain())}
+	}
+	head := "gainsay: the work is not done.\n"
+	if d.Has(OpenFindings) {
+		head += strings.Join(st.Open.Lines, "\n") + "\n"
+	}
+	return Stop{Block: head + d.Explain()}
+}
+
+func (st Standing) stopDecision(f Facts) Decision {
+	switch {
+	case f.Damage != "":
+	case st.Open.Count > 0, st.Claimed.Count > 0 && st.Failure == "":
+		return st.conclude(slices.Concat(st.findingReasons(), st.personReasons()))
+	case st.Reviewed == Stamp{} && st.Failure == "" && st.Held == nil && st.Awaiting.Count == 0 && f.is(st.Start):
+		return Decision{} // the work has not begun
+	}
+	return st.Decide(f)
+}

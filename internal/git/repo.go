@@ -1,0 +1,124 @@
+// Package git reads a repository and takes snapshots of it. Only plumbing is
+// used, with every option spelled out, so that a user's settings never change
+// a result. Nothing here writes to the working tree, index, refs or objects.
+package git
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gainsay/internal/proc"
+)
+
+// ErrNoRepo reports a folder that is not in a git working tree.
+var ErrNoRepo = errors.New("not in a git working tree; change to one, or run `git init`")
+
+// RevError reports a revision that cannot be used.
+type RevError struct{ Rev, Problem string }
+
+func (e *RevError) Error() string { return fmt.Sprintf("%q %s", e.Rev, e.Problem) }
+
+// Repo is one working tree of a repository.
+type Repo struct {
+	// Root is the top of the working tree.
+	Root string
+	// GitDir belongs to this working tree alone.
+	GitDir string
+
+	objects string
+	sha256  bool
+}
+
+// Open finds the working tree that holds dir.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	res, err := proc.Run(ctx, proc.Cmd{Name: "git", Dir: dir, Env: []string{"LC_ALL=C"}, Args: []string{
+		"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-path", "objects", "--show-object-format",
+	}})
+	switch stderr := string(res.Stderr); {
+	case errors.Is(err, proc.ErrNotFound):
+		return nil, errors.New("git is not installed; install git 2.31 or later")
+	case strings.Contains(stderr, "not a git repository"), strings.Contains(stderr, "must be run in a work tree"):
+		return nil, ErrNoRepo
+	case err != nil:
+		return nil, err
+	}
+	f := strings.Split(strings.TrimSuffix(string(res.Stdout), "\n"), "\n")
+	if len(f) != 4 {
+		return nil, errors.New("cannot read this repository: it needs git 2.31 or later, and a path with no line break")
+	}
+	return &Repo{Root: filepath.Clean(f[0]), GitDir: filepath.Clean(f[1]), objects: f[2], sha256: f[3] == "sha256"}, nil
+}
+
+// Place is a working tree that was found without running git.
+type Place struct{ Root, GitDir string }
+
+// Enclosing returns the working trees that hold dir, innermost first. It starts no process.
+func Enclosing(dir string) []Place {
+	var places []Place
+	dir, err := filepath.EvalSymlinks(dir)
+	for ; err == nil; dir = filepath.Dir(dir) {
+		dotGit := filepath.Join(dir, ".git")
+		if info, err := os.Stat(dotGit); err == nil && info.IsDir() {
+			places = append(places, Place{dir, dotGit})
+		} else if link, err := os.ReadFile(dotGit); err == nil {
+			target := strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
+			if !filepath.IsAbs(target) {
+				target = filepath.Join(dir, target)
+			}
+			places = append(places, Place{dir, filepath.Clean(target)})
+		}
+		if dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return places
+}
+
+// Command returns a git command that runs at the root, takes no optional
+// lock, fires no hook, and reads pathspecs as plain names.
+func (r *Repo) Command(args ...string) proc.Cmd {
+	return proc.Cmd{
+		Name: "git", Dir: r.Root,
+		Args:  append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...),
+		Env:   []string{"GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"},
+		Unset: []string{"GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"},
+	}
+}
+
+// Output runs Command(args) and returns its output without the last line ending.
+func (r *Repo) Output(ctx context.Context, args ...string) (string, error) {
+	return output(ctx, r.Command(args...))
+}
+
+func output(ctx context.Context, cmd proc.Cmd) (string, error) {
+	res, err := proc.Run(ctx, cmd)
+	return strings.TrimSuffix(string(res.Stdout), "\n"), err
+}
+
+// records splits output in which each record ends with a NUL.
+func records(out string) []string {
+	all := strings.Split(out, "\x00")
+	return all[:len(all)-1]
+}
+
+func (r *Repo) newHash() hash.Hash {
+	if r.sha256 {
+		return sha256.New()
+	}
+	return sha1.New()
+}
+
+// EmptyTree returns the id of the tree with no files, the base of a first commit.
+func (r *Repo) EmptyTree() string {
+	h := r.newHash()
+	h.Write([]byte("tree 0\x00"))
+	return hex.EncodeToString(h.Sum(nil))
+}
