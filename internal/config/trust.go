@@ -1,0 +1,117 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gainsay/internal/text"
+)
+
+// Trusted is one file that Trust recorded.
+type Trusted struct {
+	File string `json:"file"`
+	// Allows has a line, safe to print, for each thing that the file may now do.
+	Allows []string `json:"allows"`
+}
+
+// Trust records that a person accepts the present content of the settings
+// files of the repository at root. It records nothing if one is faulty. The
+// caller must have made sure that a person is asking.
+func Trust(root string) ([]Trusted, error) {
+	user, repo, err := readAll(Dir(root))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := merge(user, repo, func(*file) bool { return true }); err != nil {
+		return nil, err
+	}
+	trusted := []Trusted{}
+	for _, f := range slices.Backward(repo) {
+		if err := record(root, f); err != nil {
+			return nil, &Error{File: f.name, Problem: fmt.Sprintf("trust cannot be recorded (%v); set %s to a file in a folder that you can write to", err, pathEnv)}
+		}
+		trusted = append(trusted, Trusted{f.name, f.allows()})
+	}
+	return trusted, nil
+}
+
+// mark returns the path of the file whose existence records trust in f. With
+// one such file for each place and content, writers never have to merge or lock.
+func mark(root string, f *file) (string, error) {
+	userFile := UserFile()
+	if userFile == "" {
+		return "", errors.New("there is no config folder")
+	}
+	root, err := filepath.Abs(root)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	digest := sha256.Sum256(append([]byte(root+"\x00"+f.name+"\x00"), f.raw...))
+	return filepath.Join(filepath.Dir(userFile), "gainsay-trust", hex.EncodeToString(digest[:])), err
+}
+
+func record(root string, f *file) error {
+	path, err := mark(root, f)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	// The content is for a person who wants to find the mark and delete it.
+	return os.WriteFile(path, []byte(filepath.Join(root, f.name)+"\n"), 0o600)
+}
+
+func isTrusted(root string, f *file) bool {
+	path, err := mark(root, f)
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	return err == nil
+}
+
+// allows lists all that trust in f permits, whatever the user's own file says today.
+func (f *file) allows() []string {
+	list := []string{}
+	say := func(format string, args ...any) {
+		list = append(list, text.Line(fmt.Sprintf(format, args...)))
+	}
+	if f.own.Backend == Rules {
+		say("pass a change on the built-in rules alone, with no model")
+	} else if f.own.Backend != "" {
+		say("choose %s as the reviewer", f.own.Backend)
+	}
+	for _, e := range f.entries {
+		a, value := e.address, f.own.show(e.address)
+		if value == "[]" {
+			continue
+		}
+		switch a.name {
+		case "command":
+			say("run %s as the reviewer %s", value, a.backend)
+		case "url":
+			say("send code to %s as the reviewer %s", publicURL(f.own.Backends[a.backend].URL), a.backend)
+		case "apiKeyEnv":
+			say("send the value of $%s to the reviewer %s", value, a.backend)
+		case "model":
+			say("choose the model %s for the reviewer %s", value, a.backend)
+		case "checks":
+			for _, check := range f.own.Checks {
+				say("run the check %q", check)
+			}
+		case "waivers":
+			say("let the %s accept exceptions", value)
+		case "fallbacks":
+			say("fall back to %s", strings.Join(f.own.Fallbacks, ", "))
+		case "verifier":
+			say("choose %s as the verifier", value)
+		}
+	}
+	return list
+}

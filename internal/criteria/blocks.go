@@ -1,0 +1,280 @@
+package criteria
+
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
+)
+
+// A block's rank is its depth in the outline. Headings have 1 to 6.
+const (
+	labelRank = 7 // a bold line
+	proseRank = 8
+	itemRank  = 9 // plus one for each list around its own
+)
+
+// maxMarks bounds the quote and list marks that start a line, because the
+// parser's cost grows with their square.
+const maxMarks = 32
+
+// block is a heading, a paragraph or a list item, on one line.
+type block struct {
+	rank int
+	text string
+	// box marks a check box, and row a table's row.
+	box, row bool
+	// within is the role of the section around it, and opens marks a section's name.
+	within role
+	opens  bool
+}
+
+type patternSet struct {
+	frontMatter, nested, marker, box, bold, hashes, inline, tableRule, definition, comment, htmlHeading, htmlItem, tag *regexp.Regexp
+}
+
+var patterns = sync.OnceValue(func() patternSet {
+	return patternSet{
+		frontMatter: regexp.MustCompile(`\A---[ \t]*\n([\w-]+:(?s:.*?)\n)---[ \t]*(?:\n|\z)`),
+		nested:      regexp.MustCompile(fmt.Sprintf(`\A(?:[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])){%d}`, maxMarks)),
+		// Items as word processors paste them and as people type them, which Markdown takes for prose.
+		marker:      regexp.MustCompile(`^(?:[•◦▪▫‣●○■□·\x{f0b7}]\s*|(?:[-+*–—]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z])\)|\d{1,3}(?:\.\d+)*\.|[a-z]\.)\s+|(?:-|\d{1,3}[.)])(\pL|\[)|(\[[ xX]?\]\s|[☐☑☒✅✓✔]|[A-Z]{1,3}-?\d+[:.)]\s))`),
+		box:         regexp.MustCompile(`^(?:\[\s?[xX✓~-]?\s?\](?:\s+|$)|\[[ xX]\]([^(\[])|[☐☑☒✅✓✔]\x{fe0f}?\s*)`),
+		bold:        regexp.MustCompile(`^[^\pL\d*_]*(?:\*{2,3}([^*]+)\*{2,3}|__([^_]+)__)\s*:?$`),
+		hashes:      regexp.MustCompile(`^(#{2,6})(\pL.*)`),
+		inline:      regexp.MustCompile(`(?i)^([*_]*)(` + strings.Join(wantedPhrases, "|") + `)(?:[*_]*\s*:[*_]*|[*_]+)\s+(\S.*)`),
+		tableRule:   regexp.MustCompile(`^[\s|:]*-[\s|:-]*$`),
+		definition:  regexp.MustCompile(`^\[[^\]]{2,}\]:\s*\S+$`),
+		comment:     regexp.MustCompile("(`[^`\n]*`)|<!--(?s:.*?)-->"),
+		htmlHeading: regexp.MustCompile(`(?is)<(?:h[1-6]|summary)\b[^>]*>(.*?)</(?:h[1-6]|summary)>`),
+		htmlItem:    regexp.MustCompile(`(?i)<(?:li|tr)\b[^>]*>\s*`),
+		tag:         regexp.MustCompile(`(?i)</?(?:details|div|p|ul|ol|li|br|img|input|b|strong|em|i|a|span|code|table|thead|tbody|t[rdh])\b[^>]*>`),
+	}
+})
+
+// splitter flattens a document into blocks.
+type splitter struct {
+	source []byte
+	blocks []block
+	// parts holds the text of each block, line by line.
+	parts [][]string
+}
+
+func split(source string) ([]block, error) {
+	for line := range strings.Lines(source) {
+		if patterns().nested.MatchString(line) && strings.Trim(line, "-* \t\n") != "" {
+			return nil, fmt.Errorf("the task nests lists or quotes %d deep; flatten it", maxMarks)
+		}
+	}
+	// Only blocks are parsed, so that __init__ and List<T> stay as written.
+	markdown := parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(
+		util.Prioritized(parser.NewSetextHeadingParser(), 1),
+		util.Prioritized(parser.NewThematicBreakParser(), 2),
+		util.Prioritized(parser.NewListParser(), 3),
+		util.Prioritized(parser.NewListItemParser(), 4),
+		util.Prioritized(parser.NewCodeBlockParser(), 5),
+		util.Prioritized(parser.NewATXHeadingParser(), 6),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
+		util.Prioritized(parser.NewBlockquoteParser(), 8),
+		util.Prioritized(parser.NewHTMLBlockParser(), 9),
+		util.Prioritized(parser.NewParagraphParser(), 10),
+	))
+	s := &splitter{source: []byte(dedent(source))}
+	s.walk(markdown.Parse(s.source), -1)
+	for i := range s.blocks {
+		b := &s.blocks[i]
+		b.text = strings.Join(strings.Fields(uncomment(strings.Join(s.parts[i], " "))), " ")
+		if b.rank >= itemRank && patterns().box.MatchString(b.text) {
+			b.text, b.box = patterns().box.ReplaceAllString(b.text, "$1"), true
+		}
+		if bold := patterns().bold.FindStringSubmatch(b.text); bold != nil && b.rank < proseRank {
+			b.text = bold[1] + bold[2]
+		}
+	}
+	return s.blocks, nil
+}
+
+func uncomment(s string) string {
+	if !strings.Contains(s, "<!--") {
+		return s
+	}
+	return patterns().comment.ReplaceAllString(s, "$1")
+}
+
+// dedent removes the indentation that all lines share, as in a pasted or scripted task.
+func dedent(s string) string {
+	shared := len(s)
+	for line := range strings.Lines(s) {
+		if strings.TrimSpace(line) != "" {
+			shared = min(shared, indentOf(line))
+		}
+	}
+	var out strings.Builder
+	for line := range strings.Lines(s) {
+		out.WriteString(line[min(shared, indentOf(line)):])
+	}
+	return out.String()
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// start adds a block and returns its index.
+func (s *splitter) start(b block, text string) int {
+	s.blocks, s.parts = append(s.blocks, b), append(s.parts, []string{text})
+	return len(s.blocks) - 1
+}
+
+// walk reads the children of parent. Their text belongs to the block at index
+// item, which is -1 outside a list.
+func (s *splitter) walk(parent ast.Node, item int) {
+	for node := range parent.Children() {
+		switch n := node.(type) {
+		case *ast.ListItem:
+			s.walk(n, s.start(block{rank: s.rankUnder(item)}, ""))
+		case *ast.Heading:
+			lines := s.lines(n)
+			if item < 0 && len(lines) <= 1 {
+				s.start(block{rank: n.Level}, strings.Join(lines, ""))
+			} else { // several lines above a rule are seldom meant as a heading
+				s.readLines(lines, item)
+			}
+		case *ast.Paragraph:
+			s.readLines(s.lines(n), item)
+		case *ast.ThematicBreak:
+			if item < 0 {
+				s.start(block{rank: labelRank}, "")
+			}
+		case *ast.HTMLBlock:
+			s.readLines(htmlLines(n.Value.Str(s.source)), item)
+		case *ast.CodeBlock:
+			s.readCode(n, item)
+		default:
+			s.walk(n, item)
+		}
+	}
+}
+
+func (s *splitter) rankUnder(item int) int {
+	if item < 0 {
+		return itemRank
+	}
+	return s.blocks[item].rank + 1
+}
+
+// lines returns a block's lines, with the indentation of those that only white space precedes.
+func (s *splitter) lines(n ast.BlockNode) []string {
+	var lines []string
+	for _, segment := range n.Source() {
+		start := segment.Start
+		for start > 0 && (s.source[start-1] == ' ' || s.source[start-1] == '\t') {
+			start--
+		}
+		lines = append(lines, string(s.source[start:segment.Stop]))
+	}
+	return lines
+}
+
+// htmlLines rewrites the few tags that give an issue its structure as Markdown.
+func htmlLines(s string) []string {
+	s = patterns().tag.ReplaceAllString(patterns().htmlItem.ReplaceAllString(uncomment(s), "\n• "), " ")
+	return strings.Split(html.UnescapeString(patterns().htmlHeading.ReplaceAllString(s, "\n**$1**\n")), "\n")
+}
+
+func (s *splitter) readCode(n *ast.CodeBlock, item int) {
+	code := strings.TrimSpace(n.Value.Str(s.source))
+	if n.CodeBlockKind == ast.CodeBlockKindIndented && patterns().marker.MatchString(code) {
+		s.readLines(strings.Split(n.Value.Str(s.source), "\n"), item)
+		return
+	}
+	if last := len(s.blocks) - 1; item < 0 && last >= 0 && s.blocks[last].rank >= proseRank && !s.namesSection(last) {
+		item = last
+	}
+	if item < 0 {
+		item = s.start(block{rank: proseRank}, "")
+	}
+	if code != "" {
+		s.parts[item] = append(s.parts[item], "`"+code+"`")
+	}
+}
+
+func (s *splitter) namesSection(i int) bool {
+	return len(s.parts[i]) == 1 && roleOf(block{rank: s.blocks[i].rank, text: s.parts[i][0]}) != ordinary
+}
+
+// readLines reads a paragraph, in which Markdown may have run together section
+// names, table rows and items with marks that it does not know.
+func (s *splitter) readLines(lines []string, item int) {
+	p, current := patterns(), item
+	var indents []int // of the open items that began in this paragraph
+	for i, raw := range lines {
+		line, indent := strings.TrimSpace(raw), indentOf(raw)
+		if line == "" || p.tableRule.MatchString(line) || p.definition.MatchString(line) {
+			continue
+		}
+		if item < 0 || i > 0 && indent == 0 {
+			if next, ok := s.readName(line, i == 0 || endsSentence(lines[i-1]) || current != len(s.blocks)-1 || s.blocks[current].rank >= itemRank); ok {
+				item, current, indents = -1, next, nil
+				continue
+			}
+		}
+		marker := p.marker.FindStringSubmatch(line)
+		switch {
+		case line[0] == '|':
+			if i+1 == len(lines) || !p.tableRule.MatchString(lines[i+1]) {
+				s.start(block{rank: s.rankUnder(item), row: true}, strings.Trim(line, "| "))
+			}
+			current = item
+		case marker != nil && (item < 0 || i > 0 || len(s.parts[item]) > 1):
+			for len(indents) > 0 && indents[len(indents)-1] >= indent {
+				indents = indents[:len(indents)-1]
+			}
+			rank := s.rankUnder(item) + len(indents)
+			if item >= 0 && indent == 0 {
+				rank = s.blocks[item].rank
+			}
+			indents = append(indents, indent)
+			current = s.start(block{rank: rank}, marker[1]+marker[2]+line[len(marker[0]):])
+		case current < 0:
+			current = s.start(block{rank: proseRank}, line)
+		default:
+			s.parts[current] = append(s.parts[current], line)
+		}
+	}
+}
+
+func endsSentence(line string) bool {
+	line = strings.TrimRight(line, "*_ \t\n")
+	return line == "" || strings.ContainsAny(line[len(line)-1:], ".:!?")
+}
+
+// readName takes a line that serves as a heading, and returns the block that
+// the next line continues, or -1. A bold line with an ordinary name counts
+// only if it is fresh, and not the wrapped end of a sentence.
+func (s *splitter) readName(line string, fresh bool) (next int, ok bool) {
+	p := patterns()
+	if match := p.hashes.FindStringSubmatch(line); match != nil {
+		s.start(block{rank: len(match[1])}, match[2])
+		return -1, true
+	}
+	if match := p.inline.FindStringSubmatch(line); match != nil {
+		s.start(block{rank: labelRank}, match[2])
+		if rest := match[3]; rest[0] != '(' || !strings.HasSuffix(strings.TrimSuffix(rest, ":"), ")") {
+			return s.start(block{rank: proseRank}, rest), true
+		}
+		return -1, true
+	}
+	if p.marker.MatchString(line) {
+		return -1, false
+	}
+	named := roleOf(block{rank: proseRank, text: line}) != ordinary && (line[0] < 'a' || line[0] > 'z' || strings.HasSuffix(line, ":") || fresh && strings.Contains(line, " ")) && !strings.HasSuffix(line, ".")
+	if named || fresh && p.bold.MatchString(line) {
+		s.start(block{rank: labelRank}, line)
+		return -1, true
+	}
+	return -1, false
+}
