@@ -1,0 +1,421 @@
+package outline
+
+import "strings"
+
+const (
+	// maxSource keeps offsets within a token's fields.
+	maxSource = 1 << 30
+	// maxDepth bounds recursion. Anything nested deeper is not looked into.
+	maxDepth = 200
+)
+
+// A token's kind is its character, for punctuation, or one of these.
+const (
+	word      = 'a'
+	number    = '0'
+	quoted    = '"'
+	operator  = 'o' // any of several characters that has no kind of its own
+	arrow     = 'f' // =>
+	thinArrow = 't' // ->
+	scoped    = 's' // ::
+	embed     = 'e' // opens a string with code in it, or a JSX element
+	directive = 'd' // opens a preprocessor line
+	finish    = 'z' // closes embed and directive
+)
+
+type token struct {
+	start, end int32
+	line       int32
+	// lead is the first line of the comment right above the token, or else line.
+	lead int32
+	// pair is the index of the matching bracket, or else the token's own.
+	pair int32
+	kind byte
+	// first is set on the first token of a line.
+	first bool
+	role  role
+}
+
+// role is what is known about a word beyond its neighbours.
+type role uint8
+
+const (
+	defining role = iota + 1
+	importing
+	tag
+)
+
+type lexer struct {
+	language
+	src  string
+	at   int
+	line int32
+	toks []token
+	// open holds the unclosed brackets. Those below floor belong to code around a string.
+	open  []int32
+	floor int
+	// branches holds len(open) at each unclosed #if.
+	branches []int
+	// fresh is set until a line has a token.
+	fresh bool
+	// docStart and docEnd bound the latest run of comment lines.
+	docStart, docEnd int32
+	// heredoc is the word that ends a here-document which starts on the next line.
+	heredoc string
+	depth   int
+}
+
+func lex(lang language, src string, toks []token) []token {
+	l := lexer{language: lang, src: src, toks: toks, fresh: true, docEnd: -2}
+	if l.enter != "" {
+		l.markup()
+	}
+	l.code(false)
+	return l.toks
+}
+
+func isLetter(c byte) bool { return c|0x20-'a' < 26 || c == '_' || c == '$' || c >= 0x80 }
+func isDigit(c byte) bool  { return c-'0' < 10 }
+
+func (l *lexer) peek(n int) byte {
+	if l.at+n < len(l.src) {
+		return l.src[l.at+n]
+	}
+	return 0
+}
+
+func (l *lexer) has(prefix string) bool { return strings.HasPrefix(l.src[l.at:], prefix) }
+
+// emit makes a token of the next n bytes.
+func (l *lexer) emit(kind byte, n int) {
+	lead := l.line
+	if l.fresh && l.docEnd >= l.line-1 {
+		lead = l.docStart
+	}
+	l.toks = append(l.toks, token{
+		start: int32(l.at), end: int32(l.at + n), line: l.line, lead: lead,
+		pair: int32(len(l.toks)), kind: kind, first: l.fresh,
+	})
+	l.at += n
+	l.fresh, l.docEnd = false, -2
+}
+
+// last returns the latest token, or a semicolon if there is none.
+func (l *lexer) last() token {
+	if len(l.toks) == 0 {
+		return token{kind: ';'}
+	}
+	return l.toks[len(l.toks)-1]
+}
+
+// skip moves on by n bytes, or to the end.
+func (l *lexer) skip(n int) {
+	end := min(l.at+n, len(l.src))
+	l.line += int32(strings.Count(l.src[l.at:end], "\n"))
+	l.at = end
+}
+
+// distance returns how many bytes lie before the next s, or before the end.
+func (l *lexer) distance(s string) int {
+	if n := strings.Index(l.src[l.at:], s); n >= 0 {
+		return n
+	}
+	return len(l.src) - l.at
+}
+
+func (l *lexer) wordLen() int {
+	src, end := l.src, l.at
+	for end < len(src) && (isLetter(src[end]) || isDigit(src[end])) {
+		end++
+	}
+	return end - l.at
+}
+
+// code reads to the end of the file or, in a hole of a string, past the brace that closes the hole.
+func (l *lexer) code(hole bool) {
+	braces := 0
+	for l.at < len(l.src) {
+		switch c := l.src[l.at]; {
+		case c == ' ' || c == '\t' || c == '\r':
+			l.at++
+		case isLetter(c):
+			l.word()
+		case c == '\n':
+			if hole && l.syntax != script {
+				return
+			}
+			l.newline()
+		case isDigit(c):
+			l.number()
+		case c == '{':
+			braces++
+			l.push(c, 1)
+		case c == '}' && hole && braces == 0:
+			l.at++
+			return
+		case c == '}':
+			braces--
+			l.pop('{', c)
+		case c == '(' || c == '[':
+			l.push(c, 1)
+		case c == ')':
+			l.pop('(', c)
+		case c == ']':
+			l.pop('[', c)
+		case c == ',':
+			l.emit(c, 1)
+		case c == '"' || c == '\'' || c == '`':
+			l.quote("")
+		case (!hole || l.syntax == script) && l.skipComment():
+		default:
+			l.punctuation(c)
+		}
+	}
+}
+
+func (l *lexer) newline() {
+	l.at++
+	l.line++
+	l.fresh = true
+	if l.heredoc != "" {
+		l.skipHeredoc()
+	}
+}
+
+func (l *lexer) word() {
+	n := l.wordLen()
+	switch next := l.peek(n); {
+	case n <= 3 && (next == '"' || next == '\'' || next == '#') && l.prefixed(n):
+		return
+	case l.syntax == ruby && (next == '?' || next == '!') && l.peek(n+1) != '=':
+		n++
+	}
+	l.emit(word, n)
+}
+
+func (l *lexer) number() {
+	n := 1
+	for c := l.peek(n); isLetter(c) || isDigit(c) || c == '\'' && l.syntax == cpp; c = l.peek(n) {
+		n++
+	}
+	l.emit(number, n)
+}
+
+func (l *lexer) skipComment() bool {
+	c, start := l.src[l.at], l.line
+	switch {
+	case c == l.comment[0] && l.has(l.comment), c == '#' && l.syntax == php && l.peek(1) != '[':
+		n := l.distance("\n")
+		if l.syntax == php {
+			before, _, _ := strings.Cut(l.src[l.at:l.at+min(n, 200)], l.leave)
+			if len(before) < min(n, 200) {
+				n = len(before)
+			}
+		}
+		l.at += n
+	case c == '/' && l.comment == "//" && l.peek(1) == '*':
+		l.at += 2
+		l.skip(l.distance("*/") + 2)
+	case c == '=' && l.syntax == ruby && l.fresh && l.has("=begin"):
+		l.skip(l.distance("\n=end") + 5)
+	default:
+		return false
+	}
+	if l.fresh {
+		if l.docEnd < start-1 {
+			l.docStart = start
+		}
+		l.docEnd = l.line
+	}
+	return true
+}
+
+func (l *lexer) punctuation(c byte) {
+	next := l.peek(1)
+	switch {
+	case l.leave != "" && l.depth == 0 && l.has(l.leave):
+		l.emit(';', len(l.leave))
+		l.markup()
+	case c == '\\' && (next == '\n' || next == '\r' && l.peek(2) == '\n'):
+		l.skip(l.distance("\n") + 1)
+	case c == '#' && l.fresh && (l.syntax == cpp || l.syntax == csharp):
+		l.directive()
+	case c == '#' && l.syntax == script && isLetter(next):
+		l.at++
+		n := l.wordLen()
+		l.at--
+		l.emit(word, n+1)
+	case c == '@' && l.syntax == csharp && (next == '"' || next == '$' && l.peek(2) == '"'):
+		l.prefixed(l.distance(`"`))
+	case c == '/' && (l.syntax == script || l.syntax == ruby) && l.expectsValue():
+		l.regexp()
+	case c == '%' && l.syntax == ruby && l.expectsValue() && l.percent():
+	case c == '<':
+		l.less()
+	case c == '>' && l.innermost() == '<':
+		l.pop('<', c)
+	case c == '=' && next == '>':
+		l.emit(arrow, 2)
+	case c == '-' && next == '>':
+		l.emit(thinArrow, 2)
+	case c == ':' && next == ':':
+		l.emit(scoped, 2)
+	case c == '.' && next == '.':
+		l.emit(operator, 2+strings.Count(string(l.peek(2)), "."))
+	case c == '?' && next == '.':
+		l.emit('.', 2)
+	case (c == '+' || c == '-') && next == c:
+		l.emit(number, 2) // like a value, it can end a statement
+	case (c == '&' || c == '|') && next == c && l.syntax != cpp:
+		l.dropAngles()
+		l.emit(operator, 2)
+	case next == '=' && strings.IndexByte("=!>+-*/%&|^:", c) >= 0:
+		l.emit(operator, 2+strings.Count(string(l.peek(2)), "="))
+	case c == ';':
+		l.dropAngles()
+		l.emit(c, 1)
+	default:
+		l.emit(c, 1)
+	}
+}
+
+// less reads a <, which may open a here-document, a JSX element or type parameters.
+func (l *lexer) less() {
+	switch next := l.peek(1); {
+	case next == '<' && l.startHeredoc():
+	case next == '<' || next == '=':
+		l.emit(operator, 2)
+	case l.jsx && l.expectsValue() && l.startsElement():
+		l.element()
+	case l.hasGenerics() && next != ' ':
+		l.push('<', 1)
+	default:
+		l.emit('<', 1)
+	}
+}
+
+// expectsValue reports whether an operand, not an operator, comes next.
+func (l *lexer) expectsValue() bool {
+	switch t := l.last(); t.kind {
+	case word:
+		switch l.src[t.start:t.end] {
+		case "return", "case", "default", "yield", "await", "typeof", "else", "when", "if", "unless", "and", "or":
+			return true
+		}
+		return l.syntax == ruby && l.fresh
+	case number, quoted, finish, ')', ']', '}', '<':
+		return l.syntax == ruby && l.fresh
+	case '!':
+		return t.start == 0 || !isLetter(l.src[t.start-1]) && l.src[t.start-1] != ')' && l.src[t.start-1] != ']'
+	}
+	return true
+}
+
+func (l *lexer) push(kind byte, n int) {
+	l.open = append(l.open, int32(len(l.toks)))
+	l.emit(kind, n)
+}
+
+func (l *lexer) innermost() byte {
+	if len(l.open) <= l.floor {
+		return 0
+	}
+	return l.toks[l.open[len(l.open)-1]].kind
+}
+
+// dropAngles gives up on each open <, which turned out to be a comparison.
+func (l *lexer) dropAngles() {
+	for l.innermost() == '<' {
+		l.open = l.open[:len(l.open)-1]
+	}
+}
+
+// pop reads a closing bracket. It passes over a few unclosed ones of other
+// kinds, but only a brace passes a brace, so that damage stays in its block.
+func (l *lexer) pop(opener, closer byte) {
+	if opener != '<' {
+		l.dropAngles()
+	}
+	l.emit(closer, 1)
+	for i := len(l.open) - 1; i >= max(l.floor, len(l.open)-4); i-- {
+		kind := l.toks[l.open[i]].kind
+		if kind == opener {
+			l.pairWith(l.open[i])
+			l.open = l.open[:i]
+		}
+		if kind == opener || kind == '{' {
+			return
+		}
+	}
+}
+
+// pairWith makes the latest token close the one at the given index.
+func (l *lexer) pairWith(opener int32) {
+	closer := int32(len(l.toks) - 1)
+	l.toks[opener].pair, l.toks[closer].pair = closer, opener
+}
+
+// group wraps the tokens that read makes, so that no bracket pairs across its edge.
+func (l *lexer) group(kind byte, read func()) {
+	opener, floor := int32(len(l.toks)), l.floor
+	l.emit(kind, 0)
+	l.floor = len(l.open)
+	l.depth++
+	read()
+	l.depth--
+	l.open, l.floor = l.open[:l.floor], floor
+	l.fresh = false
+	l.emit(finish, 0)
+	l.pairWith(opener)
+}
+
+// directive reads a preprocessor line. Each branch of an #if may open the same
+// block, so only the brackets of the last one stay open.
+func (l *lexer) directive() {
+	end := l.at
+	for end < len(l.src) && (l.src[end] != '\n' || strings.HasSuffix(strings.TrimSuffix(l.src[:end], "\r"), `\`)) {
+		end++
+	}
+	name := strings.TrimLeft(l.src[l.at+1:end], " \t")
+	switch last := len(l.branches) - 1; {
+	case strings.HasPrefix(name, "if"):
+		l.branches = append(l.branches, len(l.open))
+	case strings.HasPrefix(name, "el") && last >= 0:
+		l.open = l.open[:max(l.floor, min(len(l.open), l.branches[last]))]
+	case strings.HasPrefix(name, "endif") && last >= 0:
+		l.branches = l.branches[:last]
+	}
+	if n := strings.LastIndex(l.src[l.at:end], "/*"); n >= 0 && !strings.ContainsAny(l.src[l.at:l.at+n], `"`) && !strings.Contains(l.src[l.at+n:end], "*/") {
+		end = l.at + n
+	}
+	l.group(directive, func() { l.words(end) })
+}
+
+// markup reads up to the next embedded code, or the end.
+func (l *lexer) markup() {
+	end := l.at + l.distance(l.enter)
+	if l.syntax == php {
+		l.skip(end - l.at + len(l.enter))
+		if l.has("php") {
+			l.at += len("php")
+		}
+		return
+	}
+	l.group(embed, func() { l.words(end) })
+	l.emit(';', 0)
+	l.skip(l.distance(">") + 1)
+}
+
+// words reads text that is not quite code, keeping only what shows a reference.
+func (l *lexer) words(end int) {
+	for l.at < end {
+		switch c := l.src[l.at]; {
+		case isLetter(c):
+			l.emit(word, l.wordLen())
+		case c == '.' || c == '(' || c == '=':
+			l.emit(c, 1)
+		default:
+			l.skip(1)
+		}
+	}
+}
