@@ -19,12 +19,16 @@ type scratch struct{ dir string }
 // scratchFile is a file to put in a scratch folder.
 type scratchFile struct{ name, content string }
 
-const workFolder = "work"
+// workFolder has a name that shows whose it is in a CLI's list of projects.
+const workFolder = "gainsay-reviewer"
 
 func newScratch(files ...scratchFile) (scratch, error) {
 	dir, err := os.MkdirTemp("", "gainsay-")
 	if err == nil {
 		dir, err = filepath.Abs(dir)
+	}
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir) // as the reviewer will see it
 	}
 	if err != nil {
 		return scratch{}, &Error{Cause: Misconfigured, Detail: err.Error(), Cure: "set TMPDIR to a folder that you can write to"}
@@ -93,12 +97,46 @@ func (e *events[T]) Write(p []byte) (int, error) {
 // flush handles a last line that has no line ending.
 func (e *events[T]) flush() {
 	var event T
-	err := json.Unmarshal(e.partial, &event)
-	// A field of an unexpected type must not hide the rest of the event.
-	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped {
+	if decode(e.partial, &event) {
 		e.each(event)
 	}
 	e.partial = e.partial[:0]
+}
+
+// decode reports whether data is JSON. A field of an unexpected type does not hide the others.
+func decode(data []byte, into any) bool {
+	err := json.Unmarshal(data, into)
+	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || mistyped
+}
+
+// tokenUsage holds the counts that the CLIs report. Each gives only some.
+type tokenUsage struct {
+	Input      int `json:"input_tokens"`
+	Output     int `json:"output_tokens"`
+	Thinking   int `json:"thinking_tokens"`
+	CacheRead  int `json:"cache_read_input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+}
+
+// structuredOr returns the answer that a CLI checked against the schema, or else the model's last words.
+func structuredOr(structured json.RawMessage, words string) string {
+	if len(structured) == 0 || string(structured) == "null" {
+		return words
+	}
+	return string(structured)
+}
+
+// probe runs a CLI's command that calls no model. Like a review, it must not read the repository's settings.
+func probe(ctx context.Context, c proc.Cmd) (proc.Result, error) {
+	dir, err := newScratch()
+	if err != nil {
+		return proc.Result{}, err
+	}
+	defer dir.remove()
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	return dir.run(ctx, c)
 }
 
 // stream runs a reviewer that prints an event a line, with the prompt on its stdin.

@@ -1,11 +1,14 @@
 package backend
 
 import (
+	"cmp"
 	"net/http"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // signs are the words by which servers and CLIs name a cause, most specific first.
@@ -32,9 +35,7 @@ func failure(status int, message string) *Error {
 	e := &Error{Cause: Crashed, Detail: message}
 	lower := strings.ToLower(message)
 	if m := statusInText().FindStringSubmatch(lower); m != nil && status == 0 {
-		for _, digit := range m[1] {
-			status = status*10 + int(digit-'0')
-		}
+		status, _ = strconv.Atoi(m[1])
 	}
 	if status == http.StatusUnauthorized {
 		e.Cause = SignedOut
@@ -61,6 +62,20 @@ func failure(status int, message string) *Error {
 		e.Cause = Misconfigured
 	}
 	return e
+}
+
+// cliFailure is failure for a CLI. Without a message from its events, the end of its stderr has to do.
+func cliFailure(status int, message string, exit error, login string) *Error {
+	e := failure(status, cmp.Or(message, lastWords(exit))).curing(SignedOut, login)
+	if message == "" {
+		e.curing(Misconfigured, "update the CLI, and check that it works on its own")
+	}
+	return e
+}
+
+// waitUntil is the cure for a usage limit that ends at a known time.
+func waitUntil(reset time.Time) string {
+	return "wait until " + reset.Local().Format("Mon 2 Jan 15:04 MST") + ", or choose another reviewer with --with"
 }
 
 // curing sets the cure for one cause.

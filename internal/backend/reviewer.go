@@ -26,6 +26,9 @@ const (
 	maxDetail = 400
 	// bytesPerToken is low for code, so that a prompt sized by it fits.
 	bytesPerToken = 3
+	// hostedReserve is the tokens left for a CLI's own preamble, the reasoning and the answer.
+	hostedReserve  = 48_000
+	hostedParallel = 4
 )
 
 // driver is what differs from one backend to the next. Its methods return an
@@ -57,6 +60,18 @@ func newReviewer(name string, set config.Backend, root string) Backend {
 	switch {
 	case len(set.Command) > 0:
 		r.driver = &command{set: set, root: root}
+	case name == Ollama:
+		r.driver = &ollama{set: set}
+	case set.URL != "":
+		r.driver = &openAI{set: set}
+	case name == Codex:
+		r.vendor, r.driver = "openai", &codex{set: set}
+	case name == Claude:
+		r.vendor, r.driver = "anthropic", &claude{set: set}
+	case name == Gemini:
+		r.vendor, r.driver = "google", &gemini{set: set}
+	case name == Antigravity:
+		r.vendor, r.driver = "google", &antigravity{set: set}
 	default:
 		return nil
 	}
@@ -154,6 +169,12 @@ func (r *reviewer) cure(cause Cause) string {
 
 // promptBytes is how much prompt fits a window of so many tokens beside the reserve.
 func promptBytes(window, reserve int) int { return max(window-reserve, window/4) * bytesPerToken }
+
+// answerRoom is the tokens that a server's model may spend on reasoning and its answer.
+func answerRoom(window int) int { return min(16<<10, window/4) }
+
+// instructions is System for a CLI, which would fall back on its own if there were none.
+func instructions(req Request) string { return cmp.Or(req.System, "Answer from the prompt alone.") }
 
 // effort returns the reasoning effort for a request, given the usual one.
 func effort(req Request, set config.Backend, usual string) string {
