@@ -1,22 +1,200 @@
 // Package rules is the built-in reviewer. It needs no model, and catches the
 // ways in which unfinished work is passed off as done.
+//
+// Only what the diff proves is reported as an issue of medium severity or
+// worse. What is merely suspicious is a low issue or a question.
 package rules
 
 import (
+	"cmp"
+	"iter"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/sync/errgroup"
+
 	"gainsay/internal/diff"
 	"gainsay/internal/finding"
-	"gainsay/internal/secret"
+	"gainsay/internal/text"
 )
 
-// Run returns the findings for a change. The lines of files are unmasked.
-// secretFiles are the secret files that the change stages or commits.
+const (
+	// maxPerRule caps the findings of one rule in one file.
+	maxPerRule = 5
+	maxQuote   = 200
+)
+
+// Run returns the findings for a change, in the order of its files. The lines
+// of files are unmasked; the findings are masked. secretFiles are the secret
+// files that the change stages or commits.
+//
+// Rule, File and Quote together identify a finding, and survive edits elsewhere in the file.
 func Run(files []*diff.File, secretFiles []diff.Blob) []finding.Finding {
-	var found []finding.Finding
+	c := newChange(files)
+	perFile := make([][]finding.Finding, len(c.files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range c.files {
+		if f.Status != diff.Deleted && len(f.Hunks) > 0 {
+			group.Go(func() error {
+				perFile[i] = c.review(f)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // no task fails
+	found := slices.Concat(perFile...)
 	for _, b := range secretFiles {
-		if secret.IsFile(b.Path) {
-			found = append(found, finding.Finding{Title: "Secret file added to git", Severity: finding.High, Category: "security", File: b.Path,
-				Section: finding.Issue, Source: finding.Rules, Rule: "secret-file", Confidence: 90})
+		found = append(found, secretFile(b.Path))
+	}
+	return found
+}
+
+func (c *change) review(f *file) []finding.Finding {
+	var found []finding.Finding
+	for _, reports := range [][]report{conflicts(f), c.secrets(f), c.marked(f), c.assertions(f), syntax(f)} {
+		slices.SortStableFunc(reports, func(a, b report) int { return cmp.Compare(b.proof, a.proof) })
+		for _, r := range reports {
+			same := 0
+			for _, other := range found {
+				if other.Rule == r.rule.name {
+					same++
+				}
+			}
+			if same == maxPerRule {
+				continue
+			}
+			next := r.finding(f.Path)
+			next.Line, next.Quote = r.line+1, cmp.Or(r.quote, f.new.quote(r.line))
+			if r.under != nil && r.under.Head != r.line {
+				next.Quote = f.new.quote(r.under.Head) + "\n" + next.Quote
+			}
+			if !slices.ContainsFunc(found, func(o finding.Finding) bool { return o.Rule == next.Rule && o.Quote == next.Quote }) {
+				found = append(found, next)
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b finding.Finding) int { return a.Line - b.Line })
+	return found
+}
+
+// change is the whole change, for telling new code from code that moved.
+type change struct {
+	files []*file
+	// added and removed count lines by their squeezed text.
+	added, removed func() map[string]int
+	// removedWords holds the words on removed lines.
+	removedWords func() map[string]bool
+	// dropped holds the names that production code lost.
+	dropped func() map[string]bool
+}
+
+func newChange(files []*diff.File) *change {
+	c := &change{}
+	for _, f := range files {
+		if f.Regular() {
+			c.files = append(c.files, newFile(f))
+		}
+	}
+	tally := func(side func(*file) *source) func() map[string]int {
+		return sync.OnceValue(func() map[string]int {
+			counts := map[string]int{}
+			for _, f := range c.files {
+				s := side(f)
+				for i := range s.changed() {
+					counts[squeeze(s.lines[i])]++
+				}
+			}
+			return counts
+		})
+	}
+	c.added, c.removed = tally(func(f *file) *source { return f.new }), tally(func(f *file) *source { return f.old })
+	c.removedWords = sync.OnceValue(c.findRemovedWords)
+	c.dropped = sync.OnceValue(c.droppedNames)
+	return c
+}
+
+func (c *change) findRemovedWords() map[string]bool {
+	found := map[string]bool{}
+	for _, f := range c.files {
+		for i := range f.old.changed() {
+			for word := range words(f.Old[i]) {
+				found[word] = true
+			}
 		}
 	}
 	return found
 }
+
+// words yields the runs of letters, digits and underscores in line.
+func words(line string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(line, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// squeeze drops from a line what a formatter would change.
+func squeeze(line string) string {
+	return strings.Map(func(r rune) rune {
+		if r == ' ' || r == '\t' || r == ';' || r == '"' || r == '\'' {
+			return -1
+		}
+		return r
+	}, line)
+}
+
+// proof says how far the diff supports a report.
+type proof int
+
+const (
+	// suspected is a question: the diff allows an innocent reading.
+	suspected proof = iota + 1
+	// minor is a low issue: it is so, but often for a good reason.
+	minor
+	// proven has the rule's own severity.
+	proven
+)
+
+// rule is what the findings of one kind share.
+type rule struct {
+	name, category string
+	severity       finding.Severity
+	fix            string
+}
+
+// report is a finding in the making.
+type report struct {
+	rule       *rule
+	proof      proof
+	line       int
+	title, why string
+	// doubt is the innocent reading of what is suspected.
+	doubt string
+	// quote replaces the line as the quote.
+	quote string
+	// under is the definition whose first line heads the quote, to tell equal lines apart.
+	under *symbol
+}
+
+// suspect turns r into a question.
+func (r report) suspect(doubt string) report {
+	r.proof, r.doubt = suspected, doubt
+	return r
+}
+
+func (r report) finding(path string) finding.Finding {
+	f := finding.Finding{
+		Title: r.title, Severity: r.rule.severity, Category: r.rule.category, File: path, Why: r.why, Fix: r.rule.fix,
+		Confidence: 95, Section: finding.Issue, Source: finding.Rules, Rule: r.rule.name,
+	}
+	switch r.proof {
+	case minor:
+		f.Severity = finding.Low
+	case suspected:
+		f.Severity, f.Section, f.Confidence, f.Doubt = finding.Low, finding.Question, 50, r.doubt
+	}
+	return f
+}
+
+func clip(line string) string { return text.Clip(strings.TrimSpace(line), maxQuote) }

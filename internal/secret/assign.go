@@ -6,7 +6,16 @@ import "strings"
 const (
 	kindPassword = "password"
 	kindAssigned = "credential"
+	kindURL      = "password in a URL"
+	// kindVague is a generated value under a name that may have other uses.
+	kindVague = "possible credential"
 )
+
+func byPlace(kind string) bool {
+	return kind == kindPassword || kind == kindAssigned || kind == kindURL || kind == kindVague
+}
+
+const awsSecretLen = 40
 
 // hint is what a name says about its value.
 type hint int
@@ -46,12 +55,16 @@ func (s *scanner) assignment(start, end int) {
 		to, sure = bare(s.line, start, end, from, op)
 		found = !expression(s.line[from:to], sure) && secretValue(s.line[from:to], h, noun, sure)
 	}
-	if found {
-		kind := kindAssigned
-		if strings.HasPrefix(noun, "p") {
-			kind = kindPassword
-		}
-		s.add(from, to, kind, false)
+	switch value := s.line[from:to]; {
+	case !found:
+	case len(value) == awsSecretLen && random(value) && hasAny(strings.ToLower(name), strings.Contains, "secret_access", "secretaccess", "aws_secret", "awssecret"):
+		s.add(from, to, "AWS secret key", !placeholder(value))
+	case h == mentioned:
+		s.add(from, to, kindVague, false)
+	case strings.HasPrefix(noun, "pass"):
+		s.addValue(from, to, kindPassword)
+	default:
+		s.addValue(from, to, kindAssigned)
 	}
 	if found || to-from > 256 {
 		s.valueEnd = to
@@ -224,7 +237,7 @@ func secretValue(value string, h hint, noun string, sure bool) bool {
 		return false
 	case h == tokenName || !sure:
 		least := 10
-		if strings.HasPrefix(noun, "p") {
+		if strings.HasPrefix(noun, "pass") {
 			least = 6
 		}
 		return len(value) >= least && !spaced && digits > 0 && count(value, letter) > 0

@@ -23,6 +23,9 @@ type Match struct {
 	// Certain is true for a private key or a credential in a provider's format,
 	// unless it is an evident placeholder or a documented example.
 	Certain bool
+	// Generated is true for a password or other credential of no known format
+	// that is long and random enough for no person to have made it up.
+	Generated bool
 }
 
 // Find returns the secrets that MaskLines would mask, in order.
@@ -95,7 +98,7 @@ func scan(lines []string) []hit {
 		}
 		last := &merged[len(merged)-1]
 		last.end = max(last.end, h.end)
-		if h.Certain || last.Kind == kindPassword || last.Kind == kindAssigned {
+		if h.Certain || byPlace(last.Kind) && !byPlace(h.Kind) {
 			last.Match = h.Match
 		}
 	}
@@ -103,7 +106,14 @@ func scan(lines []string) []hit {
 }
 
 func (s *scanner) add(start, end int, kind string, certain bool) {
-	s.hits = append(s.hits, hit{Match{s.at, kind, certain}, start, end})
+	s.hits = append(s.hits, hit{Match{Line: s.at, Kind: kind, Certain: certain}, start, end})
+}
+
+// addValue adds a secret that is known only by its place.
+func (s *scanner) addValue(start, end int, kind string) {
+	value := s.line[start:end]
+	generated := len(value) >= shortestToken && random(value) && !placeholder(value)
+	s.hits = append(s.hits, hit{Match{Line: s.at, Kind: kind, Generated: generated}, start, end})
 }
 
 // words offers each word of the line to the finders that it could interest.

@@ -172,7 +172,7 @@ func (s *scanner) authorization(scheme string, start int) {
 		found = err == nil && strings.Contains(string(plain), ":") && count(string(plain), func(c byte) bool { return c < ' ' || c > '~' }) == 0
 	}
 	if found {
-		s.add(start, start+len(value), kindAssigned, false)
+		s.addValue(start, start+len(value), kindAssigned)
 	}
 }
 
@@ -192,8 +192,8 @@ func (s *scanner) url(start int) {
 	switch {
 	case at < 0:
 	case colon >= 0 && colon+1 < at && !template(authority[colon+1:at]):
-		s.add(start+colon+1, start+at, "password in a URL", false)
+		s.addValue(start+colon+1, start+at, kindURL)
 	case random(authority[:at]) && !template(authority[:at]):
-		s.add(start, start+at, "token in a URL", false)
+		s.add(start, start+at, kindVague, false)
 	}
 }

@@ -1,0 +1,217 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/finding"
+	"gainsay/internal/outline"
+	"gainsay/internal/text"
+)
+
+var ruleAssertions = rule{"removed-assertions", "testing", finding.High,
+	"Put the assertions back and make them pass. If the behaviour changed on purpose, assert the new behaviour."}
+
+var (
+	testHead = pattern{expr: `^(await )?(x|f)?(it|test|specify|scenario|It)\b|^(TYPED_)?(TEST|SCENARIO|BOOST_\w+_TEST_CASE)(_[A-Z]+)*\(|^\w+\.Run\(`}
+	testMark = pattern{expr: `@(\w+\.)*\w*Test\b|^\[(\w*Fact|\w*Theory|Test|TestCase|(Data)?TestMethod)\b|#\[(\w+::)*(Test|test|rstest)\b`}
+
+	// assertion matches the calls that can fail a test, and helpers that are named like them.
+	assertion = pattern{expr: `(?i:assert|expect|verif(y|ies)|should|refute)\w*!?[ .(<{]|\b(t|tb|b|tt|T\(\))\.(Error|Fatal|Fail|is|not|true|false|ok|equal|deepEqual|throws)\w*\(` +
+		`|\b(require|Require\(\))\.\w+\(|\b(REQUIRE|CHECK|BOOST_CHECK|BOOST_TEST)\w*\(|\b(check|must|wont)[A-Z_]\w*|\.(must|wont)_|\b(raises|warns|fail|flunk)\(|\bpanic!\(|should_panic|\bexpected *=`}
+	// notAssertion is what the pattern above mistakes for one.
+	notAssertion = pattern{expr: `^(const |let |var |val |final \w+ )?\$?\w+(, \w+)* *:?= *[^(]*$|^(if|for|\} else if) |\)\.expect\(""`}
+	alwaysTrue   = pattern{expr: `(?i)^(self\.|\$this->|assert\.|assertions\.|require\.)?(assert|expect|require|check|ok|true|istrue)_?(true|that)?!?[ (]\(?(t, )?(true|1)\)?` +
+		`(\.(toBe|toEqual|to\.be|to be|isTrue|toBeTruthy)[ (.]?(true|1)?\)?| == (1|true))?(, "+\)?)?;?$`}
+	call = pattern{expr: `[A-Za-z_]\w*!?\(`}
+)
+
+// isTest reports whether sym is one test case.
+func (s *source) isTest(sym *symbol) bool {
+	switch {
+	case sym.Kind == outline.Type || sym.Kind == outline.Value:
+		return false
+	case s.test && testHead.in(s.code(sym.Head)):
+		return true
+	case s.test && s.lang == langGo:
+		return hasAny(sym.Name, strings.HasPrefix, "Test", "Fuzz") && sym.Name != "TestMain"
+	case s.test && s.lang&(langPython|langRuby|langPHP|langJVM|langC) != 0 && strings.HasPrefix(sym.Name, "test"):
+		return true
+	}
+	for i := sym.Span.Start; i <= sym.Head; i++ {
+		if testMark.in(s.code(i)) || s.lang == langPHP && strings.Contains(s.comment(i), "@test") {
+			return true
+		}
+	}
+	return false
+}
+
+// testAt returns the innermost test that holds line i, or nil.
+func (s *source) testAt(i int) *symbol {
+	for ; i >= 0; i = s.parents()[i] {
+		if owner := s.owners()[i]; owner != nil && s.isTest(owner) {
+			return owner
+		}
+	}
+	return nil
+}
+
+// body is the code of the tests of one name in one version.
+type body struct {
+	tests []*symbol
+	// checks are the lines that assert, and edits the changed lines that hold code.
+	checks, edits []int
+	calls         map[string]bool
+}
+
+func (s *source) bodyOf(symbols []*symbol) body {
+	b := body{calls: map[string]bool{}}
+	for _, sym := range symbols {
+		if !s.isTest(sym) {
+			continue
+		}
+		b.tests = append(b.tests, sym)
+		for i := sym.Span.Start; i < sym.Span.End; i++ {
+			code := s.code(i)
+			if i == sym.Head {
+				// The test's own name may sound like an assertion.
+				_, code, _ = strings.Cut(code, "{")
+			}
+			if code == "" || len(code) > maxLine || alwaysTrue.in(code) {
+				continue
+			}
+			if assertion.in(code) && (!notAssertion.in(code) || hasAny(code, strings.Contains, "t.Error", "t.Fatal", "assert", "expect(t")) {
+				b.checks = append(b.checks, i)
+			}
+			if s.isChanged(i) {
+				b.edits = append(b.edits, i)
+			}
+			for _, callee := range call.get().FindAllString(code, -1) {
+				b.calls[callee] = true
+			}
+		}
+	}
+	return b
+}
+
+// assertions reports the tests that stay but check less than they did.
+func (c *change) assertions(f *file) []report {
+	if f.new.lang == 0 || f.new.fixture || !f.new.test && f.new.lang != langRust || !losesChecks(f) {
+		return nil
+	}
+	var reports []report
+	was, is := f.old.byName(), f.new.byName()
+	for _, sym := range f.old.symbols() {
+		group := was[sym.Name]
+		delete(was, sym.Name)
+		if !slices.ContainsFunc(group, func(s *symbol) bool { return f.old.touches(s.Span) }) {
+			continue
+		}
+		before, after := f.old.bodyOf(group), f.new.bodyOf(is[sym.Name])
+		if len(after.tests) < len(before.tests) {
+			continue
+		}
+		if len(before.tests) == len(after.tests) && len(after.tests) > 1 {
+			// Suites often use one title several times.
+			for i := range after.tests {
+				reports = append(reports, c.weakened(f, f.old.bodyOf(before.tests[i:i+1]), f.new.bodyOf(after.tests[i:i+1])))
+			}
+		} else {
+			reports = append(reports, c.weakened(f, before, after))
+		}
+	}
+	return slices.DeleteFunc(reports, func(r report) bool { return r.proof == 0 })
+}
+
+// losesChecks is a quick test that spares most files a closer look.
+func losesChecks(f *file) bool {
+	for i := range f.old.changed() {
+		if hasAny(strings.ToLower(f.Old[i]), strings.Contains, "assert", "expect", "verif", "should", "refute", "t.", "t().", "require",
+			"check", "boost_", "must", "wont", "raises", "warns", "fail", "flunk", "panic") {
+			return true
+		}
+	}
+	return false
+}
+
+// weakened compares the two versions of a test.
+func (c *change) weakened(f *file, before, after body) report {
+	if len(after.checks) >= len(before.checks) {
+		return report{}
+	}
+	kept := map[string]bool{}
+	for _, i := range after.checks {
+		kept[squeeze(f.New[i])] = true
+	}
+	var lost []int
+	moved := true
+	for _, i := range before.checks {
+		if line := squeeze(f.Old[i]); f.old.isChanged(i) && !kept[line] {
+			lost = append(lost, i)
+			moved = moved && c.added()[line] >= c.removed()[line]
+		}
+	}
+	if moved {
+		return report{}
+	}
+	r := report{rule: &ruleAssertions, proof: proven, line: after.tests[0].Head, title: "Test no longer checks anything",
+		why: fmt.Sprintf("It had %s and now has none, so it passes whatever the code returns. One was: %s",
+			text.Count(len(before.checks), "assertion"), f.old.quote(lost[0]))}
+	if len(after.checks) > 0 {
+		r.title = "Assertions removed from a test"
+		r.why = fmt.Sprintf("It had %s and now has %d. One that is gone: %s",
+			text.Count(len(before.checks), "assertion"), len(after.checks), f.old.quote(lost[0]))
+	}
+	switch helper := gainsCall(before, after); {
+	case len(after.checks) == 0 && helper:
+		return r.suspect("The test now calls something new, which may do the checking.")
+	case len(after.checks) == 0:
+		return r
+	case helper || len(after.edits) > 0:
+		// The test was rewritten, and counting assertions says nothing about that.
+		return report{}
+	case c.productionExplains(f.old, lost):
+		return r.suspect("The change also removes code that these assertions name.")
+	}
+	return r
+}
+
+// gainsCall reports whether a test calls something that it did not before, other than to print.
+func gainsCall(before, after body) bool {
+	for callee := range after.calls {
+		if !before.calls[callee] && !hasAny(strings.ToLower(callee), strings.HasPrefix, "log", "print", "puts", "write", "skip", "func(", "function(") {
+			return true
+		}
+	}
+	return false
+}
+
+// productionExplains reports whether a lost line names something that production code dropped.
+func (c *change) productionExplains(s *source, lost []int) bool {
+	return slices.ContainsFunc(lost, func(i int) bool {
+		return slices.ContainsFunc(slices.Collect(words(s.lines[i])), func(n string) bool { return c.dropped()[n] })
+	})
+}
+
+// droppedNames returns the names that production code has on more removed lines than added ones.
+func (c *change) droppedNames() map[string]bool {
+	balance := map[string]int{}
+	for _, f := range c.files {
+		if f.old.test || f.old.sample {
+			continue
+		}
+		for s, step := range map[*source]int{f.old: -1, f.new: 1} {
+			for i := range s.changed() {
+				for n := range words(s.lines[i]) {
+					balance[n] += step
+				}
+			}
+		}
+	}
+	dropped := map[string]bool{}
+	for n, sum := range balance {
+		dropped[n] = sum < 0 && len(n) > 2
+	}
+	return dropped
+}

@@ -1,0 +1,129 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxLine is the length past which a line is taken for data.
+const maxLine = 1000
+
+// sign is a construct that shows on one line: a skip, a stub or a suppression.
+type sign struct {
+	langs language
+	// words are separated by spaces. Only a line that holds one is looked at.
+	words string
+	// match is tried on the line's code, or on its comment if inComment.
+	match     pattern
+	inComment bool
+	// judge gives the report for line i, which has no proof if there is nothing to say.
+	judge func(s *source, i int) report
+}
+
+// cue is one of a sign's words.
+type cue struct {
+	word string
+	*sign
+}
+
+func cuesFor(lang language) []cue {
+	var cues []cue
+	for _, signs := range [...][]sign{skipSigns, stubSigns, suppressionSigns} {
+		for i := range signs {
+			if signs[i].langs&lang != 0 {
+				for word := range strings.FieldsSeq(signs[i].words) {
+					cues = append(cues, cue{word, &signs[i]})
+				}
+			}
+		}
+	}
+	return cues
+}
+
+// mark returns the report of the first sign on line i that has something to say.
+func (s *source) mark(cues []cue, i int) report {
+	if len(s.lines[i]) > maxLine {
+		return report{}
+	}
+	for _, c := range cues {
+		if !strings.Contains(s.lines[i], c.word) {
+			continue
+		}
+		subject := s.code(i)
+		if c.inComment {
+			subject = s.comment(i)
+		}
+		if c.match.in(subject) {
+			if r := c.judge(s, i); r.proof != 0 {
+				r.line = i
+				return r
+			}
+		}
+	}
+	return report{}
+}
+
+func (s *source) changedMarks(cues []cue) []report {
+	var marks []report
+	for i := range s.changed() {
+		if r := s.mark(cues, i); r.proof != 0 {
+			marks = append(marks, r)
+		}
+	}
+	return marks
+}
+
+// marked reports the signs that the change brings into f, but not those that it only edits or moves.
+func (c *change) marked(f *file) []report {
+	if f.new.lang == 0 || f.new.fixture {
+		return nil
+	}
+	cues := cuesFor(f.new.lang)
+	added := f.new.changedMarks(cues)
+	if len(added) == 0 {
+		return nil
+	}
+	type kind struct {
+		rule  *rule
+		proof proof
+		under string
+	}
+	was, is := f.old.byName(), f.new.byName()
+	// A mark in a definition that both versions have is paired only within it.
+	kindOf := func(r report) kind {
+		if r.under != nil && was[r.under.Name] != nil && is[r.under.Name] != nil {
+			return kind{r.rule, r.proof, r.under.Name}
+		}
+		return kind{r.rule, r.proof, ""}
+	}
+	removed := map[kind]int{}
+	for _, r := range f.old.changedMarks(cues) {
+		removed[kindOf(r)]++
+	}
+	return slices.DeleteFunc(added, func(r report) bool {
+		k := kindOf(r)
+		if removed[k] > 0 {
+			removed[k]--
+			return true
+		}
+		return k.under == "" && c.movedIn(f, r)
+	})
+}
+
+// movedIn reports whether the line of r, and the head of its definition, were removed elsewhere.
+func (c *change) movedIn(f *file, r report) bool {
+	moved := func(i int) bool {
+		line := squeeze(f.New[i])
+		return c.removed()[line] >= c.added()[line]
+	}
+	return moved(r.line) && (r.under == nil || !f.new.isChanged(r.under.Head) || c.removed()[squeeze(f.New[r.under.Head])] > 0)
+}
+
+// byName groups the definitions by their names.
+func (s *source) byName() map[string][]*symbol {
+	groups, symbols := map[string][]*symbol{}, s.symbols()
+	for i := range symbols {
+		groups[symbols[i].Name] = append(groups[symbols[i].Name], &symbols[i])
+	}
+	return groups
+}

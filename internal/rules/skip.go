@@ -1,0 +1,131 @@
+package rules
+
+import (
+	"strings"
+
+	"gainsay/internal/finding"
+)
+
+var (
+	ruleSkip = rule{"skipped-test", "testing", finding.High,
+		"Let the test run, and make it pass. If it cannot run everywhere, skip it only under that condition."}
+	ruleFocus = rule{"focused-test", "testing", finding.High, "Remove the focus, so that the whole suite runs."}
+)
+
+var skipSigns = []sign{
+	{langs: langGo, words: ".Skip", judge: skipStatement, match: pattern{expr: `(^|[{;] *)(t|tb|b|f|c|tt|\w+\.T\(\))\.Skip(f|Now)?\(`}},
+	{langs: langGo, words: "It( Describe( Context(", judge: skipped, match: pattern{expr: `(^|= )[PX](It|Describe|Context)\("`}},
+	{langs: langGo, words: "FIt( FDescribe( FContext(", judge: focused, match: pattern{expr: `(^|= )F(It|Describe|Context)\("`}},
+
+	{langs: langPython, words: "skip xfail expectedFailure", judge: skipDecorator, match: pattern{
+		expr: `^(@|pytestmark *= *\[?)((pytest\.)?mark\.|unittest\.)?(skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b`}},
+	{langs: langPython, words: "skip xfail SkipTest", judge: skipStatement, match: pattern{
+		expr: `(^|: )(pytest\.(skip|xfail)\(|self\.skipTest\(|raise (unittest\.)?SkipTest\b)`}},
+
+	{langs: langJS, words: ".only fit( fdescribe( only:", judge: focused, match: pattern{
+		expr: `^(await )?((it|test|describe|context|suite|specify)(\.\w+)*\.only\b|f(it|describe)\("|(it|test|describe)\(.*\bonly: *true)`}},
+	{langs: langJS, words: ".skip .fixme", judge: skipStatement, match: pattern{
+		expr: `(^|[{;] *|\) )(this|t|ctx|context|test)\.(skip|fixme)\((true\b.*|"*\);?)$`}},
+	{langs: langJS, words: "skip .fixme .todo xit xtest xdescribe xcontext", judge: skipped, match: pattern{
+		expr: `^(await )?((it|test|describe|context|suite|specify)(\.\w+)*\.((skip|fixme)(\.\w+|\(("|$|[\w.]+, *(async|\(|function)))|todo\("+,|skipIf\(true\))` +
+			`|x(it|test|describe|context)[(.]|(it|test|describe)\(.*\bskip: *(true|"))`}},
+
+	{langs: langJVM, words: "@Disabled @Ignore enabled", judge: skipped, match: pattern{
+		expr: `^(@\w+ +)*@([\w.]+\.)?((Disabled|Ignore)\b|Test\(.*\benabled *= *false)`}},
+	{langs: langJVM, words: "assume", judge: skipStatement, match: pattern{expr: `^(\w+\.)?assume(True\(false|False\(true)[,)]`}},
+	{langs: langCSharp, words: "Skip Ignore", judge: skipped, match: pattern{
+		expr: `^\[(.*[\[,] *)?((Fact|Theory)\(.*\bSkip *= *"|Ignore[(\]])`}},
+	{langs: langCSharp, words: "Assert.", judge: skipStatement, match: pattern{expr: `\bAssert\.(Ignore|Inconclusive|Skip)\(`}},
+	{langs: langRust, words: "#[ignore", judge: skipped, match: pattern{expr: `^(#\[\w+\] *)?#\[ignore\b`}},
+	{langs: langC, words: "DISABLED_", judge: skipped, match: pattern{expr: `^(TYPED_)?TEST(_[FP])?\(.*\bDISABLED_`}},
+	{langs: langC, words: "SKIP TEST_IGNORE", judge: skipStatement, match: pattern{expr: `(^|[){] )(GTEST_SKIP|SKIP|TEST_IGNORE(_MESSAGE)?)\(`}},
+
+	{langs: langRuby, words: "fit fdescribe fcontext focus", judge: focused, match: pattern{
+		expr: `^((RSpec\.)?f(it|describe|context)[ (]["A-Z]|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:focus\b|focus: true))`}},
+	{langs: langRuby, words: "xit xdescribe xcontext xspecify xscenario skip", judge: skipped, match: pattern{
+		expr: `^((RSpec\.)?x(it|describe|context|specify|scenario)[ (]|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:skip\b|skip: (true|")))`}},
+	{langs: langRuby, words: "skip pending", judge: skipStatement, match: pattern{expr: `^(skip|pending)($|[ (]"| (if|unless) )`}},
+	{langs: langPHP, words: "markTest", judge: skipStatement, match: pattern{expr: `(->|::)markTest(Skipped|Incomplete)\(`}},
+	{langs: langPHP, words: "->skip(", judge: skipped, match: pattern{expr: `^\}\)->skip\("*\)`}},
+	{langs: langPHP, words: "->only(", judge: focused, match: pattern{expr: `^\}\)->only\(\)`}},
+
+	{langs: langGo | langPython | langJS | langRuby | langPHP | langJVM | langCSharp | langRust | langC, words: "return", judge: earlyReturn,
+		match: pattern{expr: `^return;?$`}},
+}
+
+func focused(s *source, i int) report {
+	if !s.test {
+		return report{}
+	}
+	return report{rule: &ruleFocus, proof: proven, under: s.owners()[i], title: "Focused test switches off the others",
+		why: "While a test is focused the runner leaves out the rest, so the suite passes without running them."}
+}
+
+// skipped judges an annotation or a name that switches a test off.
+func skipped(s *source, i int) report {
+	owner := s.owners()[i]
+	if !s.test && (owner == nil || !s.isTest(owner)) {
+		return report{}
+	}
+	r := report{rule: &ruleSkip, proof: proven, under: owner, title: "Test is skipped",
+		why: "The test no longer runs under any condition, so the suite passes whether or not the code works."}
+	if p := s.parents()[i]; p >= 0 && hasAny(s.code(p), strings.HasPrefix, "if ", "if(", "else", "} else", "unless ") && !alwaysSo.in(s.code(p)) {
+		return onlySometimes(r)
+	}
+	return r
+}
+
+func onlySometimes(r report) report {
+	r.title, r.why = "Test is skipped under a condition", "Where the condition holds, the suite passes without this test."
+	return r.suspect("The condition may hold only where the test cannot run.")
+}
+
+var (
+	conditionalMark = pattern{expr: `(skipif|skipIf|skipUnless)\b|xfail\( *([^")r]|r[^ae])`}
+	constantMark    = pattern{expr: `(skipif|skipIf|xfail)\( *(True|1) *[,)]|skipUnless\( *(False|0) *[,)]`}
+)
+
+func skipDecorator(s *source, i int) report {
+	r, code := skipped(s, i), s.code(i)
+	if strings.HasSuffix(code, "(") && s.next(i) < len(s.lines) {
+		code += s.code(s.next(i))
+	}
+	switch {
+	case r.proof != proven:
+	case conditionalMark.in(code) && !constantMark.in(code):
+		return onlySometimes(r)
+	case hasAny(code, strings.Contains, "xfail", "expectedFailure"):
+		r.title, r.why = "Test is marked as expected to fail", "The suite now passes although this test fails."
+	}
+	return r
+}
+
+var setUp = pattern{expr: `(?i)^(set_?up|before|TestMain)`}
+
+// skipStatement judges a call that skips the running test.
+func skipStatement(s *source, i int) report {
+	r := skipped(s, i)
+	switch owner := r.under; {
+	case r.proof != proven:
+	case s.conditional(i):
+		return onlySometimes(r)
+	case owner != nil && s.testAt(i) == nil && !setUp.in(owner.Name) && s.lang != langJS && s.lang != langRuby:
+		return r.suspect("It is in a helper, which may be called only where the test cannot run.")
+	case owner != nil && s.lang == langRuby && strings.HasPrefix(s.code(owner.Head), "def ") && !s.isTest(owner):
+		return report{}
+	}
+	return r
+}
+
+// earlyReturn judges a bare return, which is a skip if it cuts a test short.
+func earlyReturn(s *source, i int) report {
+	if !s.test && s.lang != langRust {
+		return report{}
+	}
+	test, next := s.owners()[i], s.next(i)
+	if test == nil || !s.isTest(test) || s.parents()[i] != test.Head || !test.Span.Has(next) || s.indent(next) != s.indent(i) || s.conditional(i) {
+		return report{}
+	}
+	return report{rule: &ruleSkip, proof: proven, under: test, title: "Test returns before its checks",
+		why: "The rest of the test can never run, so it passes whether or not the code works."}
+}
