@@ -8,7 +8,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -35,7 +34,7 @@ type totals struct {
 }
 
 func (t totals) String() string {
-	return fmt.Sprintf("%d commits reviewed, %d blocked, %d more with a finding that does not block, %d empty or too large; rules took %v",
+	return fmt.Sprintf("%d commits reviewed, %d blocked, %d more with a finding that does not block, %d empty or unread; rules took %v",
 		t.reviewed, t.blocked, t.noted, t.passedOver, t.spent.Round(time.Millisecond))
 }
 
@@ -74,11 +73,12 @@ func measure(ctx context.Context, dir string, opts options, sum *totals) error {
 	for line := range strings.Lines(log) {
 		ids := append(strings.Fields(line), repo.EmptyTree())
 		c, err := change.Load(ctx, store, ids[2], git.Snapshot{Tree: ids[1]}, change.Options{})
-		if _, large := errors.AsType[*change.TooLargeError](err); large || err == nil && c.Empty() {
+		if err != nil {
+			fmt.Println("unread", text.Short(ids[0]), text.Line(err.Error()))
+		}
+		if err != nil || c.Empty() {
 			sum.passedOver++
 			continue
-		} else if err != nil {
-			return fmt.Errorf("commit %s: %w", ids[0], err)
 		}
 		start := time.Now()
 		found := rules.Run(c.Files, c.Secrets)

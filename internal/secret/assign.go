@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // The kinds of secret that are known only by their place.
 const (
@@ -52,7 +55,7 @@ func (s *scanner) assignment(start, end int) {
 		found = secretValue(s.line[from:to], h, noun, op != ',')
 	} else {
 		var sure bool
-		to, sure = bare(s.line, start, end, from, op)
+		to, sure = s.bare(start, end, from, op)
 		found = !expression(s.line[from:to], sure) && secretValue(s.line[from:to], h, noun, sure)
 	}
 	switch value := s.line[from:to]; {
@@ -150,8 +153,13 @@ func hintOf(name string) (hint, string) {
 			return tokenName, noun
 		}
 	}
-	if ends("key") || hasAny(string(flat), strings.Contains, "passw", "secret", "token", "apikey") {
+	if ends("key") {
 		return mentioned, "key"
+	}
+	for _, noun := range [...]string{"passw", "secret", "token", "apikey"} {
+		if bytes.Contains(flat, []byte(noun)) {
+			return mentioned, noun
+		}
 	}
 	return noHint, ""
 }
@@ -177,26 +185,40 @@ func literal(line string, at int) (from, to int) {
 
 // bare returns the end of the unquoted value at line[from:], and whether the
 // syntax around it shows that it is data and not code.
-func bare(line string, start, end, from int, op byte) (to int, sure bool) {
+func (s *scanner) bare(start, end, from int, op byte) (to int, sure bool) {
+	line := s.line
 	name, before := line[start:end], byte(' ')
 	if start > 0 {
 		before = line[start-1]
 	}
 	tight := op == '=' && from == end+1
 	switch {
+	case op == '>' && before != '<':
+		return from, false
 	case op == '>':
 		to = from + until(line[from:], "<")
-		if before != '<' || !strings.HasPrefix(line[to:], "</"+name) {
+		if !strings.HasPrefix(line[to:], "</"+name) {
 			return from, false
 		}
 		return to, true
+	case op == ':' && strings.HasSuffix(line[:start], "? "):
+		return from, false
 	case tight && (before == '?' || before == '&' || before == ';'):
 		return from + until(line[from:], " \t\"'`\\&;"), true
 	}
 	to = from + until(line[from:], " \t\"'`\\")
 	last := to == len(line) || strings.HasPrefix(line[to:], " #")
 	capitals := count(name, lower) == 0
-	return to, tight && (capitals || name[0] == '-') || op == ':' && last && capitals
+	return to, tight && (capitals || name[0] == '-') || last && (tight || op == ':') && s.setting(start, line[from:to], capitals)
+}
+
+// setting reports whether a name and value that end their line are a setting, as in
+// YAML or a properties file, and not a typed field or the last entry of a list.
+func (s *scanner) setting(start int, value string, capitals bool) bool {
+	if start > 80 || strings.Trim(s.line[:start], " \t-+") != "" || hasAny(strings.TrimLeft(s.next, " \t"), strings.HasPrefix, "}", ")") {
+		return false
+	}
+	return len(value) > len("bytes") && (capitals || lower(value[0])) && !strings.Contains(value, ".")
 }
 
 // expression reports whether an unquoted value is more likely code than data.
@@ -229,7 +251,7 @@ func secretValue(value string, h hint, noun string, sure bool) bool {
 	if random(value) && !spaced {
 		return true
 	}
-	flat := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(value))
+	flat := strings.Join(strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == '_' || r == '-' || r == ' ' }), "")
 	switch {
 	case digits == 0 && strings.HasSuffix(strings.TrimRight(flat, ":.?!"), noun), // the name again, or a label
 		count(value, lower) == 0 && strings.Contains(value, "_") && run(value, "_") == len(value), // an environment variable
@@ -245,7 +267,7 @@ func secretValue(value string, h hint, noun string, sure bool) bool {
 		return lower(value[0]) && run(value, " ") == len(value) && len(value) >= 16 && !strings.Contains(flat, noun)
 	}
 	switch flat {
-	case "true", "false", "null", "none", "undefined", "string", "text", "required", "optional", "hidden", "write", "read", "inherit":
+	case "true", "false", "null", "none", "undefined", "string", "boolean", "number", "object", "unknown", "text", "required", "optional", "hidden", "write", "read", "inherit":
 		return false
 	}
 	return count(value, alnum) > 0

@@ -60,8 +60,8 @@ func (s *scanner) keyBody(from int) bool {
 		}
 		row := line[i : i+run(line[i:], "+/=")]
 		switch {
-		case len(row) >= keyRow && count(row, digit)+count(row, upper) > len(row)/4 || random(row) && s.key.gap == 0:
-		case size > 0 && lastRow(line[:i], row, line[i+len(row):]):
+		case len(row) >= keyRow && count(row, digit)+count(row, upper) > len(row)/4:
+		case (size > 0 || random(row)) && lastRow(line[:i], row, line[i+len(row):]):
 		default:
 			i += max(len(row)-1, 0)
 			continue
@@ -94,5 +94,5 @@ func lastRow(before, row, after string) bool {
 		return true
 	}
 	opens := before == "" || hasAny(before, strings.HasSuffix, " ", "\t", `"`, "'", `\n`, `\`)
-	return opens && (after == "" || hasAny(after, strings.HasPrefix, `"`, "'", `\`, "-", " -"))
+	return opens && (after == "" || hasAny(after, strings.HasPrefix, `"`, "'", `\`, "--", " --"))
 }

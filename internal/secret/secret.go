@@ -75,7 +75,8 @@ type hit struct {
 type scanner struct {
 	hits []hit
 	line string
-	at   int // the index of line
+	at   int    // the index of line
+	next string // the line after it
 	// valueEnd and tokenEnd are how far the line has been read as a value and as a
 	// token. Not reading that again keeps the scan linear.
 	valueEnd, tokenEnd int
@@ -87,6 +88,9 @@ func scan(lines []string) []hit {
 	var s scanner
 	for i, line := range lines {
 		s.line, s.at, s.valueEnd, s.tokenEnd = strings.TrimSuffix(line, "\r"), i, 0, 0
+		if s.next = ""; i+1 < len(lines) {
+			s.next = lines[i+1]
+		}
 		s.words()
 	}
 	slices.SortStableFunc(s.hits, func(a, b hit) int { return cmp.Or(a.Line-b.Line, a.start-b.start) })

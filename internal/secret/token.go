@@ -176,6 +176,11 @@ func (s *scanner) authorization(scheme string, start int) {
 	}
 }
 
+// query reports whether s is a port followed by a query or fragment.
+func query(s string) bool {
+	return hasAny(strings.TrimLeft(s, "0123456789"), strings.HasPrefix, "?", "#") && digit(s[0])
+}
+
 // url finds the password or webhook secret of the URL whose authority starts at line[start:].
 func (s *scanner) url(start int) {
 	rest := s.line[start:]
@@ -191,6 +196,7 @@ func (s *scanner) url(start int) {
 	at, colon := strings.LastIndexByte(authority, '@'), strings.IndexByte(authority, ':')
 	switch {
 	case at < 0:
+	case colon >= 0 && colon < at && query(authority[colon+1:at]):
 	case colon >= 0 && colon+1 < at && !template(authority[colon+1:at]):
 		s.addValue(start+colon+1, start+at, kindURL)
 	case random(authority[:at]) && !template(authority[:at]):
