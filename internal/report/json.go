@@ -1,0 +1,60 @@
+package report
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf16"
+
+	"gainsay/internal/diff"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/text"
+)
+
+// document is the JSON report. Its first five fields are those of `status --json`.
+type document struct {
+	Gated       bool               `json:"gated"`
+	Round       int                `json:"round"`
+	Verdict     gate.Verdict       `json:"verdict"`
+	Reasons     []gate.Reason      `json:"reasons"`
+	Findings    []*finding.Finding `json:"findings"`
+	Summary     string             `json:"summary"`
+	Skipped     []diff.Skipped     `json:"skipped"`
+	Rounds      []gate.Round       `json:"rounds"`
+	Assessments []gate.Assessment  `json:"assessments"`
+	Usage       gate.Usage         `json:"usage"`
+	Session     sessionInfo        `json:"session"`
+	Project     string             `json:"project"`
+	Version     string             `json:"version"`
+}
+
+func (v *view) json(w *bufio.Writer) error {
+	return encode(w, document{Gated: v.Gated, Round: len(v.Rounds), Verdict: v.Decision.Verdict, Reasons: v.Decision.Reasons,
+		Findings: v.All, Summary: v.Walkthrough, Skipped: append([]diff.Skipped{}, v.Latest.Skipped...), Rounds: v.Rounds,
+		Assessments: v.Assessments, Usage: v.Usage, Session: v.Session, Project: v.Project, Version: v.Version})
+}
+
+// encode writes doc as JSON that is safe on a terminal too: what text.Safe would spell out is a \u escape.
+func encode(w *bufio.Writer, doc any) error {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetIndent("", "  ")
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(doc); err != nil {
+		return err
+	}
+	s, done := b.String(), 0
+	for i, r := range s {
+		if r > '~' && text.Safe(string(r)) != string(r) {
+			w.WriteString(s[done:i])
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(w, `\u%04x`, unit)
+			}
+			done = i + len(string(r))
+		}
+	}
+	_, err := w.WriteString(s[done:])
+	return err
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+)
+
+// criterion is one of the task's criteria, with the reviewer's last answer.
+type criterion struct {
+	Text, Status, Evidence string
+	Met                    bool
+}
+
+// Criteria returns the gate's criteria, or with none, those that the task was assessed on.
+func (v *view) Criteria() []criterion {
+	var task gate.Assessment
+	for _, a := range v.Assessments {
+		if a.Mode == gate.ModeTask {
+			task = a
+		}
+	}
+	texts := v.Session.Criteria
+	if len(texts) == 0 {
+		texts = task.Texts()
+	}
+	answers := map[string]gate.Condition{}
+	for _, c := range task.Conditions {
+		answers[c.Text] = c
+	}
+	stale := task.Stamp != gate.Stamp{} && task.Time.Before(v.Latest.Time) && !task.Same(v.Latest.Stamp)
+	criteria := make([]criterion, len(texts))
+	for i, text := range texts {
+		answer := answers[text]
+		c := criterion{Text: text, Status: met(answer.Met), Evidence: answer.Evidence, Met: answer.Met == "yes" && !stale}
+		if stale && answer.Met != "" {
+			c.Status += " on earlier code"
+		}
+		if !c.Met && task.State == gate.AssessmentWaived {
+			c.Status += ", waived"
+		}
+		criteria[i] = c
+	}
+	return criteria
+}
+
+// exception is a finding or an assessment that was let through.
+type exception struct{ ID, Title, How, Note string }
+
+// Exceptions returns them all, findings first.
+func (v *view) Exceptions() (list []exception) {
+	for _, f := range v.All {
+		if !f.Exception {
+			continue
+		}
+		how := status(f)
+		if last(f).Action == finding.Cleared {
+			how += ", a fallback from the builder's own vendor"
+		}
+		list = append(list, exception{f.ID, f.Title, how, string(f.ResolutionNote)})
+	}
+	for _, a := range v.Assessments {
+		if a.State == gate.AssessmentWaived {
+			list = append(list, exception{a.ID, subject(a), "waived", a.WaiverNote})
+		}
+	}
+	return list
+}
+
+// remark is one labelled line of an assessment.
+type remark struct{ Label, Text string }
+
+func remarks(a gate.Assessment) (list []remark) {
+	add := func(label string, texts ...string) {
+		for _, s := range texts {
+			if s != "" {
+				list = append(list, remark{label, s})
+			}
+		}
+	}
+	add("No answer", a.Failure)
+	add("Builder", join(": ", string(a.Builder.Verdict), a.Builder.Reason))
+	add(join(", ", "Reviewer", reviewers([]gate.Reviewer{a.Cross.Reviewer})), join(": ", string(a.Cross.Verdict), a.Cross.Reason))
+	add("Final call", join(": ", string(a.Final.Verdict), a.Final.Reason))
+	for _, c := range a.Conditions {
+		add(c.ID+" "+met(c.Met), join(" — ", c.Text, c.Evidence, c.Flaw))
+	}
+	add("To fix", a.Final.FixItems...)
+	add("Missed", a.Cross.MissedIssues...)
+	add("Follow-up", a.FollowUps...)
+	add("Waiver", a.WaiverNote)
+	return list
+}
+
+// cost is one row of the table of rounds.
+type cost struct {
+	Name, When, Outcome, Failure, By string
+	gate.Usage
+}
+
+// Costs lists the rounds and the assessments, and then their total if there are several.
+func (v *view) Costs() (rows []cost) {
+	for _, r := range v.Rounds {
+		by := reviewers(r.Reviewers)
+		if r.Verifier != "" {
+			by += ", verified by " + r.Verifier
+		}
+		rows = append(rows, cost{thousands(r.Number), when(r.Time), spaced(r.Outcome), r.Failure, by, r.Usage})
+	}
+	for _, a := range v.Assessments {
+		if a.Usage != (gate.Usage{}) {
+			rows = append(rows, cost{a.ID, when(a.Time), spaced(a.State), "", reviewers([]gate.Reviewer{a.Cross.Reviewer}), a.Usage})
+		}
+	}
+	if len(rows) > 1 {
+		rows = append(rows, cost{Name: "Total", Usage: v.Usage})
+	}
+	return rows
+}
