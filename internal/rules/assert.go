@@ -36,7 +36,8 @@ func (s *source) isTest(sym *symbol) bool {
 		return true
 	case s.test && s.lang == langGo:
 		return hasAny(sym.Name, strings.HasPrefix, "Test", "Fuzz") && sym.Name != "TestMain"
-	case s.test && s.lang&(langPython|langRuby|langPHP|langJVM|langC) != 0 && strings.HasPrefix(sym.Name, "test"):
+	case s.test && s.lang&(langPython|langRuby|langPHP|langJVM|langC) != 0 && strings.HasPrefix(sym.Name, "test"),
+		s.lang == langPython && strings.HasPrefix(sym.Name, "test_"):
 		return true
 	}
 	for i := sym.Span.Start; i <= sym.Head; i++ {
@@ -74,7 +75,7 @@ func (s *source) bodyOf(symbols []*symbol) body {
 		b.tests = append(b.tests, sym)
 		for i := sym.Span.Start; i < sym.Span.End; i++ {
 			code := s.code(i)
-			if i == sym.Head {
+			if i == sym.Head && s.lang != langJS {
 				// The test's own name may sound like an assertion.
 				_, code, _ = strings.Cut(code, "{")
 			}
@@ -105,7 +106,7 @@ func (c *change) assertions(f *file) []report {
 	for _, sym := range f.old.symbols() {
 		group := was[sym.Name]
 		delete(was, sym.Name)
-		if !slices.ContainsFunc(group, func(s *symbol) bool { return f.old.touches(s.Span) }) {
+		if group == nil || !f.old.touchesAny(group) && !f.new.touchesAny(is[sym.Name]) {
 			continue
 		}
 		before, after := f.old.bodyOf(group), f.new.bodyOf(is[sym.Name])
@@ -124,8 +125,17 @@ func (c *change) assertions(f *file) []report {
 	return slices.DeleteFunc(reports, func(r report) bool { return r.proof == 0 })
 }
 
+func (s *source) touchesAny(symbols []*symbol) bool {
+	return slices.ContainsFunc(symbols, func(sym *symbol) bool { return s.touches(sym.Span) })
+}
+
 // losesChecks is a quick test that spares most files a closer look.
 func losesChecks(f *file) bool {
+	for i := range f.new.changed() {
+		if len(f.Old) > 0 && hasAny(strings.TrimSpace(f.New[i]), strings.HasPrefix, "/*", `"""`, "'''") {
+			return true
+		}
+	}
 	for i := range f.old.changed() {
 		if hasAny(strings.ToLower(f.Old[i]), strings.Contains, "assert", "expect", "verif", "should", "refute", "t.", "t().", "require",
 			"check", "boost_", "must", "wont", "raises", "warns", "fail", "flunk", "panic") {
@@ -147,9 +157,9 @@ func (c *change) weakened(f *file, before, after body) report {
 	var lost []int
 	moved := true
 	for _, i := range before.checks {
-		if line := squeeze(f.Old[i]); f.old.isChanged(i) && !kept[line] {
+		if line := squeeze(f.Old[i]); !kept[line] {
 			lost = append(lost, i)
-			moved = moved && c.added()[line] >= c.removed()[line]
+			moved = moved && f.old.isChanged(i) && c.added()[line] >= c.removed()[line]
 		}
 	}
 	if moved {
@@ -171,10 +181,36 @@ func (c *change) weakened(f *file, before, after body) report {
 	case helper || len(after.edits) > 0:
 		// The test was rewritten, and counting assertions says nothing about that.
 		return report{}
+	case commentedOut(f, after, lost[0]):
+	case !f.old.onlyChecks(before):
+		return r.suspect("What they checked was taken out of the test with them.")
 	case c.productionExplains(f.old, lost):
-		return r.suspect("The change also removes code that these assertions name.")
+		return r.suspect("The change also edits code that these assertions name.")
 	}
 	return r
+}
+
+// commentedOut reports whether a lost line is still in the test, but no longer as code.
+func commentedOut(f *file, after body, lost int) bool {
+	span, line := after.tests[0].Span, strings.TrimSpace(f.Old[lost])
+	for i := span.Start; i < span.End; i++ {
+		if f.new.code(i) == "" && strings.Contains(f.New[i], line) {
+			return true
+		}
+	}
+	return false
+}
+
+// onlyChecks reports whether each edited line of a test is part of an assertion.
+func (s *source) onlyChecks(b body) bool {
+	checks := func(i int) bool {
+		_, found := slices.BinarySearch(b.checks, i)
+		return found
+	}
+	return !slices.ContainsFunc(b.edits, func(i int) bool {
+		code := s.code(i)
+		return !checks(i) && !checks(s.parents()[i]) && strings.Trim(code, `)]};," `) != "" && !(strings.HasPrefix(code, "if ") && checks(s.next(i)))
+	})
 }
 
 // gainsCall reports whether a test calls something that it did not before, other than to print.
@@ -187,31 +223,18 @@ func gainsCall(before, after body) bool {
 	return false
 }
 
-// productionExplains reports whether a lost line names something that production code dropped.
+// productionExplains reports whether a lost line names something that production code has on a changed line.
 func (c *change) productionExplains(s *source, lost []int) bool {
-	return slices.ContainsFunc(lost, func(i int) bool {
-		return slices.ContainsFunc(slices.Collect(words(s.lines[i])), func(n string) bool { return c.dropped()[n] })
-	})
-}
-
-// droppedNames returns the names that production code has on more removed lines than added ones.
-func (c *change) droppedNames() map[string]bool {
-	balance := map[string]int{}
-	for _, f := range c.files {
-		if f.old.test || f.old.sample {
-			continue
-		}
-		for s, step := range map[*source]int{f.old: -1, f.new: 1} {
-			for i := range s.changed() {
-				for n := range words(s.lines[i]) {
-					balance[n] += step
+	for _, i := range lost {
+		for word := range words(s.lines[i]) {
+			switch strings.ToLower(word) {
+			case "err", "nil", "null", "none", "true", "false", "self", "this", "new", "not", "len", "assert", "errorf":
+			default:
+				if len(word) > 2 && c.productionWords()[word] {
+					return true
 				}
 			}
 		}
 	}
-	dropped := map[string]bool{}
-	for n, sum := range balance {
-		dropped[n] = sum < 0 && len(n) > 2
-	}
-	return dropped
+	return false
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -100,14 +99,31 @@ func (c *change) marked(f *file) []report {
 	for _, r := range f.old.changedMarks(cues) {
 		removed[kindOf(r)]++
 	}
-	return slices.DeleteFunc(added, func(r report) bool {
-		k := kindOf(r)
-		if removed[k] > 0 {
+	var reports []report
+	for _, r := range added {
+		switch k := kindOf(r); {
+		case removed[k] > 0:
 			removed[k]--
+		case k.under == "" && (r.onlyInOld || c.movedIn(f, r)):
+		default:
+			if r.worseInOld && len(was[k.under]) == 1 && len(is[k.under]) == 1 && f.old.losesCode(was[k.under][0]) {
+				r.proof = proven
+			}
+			reports = append(reports, r)
+		}
+	}
+	return reports
+}
+
+// losesCode reports whether a statement that did something was removed from fn.
+func (s *source) losesCode(fn *symbol) bool {
+	for i := fn.Head + 1; i < fn.Span.End; i++ {
+		code := strings.Trim(s.code(i), `"`)
+		if s.isChanged(i) && code != "" && !hasAny(code, strings.HasPrefix, "pass", "...", "raise", "end") {
 			return true
 		}
-		return k.under == "" && c.movedIn(f, r)
-	})
+	}
+	return false
 }
 
 // movedIn reports whether the line of r, and the head of its definition, were removed elsewhere.

@@ -88,8 +88,8 @@ type change struct {
 	added, removed func() map[string]int
 	// removedWords holds the words on removed lines.
 	removedWords func() map[string]bool
-	// dropped holds the names that production code lost.
-	dropped func() map[string]bool
+	// productionWords holds the words on changed lines outside tests and documents.
+	productionWords func() map[string]bool
 }
 
 func newChange(files []*diff.File) *change {
@@ -112,21 +112,31 @@ func newChange(files []*diff.File) *change {
 		})
 	}
 	c.added, c.removed = tally(func(f *file) *source { return f.new }), tally(func(f *file) *source { return f.old })
-	c.removedWords = sync.OnceValue(c.findRemovedWords)
-	c.dropped = sync.OnceValue(c.droppedNames)
+	c.removedWords = c.wordSet(func(f *file) []*source { return []*source{f.old} })
+	c.productionWords = c.wordSet(func(f *file) []*source {
+		if f.new.test || f.new.sample {
+			return nil
+		}
+		return []*source{f.old, f.new}
+	})
 	return c
 }
 
-func (c *change) findRemovedWords() map[string]bool {
-	found := map[string]bool{}
-	for _, f := range c.files {
-		for i := range f.old.changed() {
-			for word := range words(f.Old[i]) {
-				found[word] = true
+// wordSet returns the words on the changed lines of the versions that pick takes from each file.
+func (c *change) wordSet(pick func(*file) []*source) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		found := map[string]bool{}
+		for _, f := range c.files {
+			for _, s := range pick(f) {
+				for i := range s.changed() {
+					for word := range words(s.lines[i]) {
+						found[word] = true
+					}
+				}
 			}
 		}
-	}
-	return found
+		return found
+	})
 }
 
 // words yields the runs of letters, digits and underscores in line.
@@ -175,6 +185,9 @@ type report struct {
 	quote string
 	// under is the definition whose first line heads the quote, to tell equal lines apart.
 	under *symbol
+	// onlyInOld drops the report if under is a new definition. worseInOld
+	// makes it proven if under had working code before.
+	onlyInOld, worseInOld bool
 }
 
 // suspect turns r into a question.

@@ -77,6 +77,7 @@ func skipped(s *source, i int) report {
 
 func onlySometimes(r report) report {
 	r.title, r.why = "Test is skipped under a condition", "Where the condition holds, the suite passes without this test."
+	r.onlyInOld = true
 	return r.suspect("The condition may hold only where the test cannot run.")
 }
 

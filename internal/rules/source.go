@@ -140,10 +140,10 @@ func (s *source) findParents() []int {
 }
 
 var (
-	branch    = pattern{expr: `^(\} *)?(if|elif|elsif|else|elseif|unless|switch|case|default|when|match|except|catch|rescue|for|foreach|while)\b|\b(if|when|match) .*\{$|=> *\{?$|-> *\{?$`}
+	branch    = pattern{expr: `^(\} *)?(if|elif|elsif|else|elseif|unless|switch|case|default|when|match|except|catch|rescue)\b|\b(if|when|match) .*\{$|=> *\{?$|-> *\{?$`}
 	callback  = pattern{expr: `\) *(: *\S+ *)?=> *\{?$`}
 	alwaysSo  = pattern{expr: `^if *\(? *(true|True|1) *\)? *[{:]?$`}
-	sameLine  = pattern{expr: `\b(if|unless|else|case|default|when)\b|&&|\|\||\?[ ?:]|\b(and|or) `}
+	sameLine  = pattern{expr: `\b(if|unless|else|case|default|when)\b|&&|\|\|| \?[ ?:]|\b(and|or) `}
 	earlyExit = pattern{expr: `\b(return|yield)\b`}
 )
 

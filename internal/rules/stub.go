@@ -64,6 +64,7 @@ func abstractOrStub(s *source, i int) report {
 	if r.proof != proven || forLater.in(s.lines[i]) || forLater.in(s.comment(max(i-1, 0))) || s.class(r.under) == nil {
 		return r
 	}
+	r.worseInOld = true
 	return r.suspect("The method may be abstract, or unsupported on purpose.")
 }
 
