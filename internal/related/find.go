@@ -1,0 +1,325 @@
+package related
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"gainsay/internal/diff"
+	"gainsay/internal/outline"
+	"gainsay/internal/related/index"
+)
+
+const (
+	// wholeFileLines is the length up to which a changed file is likely to be in the prompt already.
+	wholeFileLines = 400
+	// usersRead and definersRead are how many files are read for one name.
+	usersRead    = 24
+	definersRead = 3
+	// minOdds is the least likely link that is shown.
+	minOdds = 0.2
+)
+
+// lead is a query with the files that may answer it, best first.
+type lead struct {
+	*query
+	files          []candidate
+	rivals, spread int
+}
+
+type candidate struct {
+	file  int32
+	score float64
+}
+
+func bestFirst(a, b candidate) int { return cmp.Compare(b.score, a.score) }
+
+func (s *search) find(ctx context.Context, files []*diff.File, queries []*query, budget int) ([]Excerpt, error) {
+	if err := s.learn(ctx, inAny(queries)); err != nil {
+		return nil, err
+	}
+	changed := map[int32]*diff.File{}
+	for _, f := range files {
+		changed[s.number(f.Path)] = f
+	}
+	leads := make([]lead, len(queries))
+	defined, used := map[string]bool{}, map[string]bool{}
+	for i, q := range queries {
+		if q.from.file = s.number(q.from.Path); q.from.file >= 0 && !s.allows(q.from.file) {
+			q.from.file = -1
+		}
+		leads[i] = s.follow(q)
+		defined[q.name] = true
+		used[q.name] = used[q.name] || q.refs == nil
+	}
+	docs, err := s.load(ctx, choose(leads, changed, reach(budget)),
+		func(name string) bool { return defined[name] }, func(name string) bool { return used[name] })
+	if err != nil {
+		return nil, err
+	}
+	p := packer{budget: budget, changed: changed}
+	for _, l := range leads {
+		var read []*document
+		for _, c := range l.files {
+			if docs[c.file] != nil {
+				read = append(read, docs[c.file])
+			}
+		}
+		if l.refs != nil {
+			s.offerDefinitions(&p, l, read)
+		} else {
+			s.offerUses(&p, l, read)
+			offerNamedTests(&p, l, read)
+		}
+	}
+	return p.pack(), nil
+}
+
+// inAny returns a test for lying in the area of some query. Files come in order
+// of path, so one answer serves a run of them.
+func inAny(queries []*query) func(*source) bool {
+	areas := map[area]bool{}
+	for _, q := range queries {
+		areas[q.area] = true
+	}
+	var last source
+	var answer bool
+	return func(src *source) bool {
+		if src.dir != last.dir || src.family != last.family {
+			last, answer = *src, false
+			for a := range areas {
+				answer = answer || a.holds(src)
+			}
+		}
+		return answer
+	}
+}
+
+// follow ranks the files that hold a query's name, by what the index alone can tell.
+func (s *search) follow(q *query) lead {
+	l, limit := lead{query: q}, usersRead
+	if q.refs != nil {
+		limit = definersRead
+	}
+	module := moduleName(modulePath(&q.from.source), q.from.family)
+	holds := inAny([]*query{q})
+	hits := s.lookup(q.name)
+	for _, hit := range hits {
+		src, defines := &s.sources[hit.File], hit.Flags&index.Defines != 0
+		if !holds(src) || q.refs != nil && !defines && l.spread >= widespread || !s.allows(hit.File) {
+			continue
+		}
+		l.spread++
+		l.rivals += int(when(defines, 1))
+		own := hit.File == q.from.file
+		score := nearness(src.dir, q.from.dir) + when(own, 2)
+		switch {
+		case q.refs != nil && !defines, q.symbol.Private && !own && stem(src.Path) != stem(q.from.Path) && q.from.family != outline.C:
+			continue
+		case q.refs != nil:
+			score += 2*q.from.importOf(src, "") + q.namedBy(src) - when(isTest(src.Path) && !q.from.test, 2)
+		default:
+			score += when(hit.Flags&index.Calls != 0, 1.5) + when(s.mentions(hit.File, q.symbol.Owner), 1) +
+				when(s.mentions(hit.File, module), 1) - when(defines && !own, 0.7)
+		}
+		l.files = append(l.files, candidate{hit.File, score})
+	}
+	if !q.removed {
+		l.rivals = max(l.rivals-1, 0)
+	}
+	if q.refs == nil && q.from.exported == q.name {
+		s.addImporters(&l, module)
+	}
+	slices.SortStableFunc(l.files, bestFirst)
+	l.files = l.files[:min(len(l.files), limit)]
+	return l
+}
+
+// namedBy rates a file by the imports that bind a query's name or its qualifiers.
+func (q *query) namedBy(src *source) (best float64) {
+	for _, ref := range q.refs {
+		if imp, ok := q.from.bound[cmp.Or(ref.Qualifier, ref.Name)]; ok {
+			best = max(best, 2*leadsTo(&q.from.source, imp.Module, src))
+		}
+		best = max(best, when(resembles(ref.Qualifier, stem(src.Path)), 1))
+	}
+	return best
+}
+
+// addImporters adds the files that may import a default export under a name of their own.
+func (s *search) addImporters(l *lead, module string) {
+	for _, hit := range s.lookup(module) {
+		if src := &s.sources[hit.File]; l.area.holds(src) && !s.mentions(hit.File, l.name) && s.allows(hit.File) {
+			l.files = append(l.files, candidate{hit.File, 1 + nearness(src.dir, l.from.dir)})
+		}
+	}
+}
+
+// choose returns the files to read: those that promise most, over all leads.
+func choose(leads []lead, changed map[int32]*diff.File, limit int) []int32 {
+	var all []candidate
+	for _, l := range leads {
+		for rank, c := range l.files {
+			all = append(all, candidate{c.file, l.weight * discount(changed[c.file]) / (1 + 0.25*float64(rank))})
+		}
+	}
+	slices.SortStableFunc(all, bestFirst)
+	var files []int32
+	seen := map[int32]bool{}
+	for _, c := range all {
+		if !seen[c.file] && len(files) < limit {
+			seen[c.file] = true
+			files = append(files, c.file)
+		}
+	}
+	return files
+}
+
+// discount lowers the worth of a file's lines if the prompt is likely to hold them anyway.
+func discount(f *diff.File) float64 {
+	if f != nil && len(f.New) <= wholeFileLines {
+		return 0.01
+	}
+	return 1
+}
+
+// site is a reference with the odds that it means a given definition.
+type site struct {
+	outline.Ref
+	in   *document
+	odds float64
+}
+
+// maxSitesInFile bounds the work that one name causes in one file.
+const maxSitesInFile = 200
+
+// sites returns the likely references to a definition, likeliest first, one to a line.
+func (s *search) sites(def definition, docs []*document, imports bool) []site {
+	var found []site
+	for _, d := range docs {
+		refs := d.refs[def.Name]
+		for _, imp := range d.imports {
+			if imp.As != def.Name && !def.Member && (imp.Name == def.Name || imp.Name == "default" && def.in.exported == def.Name) {
+				refs = append(slices.Clip(refs), d.refs[imp.As]...)
+			}
+		}
+		for _, ref := range refs[:min(len(refs), maxSitesInFile)] {
+			if ref.Import && !imports {
+				continue
+			}
+			odds := s.link(d, ref, def)
+			if last := len(found) - 1; last >= 0 && found[last].in == d && found[last].Line == ref.Line {
+				found[last].odds = max(found[last].odds, odds)
+			} else if odds >= minOdds {
+				found = append(found, site{ref, d, odds})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b site) int {
+		return cmp.Compare(b.odds-when(b.in.test, 0.1), a.odds-when(a.in.test, 0.1))
+	})
+	return found
+}
+
+const (
+	// allSites is how many uses of a name are shown in full. Of more, a sample of fewSites is.
+	allSites = 16
+	fewSites = 5
+)
+
+func (s *search) offerUses(p *packer, l lead, docs []*document) {
+	sites := s.sites(definition{l.symbol, l.from, l.rivals, l.spread}, docs, l.removed)
+	sure := 0
+	for _, at := range sites {
+		sure += int(when(at.odds >= 0.95 && at.Call, 1))
+	}
+	limit, decay := allSites, 0.06
+	if sure > allSites && l.weight < weightSignature || l.symbol.Kind != outline.Func && !l.removed {
+		limit, decay = fewSites, 0.4
+		sites = spreadOut(sites)
+	}
+	rank := 0
+	for _, at := range sites {
+		if rank == limit {
+			break
+		}
+		if p.inDiff(at.in, at.Line) {
+			continue
+		}
+		p.offer(around(at, l.why(at), l.serves, l.weight*at.odds*(1-when(at.in.test, 0.2))/(1+decay*float64(rank))))
+		rank += int(discount(p.changed[at.in.file]))
+	}
+}
+
+// spreadOut moves the third and later sites of each file to the end.
+func spreadOut(sites []site) []site {
+	var first, later []site
+	count := map[*document]int{}
+	for _, at := range sites {
+		if count[at.in]++; count[at.in] <= 2 {
+			first = append(first, at)
+		} else {
+			later = append(later, at)
+		}
+	}
+	return append(first, later...)
+}
+
+func (q *query) why(at site) string {
+	name := qualified(q.symbol)
+	switch {
+	case q.removed:
+		return "possible use of " + name + ", which this change removes or renames"
+	case at.in.test:
+		return "test that may use " + name
+	case at.Call:
+		return "possible caller of " + name
+	}
+	return "possible use of " + name
+}
+
+func qualified(s outline.Symbol) string { return strings.TrimPrefix(s.Owner+"."+s.Name, ".") }
+
+// offerNamedTests offers the start of a test that is named after a changed
+// function, which shows what is expected of it better than the call alone.
+func offerNamedTests(p *packer, l lead, docs []*document) {
+	name := fold(l.name)
+	if l.symbol.Kind != outline.Func || l.weight < weightBody || l.from.test || len(name) < 4 {
+		return
+	}
+	for _, d := range docs {
+		if !d.test || testedName(stem(d.Path)) != stem(l.from.Path) {
+			continue
+		}
+		for _, test := range d.symbols {
+			if test.Kind != outline.Value && test.Name != l.name && strings.Contains(fold(test.Name), name) && !p.inDiff(d, test.Head) {
+				p.offer(start(d, test, "test that may use "+qualified(l.symbol), l.serves, 0.15*l.weight))
+				return
+			}
+		}
+	}
+}
+
+// offerDefinitions offers the one or two definitions that a query's references most likely mean.
+func (s *search) offerDefinitions(p *packer, l lead, docs []*document) {
+	var found []piece
+	for _, d := range docs {
+		for _, symbol := range d.defined[l.name] {
+			odds := 0.0
+			for _, ref := range l.refs {
+				odds = max(odds, s.link(l.from, ref, definition{symbol, d, l.rivals, l.spread}))
+			}
+			if reachable(symbol) && odds >= 2*minOdds && (l.from.test || !d.test) {
+				found = append(found, start(d, symbol, "definition of "+qualified(symbol), l.serves, l.weight*odds))
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b piece) int { return cmp.Compare(b.score, a.score) })
+	for rank, def := range found[:min(len(found), 2)] {
+		if def.score >= 0.9*found[0].score && !p.inDiff(def.in, def.line) {
+			def.score /= float64(1 + rank)
+			p.offer(def)
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package related
+
+import (
+	"strings"
+
+	"gainsay/internal/outline"
+)
+
+// maxOverloads is how many definitions of one name in one file are considered.
+const maxOverloads = 16
+
+// definition is a symbol in its file, with what the index says of its name.
+type definition struct {
+	outline.Symbol
+	in *document
+	// rivals counts the other files that define the name, and spread those that hold it.
+	rivals, spread int
+}
+
+// link rates, from 0 to 1, how likely a reference in a file is to mean a definition.
+func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
+	if def.Private && user.Path != def.in.Path && !s.sharesPrivates(user, def) {
+		return 0
+	}
+	var odds float64
+	switch {
+	case def.Member:
+		odds = s.linkMember(user, ref, def)
+	case user.family == outline.Go:
+		odds = linkGo(user, ref, def)
+	case user.family == outline.JavaScript || user.family == outline.Python:
+		odds = linkModule(user, ref, def)
+	default:
+		odds = s.linkGlobal(user, ref, def)
+	}
+	if def.Kind == outline.Func && !ref.Call && user.family != outline.Ruby {
+		odds *= 0.5
+	}
+	return odds
+}
+
+// sharesPrivates allows for C#'s partial classes, and for what a C header defines.
+func (s *search) sharesPrivates(user *document, def definition) bool {
+	return user.family == outline.CSharp && stem(user.Path) == stem(def.in.Path) || strings.HasSuffix(def.in.Path, ".h")
+}
+
+// importOf rates how surely a file imports another, whose Go package has the given name.
+func (d *document) importOf(to *source, pkg string) float64 {
+	best := 0.0
+	for i, imp := range d.imports {
+		if i == 0 || imp.Module != d.imports[i-1].Module {
+			best = max(best, d.resolves(imp.Module, to, pkg))
+		}
+	}
+	return best
+}
+
+func (d *document) resolves(module string, to *source, pkg string) float64 {
+	// The folder of a module's root package does not show in its import path.
+	return max(leadsTo(&d.source, module, to), when(pkg != "" && to.dir == "" && strings.Contains(module, "/") && strings.Contains(module, pkg), 0.8))
+}
+
+// shadows reports whether a file has a definition of its own for a bare name.
+func (d *document) shadows(name string) bool {
+	for _, s := range d.defined[name] {
+		if !s.Member {
+			return true
+		}
+	}
+	return false
+}
+
+func linkGo(user *document, ref outline.Ref, def definition) float64 {
+	if !ref.Dotted {
+		for _, imp := range user.imports {
+			if imp.Name == "*" && user.resolves(imp.Module, &def.in.source, def.in.pkg) > 0 {
+				return 0.8
+			}
+		}
+		return when(user.dir == def.in.dir && user.pkg == def.in.pkg, 1)
+	}
+	if imp, ok := user.bound[ref.Qualifier]; ok {
+		return user.resolves(imp.Module, &def.in.source, def.in.pkg)
+	}
+	return when(ref.Qualifier == def.in.pkg && user.Path != def.in.Path, 0.8*user.importOf(&def.in.source, def.in.pkg))
+}
+
+// linkModule serves JavaScript and Python, where a name from another file has to be imported.
+func linkModule(user *document, ref outline.Ref, def definition) float64 {
+	sole := when(def.rivals == 0, 1)
+	to := &def.in.source
+	if ref.Dotted {
+		imp, ok := user.bound[ref.Qualifier]
+		if !ok {
+			return max(when(ref.Qualifier == moduleName(modulePath(to), to.family), 0.7), sole*when(ref.Call && def.spread < widespread, 0.3))
+		}
+		via := leadsTo(&user.source, imp.Module, to)
+		if user.family == outline.Python && imp.Name != "" {
+			via = max(0.5*via, leadsTo(&user.source, strings.TrimSuffix(imp.Module, ".")+"."+imp.Name, to))
+		}
+		return max(via, 0.4*sole)
+	}
+	imp, ok := user.bound[ref.Name]
+	switch {
+	case user.Path == def.in.Path && (!ok || user.shadows(ref.Name)):
+		return 1
+	case ok && imp.Name == "default" && def.in.exported != def.Name:
+		return 0
+	case ok && imp.Name == "default":
+		via := leadsTo(&user.source, imp.Module, to)
+		return max(when(via != 0.8, via), when(ref.Name == def.Name, 0.5*sole))
+	case ok:
+		via := leadsTo(&user.source, imp.Module, to)
+		// Another module may pass the name on.
+		return max(via-when(via < 0.9, 0.2*(1-sole)), sole*(0.5+when(strings.HasPrefix(imp.Module, "."), 0.25)), 0.15)
+	case user.shadows(ref.Name):
+		return 0
+	}
+	for _, imp := range user.imports {
+		if imp.Name == "*" && user.family == outline.Python {
+			if via := leadsTo(&user.source, imp.Module, to); via > 0 {
+				return 0.8 * via
+			}
+		}
+	}
+	// A global, a fixture, or a name that was passed in.
+	return sole * when(ref.Call && def.spread < widespread, 0.3)
+}
+
+// linkGlobal serves languages in which a top-level name can be used without importing its file.
+func (s *search) linkGlobal(user *document, ref outline.Ref, def definition) float64 {
+	module := stem(def.in.Path)
+	switch {
+	case user.Path == def.in.Path:
+		return 1 - when(ref.Dotted, 0.7)
+	case ref.Dotted && ref.Qualifier == module:
+		return 1
+	case user.shadows(ref.Name) && stem(user.Path) != module && !strings.HasSuffix(user.Path, ".h"):
+		return 0.1
+	}
+	odds := 0.8/float64(1+min(def.rivals, 3)) + 0.2*nearness(user.dir, def.in.dir) + when(module != def.Name && s.mentions(user.file, module), 0.3)
+	if ref.Dotted && def.Kind == outline.Func {
+		odds *= 0.6
+	}
+	return min(odds, 0.95)
+}
+
+// widespread is the number of files past which a name is likely to be the standard library's too.
+const widespread = 40
+
+func (s *search) linkMember(user *document, ref outline.Ref, def definition) float64 {
+	same := user.Path == def.in.Path
+	imp, imported := user.bound[ref.Qualifier]
+	switch {
+	case !ref.Dotted && !hasImplicitSelf(user.family):
+		// A method may have been taken out of its object.
+		_, bound := user.bound[ref.Name]
+		return when(user.family == outline.JavaScript && ref.Call && def.Local && !bound && !user.shadows(ref.Name), 0.1+0.4*user.importOf(&def.in.source, ""))
+	case ref.Dotted && ref.Qualifier == def.Owner && def.Owner != "":
+		return 1
+	case imported && imp.Name == "" && user.family != outline.JavaScript:
+		return when(user.family == outline.Python, 0.05)
+	case !ref.Dotted || isSelf(ref.Qualifier):
+		around, _ := outline.Enclosing(user.symbols, ref.Line)
+		if around.Owner == def.Owner && (same || def.Owner != "") {
+			return 1
+		}
+		for _, own := range user.defined[ref.Name] {
+			if own.Owner == around.Owner {
+				return 0.1 + when(s.mentions(user.file, def.Owner), 0.2)
+			}
+		}
+	}
+	odds := 0.6 / float64(1+min(def.rivals, 3))
+	if def.spread >= widespread {
+		odds /= 2
+	}
+	near := same || user.family == outline.Go && user.dir == def.in.dir
+	odds += when(s.mentions(user.file, def.Owner), 0.25) + when(resembles(ref.Qualifier, def.Owner), 0.25) +
+		0.2*max(when(near, 1), user.importOf(&def.in.source, def.in.pkg)) + 0.05*nearness(user.dir, def.in.dir)
+	return min(odds, 0.95)
+}
+
+func hasImplicitSelf(family outline.Family) bool {
+	switch family {
+	case outline.Go, outline.JavaScript, outline.Python, outline.PHP, outline.Rust:
+		return false
+	}
+	return true
+}
+
+func isSelf(name string) bool {
+	switch name {
+	case "this", "self", "Self", "cls", "$this", "static":
+		return true
+	}
+	return false
+}
+
+// resembles reports whether a variable seems to be named after a type.
+func resembles(variable, owner string) bool {
+	variable, owner = fold(variable), fold(owner)
+	return len(variable) > 2 && len(owner) > 2 && (strings.Contains(owner, variable) || strings.Contains(variable, owner))
+}
+
+// fold makes the spellings of a name in different conventions equal.
+func fold(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimLeft(name, "$#"), "_", ""))
+}

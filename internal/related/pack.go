@@ -1,0 +1,154 @@
+package related
+
+import (
+	"cmp"
+	"slices"
+
+	"gainsay/internal/diff"
+	"gainsay/internal/outline"
+)
+
+const (
+	// maxLineBytes keeps minified code and embedded data out of excerpts.
+	maxLineBytes = 500
+	// maxCallLines is how much of a call's arguments is shown.
+	maxCallLines = 8
+	// A definition up to wholeLines long is shown whole. Of a longer one, startLines follow the signature.
+	wholeLines = 20
+	startLines = 8
+	docLines   = 6
+)
+
+// piece is a stretch of a file on offer, in two sizes.
+type piece struct {
+	in *document
+	// line is what the piece is about. It lies in both sizes.
+	line         int
+	narrow, wide []diff.Span
+	why, serves  string
+	score        float64
+}
+
+func span(start, end int) diff.Span { return diff.Span{Start: start, End: end} }
+
+// around returns the lines round a reference, under the head of the function that holds it.
+func around(at site, why, serves string, score float64) piece {
+	bounds, head := span(0, at.in.lines()), span(at.Line, at.Line)
+	if holder, ok := outline.Enclosing(at.in.symbols, at.Line); ok {
+		bounds, head = span(min(holder.Head, at.Line), holder.Span.End), span(holder.Head, holder.Head+1)
+	}
+	end := min(at.Last+1, at.Line+maxCallLines)
+	return piece{
+		in: at.in, line: at.Line, why: why, serves: serves, score: score,
+		narrow: []diff.Span{head, span(at.Line, min(end+1, at.Line+3, bounds.End))},
+		wide:   []diff.Span{head, span(max(at.Line-2, bounds.Start), min(end+3, bounds.End))},
+	}
+}
+
+// start returns a definition, or the start of a long one.
+func start(d *document, s outline.Symbol, why, serves string, score float64) piece {
+	signature := min(s.Body+1, s.Head+wholeLines)
+	end := s.Span.End
+	if end-s.Head > wholeLines {
+		end = min(end, signature+startLines)
+	}
+	return piece{
+		in: d, line: s.Head, why: why, serves: serves, score: score,
+		narrow: []diff.Span{span(max(s.Span.Start, s.Head-2), min(signature+3, end))},
+		wide:   []diff.Span{span(max(s.Span.Start, s.Head-docLines), end)},
+	}
+}
+
+// packer fills a budget with the best pieces.
+type packer struct {
+	budget int
+	// changed holds the changed files by number.
+	changed map[int32]*diff.File
+	pieces  []piece
+	// taken marks the lines that are in an excerpt.
+	taken map[*document][]bool
+}
+
+// inDiff reports whether a line is a changed one, which the reviewer sees anyway.
+func (p *packer) inDiff(d *document, line int) bool {
+	f := p.changed[d.file]
+	if f == nil {
+		return false
+	}
+	i, _ := slices.BinarySearchFunc(f.Hunks, line+1, func(h diff.Hunk, end int) int { return cmp.Compare(h.New.End, end) })
+	return i < len(f.Hunks) && f.Hunks[i].New.Has(line)
+}
+
+func (p *packer) offer(c piece) {
+	if c.line < c.in.lines() && c.in.width(c.line) <= maxLineBytes {
+		c.score *= discount(p.changed[c.in.file])
+		p.pieces = append(p.pieces, c)
+	}
+}
+
+// take claims the free lines of some spans, if the budget allows.
+func (p *packer) take(d *document, spans []diff.Span) []diff.Span {
+	if p.taken[d] == nil {
+		p.taken[d] = make([]bool, d.lines())
+	}
+	var lines []diff.Span
+	cost := 0
+	for _, s := range diff.Merge(spans, d.lines()) {
+		for i := s.Start; i < s.End; i++ {
+			if !p.taken[d][i] && d.width(i) <= maxLineBytes {
+				lines = append(lines, span(i, i+1))
+				cost += d.width(i)
+			}
+		}
+	}
+	if cost > p.budget {
+		return nil
+	}
+	p.budget -= cost
+	for _, line := range lines {
+		p.taken[d][line.Start] = true
+	}
+	return lines
+}
+
+// strong is the score from which a piece in its narrow size is worth more than widening a better one.
+const strong = 0.4
+
+// pack returns the excerpts, best first. Pieces that
+// serve one purpose in one file make one excerpt.
+func (p *packer) pack() []Excerpt {
+	slices.SortStableFunc(p.pieces, func(a, b piece) int { return cmp.Compare(b.score, a.score) })
+	p.taken = map[*document][]bool{}
+	lines := make([][]diff.Span, len(p.pieces))
+	for i, c := range p.pieces {
+		if c.score >= strong {
+			lines[i] = p.take(c.in, c.narrow)
+		}
+	}
+	for i, c := range p.pieces {
+		more := p.take(c.in, c.wide)
+		if more == nil {
+			more = p.take(c.in, c.narrow)
+		}
+		lines[i] = append(lines[i], more...)
+	}
+	type purpose struct {
+		in          *document
+		why, serves string
+	}
+	var out []Excerpt
+	places := map[purpose]int{}
+	for i, c := range p.pieces {
+		if len(lines[i]) == 0 {
+			continue
+		}
+		key := purpose{c.in, c.why, c.serves}
+		if _, ok := places[key]; !ok {
+			places[key] = len(out)
+			out = append(out, Excerpt{Path: c.in.Path, ID: c.in.ID, Why: c.why, For: c.serves})
+		}
+		e := &out[places[key]]
+		e.Spans = diff.Merge(append(e.Spans, lines[i]...), c.in.lines())
+	}
+	return out
+}
