@@ -1,0 +1,143 @@
+// Command callers replays a repository's commits and scores the excerpts that
+// gainsay finds against the call sites that a compiler or parser reports.
+//
+//	go run ./bench/callers -lang go|ts|py [-commits 40] [-misses] REPOSITORY...
+//
+// For ts, node must be able to load the typescript package (set NODE_PATH).
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gainsay/internal/change"
+	"gainsay/internal/diff"
+	"gainsay/internal/git"
+	"gainsay/internal/related"
+)
+
+type options struct {
+	oracle  oracle
+	commits int
+	budget  int
+	from    string
+	misses  bool
+	show    bool
+}
+
+func main() {
+	var opts options
+	lang := flag.String("lang", "go", "the language to score: go, ts or py")
+	flag.IntVar(&opts.commits, "commits", 40, "how many of the latest commits that edit such a file to replay")
+	flag.IntVar(&opts.budget, "budget", related.Budget, "bytes of excerpts for each commit")
+	flag.BoolVar(&opts.misses, "misses", false, "print each call site that was missed")
+	flag.BoolVar(&opts.show, "show", false, "print the excerpts")
+	flag.StringVar(&opts.from, "from", "HEAD", "the latest commit to replay")
+	flag.Parse()
+	var ok bool
+	if opts.oracle, ok = oracleFor(*lang); !ok || flag.NArg() == 0 {
+		fmt.Fprintln(os.Stderr, "usage: callers -lang go|ts|py [flags] REPOSITORY...")
+		flag.PrintDefaults()
+		os.Exit(2)
+	}
+	fmt.Println(heading)
+	for _, repository := range flag.Args() {
+		total, err := replay(context.Background(), repository, opts)
+		if err != nil {
+			fmt.Fprintf(os.Stderr, "callers: %s: %v\n", repository, err)
+			os.Exit(1)
+		}
+		fmt.Println(total.row(repository))
+	}
+}
+
+// run returns what a command prints.
+func run(ctx context.Context, dir, name string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir, cmd.Stderr = dir, os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return string(out), nil
+}
+
+// replay scores a repository's latest commits in a temporary clone.
+func replay(ctx context.Context, repository string, opts options) (total score, err error) {
+	temp, err := os.MkdirTemp("", "gainsay-callers-")
+	if err != nil {
+		return total, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(temp)) }()
+	clone := filepath.Join(temp, "clone")
+	if _, err := run(ctx, "", "git", "clone", "--quiet", "--shared", "--", repository, clone); err != nil {
+		return total, err
+	}
+	args := []string{"log", "--no-merges", "--diff-filter=M", "--no-patch", "--format=%H", fmt.Sprint("-", opts.commits), opts.from, "--"}
+	for _, extension := range opts.oracle.extensions {
+		args = append(args, "*"+extension)
+	}
+	commits, err := run(ctx, clone, "git", args...)
+	if err != nil {
+		return total, err
+	}
+	repo, err := git.Open(ctx, clone)
+	if err != nil {
+		return total, err
+	}
+	for commit := range strings.FieldsSeq(commits) {
+		if err := total.addCommit(ctx, repo, commit, filepath.Join(temp, "cache"), opts); err != nil {
+			return total, fmt.Errorf("commit %s: %w", commit, err)
+		}
+	}
+	return total, nil
+}
+
+func (s *score) addCommit(ctx context.Context, repo *git.Repo, commit, cache string, opts options) error {
+	if _, err := run(ctx, repo.Root, "git", "checkout", "--quiet", "--force", "--detach", commit); err != nil {
+		return err
+	}
+	tree, parent, err := repo.Parent(ctx, commit)
+	if err != nil {
+		return err
+	}
+	store := repo.Scratch("")
+	defer store.Close()
+	ch, err := change.Load(ctx, store, parent, git.Snapshot{Head: commit, Tree: tree}, change.Options{})
+	if err != nil {
+		return err
+	}
+	finder := related.Finder{Tree: ch.Tree, Root: repo.Root, CacheDir: cache, Allow: change.Filter{}.Allows}
+	excerpts, err := finder.Find(ctx, ch.Files, opts.budget)
+	if err != nil {
+		return err
+	}
+	var edited []string
+	for _, f := range ch.Files {
+		if f.Status != diff.Added && f.Status != diff.Deleted && slices.Contains(opts.oracle.extensions, filepath.Ext(f.Path)) {
+			edited = append(edited, f.Path)
+		}
+	}
+	functions, err := opts.oracle.ask(ctx, repo.Root, edited)
+	if err != nil {
+		return err
+	}
+	for _, miss := range s.addCalls(ch, functions, excerpts) {
+		if opts.misses {
+			fmt.Fprintln(os.Stderr, "missed:", commit[:10], miss)
+		}
+	}
+	shown := io.Discard
+	if opts.show {
+		shown = os.Stderr
+	}
+	return s.addSize(repo.Root, excerpts, shown)
+}
