@@ -1,39 +1,114 @@
-// Package similar decides whether two findings' wording describes the same problem.
+// Package similar decides whether two findings' wording describes the same
+// problem. The same mistake in two places reads alike, so callers must compare
+// places too.
+//
+// The score is a cosine over word stems, in which early words count for more:
+// a finding names the problem first and its consequences later. bench/dedupe
+// measures it, and fits Threshold and Fitted.
 package similar
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
+
+	"gainsay/internal/text"
 )
 
-const threshold = 0.45
+// Threshold is the least score of two wordings of one problem.
+const Threshold = 0.43
 
-// Text is a wording prepared for many comparisons.
-type Text struct{ words []string }
+// maxBytes is how much of a wording is read. Later words would weigh next to nothing.
+const maxBytes = 4 << 10
+
+// Weights says how much each word of a text counts.
+type Weights struct {
+	// HalfAt is the number of words after which a word counts half.
+	HalfAt float64
+	// Repeat is the gain of a term for each factor of e in its count.
+	Repeat float64
+	// Part is the weight of each word inside a name such as getUser. The whole name weighs 1.
+	Part float64
+}
+
+// Fitted is the weights that New uses.
+var Fitted = Weights{HalfAt: 30, Repeat: 0.3, Part: 0.75}
+
+// Text is a wording prepared for many comparisons. The zero Text is like no other.
+type Text struct {
+	// terms is sorted by hash, and its weights have length 1.
+	terms []term
+}
+
+type term struct {
+	hash   uint64
+	weight float64
+	// code marks a name from the code, or a part of one.
+	code bool
+}
 
 // New prepares s.
-func New(s string) Text {
-	words := strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	words = slices.DeleteFunc(words, func(w string) bool { return len(w) < 4 })
-	slices.Sort(words)
-	return Text{slices.Compact(words)}
+func New(s string) Text { return Fitted.New(s) }
+
+// New prepares s with other weights than the fitted ones.
+func (w Weights) New(s string) Text {
+	all := w.terms(text.Clip(s, maxBytes))
+	slices.SortFunc(all, func(a, b term) int { return cmp.Compare(a.hash, b.hash) })
+	terms, squares := all[:0], 0.0
+	for len(all) > 0 {
+		t, count := all[0], 1
+		for ; count < len(all) && all[count].hash == t.hash; count++ {
+			t.weight, t.code = max(t.weight, all[count].weight), t.code || all[count].code
+		}
+		if count > 1 {
+			t.weight *= 1 + w.Repeat*math.Log(float64(count))
+		}
+		squares += t.weight * t.weight
+		terms, all = append(terms, t), all[count:]
+	}
+	for i := range terms {
+		terms[i].weight /= math.Sqrt(squares)
+	}
+	return Text{terms}
 }
 
 // Score is from 0 for unrelated wordings to 1 for equal ones.
 func (t Text) Score(u Text) float64 {
-	shared := 0
-	for _, w := range t.words {
-		if _, found := slices.BinarySearch(u.words, w); found {
-			shared++
+	var cosine float64
+	var onlyT, onlyU difference
+	for a, b := t.terms, u.terms; len(a)+len(b) > 0; {
+		switch {
+		case len(b) == 0 || len(a) > 0 && a[0].hash < b[0].hash:
+			onlyT.add(a[0])
+			a = a[1:]
+		case len(a) == 0 || b[0].hash < a[0].hash:
+			onlyU.add(b[0])
+			b = b[1:]
+		default:
+			cosine += a[0].weight * b[0].weight
+			a, b = a[1:], b[1:]
 		}
 	}
-	return float64(shared) / max(1, math.Sqrt(float64(len(t.words)*len(u.words))))
+	// One sentence with another name in it is the same mistake made twice.
+	if onlyT.code > 0 && onlyU.code > 0 && onlyT.prose+onlyU.prose <= 1 {
+		return cosine * Threshold
+	}
+	return min(cosine, 1)
+}
+
+// difference counts the terms that only one text has.
+type difference struct{ code, prose int }
+
+func (d *difference) add(t term) {
+	if t.code {
+		d.code++
+	} else {
+		d.prose++
+	}
 }
 
 // Same reports whether t and u describe the same problem.
-func (t Text) Same(u Text) bool { return t.Score(u) >= threshold }
+func (t Text) Same(u Text) bool { return t.Score(u) >= Threshold }
 
 // Score is Text.Score for one comparison.
 func Score(a, b string) float64 { return New(a).Score(New(b)) }
