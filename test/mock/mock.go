@@ -112,6 +112,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	var api API
 	var answer func(http.ResponseWriter, Request, Turn)
 	switch path := r.URL.Path; {
+	case r.Header.Get("Upgrade") != "":
+		w.WriteHeader(http.StatusUpgradeRequired) // Codex then drops WebSockets at once
+		return
 	case r.Method != http.MethodPost:
 	case strings.HasSuffix(path, "/responses"):
 		api, answer = Responses, answerResponses
