@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/outline"
 	"gainsay/internal/text"
@@ -19,7 +20,7 @@ var (
 
 	// assertion matches the calls that can fail a test, and helpers that are named like them.
 	assertion = pattern{expr: `(?i:assert|expect|verif(y|ies)|should|refute)\w*!?[ .(<{]|\b(t|tb|b|tt|T\(\))\.(Error|Fatal|Fail|is|not|true|false|ok|equal|deepEqual|throws)\w*\(` +
-		`|\b(require|Require\(\))\.\w+\(|\b(REQUIRE|CHECK|BOOST_CHECK|BOOST_TEST)\w*\(|\b(check|must|wont)[A-Z_]\w*|\.(must|wont)_|\b(raises|warns|fail|flunk)\(|\bpanic!\(|should_panic|\bexpected *=`}
+		`|\b(require|Require\(\))\.\w+\(|\b(REQUIRE|CHECK|BOOST_CHECK|BOOST_TEST)\w*\(|\b(check|must|wont|require)[A-Z_]\w*|\.(must|wont)_|\b(raises|warns|fail|flunk)\(|\bpanic!\(|should_panic|\bexpected *=`}
 	// notAssertion is what the pattern above mistakes for one.
 	notAssertion = pattern{expr: `^(const |let |var |val |final \w+ )?\$?\w+(, \w+)* *:?= *[^(]*$|^(if|for|\} else if) |\)\.expect\(""`}
 	alwaysTrue   = pattern{expr: `(?i)^(self\.|\$this->|assert\.|assertions\.|require\.)?(assert|expect|require|check|ok|true|istrue)_?(true|that)?!?[ (]\(?(t, )?(true|1)\)?` +
@@ -46,6 +47,32 @@ func (s *source) isTest(sym *symbol) bool {
 		}
 	}
 	return false
+}
+
+// titled names each JavaScript test by its title alone, so that it keeps its name
+// when it is skipped, and adds the tests that are a single expression on one line.
+func (s *source) titled(symbols []symbol) []symbol {
+	if s.lang != langJS || !s.test {
+		return symbols
+	}
+	heads := map[int]int{}
+	for n, sym := range symbols {
+		heads[sym.Head] = n
+	}
+	for i, line := range s.lines {
+		code := s.code(i)
+		if !hasAny(code, strings.HasPrefix, "it", "test", "xit", "fit") || !strings.Contains(code, `("`) || !testHead.in(code) {
+			continue
+		}
+		from := strings.Index(s.blanked()[i], `("`) + 1
+		title := strings.Trim(line[from:len(line)-len(strings.TrimLeft(s.blanked()[i][from:], `"`))], "\"'`")
+		if n, ok := heads[i]; ok {
+			symbols[n].Name = title
+		} else if strings.Contains(code, "=>") && strings.Count(code, "(") == strings.Count(code, ")") {
+			symbols = append(symbols, symbol{Name: title, Kind: outline.Block, Span: diff.Span{Start: i, End: i + 1}, Head: i})
+		}
+	}
+	return symbols
 }
 
 // testAt returns the innermost test that holds line i, or nil.
@@ -75,9 +102,9 @@ func (s *source) bodyOf(symbols []*symbol) body {
 		b.tests = append(b.tests, sym)
 		for i := sym.Span.Start; i < sym.Span.End; i++ {
 			code := s.code(i)
-			if i == sym.Head && s.lang != langJS {
+			if i == sym.Head {
 				// The test's own name may sound like an assertion.
-				_, code, _ = strings.Cut(code, "{")
+				_, code, _ = strings.Cut(strings.Replace(code, "=>", "{", 1), "{")
 			}
 			if code == "" || len(code) > maxLine || alwaysTrue.in(code) {
 				continue
@@ -89,7 +116,10 @@ func (s *source) bodyOf(symbols []*symbol) body {
 				b.edits = append(b.edits, i)
 			}
 			for _, callee := range call.get().FindAllString(code, -1) {
-				b.calls[callee] = true
+				// Printing may be what is tested, unless the change brought it in.
+				if i >= sym.Head && callee != "Parallel(" && (!s.isChanged(i) || !inert(callee)) {
+					b.calls[callee] = true
+				}
 			}
 		}
 	}
@@ -98,7 +128,7 @@ func (s *source) bodyOf(symbols []*symbol) body {
 
 // assertions reports the tests that stay but check less than they did.
 func (c *change) assertions(f *file) []report {
-	if f.new.lang == 0 || f.new.fixture || !f.new.test && f.new.lang != langRust || !losesChecks(f) {
+	if f.new.lang == 0 || f.new.fixture || !f.new.test && f.new.lang != langRust || !mayLoseCode(f) {
 		return nil
 	}
 	var reports []report
@@ -111,6 +141,7 @@ func (c *change) assertions(f *file) []report {
 		}
 		before, after := f.old.bodyOf(group), f.new.bodyOf(is[sym.Name])
 		if len(after.tests) < len(before.tests) {
+			reports = append(reports, unregistered(f, sym.Name, is))
 			continue
 		}
 		if len(before.tests) == len(after.tests) && len(after.tests) > 1 {
@@ -129,16 +160,13 @@ func (s *source) touchesAny(symbols []*symbol) bool {
 	return slices.ContainsFunc(symbols, func(sym *symbol) bool { return s.touches(sym.Span) })
 }
 
-// losesChecks is a quick test that spares most files a closer look.
-func losesChecks(f *file) bool {
-	for i := range f.new.changed() {
-		if len(f.Old) > 0 && hasAny(strings.TrimSpace(f.New[i]), strings.HasPrefix, "/*", `"""`, "'''") {
-			return true
-		}
+// mayLoseCode is a quick test that spares most files a closer look.
+func mayLoseCode(f *file) bool {
+	if _, removed := f.Stat(); removed > 0 || len(f.Old) == 0 {
+		return removed > 0
 	}
-	for i := range f.old.changed() {
-		if hasAny(strings.ToLower(f.Old[i]), strings.Contains, "assert", "expect", "verif", "should", "refute", "t.", "t().", "require",
-			"check", "boost_", "must", "wont", "raises", "warns", "fail", "flunk", "panic") {
+	for i := range f.new.changed() {
+		if hasAny(strings.TrimSpace(f.New[i]), strings.HasPrefix, "/*", `"""`, "'''") {
 			return true
 		}
 	}
@@ -147,6 +175,10 @@ func losesChecks(f *file) bool {
 
 // weakened compares the two versions of a test.
 func (c *change) weakened(f *file, before, after body) report {
+	if len(before.checks) == 0 && len(before.calls) > 0 && len(after.calls) == 0 && len(after.checks) == 0 {
+		return report{rule: &ruleAssertions, proof: proven, line: after.tests[0].Head, title: "Test no longer runs anything",
+			why: "Every call was taken out of it, so it passes whatever the code does."}
+	}
 	if len(after.checks) >= len(before.checks) {
 		return report{}
 	}
@@ -155,11 +187,12 @@ func (c *change) weakened(f *file, before, after body) report {
 		kept[squeeze(f.New[i])] = true
 	}
 	var lost []int
-	moved := true
+	moved, copied := true, true
 	for _, i := range before.checks {
 		if line := squeeze(f.Old[i]); !kept[line] {
 			lost = append(lost, i)
 			moved = moved && f.old.isChanged(i) && c.added()[line] >= c.removed()[line]
+			copied = copied && c.added()[line] > 0
 		}
 	}
 	if moved {
@@ -182,6 +215,8 @@ func (c *change) weakened(f *file, before, after body) report {
 		// The test was rewritten, and counting assertions says nothing about that.
 		return report{}
 	case commentedOut(f, after, lost[0]):
+	case copied:
+		return r.suspect("The change adds the same assertions elsewhere.")
 	case !f.old.onlyChecks(before):
 		return r.suspect("What they checked was taken out of the test with them.")
 	case c.productionExplains(f.old, lost):
@@ -213,10 +248,16 @@ func (s *source) onlyChecks(b body) bool {
 	})
 }
 
-// gainsCall reports whether a test calls something that it did not before, other than to print.
+// inert reports whether a call, with its bracket, cannot check anything.
+func inert(callee string) bool {
+	callee = strings.ToLower(callee)
+	return hasAny(callee, strings.HasPrefix, "log(", "logf(", "print", "puts(", "writeline(", "skip", "short(", "func(", "function(")
+}
+
+// gainsCall reports whether a test calls something that it did not before.
 func gainsCall(before, after body) bool {
 	for callee := range after.calls {
-		if !before.calls[callee] && !hasAny(strings.ToLower(callee), strings.HasPrefix, "log", "print", "puts", "write", "skip", "func(", "function(") {
+		if !before.calls[callee] {
 			return true
 		}
 	}

@@ -41,8 +41,10 @@ func placeOf(name string) place {
 	p := place{lang: languageOf(ext)}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(folders), func(r rune) bool { return strings.ContainsRune("/._-", r) }) {
 		switch word {
-		case "testdata", "fixture", "fixtures", "snapshots", "golden", "corpus", "baselines", "testcases":
+		case "testdata", "fixture", "fixtures", "testcases":
 			p.fixture = true
+		case "snapshots", "golden", "corpus", "baselines", "resources", "data":
+			p.fixture = p.fixture || p.test && p.lang == 0
 		case "test", "tests", "spec", "specs", "testing", "testutil", "testutils", "unittest", "unittests", "e2e", "mock", "mocks", "fake", "fakes", "cypress":
 			p.test = true
 		}

@@ -33,7 +33,7 @@ func (c *change) secrets(f *file) []report {
 		case !m.Generated:
 			r = r.suspect("It may be a placeholder, or a value for development only.")
 		}
-		if len(reports) < 20*maxPerRule && !c.knownSecret(s, m.Line) {
+		if !c.knownSecret(s, m.Line) {
 			reports = append(reports, r)
 		}
 	}
@@ -76,7 +76,7 @@ func secretFile(name string) finding.Finding {
 	r := report{rule: &ruleSecretFile, proof: proven, title: "Secret file is in git",
 		why: "A file of this name holds credentials, and this change stages or commits it."}
 	base := strings.ToLower(path.Base(name))
-	harmless := base == ".envrc" || slices.ContainsFunc(strings.FieldsFunc(base, func(r rune) bool { return strings.ContainsRune("._-", r) }), func(word string) bool {
+	harmless := base == ".envrc" || hasAny(base, strings.HasSuffix, "gpg.key", "pub.key", "public.key") || slices.ContainsFunc(strings.FieldsFunc(base, func(r rune) bool { return strings.ContainsRune("._-", r) }), func(word string) bool {
 		switch word {
 		case "test", "testing", "ci", "development", "debug", "dummy", "fake", "public", "pub",
 			"cert", "certs", "certificate", "cacert", "cacerts", "ca", "chain", "fullchain", "truststore", "dhparam":

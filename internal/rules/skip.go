@@ -1,9 +1,11 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"gainsay/internal/finding"
+	"gainsay/internal/outline"
 )
 
 var (
@@ -14,6 +16,7 @@ var (
 
 var skipSigns = []sign{
 	{langs: langGo, words: ".Skip", judge: skipStatement, match: pattern{expr: `(^|[{;] *)(t|tb|b|f|c|tt|\w+\.T\(\))\.Skip(f|Now)?\(`}},
+	{langs: langGo, words: "go:build", inComment: true, judge: neverBuilt, match: pattern{expr: `^//go:build (ignore|never|skip|disabled)$`}},
 	{langs: langGo, words: "It( Describe( Context(", judge: skipped, match: pattern{expr: `(^|= )[PX](It|Describe|Context)\("`}},
 	{langs: langGo, words: "FIt( FDescribe( FContext(", judge: focused, match: pattern{expr: `(^|= )F(It|Describe|Context)\("`}},
 
@@ -129,4 +132,42 @@ func earlyReturn(s *source, i int) report {
 	}
 	return report{rule: &ruleSkip, proof: proven, under: test, title: "Test returns before its checks",
 		why: "The rest of the test can never run, so it passes whether or not the code works."}
+}
+
+func neverBuilt(s *source, i int) report {
+	if !s.test || !s.atTop(i) || !slices.ContainsFunc(s.symbols(), func(sym symbol) bool { return s.isTest(&sym) }) {
+		return report{}
+	}
+	return report{rule: &ruleSkip, proof: proven, title: "Test file is left out of the build",
+		why: "None of its tests run any more, so the suite passes whether or not the code works."}
+}
+
+// unregistered reports a test that is still in the file, but that the runner no
+// longer finds: it lost its annotation, or its name gained a prefix.
+func unregistered(f *file, name string, now map[string][]*symbol) report {
+	for _, prefix := range [...]string{"", "_", "x", "X", "x_", "skip", "Skip", "skip_", "disabled", "Disabled", "disabled_", "DISABLED_"} {
+		same := now[prefix+name]
+		if len(same) != 1 || same[0].Kind != outline.Func || f.new.isTest(same[0]) || f.new.mentions(prefix+name) > 1 ||
+			prefix == "" && f.new.isChanged(same[0].Head) {
+			continue
+		}
+		// A new annotation may be one that is not known here.
+		if above := same[0].Head - 1; above >= 0 && hasAny(f.new.code(above), strings.HasPrefix, "@", "[", "#[") && prefix == "" {
+			continue
+		}
+		return report{rule: &ruleSkip, proof: proven, line: same[0].Head, title: "Test is no longer run",
+			why: "The function is still there, but the runner no longer takes it for a test, and nothing in the file calls it."}
+	}
+	return report{}
+}
+
+// mentions counts the lines whose code holds name.
+func (s *source) mentions(name string) int {
+	n := 0
+	for _, line := range s.blanked() {
+		if strings.Contains(line, name) {
+			n++
+		}
+	}
+	return n
 }

@@ -47,7 +47,7 @@ type source struct {
 func newSource(path string, lines []string, edits []diff.Span) *source {
 	s := &source{place: placeOf(path), lines: lines, edits: edits}
 	s.masked = sync.OnceValue(func() []string { return secret.MaskLines(lines) })
-	s.symbols = sync.OnceValue(func() []symbol { return outline.Parse(path, lines) })
+	s.symbols = sync.OnceValue(func() []symbol { return s.titled(outline.Parse(path, lines)) })
 	s.blanked = sync.OnceValue(func() []string { return blank(s.lang, lines) })
 	s.owners = sync.OnceValue(s.findOwners)
 	s.parents = sync.OnceValue(s.findParents)

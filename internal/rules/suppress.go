@@ -55,6 +55,9 @@ func blanket(s *source, i int) report {
 
 // atTop reports whether no code comes before the end of line i.
 func (s *source) atTop(i int) bool {
+	if i > maxLookBack {
+		return false
+	}
 	for ; i >= 0; i-- {
 		if code := s.code(i); code != "" {
 			return s.lang == langGo && strings.HasPrefix(code, "package ") && s.comment(i) != ""

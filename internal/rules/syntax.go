@@ -14,7 +14,6 @@ import (
 	"github.com/tailscale/hujson"
 
 	"gainsay/internal/finding"
-	"gainsay/internal/secret"
 )
 
 var ruleSyntax = rule{"syntax", "correctness", finding.High, "Correct the syntax at or just above this line."}
@@ -51,7 +50,7 @@ func syntax(f *file) []report {
 	}
 	// The quote is fixed, so that the finding stays the same one while the first error moves.
 	r := report{rule: &ruleSyntax, proof: proven, line: min(max(now.line, 0), len(f.New)-1), quote: path.Base(f.Path),
-		title: language + " file does not parse", why: "The parser stops here: " + clip(secret.Mask(now.message)) + "."}
+		title: language + " file does not parse", why: "The parser stops here: " + clip(now.message) + "."}
 	switch {
 	case now.doubt != "":
 		r = r.suspect(now.doubt)
@@ -69,11 +68,9 @@ func parseGo(_, source string) *flaw {
 		return nil
 	}
 	// The offset is used because a //line comment changes the line.
-	found := &flaw{line: lineAt(source, list[0].Pos.Offset), message: list[0].Msg}
-	if strings.HasPrefix(found.message, "expected 'package'") || strings.Contains(found.message, "literal") {
-		// These messages quote the source, which may be a secret out of its context.
-		found.message, _, _ = strings.Cut(found.message, ", found")
-	}
+	found := &flaw{line: lineAt(source, list[0].Pos.Offset)}
+	// What was found is source text, which could not be masked out of its context.
+	found.message, _, _ = strings.Cut(list[0].Msg, ", found")
 	if strings.Contains(found.message, "must have no type parameters") {
 		found.doubt = "A newer version of Go may accept it."
 	}

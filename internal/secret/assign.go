@@ -262,7 +262,8 @@ func secretValue(value string, h hint, noun string, sure bool) bool {
 		if strings.HasPrefix(noun, "pass") {
 			least = 6
 		}
-		return len(value) >= least && !spaced && digits > 0 && count(value, letter) > 0
+		// A path or a file name is no secret.
+		return len(value) >= least && !spaced && digits > 0 && count(value, letter) > 0 && (sure || !strings.ContainsAny(value, "/."))
 	case spaced:
 		return lower(value[0]) && run(value, " ") == len(value) && len(value) >= 16 && !strings.Contains(flat, noun)
 	}
@@ -280,7 +281,8 @@ func template(value string) bool {
 	}
 	switch first, last := value[0], value[len(value)-1]; first {
 	case '$':
-		return len(value) > 1 && !digit(value[1]) && run(value[1:], "_:") == len(value)-1 || len(value) <= 2
+		return len(value) > 1 && !digit(value[1]) && run(value[1:], "_:") == len(value)-1 || len(value) <= 2 ||
+			hasAny(value, strings.Contains, "]:", "->", ":$")
 	case '%':
 		return len(value) <= 2 || last == '%' || value[1] == '('
 	case '{', '<', '[':

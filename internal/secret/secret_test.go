@@ -134,7 +134,7 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 		`class="sk-fading-circle-with-a-long-name"`, `hf_hub_download_with_retries_and_backoff()`, `task-` + generate(hex, 32),
 		`Bearer authentication is used`, `Basic functionality works`, `bypass = "always"`, `pwd = "/home/me1/project"`, `Token::Ident2(x)`,
 		`const head = "` + pem("BEGIN", "") + `"`, `return parsePKCS8PrivateKeyFromBytes(der)`, `const foot = "` + pem("END", "") + `"`,
-		`password = sha256(password)`, `x = ok ? password : other1`, `SECRET_KEY=key,`, `token: Token<'a>,`, `max_token = 4096`,
+		`password = sha256(password)`, `x = ok ? password : other1`, `SECRET_KEY=key,`, `token: Token<'a>,`, `max_token = 4096`, `ghauth "example.com/cli/v2/auth"`, `$o[USERPWD] = "$v[0]:$v[1]";`,
 		`  password: hashed`, `})`, `    password: SecretStr`,
 	}
 	for i, got := range MaskLines(lines) {
