@@ -30,7 +30,12 @@ func Text(s string) string {
 }
 
 // Cell is Text for a cell of a table. Put a space on both sides of it.
-func Cell(s string) string { return strings.ReplaceAll(Text(s), "|", `\|`) }
+func Cell(s string) string {
+	if s = Text(s); strings.HasPrefix(s, `\|`) { // Text has escaped the first one
+		s = s[1:]
+	}
+	return strings.ReplaceAll(s, "|", `\|`)
+}
 
 // Code returns s on one line, as a code span that s cannot end. No text gives
 // no span. In a table, write Cell(Code(s)).
