@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// brief is the most bytes of a title or a note that go in a row of a pull request's table.
+	// brief is the most bytes of a title or a note that go on a pull request.
 	brief = 400
-	// commentPart is the most bytes of each part of a comment. Escaped, they stay under GitHub's 65,536 characters.
+	// commentPart is the most bytes of a comment's why and of its fix. Escaped, they stay under GitHub's 65,536 characters.
 	commentPart = 4000
 )
 
@@ -94,9 +94,10 @@ func (v *view) findingTable() section {
 // Comment is the body of an inline review comment on f.
 func Comment(f *finding.Finding) string {
 	f = scrubber{}.finding(f)
-	for _, s := range []*string{&f.Why, &f.Fix, &f.VerifierReason} {
-		*s = text.Clip(*s, commentPart)
+	f.Why, f.Fix = text.Clip(f.Why, commentPart), text.Clip(f.Fix, commentPart)
+	for _, s := range []*string{&f.Title, &f.Category, &f.Rule, &f.Doubt, &f.VerifierReason} {
+		*s = text.Clip(*s, brief)
 	}
-	body := "**" + f.ID + "** (" + markdown.Text(string(f.Severity)) + ") " + markdown.Text(text.Clip(f.Title, brief)) + "\n\n" + explanation(f)
+	body := "**" + f.ID + "** (" + markdown.Text(string(f.Severity)) + ") " + markdown.Text(f.Title) + "\n\n" + explanation(f)
 	return body + join(" · ", "gainsay", markdown.Text(origin(f)), markdown.Text(status(f)), markdown.Text(text.Clip(string(f.ResolutionNote), brief))) + "\n"
 }
