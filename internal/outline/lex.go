@@ -66,6 +66,10 @@ type lexer struct {
 }
 
 func lex(lang language, src string, toks []token) []token {
+	// Code has about a token in five bytes. Growing in large steps saves copying.
+	if want := len(src) / 5; cap(toks) < want {
+		toks = make([]token, 0, max(want, 2*cap(toks)))
+	}
 	l := lexer{language: lang, src: src, toks: toks, fresh: true, docEnd: -2}
 	if l.enter != "" {
 		l.markup()

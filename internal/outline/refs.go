@@ -17,11 +17,41 @@ type Ref struct {
 	Line, Last int
 }
 
-// Words yields every name in the file's code, and whether it is called there.
-func (f *File) Words() iter.Seq2[string, bool] {
-	return func(yield func(string, bool) bool) {
+// Use says how a name is used in one place.
+type Use uint8
+
+// The uses.
+const (
+	// Mentioned is any use but a call, a definition included.
+	Mentioned Use = iota
+	// Called is a call of the bare name.
+	Called
+	// CalledOnImport and CalledOnValue are calls after a dot.
+	CalledOnImport
+	CalledOnValue
+)
+
+// Words yields every name in the file's code.
+func (f *File) Words() iter.Seq2[string, Use] {
+	return func(yield func(string, Use) bool) {
+		imported := make(map[string]bool, len(f.Imports))
+		for _, imp := range f.Imports {
+			imported[imp.As] = imp.As != ""
+		}
 		for i := range f.toks {
-			if t := &f.toks[i]; t.kind == word && !yield(f.src[t.start:t.end], f.callEnd(i) >= 0) {
+			if f.toks[i].kind != word {
+				continue
+			}
+			use := CalledOnValue
+			switch {
+			case f.callEnd(i) < 0:
+				use = Mentioned
+			case !f.dotted(i):
+				use = Called
+			case imported[f.qualifier(i-2)]:
+				use = CalledOnImport
+			}
+			if !yield(f.text(i), use) {
 				return
 			}
 		}
@@ -40,12 +70,19 @@ func (f *File) Refs(want func(name string, line int) bool) []Ref {
 		if end := f.callEnd(i); end >= 0 {
 			ref.Call, ref.Last = true, int(f.toks[end].line)
 		}
-		if before := f.kindAt(i - 1); before == '.' || before == thinArrow && f.toks[i-1].end == t.start || before == scoped {
+		if f.dotted(i) {
 			ref.Dotted, ref.Qualifier = true, f.qualifier(i-2)
 		}
 		refs = append(refs, ref)
 	}
 	return refs
+}
+
+// dotted reports whether the word at i follows a member operator. An arrow with
+// a space after it leads to a return type or a lambda's body instead.
+func (f *File) dotted(i int) bool {
+	before := f.kindAt(i - 1)
+	return before == '.' || before == scoped || before == thinArrow && f.toks[i-1].end == f.toks[i].start
 }
 
 // callEnd returns the token that ends the call of the word at i, or -1 if it is not called.

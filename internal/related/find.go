@@ -104,8 +104,8 @@ func (s *search) follow(q *query) lead {
 	}
 	module := moduleName(modulePath(&q.from.source), q.from.family)
 	holds := inAny([]*query{q})
-	hits := s.lookup(q.name)
-	for _, hit := range hits {
+	calls := q.calls()
+	for _, hit := range s.lookup(q.name) {
 		src, defines := &s.sources[hit.File], hit.Flags&index.Defines != 0
 		if !holds(src) || q.refs != nil && !defines && l.spread >= widespread || !s.allows(hit.File) {
 			continue
@@ -120,7 +120,7 @@ func (s *search) follow(q *query) lead {
 		case q.refs != nil:
 			score += 2*q.from.importOf(src, "") + q.namedBy(src) - when(isTest(src.Path) && !q.from.test, 2)
 		default:
-			score += when(hit.Flags&index.Calls != 0, 1.5) + when(s.mentions(hit.File, q.symbol.Owner), 1) +
+			score += when(hit.Flags&calls != 0, 1.5) + when(s.mentions(hit.File, q.symbol.Owner), 1) +
 				when(s.mentions(hit.File, module), 1) - when(defines && !own, 0.7)
 		}
 		l.files = append(l.files, candidate{hit.File, score})
@@ -134,6 +134,17 @@ func (s *search) follow(q *query) lead {
 	slices.SortStableFunc(l.files, bestFirst)
 	l.files = l.files[:min(len(l.files), limit)]
 	return l
+}
+
+// calls returns the flags of a file that may call a query's symbol.
+func (q *query) calls() index.Flags {
+	switch family := q.from.family; {
+	case family != outline.Go && family != outline.JavaScript && family != outline.Python:
+		return index.Calls | index.CallsMember
+	case q.symbol.Member:
+		return index.CallsMember
+	}
+	return index.Calls
 }
 
 // namedBy rates a file by the imports that bind a query's name or its qualifiers.
@@ -270,7 +281,7 @@ func (q *query) why(at site) string {
 	name := qualified(q.symbol)
 	switch {
 	case q.removed:
-		return "possible use of " + name + ", which this change removes or renames"
+		return "possible use of " + name + ", which this change removes, moves or renames"
 	case at.in.test:
 		return "test that may use " + name
 	case at.Call:
@@ -310,7 +321,7 @@ func (s *search) offerDefinitions(p *packer, l lead, docs []*document) {
 			for _, ref := range l.refs {
 				odds = max(odds, s.link(l.from, ref, definition{symbol, d, l.rivals, l.spread}))
 			}
-			if reachable(symbol) && odds >= 2*minOdds && (l.from.test || !d.test) {
+			if reachable(symbol) && odds >= 2*minOdds {
 				found = append(found, start(d, symbol, "definition of "+qualified(symbol), l.serves, l.weight*odds))
 			}
 		}

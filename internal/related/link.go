@@ -19,11 +19,10 @@ type definition struct {
 
 // link rates, from 0 to 1, how likely a reference in a file is to mean a definition.
 func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
-	if def.Private && user.Path != def.in.Path && !s.sharesPrivates(user, def) {
-		return 0
-	}
 	var odds float64
 	switch {
+	case user.Path != def.in.Path && hidden(def, user):
+		return 0
 	case def.Member:
 		odds = s.linkMember(user, ref, def)
 	case user.family == outline.Go:
@@ -39,9 +38,11 @@ func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
 	return odds
 }
 
-// sharesPrivates allows for C#'s partial classes, and for what a C header defines.
-func (s *search) sharesPrivates(user *document, def definition) bool {
-	return user.family == outline.CSharp && stem(user.Path) == stem(def.in.Path) || strings.HasSuffix(def.in.Path, ".h")
+// hidden reports whether a definition is out of another file's reach. C#'s
+// partial classes share what is private, and so does a C header.
+func hidden(def definition, user *document) bool {
+	shared := user.family == outline.CSharp && stem(user.Path) == stem(def.in.Path) || user.family == outline.C && isHeader(def.in.Path)
+	return def.Private && !shared || def.in.test && (!user.test || def.Local)
 }
 
 // importOf rates how surely a file imports another, whose Go package has the given name.
@@ -135,7 +136,7 @@ func (s *search) linkGlobal(user *document, ref outline.Ref, def definition) flo
 		return 1 - when(ref.Dotted, 0.7)
 	case ref.Dotted && ref.Qualifier == module:
 		return 1
-	case user.shadows(ref.Name) && stem(user.Path) != module && !strings.HasSuffix(user.Path, ".h"):
+	case user.shadows(ref.Name) && stem(user.Path) != module && !isHeader(user.Path):
 		return 0.1
 	}
 	odds := 0.8/float64(1+min(def.rivals, 3)) + 0.2*nearness(user.dir, def.in.dir) + when(module != def.Name && s.mentions(user.file, module), 0.3)
@@ -172,7 +173,7 @@ func (s *search) linkMember(user *document, ref outline.Ref, def definition) flo
 		}
 	}
 	odds := 0.6 / float64(1+min(def.rivals, 3))
-	if def.spread >= widespread {
+	if def.spread >= widespread || def.Owner == "" && !same {
 		odds /= 2
 	}
 	near := same || user.family == outline.Go && user.dir == def.in.dir

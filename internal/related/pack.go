@@ -3,6 +3,7 @@ package related
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gainsay/internal/diff"
 	"gainsay/internal/outline"
@@ -27,6 +28,7 @@ type piece struct {
 	narrow, wide []diff.Span
 	why, serves  string
 	score        float64
+	defines      bool
 }
 
 func span(start, end int) diff.Span { return diff.Span{Start: start, End: end} }
@@ -53,7 +55,7 @@ func start(d *document, s outline.Symbol, why, serves string, score float64) pie
 		end = min(end, signature+startLines)
 	}
 	return piece{
-		in: d, line: s.Head, why: why, serves: serves, score: score,
+		in: d, line: s.Head, why: why, serves: serves, score: score, defines: !d.test,
 		narrow: []diff.Span{span(max(s.Span.Start, s.Head-2), min(signature+3, end))},
 		wide:   []diff.Span{span(max(s.Span.Start, s.Head-docLines), end)},
 	}
@@ -114,8 +116,7 @@ func (p *packer) take(d *document, spans []diff.Span) []diff.Span {
 // strong is the score from which a piece in its narrow size is worth more than widening a better one.
 const strong = 0.4
 
-// pack returns the excerpts, best first. Pieces that
-// serve one purpose in one file make one excerpt.
+// pack returns the excerpts, best first.
 func (p *packer) pack() []Excerpt {
 	slices.SortStableFunc(p.pieces, func(a, b piece) int { return cmp.Compare(b.score, a.score) })
 	p.taken = map[*document][]bool{}
@@ -132,23 +133,39 @@ func (p *packer) pack() []Excerpt {
 		}
 		lines[i] = append(lines[i], more...)
 	}
-	type purpose struct {
-		in          *document
-		why, serves string
+	return p.excerpts(lines)
+}
+
+// maxReasons is how many reasons one excerpt gives.
+const maxReasons = 4
+
+// excerpts joins the lines of each piece, so that a file's uses, and its
+// definitions, read as one excerpt for each changed file that they serve.
+func (p *packer) excerpts(lines [][]diff.Span) []Excerpt {
+	type group struct {
+		in      *document
+		serves  string
+		defines bool
 	}
 	var out []Excerpt
-	places := map[purpose]int{}
+	var reasons [][]string
+	places := map[group]int{}
 	for i, c := range p.pieces {
-		if len(lines[i]) == 0 {
+		key := group{c.in, c.serves, c.defines}
+		at, ok := places[key]
+		if len(lines[i]) == 0 && (!ok || !p.taken[c.in][c.line]) {
 			continue
 		}
-		key := purpose{c.in, c.why, c.serves}
-		if _, ok := places[key]; !ok {
-			places[key] = len(out)
-			out = append(out, Excerpt{Path: c.in.Path, ID: c.in.ID, Why: c.why, For: c.serves})
+		if !ok {
+			at, places[key] = len(out), len(out)
+			out = append(out, Excerpt{Path: c.in.Path, ID: c.in.ID, For: c.serves})
+			reasons = append(reasons, nil)
 		}
-		e := &out[places[key]]
-		e.Spans = diff.Merge(append(e.Spans, lines[i]...), c.in.lines())
+		if len(reasons[at]) < maxReasons && !slices.Contains(reasons[at], c.why) {
+			reasons[at] = append(reasons[at], c.why)
+		}
+		out[at].Why = strings.Join(reasons[at], "; ")
+		out[at].Spans = diff.Merge(append(out[at].Spans, lines[i]...), c.in.lines())
 	}
 	return out
 }

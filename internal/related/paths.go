@@ -27,6 +27,8 @@ func isTest(file string) bool {
 	return false
 }
 
+func isHeader(file string) bool { return strings.HasPrefix(path.Ext(file), ".h") }
+
 // testedName strips from a name what marks it as that of a test.
 func testedName(name string) string {
 	for _, suffix := range [...]string{"_test", "_spec", "_unittest", "Test", "Tests", "Spec"} {

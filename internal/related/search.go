@@ -104,12 +104,13 @@ func (s *search) learn(ctx context.Context, want func(*source) bool) error {
 	defer s.index.Flush()
 	return s.read(ctx, unknown, true, func(w *worker, file int32, _ string) {
 		w.names.Reset()
-		for name, called := range w.outline.Words() {
-			var flags index.Flags
-			if called {
-				flags = index.Calls
-			}
-			w.names.Add(name, flags)
+		flags := [...]index.Flags{
+			outline.Called:         index.Calls,
+			outline.CalledOnImport: index.Calls | index.CallsMember,
+			outline.CalledOnValue:  index.CallsMember,
+		}
+		for name, use := range w.outline.Words() {
+			w.names.Add(name, flags[use])
 		}
 		for _, symbol := range w.outline.Symbols {
 			if reachable(symbol) {

@@ -94,7 +94,7 @@ func (s *search) holders(qualifier, name string) (files []int32, rivals, spread 
 		if hit.Flags&index.Defines != 0 {
 			definers = append(definers, c)
 		} else {
-			c.score += when(hit.Flags&index.Calls != 0, 1)
+			c.score += when(hit.Flags&(index.Calls|index.CallsMember) != 0, 1)
 			users = append(users, c)
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -25,8 +25,9 @@ type Key uint64
 
 // KeyOf returns the key of a blob that is read by the rules of a file extension.
 func KeyOf(id, extension string) Key {
-	start, _ := strconv.ParseUint(id[:min(len(id), 16)], 16, 64) // ids are hexadecimal
-	return Key(start ^ uint64(hashOf(extension)))
+	var start [keySize]byte
+	_, _ = hex.Decode(start[:], []byte(id[:min(len(id), 2*keySize)])) // ids are hexadecimal
+	return Key(le.Uint64(start[:]) ^ uint64(hashOf(extension)))
 }
 
 // Hit is a file that holds a name. File indexes the keys given to Open.

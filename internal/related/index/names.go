@@ -6,7 +6,9 @@ type Flags uint8
 // The flags.
 const (
 	Defines Flags = 1 << iota
+	// Calls is set for a call of a free function, and CallsMember for one of a method.
 	Calls
+	CallsMember
 )
 
 // Names is the set of names in one file. The zero value is empty.

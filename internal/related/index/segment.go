@@ -15,12 +15,12 @@ import (
 //	postings: a name's hash, then a file number and Flags in 16 bits
 const (
 	// magic ends in a version. Raise it when the layout changes, or what outline counts as a name.
-	magic       = "gsnames1"
+	magic       = "gsnames2"
 	headerSize  = len(magic) + 12
 	keySize     = 8
 	bucketSize  = 8
 	postingSize = 6
-	flagBits    = 2
+	flagBits    = 3
 
 	maxFiles = 1 << (16 - flagBits)
 	// maxPostings bounds the memory that building one segment takes.
