@@ -12,8 +12,13 @@ import (
 	"gainsay/internal/text"
 )
 
-// maxWarnings bounds the warnings about one file.
-const maxWarnings = 20
+// Limits for one file.
+const (
+	maxWarnings = 20
+	maxBackends = 64
+	// maxBrackets bounds the parser's recursion.
+	maxBrackets = 10_000
+)
 
 // file is one parsed and checked settings file.
 type file struct {
@@ -24,6 +29,8 @@ type file struct {
 	// own holds the values of entries, and nothing else.
 	own      Config
 	warnings []string
+	// backends counts the reviewers read so far.
+	backends int
 	// newlines holds the offset of each line feed in the decoded text.
 	newlines []int
 }
@@ -64,7 +71,8 @@ func (f *file) parseJSON() (member, error) {
 	if len(f.raw) > MaxFileBytes {
 		return member{}, &Error{File: f.name, Problem: fmt.Sprintf("is over the limit of %d KiB; shorten it", MaxFileBytes>>10)}
 	}
-	data := append(slices.Clone(text.Decode(f.raw)), '\n') // hujson wants a line feed after a last comment
+	// hujson ends a comment only at a line feed, and wants one after the last.
+	data := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(f.raw))) + "\n")
 	offset, line := 0, 0
 	for content := range bytes.Lines(data) {
 		if line++; !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
@@ -72,6 +80,9 @@ func (f *file) parseJSON() (member, error) {
 		}
 		offset += len(content)
 		f.newlines = append(f.newlines, offset-1)
+	}
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
+		return member{}, &Error{File: f.name, Problem: fmt.Sprintf("has over %d opening brackets; check that it is a settings file", maxBrackets)}
 	}
 	if hujson.Extra(data).IsValid() {
 		return member{value: &hujson.Object{}}, nil
@@ -147,12 +158,16 @@ func hint(unknown string, known []string) string {
 	return suggest(unknown, known)
 }
 
+func (f *file) index(a address) int {
+	return slices.IndexFunc(f.entries, func(e entry) bool { return e.address == a })
+}
+
 // add checks a value and records it.
 func (f *file) add(a address, m member) error {
 	if err := f.own.set(a, m.value); err != nil {
 		return f.fault(m, err.Error())
 	}
-	if i := slices.IndexFunc(f.entries, func(e entry) bool { return e.address == a }); i >= 0 {
+	if i := f.index(a); i >= 0 {
 		return f.fault(m, fmt.Sprintf("is also set on line %d; keep one of the two", f.entries[i].line))
 	}
 	f.entries = append(f.entries, entry{m, a})
@@ -163,6 +178,9 @@ func (f *file) readBackends(parent member) error {
 	backends, err := f.members(parent)
 	if err != nil {
 		return err
+	}
+	if f.backends += len(backends); f.backends > maxBackends {
+		return f.fault(parent, fmt.Sprintf("has over %d reviewers; remove those that are not in use", maxBackends))
 	}
 	known := names(new(Backend).keys())
 	for _, backend := range backends {

@@ -1,17 +1,23 @@
 package config
 
-import "github.com/tailscale/hujson"
+import (
+	"slices"
+
+	"github.com/tailscale/hujson"
+)
 
 // readOpp maps .review-by-opp.json onto gainsay's keys. The keys of its
 // reviewLedger section are also taken at the top level.
 func (f *file) readOpp(top member) error {
 	ledger := []string{"maxRounds", "stalledThreshold", "blockingSeverities", "reviewScope"}
-	return f.each(top, append([]string{"reviewLedger", codex}, ledger...), func(key string, m member) error {
+	return f.each(top, append([]string{"reviewLedger", codex, "claude"}, ledger...), func(key string, m member) error {
 		switch key {
 		case "reviewLedger":
 			return f.each(m, ledger, f.readOppLedger)
 		case codex:
 			return f.readOppCodex(m)
+		case "claude": // describes the builder, and has no choices in it
+			return nil
 		}
 		return f.readOppLedger(key, m)
 	})
@@ -37,16 +43,17 @@ func (f *file) readOppLedger(key string, m member) error {
 }
 
 func (f *file) readOppCodex(section member) error {
-	fixed := false
-	known := []string{"modelStrategy", "model", "reasoningEffort", "auditMode", "deepAuditReasoningEffort"}
+	var strategy string
+	known := []string{"role", "modelStrategy", "model", "reasoningEffort", "auditMode", "deepAuditReasoningEffort"}
 	err := f.each(section, known, func(key string, m member) error {
 		switch key {
 		case "modelStrategy":
-			strategy, err := oneOf("best_available", "fixed", "inherit_if_possible")(m.value)
-			if err != nil {
+			var err error
+			if strategy, err = oneOf("best_available", "fixed", "inherit_if_possible")(m.value); err != nil {
 				return f.fault(m, err.Error())
 			}
-			fixed = strategy == "fixed"
+			return nil
+		case "role": // has one possible value
 			return nil
 		case "auditMode":
 			mode, err := oneOf("standard", "deep")(m.value)
@@ -62,8 +69,16 @@ func (f *file) readOppCodex(section member) error {
 		}
 		return f.add(address{codex, key}, m)
 	})
-	if err == nil && fixed && f.own.Backends[codex].Model == "" {
-		f.warn(section, `modelStrategy is "fixed" but no model is named, so Codex keeps its own; set "model"`)
+	if err != nil {
+		return err
 	}
-	return err
+	// The other two strategies both leave the model to Codex's own settings.
+	switch i := f.index(address{codex, "model"}); {
+	case i < 0 && strategy == "fixed":
+		f.warn(section, `modelStrategy is "fixed" but no model is named, so Codex keeps its own; set "model"`)
+	case i >= 0 && strategy != "fixed" && strategy != "":
+		f.warn(f.entries[i].member, `is ignored; set modelStrategy to "fixed" to use it`)
+		f.entries = slices.Delete(f.entries, i, i+1)
+	}
+	return nil
 }

@@ -92,7 +92,7 @@ func split(source string) ([]block, error) {
 		if b.rank >= itemRank && patterns().box.MatchString(b.text) {
 			b.text, b.box = patterns().box.ReplaceAllString(b.text, "$1"), true
 		}
-		if bold := patterns().bold.FindStringSubmatch(b.text); bold != nil && b.rank < proseRank {
+		if bold := patterns().bold.FindStringSubmatch(b.text); bold != nil && b.rank <= proseRank {
 			b.text = bold[1] + bold[2]
 		}
 	}
@@ -150,7 +150,11 @@ func (s *splitter) walk(parent ast.Node, item int) {
 				s.start(block{rank: labelRank}, "")
 			}
 		case *ast.HTMLBlock:
-			s.readLines(htmlLines(n.Value.Str(s.source)), item)
+			if raw := n.Value.Str(s.source); item >= 0 && n.PreviousSibling() == nil {
+				s.readLines(strings.Split(uncomment(raw), "\n"), item) // an item about a tag
+			} else {
+				s.readLines(htmlLines(raw), item)
+			}
 		case *ast.CodeBlock:
 			s.readCode(n, item)
 		default:
@@ -217,12 +221,16 @@ func (s *splitter) readLines(lines []string, item int) {
 			continue
 		}
 		if item < 0 || i > 0 && indent == 0 {
-			if next, ok := s.readName(line, i == 0 || endsSentence(lines[i-1]) || current != len(s.blocks)-1 || s.blocks[current].rank >= itemRank); ok {
+			fresh := current < 0 || s.blocks[current].rank >= itemRank || endsSentence(lines[i-1])
+			if next, ok := s.readName(line, fresh); ok {
 				item, current, indents = -1, next, nil
 				continue
 			}
 		}
 		marker := p.marker.FindStringSubmatch(line)
+		if marker != nil && marker[1] != "" && indent > 0 {
+			marker = nil // a wrapped line that starts with a flag, such as -v
+		}
 		switch {
 		case line[0] == '|':
 			if i+1 == len(lines) || !p.tableRule.MatchString(lines[i+1]) {
@@ -271,8 +279,10 @@ func (s *splitter) readName(line string, fresh bool) (next int, ok bool) {
 	if p.marker.MatchString(line) {
 		return -1, false
 	}
-	named := roleOf(block{rank: proseRank, text: line}) != ordinary && (line[0] < 'a' || line[0] > 'z' || strings.HasSuffix(line, ":") || fresh && strings.Contains(line, " ")) && !strings.HasSuffix(line, ".")
-	if named || fresh && p.bold.MatchString(line) {
+	// A wrapped sentence may leave "context" or "criteria" on a line of its own.
+	wrapped := line[0] >= 'a' && line[0] <= 'z' && !strings.HasSuffix(line, ":") && (!fresh || !strings.Contains(line, " "))
+	named := !wrapped && roleOf(block{rank: proseRank, text: line}) != ordinary
+	if sentence := strings.HasSuffix(strings.TrimRight(line, "*_"), "."); !sentence && (named || fresh && p.bold.MatchString(line)) {
 		s.start(block{rank: labelRank}, line)
 		return -1, true
 	}

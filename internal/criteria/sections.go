@@ -42,14 +42,14 @@ func roleOf(b block) role {
 	switch {
 	case slices.Contains(wantedPhrases, name), slices.Contains(wantedNames, name):
 		return wanted
-	case slices.Contains(asideNames, name) && (b.rank < itemRank || colon):
+	case slices.Contains(asideNames, name) && b.rank > 1 && (b.rank < itemRank || colon):
 		return aside
 	case b.rank >= itemRank || b.rank == proseRank && !colon:
 		return ordinary
 	}
 	for _, phrase := range wantedPhrases {
-		// A title that ends in the phrase is about criteria, and is no list of them.
-		if strings.HasPrefix(name, phrase+" ") || b.rank > 1 && strings.Contains(name+" ", " "+phrase+" ") && len(words) <= 7 {
+		// A title with the phrase in it is about criteria, and is no list of them.
+		if strings.HasPrefix(name, phrase+" for ") || b.rank > 1 && strings.Contains(" "+name+" ", " "+phrase+" ") && len(words) <= 7 {
 			return wanted
 		}
 	}
@@ -77,7 +77,7 @@ func markSections(blocks []block) (sectioned bool) {
 			// Bold lines have no levels. One that follows the section's name at once starts a series of groups.
 			grouped := last.rank == labelRank && blocks[last.start+1].rank == labelRank
 			boxes := last.rank == labelRank && i+1 < len(blocks) && blocks[i+1].box && blocks[i-1].box
-			if last.role == wanted && b.rank == labelRank && own == ordinary && b.text != "" && (grouped || boxes) {
+			if last.role == wanted && b.rank == labelRank && own != wanted && !excludes(*b) && b.text != "" && (grouped || boxes) {
 				break
 			}
 			open = open[:len(open)-1]
@@ -88,7 +88,7 @@ func markSections(blocks []block) (sectioned bool) {
 		if b.struck() {
 			b.within = aside
 			open = append(open, section{aside, max(b.rank, proseRank), i})
-		} else if own == wanted || own == aside && (b.within != wanted || excludes(b.text)) {
+		} else if own == wanted || own == aside && (b.within != wanted || excludes(*b)) {
 			b.opens = true
 			sectioned = sectioned || own == wanted
 			open = append(open, section{own, b.rank, i})
@@ -97,11 +97,11 @@ func markSections(blocks []block) (sectioned bool) {
 	return sectioned
 }
 
-// excludes reports whether the name of an aside keeps its meaning among
+// excludes reports whether b names an aside that keeps its meaning among
 // criteria, where "Links" or "Environment" may be just a group of them.
-func excludes(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"scope", "goals", "future", "follow", "notes"}, func(word string) bool { return strings.Contains(name, word) })
+func excludes(b block) bool {
+	name := strings.ToLower(b.text)
+	return roleOf(b) == aside && slices.ContainsFunc([]string{"scope", "goals", "future", "follow", "notes"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
 func (b block) struck() bool {

@@ -1,0 +1,125 @@
+package criteria
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func TestCriteria(t *testing.T) {
+	for _, c := range []struct{ name, markdown, want string }{
+		{"marks", "- [ ] a\n- [x] b\n* c\n+ d\n\n1. e\n2) f", "a|b|c|d|e|f"},
+		{"typed marks", "Tasks\n• a\n-b\n[ ] c\n☐ d\n(1) e\nb) f\n3.g\n– h\nAC1: i\n-[x] j\n- [] k", "a|b|c|d|e|f|g|h|AC1: i|j|k"},
+		{"wrapped", "- one\n  two\nthree\n\n  four\n- five\n  -v stays", "one two three four|five -v stays"},
+		{"nested", "- Log writes.\n  - deletes\n    - bulk\n- API:\n\t- gets\n\t- puts", "Log writes.|Log writes: deletes|Log writes: deletes: bulk|API: gets|API: puts"},
+		{"code stays", "- __init__ takes List<T> and *args; see [spec](http://x/a_b)", "__init__ takes List<T> and *args; see [spec](http://x/a_b)"},
+		{"link first", "- [x](u) works", "[x](u) works"},
+		{"heading", "# T\n- no\n## Acceptance Criteria\n- a\n## Design\n- no", "a"},
+		{"underlined", "Done when\n---\n- a\n\nOther\n---\n- no", "a"},
+		{"decorated", "- no\n### ✅ 3. **Acceptance criteria** (v2):\n- a", "a"},
+		{"no space", "- no\n\n##Done when\n- a", "a"},
+		{"bold", "Intro.\n**Done when**\n- a\n\n**Design**\n- no", "a"},
+		{"bold after a list", "- no\n**Acceptance criteria:**\n- a\n**Design**\n- no", "a"},
+		{"plain label", "Intro\nAcceptance criteria:\n2. a\n3. b\n\nNotes:\n- no", "a|b"},
+		{"sentence label", "- no\n\nThis is done when:\n- a", "a"},
+		{"inline", "- no\n\n**Done when** it runs\nfast.", "it runs fast."},
+		{"inline in a plan", "1. Add x\n   Done when: it runs\n2. Add y", "Add x Done when: it runs|Add y"},
+		{"item label", "- Owner: me\n- Acceptance criteria:\n  - a\n- Due: soon", "a"},
+		{"several sections", "## One\n### Done when\n- a\n## Two\n- no\n### Done when\n- b", "a|b"},
+		{"groups", "## Done when\n### API\n- a\n\n**UI**\n- b\n### It is fast", "API: a|API: UI: b|It is fast"},
+		{"bold groups", "**Done when**\n\n**API**\n- a\n\n**Links**\n- b\n\n**Notes**\n- no", "API: a|Links: b"},
+		{"bold boxes", "**Done when**\n- [ ] a\n\n**UI**\n- [ ] b", "a|UI: b"},
+		{"bold sentence", "**Done when**\n- a\n\n**It must never lose data.**\n\n- b", "a|It must never lose data.|b"},
+		{"prose", "## Done when\nIt runs.\n\nThese return 401:\n- a\n\nDocs say so.", "It runs.|These return 401: a|Docs say so."},
+		{"lead-in", "These must return 401:\n- a", "These must return 401: a"},
+		{"title about criteria", "# Parse acceptance criteria\nWhy.\n- a", "a"},
+		{"title that starts so", "# Acceptance criteria parser\nWhy.\n- no\n## Done when\n- a", "a"},
+		{"asides", "# T\n- a\n## Out of scope\n- no\n## Work\n- b\n- ~~no~~\n  - no", "a|b"},
+		{"title like an aside", "# Notes\n- a\n## Work\n- b", "a|b"},
+		{"fence", "```\n## Done when\n- no\n```\n- a\n  ```\n  x 1\n  ```", "a `x 1`"},
+		{"scenario", "## Done when\n```gherkin\nGiven a\nThen b\n```", "`Given a Then b`"},
+		{"indented", "    ## Done when\n    - a\n      - b", "a|a: b"},
+		{"indented list", "## Done when\n\n    - a\n    - b", "a|b"},
+		{"quoted", "> **Done when**\n> - a\n> - b", "a|b"},
+		{"table", "## Done when\n| # | What |\n|---|---|\n| 1 | a |\n| 2 | b |", "1 | a|2 | b"},
+		{"comments", "## Done when\n<!--\n- no\n-->\n- [ ] <!-- fill in -->\n- a `<!-- b -->` <!-- no -->", "a `<!-- b -->`"},
+		{"html", "- no\n\n<details><summary>Done when</summary>\n- a\n<ul><li>b &amp; c</li></ul>\n</details>", "a|b & c"},
+		{"item that starts with a tag", "- <div> has a role\n- <title> is set", "<div> has a role|<title> is set"},
+		{"front matter", "---\ntitle: T\nlabels:\n  - bug\n---\n- a", "a"},
+		{"repeats", "- a\n- a", "a"},
+	} {
+		task, err := Parse([]byte(c.markdown))
+		if got := strings.Join(task.Criteria, "|"); err != nil || got != c.want {
+			t.Errorf("%s: got %q, %v; want %q", c.name, got, err, c.want)
+		}
+	}
+}
+
+const issue = "# Add audit logs\n\n- Reported twice\n\n## Done when\n\n- [ ] Größe is\n  logged\n- [x] Tests pass\n"
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	want := Task{"Add audit logs", []string{"Größe is logged", "Tests pass"}, []string{"Reported twice"}}
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(issue)
+	for _, content := range []string{
+		issue, utf16, "\ufeff" + issue, "\n\n" + issue, strings.TrimSpace(issue),
+		strings.ReplaceAll(issue, "\n", "\r\n"), strings.ReplaceAll(issue, "\n", "\r"),
+		strings.ReplaceAll(issue, "\n", "  \n"), strings.ReplaceAll(issue, " ", "\u00a0"),
+	} {
+		if got, err := Parse([]byte(content)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gave %q, %v", content, got, err)
+		}
+	}
+}
+
+func numbered(n int) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, "- item %d\n", i)
+	}
+	return b.String()
+}
+
+func TestErrors(t *testing.T) {
+	for content, want := range map[string]string{
+		"":                              "expected check boxes",
+		"# Title\nOnly prose.":          "expected check boxes",
+		"- no\n## Done when\n- [ ]\n":   "is empty",
+		"- caf\xe9":                     "UTF-8",
+		numbered(MaxCriteria + 1):       "over 200 criteria",
+		strings.Repeat("> ", 99) + "a":  "flatten",
+		strings.Repeat("a", MaxBytes+1): "256 KiB",
+	} {
+		if _, err := Parse([]byte(content)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q gave %v, want %q", content, err, want)
+		}
+	}
+}
+
+// FuzzParse holds that whatever precedes a section, its item is found or is reported as skipped.
+func FuzzParse(f *testing.F) {
+	f.Add(issue)
+	f.Add("**Done when**\n• a\n  (1) b\n| c |\n**D**\n    - e")
+	f.Fuzz(func(t *testing.T, before string) {
+		task, err := Parse([]byte(before + "\n\n## Done when\n\n- the marker\n"))
+		if err == nil && slices.ContainsFunc(task.Criteria, func(c string) bool { return c == "" || strings.Contains(c, "\n") }) {
+			t.Fatalf("criteria %q", task.Criteria)
+		}
+		unclosed := strings.ContainsAny(before, "`~<") // a fence or a comment may run to the end
+		if err == nil && !unclosed && !strings.Contains(fmt.Sprint(task.Criteria, task.Skipped), "the marker") {
+			t.Fatalf("got %q", task)
+		}
+	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	data := []byte(issue + numbered(20))
+	for b.Loop() {
+		if _, err := Parse(data); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
