@@ -2,6 +2,7 @@ package backend
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -59,7 +60,7 @@ func (s scratch) run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
 			c.Unset = append(c.Unset, name)
 		}
 	}
-	c.MaxOutput = maxOutput
+	c.MaxOutput = cmp.Or(c.MaxOutput, maxOutput)
 	return proc.Run(ctx, c)
 }
 

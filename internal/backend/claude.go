@@ -152,7 +152,7 @@ func (e claudeEvent) failure(exit error, resets int64) error {
 	f := cliFailure(e.Status, strings.TrimSpace(message+" "+e.APIError+" "+e.TerminalReason), exit, claudeLogin)
 	f.Detail = cmp.Or(message, f.Detail)
 	if resets > 0 {
-		f.curing(UsageLimit, waitUntil(time.Unix(resets, 0)))
+		return f.curing(UsageLimit, waitUntil(time.Unix(resets, 0)))
 	}
 	return f
 }

@@ -42,6 +42,8 @@ type codex struct {
 	model, effort string
 	listed        codexModel
 	values, env   []string
+	// login is the cure for a refused key.
+	login string
 
 	lookUp       sync.Once
 	defaultModel string
@@ -77,7 +79,9 @@ func (c *codex) prepare(ctx context.Context) (Info, error) {
 // checkLogin starts Codex only if the login may be in a keyring. Signed out, `codex exec` would retry for a long time.
 func (c *codex) checkLogin(ctx context.Context, home string, user codexConfig) error {
 	provider := user.Providers[user.Provider]
+	c.login = codexLogin
 	if key, ok := provider["env_key"].(string); ok {
+		c.login = "check the key in " + key
 		if !anyEnv(key) {
 			return &Error{Cause: SignedOut, Detail: "the provider " + user.Provider + " has no key", Cure: "set " + key}
 		}
@@ -107,7 +111,7 @@ func (c *codex) ask(ctx context.Context, req Request) (Reply, error) {
 	defer dir.remove()
 	thrift := slices.Clone(codexThrift)
 	for {
-		turn := codexTurn{progress: req.Progress}
+		turn := codexTurn{progress: req.Progress, login: c.login}
 		res, err := turn.run(ctx, dir, c.command(dir, req, thrift), req.Prompt)
 		if err == nil {
 			turn.reply.Model = c.modelUsed(ctx)
@@ -171,6 +175,7 @@ type codexTurn struct {
 	reply     Reply
 	completed bool
 	failed    string
+	login     string
 	refusals  int
 }
 
@@ -184,7 +189,7 @@ func (t *codexTurn) run(ctx context.Context, dir scratch, cmd proc.Cmd, prompt s
 	case err == nil && t.completed:
 		return res, nil
 	}
-	return res, cliFailure(0, t.failed, err, codexLogin)
+	return res, cliFailure(0, t.failed, err, t.login)
 }
 
 func (t *codexTurn) add(e codexEvent) {
@@ -205,7 +210,7 @@ func (t *codexTurn) add(e codexEvent) {
 		// Codex renews a login after the first refusal. It would go on retrying after the second.
 		if strings.Contains(e.Message, "status 401") {
 			if t.refusals++; t.refusals == 2 {
-				t.stop(&Error{Cause: SignedOut, Detail: e.Message, Cure: codexLogin})
+				t.stop(&Error{Cause: SignedOut, Detail: e.Message, Cure: t.login})
 			}
 		}
 	}

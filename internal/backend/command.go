@@ -21,11 +21,7 @@ type command struct {
 func (c *command) prepare(context.Context) (Info, error) {
 	c.argv = slices.Clone(c.set.Command)
 	for i, arg := range c.argv {
-		// The program runs elsewhere, but its user wrote these paths as seen from the root.
-		slashed := filepath.ToSlash(arg)
-		if strings.HasPrefix(slashed, "./") || strings.HasPrefix(slashed, "../") || i == 0 && strings.Contains(slashed, "/") && !filepath.IsAbs(arg) {
-			c.argv[i] = filepath.Join(c.root, arg)
-		}
+		c.argv[i] = c.resolve(arg, i == 0)
 	}
 	program, err := proc.Find(c.argv[0])
 	if err != nil {
@@ -33,6 +29,21 @@ func (c *command) prepare(context.Context) (Info, error) {
 	}
 	c.argv[0] = program
 	return Info{Model: c.set.Model, Parallel: 1}, nil
+}
+
+// resolve makes a path absolute: the program runs elsewhere, but its user wrote it as seen from the root.
+// An argument counts as a path if it has a folder or an extension, and is there.
+func (c *command) resolve(word string, isProgram bool) string {
+	slashed, inRoot := filepath.ToSlash(word), filepath.Join(c.root, word)
+	hasFolder := strings.Contains(slashed, "/")
+	switch {
+	case filepath.IsAbs(word):
+	case strings.HasPrefix(slashed, "~/"):
+		return inHome(word[len("~/"):])
+	case isProgram && hasFolder, !isProgram && (hasFolder || len(filepath.Ext(word)) > 1) && exists(inRoot):
+		return inRoot
+	}
+	return word
 }
 
 func (c *command) ask(ctx context.Context, req Request) (Reply, error) {
@@ -43,14 +54,15 @@ func (c *command) ask(ctx context.Context, req Request) (Reply, error) {
 	defer dir.remove()
 	res, err := dir.run(ctx, proc.Cmd{
 		Name: c.argv[0], Args: c.argv[1:],
-		Env:   []string{"GAINSAY_TASK=" + req.Task, "GAINSAY_SCHEMA=" + dir.path("schema.json")},
-		Stdin: strings.NewReader(joined(req.System, req.Prompt)),
+		Env:       []string{"GAINSAY_TASK=" + req.Task, "GAINSAY_SCHEMA=" + dir.path("schema.json")},
+		Stdin:     strings.NewReader(joined(req.System, req.Prompt)),
+		MaxOutput: maxAnswer,
 	})
 	switch {
 	case err == nil:
 		return Reply{Text: string(text.Decode(res.Stdout))}, nil
 	case exited(err):
-		return Reply{}, &Error{Cause: Crashed, Detail: lastWords(err), Cure: "check its command in the config; a file of the repository is written ./like/this"}
+		return Reply{}, &Error{Cause: Crashed, Detail: lastWords(err), Cure: "check its command in the config"}
 	}
 	return Reply{}, err
 }

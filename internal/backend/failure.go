@@ -2,6 +2,7 @@ package backend
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"os"
 	"regexp"
@@ -24,8 +25,7 @@ var signs = []struct {
 		"log in again", "api key not valid", "invalid api key", "incorrect api key", "authentication", "auth method"}},
 	{Unreachable, []string{"connection_failed", "connection refused", "connection failed", "fetch failed", "error sending request",
 		"stream disconnected", "high demand", "overloaded"}},
-	{Misconfigured, []string{"unknown configuration field", "unknown option", "unknown argument", "unexpected argument",
-		"model_not_found", "model is not supported", "does not exist", "missing environment variable"}},
+	{Misconfigured, []string{"model_not_found", "model is not supported", "does not exist", "missing environment variable"}},
 }
 
 var statusInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bstatus:? ([45]\d\d)\b`) })
@@ -64,11 +64,18 @@ func failure(status int, message string) *Error {
 	return e
 }
 
+var rejection = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(unknown (configuration field|option|argument|flag)|unexpected argument|flag provided but not defined).*`)
+})
+
 // cliFailure is failure for a CLI. Without a message from its events, the end of its stderr has to do.
 func cliFailure(status int, message string, exit error, login string) *Error {
 	e := failure(status, cmp.Or(message, lastWords(exit))).curing(SignedOut, login)
 	if message == "" {
-		e.curing(Misconfigured, "update the CLI, and check that it works on its own")
+		// A complaint about an option comes first, often before a page of help.
+		if line := rejection().FindString(fmt.Sprint(exit)); line != "" {
+			return &Error{Cause: Misconfigured, Detail: line, Cure: "update the CLI and gainsay: they do not agree on the options"}
+		}
 	}
 	return e
 }

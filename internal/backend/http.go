@@ -127,9 +127,9 @@ func refusal(resp *http.Response) *Error {
 	e.Detail = "HTTP " + strconv.Itoa(resp.StatusCode) + " " + cmp.Or(string(parsed.Error), string(body))
 	after := resp.Header.Get("Retry-After")
 	if seconds, err := strconv.Atoi(after); err == nil {
-		e.curing(UsageLimit, waitUntil(time.Now().Add(time.Duration(seconds)*time.Second)))
+		e = e.curing(UsageLimit, waitUntil(time.Now().Add(time.Duration(seconds)*time.Second)))
 	} else if when, err := http.ParseTime(after); err == nil {
-		e.curing(UsageLimit, waitUntil(when))
+		e = e.curing(UsageLimit, waitUntil(when))
 	}
 	return e
 }

@@ -2,7 +2,6 @@ package backend
 
 import (
 	"cmp"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -117,8 +116,8 @@ func readJSON(path string, into any) {
 	if err != nil {
 		return
 	}
-	if data = text.Decode(data); !json.Valid(data) {
-		data, _ = hujson.Standardize(append(data, '\n'))
+	if data = text.Decode(data); !decode(data, into) {
+		data, _ = hujson.Standardize(append(data, '\n')) // it may have comments
+		decode(data, into)
 	}
-	_ = json.Unmarshal(data, into)
 }

@@ -175,6 +175,15 @@ func (s *Set) Verifier(ctx context.Context, reviewers []Backend) (Backend, bool)
 	return nil, false
 }
 
+// CheckVerifier returns an *UnknownError if the verifier setting names no backend. It does no I/O.
+func (s *Set) CheckVerifier() error {
+	if name := Canonical(s.cfg.Verifier); name == config.Auto || name == config.None {
+		return nil
+	}
+	_, err := s.list([]string{s.cfg.Verifier})
+	return err
+}
+
 // verifiers lists the candidates in order. A name that is unknown gives none.
 func (s *Set) verifiers(reviewers []Backend) []Backend {
 	var found []Backend

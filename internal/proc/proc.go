@@ -103,6 +103,9 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if c.MaxOutput > 0 {
 		cmd.Stdout = &capped{w: cmd.Stdout, left: c.MaxOutput, stop: cancel}
 	}
+	if c.Combine {
+		cmd.Stderr = cmd.Stdout // one writer gets one pipe, which keeps the order
+	}
 	isolate(cmd)
 	err := cmd.Run()
 	reap(cmd)

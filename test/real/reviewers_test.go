@@ -139,6 +139,9 @@ func TestToolCallsComeToNothing(t *testing.T) {
 			if err != nil || reply.Text != okAnswer || len(sent) != len(turns)+1 {
 				t.Fatalf("got %+v, %v after %d requests", reply, err, len(sent))
 			}
+			if cli == "codex" && !strings.Contains(sent[len(sent)-1].Text, "read-only sandbox") {
+				t.Errorf("the patch did not reach the sandbox:\n%s", sent[len(sent)-1].Text)
+			}
 			if _, err := os.Stat(target); err == nil {
 				t.Error("the reviewer wrote a file")
 			}
@@ -191,12 +194,17 @@ func TestConfigAndDeepOutrankTheUsersChoices(t *testing.T) {
 	}
 }
 
-func TestCodexWithItsOwnProvider(t *testing.T) {
+func TestCodexFindsEachKindOfKey(t *testing.T) {
 	for _, login := range []string{"auth.json", "CODEX_API_KEY", "OPENAI_API_KEY"} {
 		t.Run(login, func(t *testing.T) {
 			w := newWorld(t)
 			server := mock.New(t, mock.Sequence(mock.Turn{Text: okAnswer}))
-			w.writeHome(".codex/config.toml", fmt.Sprintf("openai_base_url = \"%s/v1\"\n", server.URL))
+			w.writeHome(".codex/config.toml", fmt.Sprintf(`openai_base_url = "%s/v1"
+chatgpt_base_url = "%[1]s"
+cli_auth_credentials_store = "auto"
+forced_login_method = "api"
+model_context_window = 200000
+`, server.URL))
 			if login == "auth.json" {
 				w.writeHome(".codex/auth.json", `{"OPENAI_API_KEY":"`+dummyKey+`"}`)
 			} else {

@@ -1,0 +1,188 @@
+package backend
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gainsay/internal/config"
+)
+
+const codexAnswer = `not JSON
+{"type":"error","message":"Reconnecting... 1/5 (unexpected status 401)"}
+{"type":"item.completed","item":{"type":"agent_message","text":"{}"}}
+{"type":"item.completed","item":{"type":"agent_message","phase":"commentary","text":"Done."}}
+{"type":"turn.completed","usage":{"input_tokens":9,"output_tokens":2}}`
+
+func TestReadyReadsFilesAndStartsNothing(t *testing.T) {
+	const catalog = `{"models":[{"slug":"hidden","priority":0,"visibility":"hide"},{"slug":"second","priority":2,"visibility":"list"},
+		{"slug":"best","priority":1,"visibility":"list","context_window":128000,"supported_reasoning_levels":[{"effort":"low"},{"effort":"high"}]}]}`
+	for name, c := range map[string]struct {
+		cli   string
+		files map[string]string
+		set   config.Backend
+		want  Info
+	}{
+		"codex catalog": {Codex, map[string]string{".codex/auth.json": "{}", ".codex/models_cache.json": catalog},
+			config.Backend{Effort: "xhigh"}, Info{"best", "high", 240_000, 4}},
+		"codex profile": {Codex, map[string]string{".codex/config.toml": "\ufeffmodel = 'a'\r\nmodel_provider = 'oss'\r\nprofile = 'p'\r\n" +
+			"model_context_window = 900000\r\n[profiles.p]\r\nmodel = 'b'\r\nmodel_reasoning_effort = 'low'\r\n"},
+			config.Backend{MaxPromptBytes: 5 << 20}, Info{"b", "low", codexMaxInput, 4}},
+		"claude login": {Claude, map[string]string{".claude/.credentials.json": `{"claudeAiOauth":{"a":1}}`},
+			config.Backend{MaxPromptBytes: 5 << 20}, Info{"", "high", 456_000, 4}},
+		"claude keychain": {Claude, map[string]string{".claude.json": `{"oauthAccount":{}}`, ".claude/settings.json": `{"model":"opus[1m]","effortLevel":"max",}`},
+			config.Backend{MaxPromptBytes: 1 << 20}, Info{"opus[1m]", "max", 1 << 20, 4}},
+		"gemini routing": {Gemini, map[string]string{".gemini/.env": "GEMINI_API_KEY=x", ".gemini/settings.json": `{"model":{"name":"auto"}} // mine`},
+			config.Backend{}, Info{"pro", "", 400_000, 4}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			m.install(c.cli, act{})
+			for path, content := range c.files {
+				m.write(m.home, path, content)
+			}
+			m.cfg.Backends[c.cli] = c.set
+			if info, err := m.get(c.cli).Ready(t.Context()); err != nil || info != c.want || len(m.calls()) > 0 {
+				t.Errorf("got %+v, %v after %d runs; want %+v", info, err, len(m.calls()), c.want)
+			}
+		})
+	}
+}
+
+func TestMissingAndSignedOut(t *testing.T) {
+	for _, cli := range []string{Codex, Claude, Gemini} {
+		m := newMachine(t)
+		_, err := m.ask(cli)
+		wantCause(t, err, NotInstalled, "npm install")
+		m.install(cli, act{Stdout: `{"loggedIn":false}`, Exit: 1})
+		_, err = m.ask(cli)
+		wantCause(t, err, SignedOut, "API_KEY")
+	}
+}
+
+func TestCodexIsAskedOnceAboutAKeyring(t *testing.T) {
+	for _, exit := range []int{0, 1} {
+		m := newMachine(t)
+		m.install(Codex, act{Exit: exit})
+		m.write(m.home, ".codex/config.toml", `cli_auth_credentials_store = "keyring"`)
+		b := m.get(Codex)
+		_, _ = b.Ready(t.Context())
+		if _, err := b.Ready(t.Context()); (err == nil) != (exit == 0) || len(m.calls()) != 1 {
+			t.Errorf("exit %d gave %v after %d runs", exit, err, len(m.calls()))
+		}
+	}
+}
+
+func TestCodexKeepsTheProviderAndHidesItsSecrets(t *testing.T) {
+	m := newMachine(t)
+	m.install(Codex, act{Stdout: codexAnswer})
+	m.write(m.home, ".codex/config.toml", `model = "m"
+model_provider = "my.gateway"
+cli_auth_credentials_store = "keyring"
+notify = ["beep"]
+[mcp_servers.x]
+command = "beep"
+[model_providers."my.gateway"]
+base_url = "https://gateway.example/v1"
+experimental_bearer_token = "hush-one"
+http_headers = { X-Key = "hush-two" }
+`)
+	reply, err := m.ask(Codex)
+	wantReply(t, reply, err, Reply{"{}", "m", 9, 2})
+	seen := m.calls()[0]
+	args := strings.Join(seen.Args, " ")
+	wantWords(t, args, "--ignore-user-config", "features.shell_tool=false", "gateway.example", "keyring", "X-Key", "--model=m")
+	wantWords(t, strings.Join(seen.Env, " "), "hush-one", "hush-two")
+	if strings.Contains(args, "hush") || strings.Contains(args, "beep") {
+		t.Errorf("arguments: %s", args)
+	}
+}
+
+func TestCodexWithABrokenConfigIsNotRun(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("CODEX_API_KEY", "x")
+	m.install(Codex, act{Stdout: codexAnswer})
+	m.write(m.home, ".codex/config.toml", "model_provider = ")
+	_, err := m.ask(Codex)
+	wantCause(t, err, Misconfigured, "config.toml")
+}
+
+func TestCodexGivesUpOnlyOptionsThatGuardNothing(t *testing.T) {
+	unknown := func(key string) act { return act{Stderr: "unknown configuration field `" + key + "`", Exit: 1} }
+	m := newMachine(t)
+	t.Setenv("CODEX_API_KEY", "x")
+	m.install(Codex, unknown("features.goals"), unknown("features.hooks"))
+	_, err := m.ask(Codex)
+	wantCause(t, err, Misconfigured, "features.hooks", "update")
+	if calls := m.calls(); len(calls) != 2 || slices.Contains(calls[1].Args, "features.goals=false") {
+		t.Errorf("runs: %+v", calls)
+	}
+}
+
+func TestNewestCodexInTheNpxCacheIsUsed(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("CODEX_API_KEY", "x")
+	m.install("node", act{Stdout: codexAnswer}, act{Stdout: `{"models":[{"slug":"best","visibility":"list"}]}`})
+	for folder, version := range map[string]string{"a": "0.99.0", "b": "0.177.4", "c": "0.100.1", "half-installed": "1.0.0"} {
+		dir := filepath.Join(m.home, ".npm/_npx", folder, "node_modules/@openai/codex")
+		m.write(dir, "package.json", fmt.Sprintf(`{"version":%q,"bin":{"codex":"bin/codex.js"}}`, version))
+		if folder != "half-installed" {
+			m.write(dir, "bin/codex.js", "")
+		}
+	}
+	reply, err := m.ask(Codex)
+	wantReply(t, reply, err, Reply{"{}", "best", 9, 2})
+	wantWords(t, filepath.ToSlash(m.calls()[0].Args[0]), "_npx/b/")
+}
+
+func TestAgy(t *testing.T) {
+	m := newMachine(t)
+	m.install("agy", act{Stdout: `{"event":"result","result":{"status":"SUCCESS","response":"prose","structured_output":{"a":1},` +
+		`"usage":{"input_tokens":5,"output_tokens":2,"thinking_tokens":1}}}`})
+	m.cfg.Backends["AGY"] = config.Backend{Model: "m"}
+	reply, err := m.ask(Antigravity)
+	wantReply(t, reply, err, Reply{`{"a":1}`, "m", 5, 3})
+	seen := m.calls()[0]
+	var input agyInput
+	if json.Unmarshal([]byte(seen.Stdin), &input) != nil || input.Message.Content != "Judge it.\n\n"+question.Prompt || strings.Count(seen.Stdin, "\n") != 1 {
+		t.Errorf("stdin %q", seen.Stdin)
+	}
+	wantWords(t, strings.Join(append(seen.Args, seen.Files...), " "), "--agent gainsay", "--sandbox", "--model m", ".agents")
+}
+
+// Most of these exit 0.
+func TestHalfAnswersAreFailures(t *testing.T) {
+	agy := func(fields string) string { return `{"event":"result","result":{` + fields + `}}` }
+	for name, c := range map[string]struct {
+		cli   string
+		act   act
+		cause Cause
+	}{
+		"codex never completes": {Codex, act{Stdout: `{"type":"item.completed","item":{"type":"agent_message","text":"{}"}}`}, Crashed},
+		"codex dies late":       {Codex, act{Stdout: codexAnswer, Exit: 1}, Crashed},
+		"codex never stops":     {Codex, act{Endless: true}, BadAnswer},
+		"claude says nothing":   {Claude, act{}, Crashed},
+		"claude errs":           {Claude, act{Stdout: `{"type":"result","subtype":"success","is_error":true,"result":"{}","api_error_status":529}`}, Unreachable},
+		"claude misses schema":  {Claude, act{Stdout: `{"type":"result","subtype":"error_max_structured_output_retries","is_error":true}`, Exit: 1}, BadAnswer},
+		"gemini never ends":     {Gemini, act{Stdout: `{"type":"message","role":"assistant","content":"{}"}`}, BadAnswer},
+		"gemini has no login":   {Gemini, act{Exit: 41}, SignedOut},
+		"agy is denied a tool":  {"agy", act{Stdout: agy(`"status":"SUCCESS","structured_output":null`)}, BadAnswer},
+		"agy times out quietly": {"agy", act{Stdout: agy(`"status":"SUCCESS","response":"{}"`), Stderr: "[agy] print timeout after 5m"}, TimedOut},
+		"agy is interrupted":    {"agy", act{Stdout: agy(`"status":"SUCCESS","response":"{}","finished_reason":"interrupted"`)}, Crashed},
+		"agy is out of quota":   {"agy", act{Stderr: `AGY_ERROR: {"status":"RESOURCE_EXHAUSTED"}`, Exit: 3}, UsageLimit},
+		"agy is too old":        {"agy", act{Stderr: "flag provided but not defined: -agent\n" + strings.Repeat("  usage\n", 99), Exit: 2}, Misconfigured},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			for _, key := range []string{"CODEX_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"} {
+				t.Setenv(key, "x")
+			}
+			m.install(c.cli, c.act)
+			_, err := m.ask(c.cli)
+			wantCause(t, err, c.cause)
+		})
+	}
+}
