@@ -19,9 +19,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"text/tabwriter"
 
 	"gainsay/internal/similar"
+	"gainsay/internal/text"
 )
 
 func main() {
@@ -51,8 +53,10 @@ func run(out io.Writer, folder string, precision float64) error {
 	for _, halfAt := range []float64{15, 30, 60} {
 		for _, repeat := range []float64{0, 0.3, 0.6} {
 			for _, part := range []float64{0.5, 0.75, 1} {
-				w := similar.Weights{HalfAt: halfAt, Repeat: repeat, Part: part}
-				grid, candidates = append(grid, w), append(candidates, data.wording(w))
+				for _, clash := range []float64{0.5, 0.75, 1} {
+					w := similar.Weights{HalfAt: halfAt, Repeat: repeat, Part: part, Clash: clash}
+					grid, candidates = append(grid, w), append(candidates, data.wording(w))
+				}
 			}
 		}
 	}
@@ -66,8 +70,9 @@ func run(out io.Writer, folder string, precision float64) error {
 	line := func(scorer, method string, t tally) {
 		fmt.Fprintf(table, "%s\t%s\t%.1f%%\t%.1f%%\t%d\n", scorer, method, 100*t.precision(), 100*t.recall(), t.wrong)
 	}
-	line("TF-IDF", "cross-validated", crossValidate(folds, precision, baseline))
-	line("similar", "cross-validated", crossValidate(folds, precision, func(string) []ranking { return candidates }))
+	line("TF-IDF", "cross-validated", sum(crossValidate(folds, precision, baseline)))
+	results := crossValidate(folds, precision, func(string) []ranking { return candidates })
+	line("similar", "cross-validated", sum(results))
 	whole := data.tfidf("")
 	line("TF-IDF", "fitted on all", whole.count(whole.fit(precision, everyPair).threshold, everyPair))
 	best, fitted := choose(candidates, precision, everyPair)
@@ -76,7 +81,9 @@ func run(out io.Writer, folder string, precision float64) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "\nfitted on all: %+v, threshold %.3f\nshipped:       %+v, threshold %.3f\n",
+	worst := slices.MaxFunc(results, func(a, b tally) int { return a.wrong - b.wrong })
+	fmt.Fprintf(out, "\nmost wrong merges in cross-validation: %d, in %s\n", worst.wrong, text.Line(folds[slices.Index(results, worst)]))
+	_, err = fmt.Fprintf(out, "fitted on all: %+v, threshold %.3f\nshipped:       %+v, threshold %.3f\n",
 		grid[best], fitted.threshold, similar.Fitted, similar.Threshold)
 	return err
 }

@@ -21,7 +21,7 @@ func TestFit(t *testing.T) {
 // Each pull request alone can be split perfectly, but not by the other's threshold.
 func TestHeldOutPairsAreNotFitted(t *testing.T) {
 	r := ranking{{pair{pr: "a", same: true}, 0.9}, {pair{pr: "a"}, 0.6}, {pair{pr: "b", same: true}, 0.4}, {pair{pr: "b"}, 0.1}}
-	got := crossValidate([]string{"a", "b"}, 1, func(string) []ranking { return []ranking{r} })
+	got := sum(crossValidate([]string{"a", "b"}, 1, func(string) []ranking { return []ranking{r} }))
 	if want := (tally{merged: 1, missed: 1, wrong: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -85,11 +85,18 @@ func choose(candidates []ranking, precision float64, use func(pair) bool) (index
 }
 
 // crossValidate judges each pull request by the candidate and threshold that do best on the others.
-func crossValidate(prs []string, precision float64, candidatesWithout func(heldOut string) []ranking) (total tally) {
+// It returns a tally for each.
+func crossValidate(prs []string, precision float64, candidatesWithout func(heldOut string) []ranking) (folds []tally) {
 	for _, heldOut := range prs {
 		candidates := candidatesWithout(heldOut)
 		i, fitted := choose(candidates, precision, func(p pair) bool { return p.pr != heldOut })
-		t := candidates[i].count(fitted.threshold, func(p pair) bool { return p.pr == heldOut })
+		folds = append(folds, candidates[i].count(fitted.threshold, func(p pair) bool { return p.pr == heldOut }))
+	}
+	return folds
+}
+
+func sum(folds []tally) (total tally) {
+	for _, t := range folds {
 		total = tally{total.merged + t.merged, total.missed + t.missed, total.wrong + t.wrong}
 	}
 	return total

@@ -25,6 +25,7 @@ type file struct {
 	name string
 	// raw is the content as it is stored, which is what a person trusts.
 	raw     []byte
+	trusted bool
 	entries []entry
 	// own holds the values of entries, and nothing else.
 	own      Config

@@ -37,7 +37,10 @@ func Load(root string, read ReadFunc) (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	return merge(user, repo, func(f *file) bool { return isTrusted(root, f) })
+	for _, f := range repo {
+		f.trusted = isTrusted(root, f)
+	}
+	return merge(user, repo)
 }
 
 // origin is an entry with the file that it came from.
@@ -50,14 +53,13 @@ type merger struct {
 	Loaded
 	user    *file
 	repo    []*file
-	trusted func(*file) bool
 	origins map[address]origin
 	ignored map[*file][]string
 }
 
-func merge(user *file, repo []*file, trusted func(*file) bool) (*Loaded, error) {
+func merge(user *file, repo []*file) (*Loaded, error) {
 	m := &merger{
-		Loaded: Loaded{Config: Default()}, user: user, repo: repo, trusted: trusted,
+		Loaded: Loaded{Config: Default()}, user: user, repo: repo,
 		origins: map[address]origin{}, ignored: map[*file][]string{},
 	}
 	files := append([]*file{user}, repo...)
@@ -105,7 +107,7 @@ func (m *merger) apply(f *file, e entry) error {
 	if a.name == "exclude" {
 		return nil
 	}
-	if f != m.user && m.needsTrust(f, a) && !m.trusted(f) {
+	if f != m.user && !f.trusted && m.needsTrust(f, a) {
 		if f.own.show(a) != m.show(a) {
 			m.ignored[f] = append(m.ignored[f], e.path)
 		}

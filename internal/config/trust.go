@@ -28,7 +28,10 @@ func Trust(root string) ([]Trusted, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := merge(user, repo, func(*file) bool { return true }); err != nil {
+	for _, f := range repo {
+		f.trusted = true
+	}
+	if _, err := merge(user, repo); err != nil {
 		return nil, err
 	}
 	trusted := []Trusted{}

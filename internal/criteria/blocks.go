@@ -19,8 +19,8 @@ const (
 	itemRank  = 9 // plus one for each list around its own
 )
 
-// maxMarks bounds the quote and list marks that start a line, because the
-// parser's cost grows with their square.
+// maxMarks bounds the nesting of quotes and lists, because the parser's cost
+// grows with its square.
 const maxMarks = 32
 
 // block is a heading, a paragraph or a list item, on one line.
@@ -41,7 +41,7 @@ type patternSet struct {
 var patterns = sync.OnceValue(func() patternSet {
 	return patternSet{
 		frontMatter: regexp.MustCompile(`\A---[ \t]*\n([\w-]+:(?s:.*?)\n)---[ \t]*(?:\n|\z)`),
-		nested:      regexp.MustCompile(fmt.Sprintf(`\A(?:[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])){%d}`, maxMarks)),
+		nested:      regexp.MustCompile(fmt.Sprintf(`\A(?:(?:[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])){%d}.*[^-*\s]|(?: {4}|\t){%[1]d}\s*(?:[-+*]|\d+[.)])\s)`, maxMarks)),
 		// Items as word processors paste them and as people type them, which Markdown takes for prose.
 		marker:      regexp.MustCompile(`^(?:[•◦▪▫‣●○■□·\x{f0b7}]\s*|(?:[-+*–—]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z])\)|\d{1,3}(?:\.\d+)*\.|[a-z]\.)\s+|(?:-|\d{1,3}[.)])(\pL|\[)|(\[[ xX]?\]\s|[☐☑☒✅✓✔]|[A-Z]{1,3}-?\d+[:.)]\s))`),
 		box:         regexp.MustCompile(`^(?:\[\s?[xX✓~-]?\s?\](?:\s+|$)|\[[ xX]\]([^(\[])|[☐☑☒✅✓✔]\x{fe0f}?\s*)`),
@@ -67,7 +67,7 @@ type splitter struct {
 
 func split(source string) ([]block, error) {
 	for line := range strings.Lines(source) {
-		if patterns().nested.MatchString(line) && strings.Trim(line, "-* \t\n") != "" {
+		if patterns().nested.MatchString(line) {
 			return nil, fmt.Errorf("the task nests lists or quotes %d deep; flatten it", maxMarks)
 		}
 	}

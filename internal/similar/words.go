@@ -1,7 +1,9 @@
 package similar
 
 import (
+	"cmp"
 	"hash/fnv"
+	"iter"
 	"strings"
 	"sync"
 	"unicode"
@@ -65,36 +67,68 @@ var english = sync.OnceValue(func() lexicon {
 	return l
 })
 
+// word is a run of letters, digits and underscores.
+type word struct {
+	text string
+	// quoted marks one inside backticks, and line a line number.
+	quoted, line bool
+}
+
+func words(s string) iter.Seq[word] {
+	return func(yield func(word) bool) {
+		var w word
+		for {
+			start := strings.IndexFunc(s, func(r rune) bool { return !separates(r) })
+			if start < 0 {
+				return
+			}
+			gap, rest := s[:start], s[start:]
+			s = strings.TrimLeftFunc(rest, func(r rune) bool { return !separates(r) })
+			current := rest[:len(rest)-len(s)]
+			afterLine := gap == ":" || w.line || strings.EqualFold(strings.TrimSuffix(w.text, "s"), "line")
+			w = word{current, w.quoted != (strings.Count(gap, "`")%2 == 1), afterLine && (numeric(current) || current == "and")}
+			if !yield(w) {
+				return
+			}
+		}
+	}
+}
+
+func numeric(s string) bool { return s[0] >= '0' && s[0] <= '9' }
+
 // terms lists every use of a term in s.
 func (w Weights) terms(s string) []term {
 	lexicon := english()
 	terms := make([]term, 0, len(s)/5)
 	var parts []string
-	position, quoted := 0.0, false
-	for span := range strings.SplitSeq(s, "`") {
-		for word := range strings.FieldsFuncSeq(span, separates) {
-			parts = appendParts(parts[:0], word)
-			weight, before := 1/(1+position/w.HalfAt), len(terms)
-			compound := len(parts) > 1 && !strings.ContainsFunc(word, unspaced)
-			if compound {
-				terms = append(terms, term{hash("#" + strings.Join(parts, "")), weight, true})
-				weight *= w.Part
-			}
-			for _, part := range parts {
-				if lexicon.filler[part] && (!quoted || len(span) > len(part)) {
-					continue
-				}
-				part = stem(part)
-				if meaning, ok := lexicon.meaning[part]; ok {
-					part = meaning
-				}
-				terms = append(terms, term{hash(part), weight, compound || quoted})
-			}
-			if len(terms) > before {
-				position++
-			}
+	position := 0.0
+	for word := range words(s) {
+		parts = appendParts(parts[:0], word.text)
+		weight, before, partKind := 1/(1+position/w.HalfAt), len(terms), prose
+		if word.quoted {
+			partKind = code
 		}
-		quoted = !quoted
+		if len(parts) > 1 && !strings.ContainsFunc(word.text, unspaced) {
+			whole := term{hash("#" + strings.Join(parts, "")), weight, code}
+			if strings.HasSuffix(word.text, "Error") || strings.HasSuffix(word.text, "Exception") {
+				whole.kind = errorName
+			}
+			terms, weight, partKind = append(terms, whole), weight*w.Part, code
+		}
+		for i, part := range parts {
+			if lexicon.filler[part] && (!word.quoted || len(parts) > 1) {
+				continue
+			}
+			part = stem(part)
+			t := term{hash(cmp.Or(lexicon.meaning[part], part)), weight, partKind}
+			if i == 0 && numeric(part) && !word.line {
+				t.kind = figure
+			}
+			terms = append(terms, t)
+		}
+		if len(terms) > before {
+			position++
+		}
 	}
 	return terms
 }
