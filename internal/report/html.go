@@ -98,6 +98,17 @@ func group(f *finding.Finding) string {
 	return "open"
 }
 
+// tone is the colour of f. A problem that was left in is not shown as mended.
+func tone(f *finding.Finding) string {
+	switch {
+	case f.Blocking:
+		return "bad"
+	case f.State == finding.Closed && !f.Exception && !f.Resolution.Exception():
+		return "good"
+	}
+	return "fair"
+}
+
 // files returns those with findings, by their gravest, and then the rest of the diff.
 func (v *view) files() (files []pageFile) {
 	indexes := map[string]int{}
@@ -166,7 +177,7 @@ func (p pageFile) Body() template.HTML {
 
 func (m *markup) index(findings []*finding.Finding) {
 	for _, f := range findings {
-		m.put(`<li><a href="#%" class="%"><b>%</b><span class="severity %">%</span><span class="title">`, f.ID, group(f), f.ID, string(f.Severity), string(f.Severity))
+		m.put(`<li><a href="#%" class="%"><b>%</b><span class="severity %">%</span><span class="title">`, f.ID, tone(f), f.ID, string(f.Severity), string(f.Severity))
 		m.inline(f.Title)
 		m.put(`<small>%</small></span><span class="status">%</span></a></li>`+"\n", f.Place(), status(f))
 	}
@@ -175,23 +186,18 @@ func (m *markup) index(findings []*finding.Finding) {
 // card writes a finding. It has its own code where the diff beside it does not show that code.
 func (m *markup) card(f *finding.Finding, ownCode bool) {
 	m.put(`<details class="finding %" id="%" data-state="%" data-severity="%" open><summary><b>%</b><span class="severity %">%</span><span class="title">`,
-		group(f), f.ID, group(f), string(f.Severity), f.ID, string(f.Severity), string(f.Severity))
+		tone(f), f.ID, group(f), string(f.Severity), f.ID, string(f.Severity), string(f.Severity))
 	m.inline(f.Title)
 	m.put(`</span><span class="status">%</span></summary><div class="body"><p class="origin">%</p>`, status(f), join(" · ", f.Place(), origin(f)))
 	if ownCode && len(f.Code) > 0 {
-		m.put(`<h4>Code when last seen</h4>`)
+		m.put(`<h4>As found</h4>`)
 		m.rows(f.File, f.Code, func(diff.Row) {})
 	}
-	part := func(title string, blocks []block) {
-		if len(blocks) > 0 {
-			m.put(`<h4>%</h4><div>`, title)
-			m.prose(blocks)
-			m.put(`</div>`)
-		}
+	for _, p := range parts(f) {
+		m.put(`<h4>%</h4><div>`, p.label)
+		m.prose(p.blocks)
+		m.put(`</div>`)
 	}
-	part("Why", why(f))
-	part("Fix", parseProse(f.Fix))
-	part("Note", parseProse(caveat(f)))
 	m.put(`<h4>History</h4><ol class="history">`)
 	for _, step := range f.History {
 		m.put(`<li class="%"><span title="%">Round %: %</span> `, string(step.Action), when(step.Time), strconv.Itoa(step.Round), deed(step))

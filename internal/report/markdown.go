@@ -38,14 +38,12 @@ func tableRow(cells ...string) string {
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
 
-func bullet(s string) string { return "- " + markdown.Text(s) + "\n" }
-
 // item is a bullet whose parts are escaped one by one, so that a backtick in one cannot pair with one in the next.
-func item(parts ...string) string {
-	for i, p := range parts {
-		parts[i] = markdown.Text(p)
+func item(texts ...string) string {
+	for i, s := range texts {
+		texts[i] = markdown.Text(s)
 	}
-	return "- " + join(" — ", parts...) + "\n"
+	return "- " + join(" — ", texts...) + "\n"
 }
 
 // markdown ends in a blank line.
@@ -67,24 +65,19 @@ func (b block) markdown() string {
 	return out.String() + "\n"
 }
 
-func labelled(label string, blocks []block) string {
-	if len(blocks) == 0 {
-		return ""
-	}
+func explanation(f *finding.Finding) string {
 	var out strings.Builder
-	if blocks[0].kind == paragraph {
-		out.WriteString("**" + label + ":** ")
-	} else {
-		out.WriteString("**" + label + ":**\n\n")
-	}
-	for _, b := range blocks {
-		out.WriteString(b.markdown())
+	for _, p := range parts(f) {
+		gap := "\n\n"
+		if p.blocks[0].kind == paragraph {
+			gap = " "
+		}
+		out.WriteString("**" + p.label + ":**" + gap)
+		for _, b := range p.blocks {
+			out.WriteString(b.markdown())
+		}
 	}
 	return out.String()
-}
-
-func explanation(f *finding.Finding) string {
-	return labelled("Why", why(f)) + labelled("Fix", parseProse(f.Fix)) + labelled("Note", parseProse(caveat(f)))
 }
 
 func (v *view) markdown(w *bufio.Writer) error {
@@ -125,7 +118,7 @@ func (v *view) footer() string {
 func (v *view) reasonList() section {
 	s := section{one: "reason", many: "reasons"}
 	for _, r := range v.Reasons() {
-		s.items = append(s.items, bullet(r))
+		s.items = append(s.items, item(r))
 	}
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"gainsay/internal/finding"
 	"gainsay/internal/markdown/markdowntest"
 	"gainsay/internal/report"
 	"gainsay/internal/report/reporttest"
@@ -70,6 +71,7 @@ func TestCommentFitsGitHub(t *testing.T) {
 	for _, atom := range []string{"\x01", "*", "\u202e", "é"} {
 		long := strings.Repeat(atom, 100000)
 		f.Title, f.Why, f.Fix, f.VerifierReason, f.Doubt, f.Category = long, long, long, long, long, long
+		f.Source, f.Quote = finding.Check, long
 		if n := utf8.RuneCountInString(report.Comment(f)); n > 65536 {
 			t.Errorf("%q makes a comment of %d characters", atom, n)
 		}

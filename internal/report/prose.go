@@ -60,10 +60,26 @@ func parseProse(s string) (blocks []block) {
 	return blocks
 }
 
-// why returns the explanation of f. That of a check is its output, and keeps its layout.
-func why(f *finding.Finding) []block {
-	if f.Source == finding.Check && strings.Contains(f.Why, "\n") {
-		return []block{{kind: listing, lines: text.Lines(text.Safe(f.Why))}}
+// part is a labelled piece of what a finding says.
+type part struct {
+	label  string
+	blocks []block
+}
+
+// parts returns those that f has.
+func parts(f *finding.Finding) []part {
+	var printed []block
+	if out := output(f); out != "" {
+		printed = []block{{kind: listing, lines: text.Lines(text.Safe(out))}}
 	}
-	return parseProse(f.Why)
+	all := []part{{"Why", parseProse(f.Why)}, {"Output", printed}, {"Fix", parseProse(f.Fix)}, {"Note", parseProse(caveat(f))}}
+	return slices.DeleteFunc(all, func(p part) bool { return len(p.blocks) == 0 })
+}
+
+// output is the end of what a failing check printed, and empty for other findings.
+func output(f *finding.Finding) string {
+	if f.Source != finding.Check {
+		return ""
+	}
+	return strings.Trim(f.Quote, "\n")
 }

@@ -12,7 +12,7 @@ import (
 const (
 	// brief is the most bytes of a title or a note that go on a pull request.
 	brief = 400
-	// commentPart is the most bytes of a comment's why and of its fix. Escaped, they stay under GitHub's 65,536 characters.
+	// commentPart is the most bytes of each long part of a comment. Escaped, they stay under GitHub's 65,536 characters.
 	commentPart = 4000
 )
 
@@ -94,7 +94,9 @@ func (v *view) findingTable() section {
 // Comment is the body of an inline review comment on f.
 func Comment(f *finding.Finding) string {
 	f = scrubber{}.finding(f)
-	f.Why, f.Fix = text.Clip(f.Why, commentPart), text.Clip(f.Fix, commentPart)
+	for _, s := range []*string{&f.Why, &f.Fix, &f.Quote} {
+		*s = text.Clip(*s, commentPart)
+	}
 	for _, s := range []*string{&f.Title, &f.Category, &f.Rule, &f.Doubt, &f.VerifierReason} {
 		*s = text.Clip(*s, brief)
 	}

@@ -144,7 +144,7 @@ func TestTheMachineStaysOut(t *testing.T) {
 	s.SetOwner(gate.Owner{ID: "private-owner"})
 	s.Record(gate.Result{Round: gate.Round{Stamp: stamp, Failure: failure, Reviewers: []gate.Reviewer{{Name: "corp", Model: "/data/private-dir/q4.gguf"}}},
 		Firing: []finding.Finding{{Source: finding.Check, Section: finding.Issue, Severity: finding.High, Title: "/opt/private-dir/lint fails",
-			Why: "/srv/private-dir/shop/a_test.go:12: no\n\t/home/private-user/go/x.go:3"}}})
+			Quote: "/srv/private-dir/shop/a_test.go:12: no\n\t/home/private-user/go/x.go:3"}}})
 	s.Assess(gate.Assessment{Mode: gate.ModeStep, Target: "x", Failure: failure})
 	if err := s.Waive([]string{"F2"}, "", `Ran in /srv/private-dir/shop, /Users/private-user/a.md and C:\Users\private user\b.md; /api/v1/refunds is fine.`, "c"); err != nil {
 		t.Fatal(err)
@@ -160,6 +160,11 @@ func TestTheMachineStaysOut(t *testing.T) {
 		}
 	}
 	wantAll(t, all["markdown"], "./a_test.go:12", "/api/v1/refunds", "corp: unreachable", "…/run.sh")
+	for name, got := range all {
+		if name != "pull request" && !strings.Contains(got, "a_test.go:12: no") {
+			t.Errorf("%s lacks the check's output", name)
+		}
+	}
 	if after, _ := json.Marshal(s); string(after) != string(before) {
 		t.Error("writing changed the session")
 	}
@@ -204,7 +209,7 @@ func TestPageShowsEachFindingOnce(t *testing.T) {
 	r := reporttest.Sample(t, false)
 	for _, want := range []int{1, 5} { // with the diff, only the fixed finding's code is gone from it
 		page := write(t, "html", r)
-		if cards, own := strings.Count(page, `<details class="finding`), strings.Count(page, "Code when last seen"); cards != 5 || own != want {
+		if cards, own := strings.Count(page, `<details class="finding`), strings.Count(page, "<h4>As found"); cards != 5 || own != want {
 			t.Errorf("%d findings, %d with their own code; want 5 and %d", cards, own, want)
 		}
 		r.Patches = nil

@@ -8,7 +8,8 @@ import (
 // criterion is one of the task's criteria, with the reviewer's last answer.
 type criterion struct {
 	Text, Status, Evidence string
-	Met                    bool
+	// Tone is its colour on the page.
+	Tone string
 }
 
 // Criteria returns the gate's criteria, or with none, those that the task was assessed on.
@@ -31,12 +32,17 @@ func (v *view) Criteria() []criterion {
 	criteria := make([]criterion, len(texts))
 	for i, text := range texts {
 		answer := answers[text]
-		c := criterion{Text: text, Status: met(answer.Met), Evidence: answer.Evidence, Met: answer.Met == "yes" && !stale}
+		c := criterion{Text: text, Status: met(answer.Met), Evidence: answer.Evidence, Tone: "fair"}
 		if stale && answer.Met != "" {
 			c.Status += " on earlier code"
 		}
-		if !c.Met && task.State == gate.AssessmentWaived {
+		switch {
+		case answer.Met == "yes" && !stale:
+			c.Tone = "good"
+		case task.State == gate.AssessmentWaived:
 			c.Status += ", waived"
+		case answer.Met == "no":
+			c.Tone = "bad"
 		}
 		criteria[i] = c
 	}

@@ -210,7 +210,7 @@ func plain(f *finding.Finding) string {
 	if f.State != finding.Open {
 		claim = join(": ", "Now "+status(f), string(f.ResolutionNote))
 	}
-	return text.Safe(join("\n\n", f.Why, fix, caveat(f), claim))
+	return text.Safe(join("\n\n", f.Why, output(f), fix, caveat(f), claim))
 }
 
 // level ranks f as both SARIF and workflow annotations do. They differ in the name of the lowest.
