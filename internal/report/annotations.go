@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -11,7 +11,7 @@ import (
 
 // annotations writes GitHub Actions workflow commands. A step shows only its
 // first few of each level, so the verdict leads and the findings follow by priority.
-func (v *view) annotations(w *bufio.Writer) error {
+func (v *view) annotations(w *bytes.Buffer) error {
 	data := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
 	command := func(level, place, title, message string) {

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"crypto/sha256"
 	_ "embed" // for the page's files
 	"encoding/base64"
@@ -57,7 +57,7 @@ type pageFile struct {
 	Findings       []*finding.Finding
 }
 
-func (v *view) html(w *bufio.Writer) error {
+func (v *view) html(w *bytes.Buffer) error {
 	// A browser hashes the text after it has made CRLF into LF.
 	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
 	p := page{view: v, Style: template.CSS(style), Script: template.JS(script), Tone: "bad", Files: v.files(),

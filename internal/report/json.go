@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -30,14 +30,14 @@ type document struct {
 	Version     string             `json:"version"`
 }
 
-func (v *view) json(w *bufio.Writer) error {
+func (v *view) json(w *bytes.Buffer) error {
 	return encode(w, document{Gated: v.Gated, Round: len(v.Rounds), Verdict: v.Decision.Verdict, Reasons: v.Decision.Reasons,
 		Findings: v.All, Summary: v.Walkthrough, Skipped: append([]diff.Skipped{}, v.Latest.Skipped...), Rounds: v.Rounds,
 		Assessments: v.Assessments, Usage: v.Usage, Session: v.Session, Project: v.Project, Version: v.Version})
 }
 
 // encode writes doc as JSON that is safe on a terminal too: what text.Safe would spell out is a \u escape.
-func encode(w *bufio.Writer, doc any) error {
+func encode(w *bytes.Buffer, doc any) error {
 	var b strings.Builder
 	enc := json.NewEncoder(&b)
 	enc.SetIndent("", "  ")

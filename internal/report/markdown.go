@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -80,7 +80,7 @@ func explanation(f *finding.Finding) string {
 	return out.String()
 }
 
-func (v *view) markdown(w *bufio.Writer) error {
+func (v *view) markdown(w *bytes.Buffer) error {
 	w.WriteString("# " + join(": ", "Review", markdown.Text(v.Project)) + "\n\n" + v.verdictLine())
 	group := func(title string, keep func(*finding.Finding) bool) section {
 		s := section{head: "## " + title + "\n\n"}

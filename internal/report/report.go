@@ -3,7 +3,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -35,7 +35,7 @@ var Formats = []string{"markdown", "json", "sarif", "html", "github"}
 
 // Write writes r in one of Formats. It leaves r as it was.
 func Write(w io.Writer, format string, r Report) error {
-	var write func(*view, *bufio.Writer) error
+	var write func(*view, *bytes.Buffer) error
 	switch format {
 	case "markdown":
 		write = (*view).markdown
@@ -50,11 +50,12 @@ func Write(w io.Writer, format string, r Report) error {
 	default:
 		return fmt.Errorf("%q is no report format; use one of %s", format, strings.Join(Formats, ", "))
 	}
-	out := bufio.NewWriterSize(w, 64<<10)
-	if err := write(newView(r), out); err != nil {
+	var out bytes.Buffer
+	if err := write(newView(r), &out); err != nil {
 		return err
 	}
-	return out.Flush()
+	_, err := out.WriteTo(w)
+	return err
 }
 
 // view is a Report that is fit to publish. Formats see nothing else, so none

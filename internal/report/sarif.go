@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
 	"net/url"
 	"strings"
@@ -86,7 +86,7 @@ type (
 
 // sarif writes the problems that are still in the code. Consumers take a missing
 // result as gone, so a problem that was admitted and left in is a suppressed one.
-func (v *view) sarif(w *bufio.Writer) error {
+func (v *view) sarif(w *bytes.Buffer) error {
 	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{v.invocation()}}
 	run.Properties.Verdict = v.Decision.Verdict
 	driver := &run.Tool.Driver
