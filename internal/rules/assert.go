@@ -244,7 +244,8 @@ func (s *source) onlyChecks(b body) bool {
 	}
 	return !slices.ContainsFunc(b.edits, func(i int) bool {
 		code := s.code(i)
-		return !checks(i) && !checks(s.parents()[i]) && strings.Trim(code, `)]};," `) != "" && !(strings.HasPrefix(code, "if ") && checks(s.next(i)))
+		guard := strings.HasPrefix(code, "if ") && checks(s.next(i))
+		return !checks(i) && !checks(s.parents()[i]) && !guard && strings.Trim(code, `)]};," `) != ""
 	})
 }
 

@@ -4,8 +4,12 @@ import (
 	"strings"
 )
 
-// maxLine is the length past which a line is taken for data.
-const maxLine = 1000
+const (
+	// maxLine is the length past which a line is taken for data.
+	maxLine = 1000
+	// maxJudged bounds how often one sign is judged in a file, since judging reads the lines around it.
+	maxJudged = 500
+)
 
 // sign is a construct that shows on one line: a skip, a stub or a suppression.
 type sign struct {
@@ -25,11 +29,21 @@ type cue struct {
 	*sign
 }
 
-func cuesFor(lang language) []cue {
+// cuesFor returns the cues of the signs that count in a place.
+func cuesFor(p place) []cue {
+	tables := [][]sign{suppressionSigns}
+	if p.test || p.lang&(langRust|langPython|langJVM|langCSharp) != 0 { // these mark a test wherever it is
+		tables = append(tables, skipSigns)
+	}
+	if p.test {
+		tables = append(tables, returnSigns)
+	} else if !p.sample {
+		tables = append(tables, stubSigns)
+	}
 	var cues []cue
-	for _, signs := range [...][]sign{skipSigns, stubSigns, suppressionSigns} {
+	for _, signs := range tables {
 		for i := range signs {
-			if signs[i].langs&lang != 0 {
+			if signs[i].langs&p.lang != 0 {
 				for word := range strings.FieldsSeq(signs[i].words) {
 					cues = append(cues, cue{word, &signs[i]})
 				}
@@ -40,12 +54,12 @@ func cuesFor(lang language) []cue {
 }
 
 // mark returns the report of the first sign on line i that has something to say.
-func (s *source) mark(cues []cue, i int) report {
+func (s *source) mark(cues []cue, judged map[*sign]int, i int) report {
 	if len(s.lines[i]) > maxLine {
 		return report{}
 	}
 	for _, c := range cues {
-		if !strings.Contains(s.lines[i], c.word) {
+		if !strings.Contains(s.lines[i], c.word) || judged[c.sign] == maxJudged {
 			continue
 		}
 		subject := s.code(i)
@@ -53,6 +67,7 @@ func (s *source) mark(cues []cue, i int) report {
 			subject = s.comment(i)
 		}
 		if c.match.in(subject) {
+			judged[c.sign]++
 			if r := c.judge(s, i); r.proof != 0 {
 				r.line = i
 				return r
@@ -64,8 +79,9 @@ func (s *source) mark(cues []cue, i int) report {
 
 func (s *source) changedMarks(cues []cue) []report {
 	var marks []report
+	judged := map[*sign]int{}
 	for i := range s.changed() {
-		if r := s.mark(cues, i); r.proof != 0 {
+		if r := s.mark(cues, judged, i); r.proof != 0 {
 			marks = append(marks, r)
 		}
 	}
@@ -77,7 +93,7 @@ func (c *change) marked(f *file) []report {
 	if f.new.lang == 0 || f.new.fixture {
 		return nil
 	}
-	cues := cuesFor(f.new.lang)
+	cues := cuesFor(f.new.place)
 	added := f.new.changedMarks(cues)
 	if len(added) == 0 {
 		return nil

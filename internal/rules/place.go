@@ -20,7 +20,8 @@ const (
 	langRuby
 	langPHP
 
-	langJVM = langJava | langKotlin
+	langJVM     = langJava | langKotlin
+	anyLanguage = ^language(0)
 )
 
 // place is what a file's path says about it.

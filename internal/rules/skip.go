@@ -51,10 +51,9 @@ var skipSigns = []sign{
 	{langs: langPHP, words: "markTest", judge: skipStatement, match: pattern{expr: `(->|::)markTest(Skipped|Incomplete)\(`}},
 	{langs: langPHP, words: "->skip(", judge: skipped, match: pattern{expr: `^\}\)->skip\("*\)`}},
 	{langs: langPHP, words: "->only(", judge: focused, match: pattern{expr: `^\}\)->only\(\)`}},
-
-	{langs: langGo | langPython | langJS | langRuby | langPHP | langJVM | langCSharp | langRust | langC, words: "return", judge: earlyReturn,
-		match: pattern{expr: `^return;?$`}},
 }
+
+var returnSigns = []sign{{langs: anyLanguage, words: "return", judge: earlyReturn, match: pattern{expr: `^return;?$`}}}
 
 func focused(s *source, i int) report {
 	if !s.test {
@@ -123,9 +122,6 @@ func skipStatement(s *source, i int) report {
 
 // earlyReturn judges a bare return, which is a skip if it cuts a test short.
 func earlyReturn(s *source, i int) report {
-	if !s.test && s.lang != langRust {
-		return report{}
-	}
 	test, next := s.owners()[i], s.next(i)
 	if test == nil || !s.isTest(test) || s.parents()[i] != test.Head || !test.Span.Has(next) || s.indent(next) != s.indent(i) || s.conditional(i) {
 		return report{}

@@ -97,7 +97,9 @@ func (s *source) comment(i int) string {
 
 // next returns the first line after i that has code, or len(s.lines).
 func (s *source) next(i int) int {
-	for i++; i < len(s.lines) && s.code(i) == ""; i++ {
+	i++
+	for i < len(s.lines) && s.code(i) == "" {
+		i++
 	}
 	return i
 }

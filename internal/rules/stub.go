@@ -16,7 +16,7 @@ var stubSigns = []sign{
 	{langs: langPython | langRuby, words: "NotImplemented", judge: abstractOrStub, match: pattern{expr: `\b(raise|fail)[ (]NotImplemented(Error)?\b`}},
 	{langs: langCSharp | langJVM | langJS | langPHP, words: "NotImplemented", judge: stub, match: pattern{
 		expr: `\bthrow (new )?[\w.\\]*NotImplemented(Exception|Error)\b`}},
-	{langs: ^language(0), words: "mplement MPLEMENT TODO todo", judge: stubByMessage, match: pattern{
+	{langs: anyLanguage, words: "mplement MPLEMENT TODO todo", judge: stubByMessage, match: pattern{
 		expr: `\b(panic!?|throw|raise|error|assert|Fatalf?)\b.*"|^return\b.*(errors\.New|Errorf|Err)\(.*"`}},
 }
 
@@ -30,7 +30,7 @@ var (
 
 // unfinished judges a marker that has no other use than to stand for missing code.
 func unfinished(s *source, i int) report {
-	if s.test || s.sample || s.lang == langRust && s.inRustTests(i) {
+	if s.lang == langRust && s.inRustTests(i) {
 		return report{}
 	}
 	return report{rule: &ruleStub, proof: proven, under: s.owners()[i], title: "Code is left unimplemented",

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -36,10 +37,36 @@ func (s *scanner) assignment(start, end int) {
 		return
 	}
 	n, op := operator(s.line[end:])
-	if op == 0 || end+n == len(s.line) {
+	name, from := s.line[start:end], end+n
+	if op == 0 {
 		return
 	}
-	name, from := s.line[start:end], end+n
+	if rest := s.line[from:]; rest == "" || rest == "(" || rest == `\` {
+		if op != ',' {
+			s.wrapped = name
+		}
+		return
+	}
+	if name == "value" && op == ':' && s.named != "" {
+		name = s.named
+	} else if name == "name" && op == ':' {
+		s.wrapped = strings.Trim(s.line[from:], `"', `)
+	}
+	s.value(name, start, end, from, op)
+}
+
+// continued finds the value of an assignment that was wrapped after its operator.
+func (s *scanner) continued() {
+	if from := len(s.line) - len(strings.TrimLeft(s.line, " \t")); s.named != "" && from > 0 && from < len(s.line) && quote(s.line[from]) {
+		// In JSON and YAML the string may be the key of a nested mapping.
+		if _, to := literal(s.line, from); strings.Trim(s.line[min(to+1, len(s.line)):], " ,;)+") == "" {
+			s.value(s.named, from, from, from, '=')
+		}
+	}
+}
+
+// value judges what stands at line[from:] as the value of name. The word that introduces it is line[start:end].
+func (s *scanner) value(name string, start, end, from int, op byte) {
 	quoted := quote(s.line[from])
 	if !quoted && op == ',' && !strings.HasPrefix(name, "--") {
 		return
@@ -52,11 +79,11 @@ func (s *scanner) assignment(start, end int) {
 	var found bool
 	if quoted {
 		from, to = literal(s.line, from)
-		found = secretValue(s.line[from:to], h, noun, op != ',')
+		found = secretValue(name, s.line[from:to], h, noun, op != ',')
 	} else {
 		var sure bool
 		to, sure = s.bare(start, end, from, op)
-		found = !expression(s.line[from:to], sure) && secretValue(s.line[from:to], h, noun, sure)
+		found = !expression(s.line[from:to], sure) && secretValue(name, s.line[from:to], h, noun, sure)
 	}
 	switch value := s.line[from:to]; {
 	case !found:
@@ -239,7 +266,7 @@ func expression(value string, sure bool) bool {
 
 // secretValue judges a literal. Unless it is sure that the literal belongs to
 // the name, it asks more of it.
-func secretValue(value string, h hint, noun string, sure bool) bool {
+func secretValue(name, value string, h hint, noun string, sure bool) bool {
 	if len(value) < 4 || template(value) || strings.Contains(value, "://") {
 		return false
 	}
@@ -251,10 +278,10 @@ func secretValue(value string, h hint, noun string, sure bool) bool {
 	if random(value) && !spaced {
 		return true
 	}
-	flat := strings.Join(strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == '_' || r == '-' || r == ' ' }), "")
+	flat := flatten(value)
 	switch {
-	case digits == 0 && strings.HasSuffix(strings.TrimRight(flat, ":.?!"), noun), // the name again, or a label
-		count(value, lower) == 0 && strings.Contains(value, "_") && run(value, "_") == len(value), // an environment variable
+	case digits == 0 && label(name, value, noun),
+		digits == 0 && count(value, lower) == 0 && strings.Contains(value, "_") && run(value, "_") == len(value), // an environment variable
 		hasAny(value, strings.HasPrefix, "/", "./", "../", "~/", "^"):
 		return false
 	case h == tokenName || !sure:
@@ -272,6 +299,18 @@ func secretValue(value string, h hint, noun string, sure bool) bool {
 		return false
 	}
 	return count(value, alnum) > 0
+}
+
+func flatten(s string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return separator(r) || r == ' ' }), "")
+}
+
+// label reports whether value names the secret, as a field, header or caption does.
+func label(name, value, noun string) bool {
+	flat := flatten(strings.TrimRight(value, ":?!"))
+	prefix, ok := strings.CutSuffix(flat, noun)
+	return ok && (strings.ContainsAny(value, " .") || strings.Contains(flatten(name), flat) ||
+		slices.Contains([]string{"x", "new", "old", "current", "confirm", "reset", "forgot", "client", "user"}, prefix))
 }
 
 // template reports whether value only stands for a secret that is kept elsewhere.

@@ -77,6 +77,8 @@ type scanner struct {
 	line string
 	at   int    // the index of line
 	next string // the line after it
+	// named is the name that the line before left without a value, and wrapped the one that this line does.
+	named, wrapped string
 	// valueEnd and tokenEnd are how far the line has been read as a value and as a
 	// token. Not reading that again keeps the scan linear.
 	valueEnd, tokenEnd int
@@ -91,6 +93,8 @@ func scan(lines []string) []hit {
 		if s.next = ""; i+1 < len(lines) {
 			s.next = lines[i+1]
 		}
+		s.named, s.wrapped = s.wrapped, ""
+		s.continued()
 		s.words()
 	}
 	slices.SortStableFunc(s.hits, func(a, b hit) int { return cmp.Or(a.Line-b.Line, a.start-b.start) })

@@ -88,6 +88,11 @@ func TestValuesKnownByPlace(t *testing.T) {
 		`  password: §`:                            word,
 		`  password: § # why`:                      "open" + "sesame",
 		`db.password=§`:                            "open" + "sesame",
+		"const token =\n  '§';":                    long,
+		"PASSWORD = (\n  \"§\"\n)":                 word,
+		"- name: DB_PASSWORD\n  value: §":          word,
+		`amqp://app:§@mq/x`:                        "ab/cd" + "+e1",
+		`password: "§",`:                           "my-own-" + "password",
 		`  POSTGRES_PASSWORD: §`:                   "post" + "gres",
 		`export DB_PASS=§`:                         "open" + "sesame",
 		`spring.datasource.password=§`:             word,
@@ -134,7 +139,8 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 		`class="sk-fading-circle-with-a-long-name"`, `hf_hub_download_with_retries_and_backoff()`, `task-` + generate(hex, 32),
 		`Bearer authentication is used`, `Basic functionality works`, `bypass = "always"`, `pwd = "/home/me1/project"`, `Token::Ident2(x)`,
 		`const head = "` + pem("BEGIN", "") + `"`, `return parsePKCS8PrivateKeyFromBytes(der)`, `const foot = "` + pem("END", "") + `"`,
-		`password = sha256(password)`, `x = ok ? password : other1`, `SECRET_KEY=key,`, `token: Token<'a>,`, `max_token = 4096`, `ghauth "example.com/cli/v2/auth"`, `$o[USERPWD] = "$v[0]:$v[1]";`,
+		`password = sha256(password)`, `x = ok ? password : other1`, `SECRET_KEY=key,`, `token: Token<'a>,`, `max_token = 4096`,
+		`password:`, `  "type": "string"`, `- name: LOG_LEVEL`, `  value: debug1`, `ghauth "example.com/cli/v2/auth"`, `$o[USERPWD] = "$v[0]:$v[1]";`,
 		`  password: hashed`, `})`, `    password: SecretStr`,
 	}
 	for i, got := range MaskLines(lines) {

@@ -193,6 +193,13 @@ func (s *scanner) url(start int) {
 		}
 	}
 	authority := rest[:until(rest, "/ \t\"'`\\")]
+	if _, after, ok := strings.Cut(authority, ":"); ok && !strings.Contains(after, "@") && after != "" && alnum(after[0]) && count(after, letter) > 0 && !query(after) {
+		// No port has letters, so this is a password with a slash that nobody escaped.
+		long := rest[:min(len(rest), 200)]
+		if at := until(long, "@ \t\"'`\\"); at < len(long) && long[at] == '@' {
+			authority = long[:at+1]
+		}
+	}
 	at, colon := strings.LastIndexByte(authority, '@'), strings.IndexByte(authority, ':')
 	switch {
 	case at < 0:
