@@ -33,8 +33,8 @@ type Change struct {
 // Options tune Load.
 type Options struct {
 	Filter
-	// Only, if set, keeps just the paths that it accepts.
-	Only func(path string) bool
+	// Keep, if set, names text files to take in whatever marks they bear.
+	Keep func(path string) bool
 	// MaxAdded refuses a change whose new files hold more text than this, before all are read.
 	MaxAdded int64
 	// NoHunks leaves out the diff, for a caller that wants only Content.
@@ -46,9 +46,6 @@ func Load(ctx context.Context, store *git.Store, base string, snap git.Snapshot,
 	files, err := store.Compare(ctx, base, snap.Tree)
 	if err != nil {
 		return nil, err
-	}
-	if opts.Only != nil {
-		files = slices.DeleteFunc(files, func(f *diff.File) bool { return !opts.Only(f.Path) && !opts.Only(f.OldPath) })
 	}
 	l := loader{Change: &Change{Base: base, Tree: store.Tree(snap.Tree), Skipped: slices.Clone(snap.Omitted)}, opts: opts, store: store}
 	if err := l.findTracked(ctx, files); err != nil {

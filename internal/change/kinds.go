@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"gainsay/internal/diff"
 )
 
 // Why a file is left out.
@@ -132,4 +134,10 @@ func generatedMark(data []byte) bool {
 		}
 	}
 	return false
+}
+
+// MachineMade reports whether a file was left out as a tool's product that
+// belongs with the change, and not for being private or clutter.
+func MachineMade(s diff.Skipped) bool {
+	return slices.Contains([]string{reasonLock, reasonGenerated, reasonMinified, reasonBinary}, s.Reason)
 }

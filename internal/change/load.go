@@ -48,12 +48,22 @@ func (l *loader) skip(f *diff.File, reason string) {
 	l.Skipped = append(l.Skipped, diff.Skipped{File: f.Path, Reason: reason})
 }
 
+func (l *loader) kept(path string) bool { return l.opts.Keep != nil && l.opts.Keep(path) }
+
+func (l *loader) byPlace(path string) string {
+	if l.kept(path) {
+		return ""
+	}
+	reason, _ := l.opts.byPlace(path, l.tracked)
+	return reason
+}
+
 // sift leaves out files by their paths. A rename across that line counts as a deletion and an addition.
 func (l *loader) sift(files []*diff.File) (kept []*diff.File) {
 	for _, f := range files {
-		reason, _ := l.opts.byPlace(f.Path, l.tracked)
+		reason := l.byPlace(f.Path)
 		if f.Status == diff.Renamed {
-			switch before, _ := l.opts.byPlace(f.OldPath, l.tracked); {
+			switch before := l.byPlace(f.OldPath); {
 			case before == reasonSecret && reason == "": // a new name makes it no less secret
 				reason = reasonSecret
 			case before != "" && reason == "":
@@ -219,7 +229,7 @@ func (l *loader) byContent(f *diff.File, before, after version) string {
 	if binary(f.Path, now.text) {
 		return reasonBinary
 	}
-	if _, forced := l.opts.byName(f.Path); forced || l.opts.Gated && (before.id == "" || machineMade(f.OldPath, before.text) == "") {
+	if _, forced := l.opts.byName(f.Path); forced || l.kept(f.Path) || l.opts.Gated && (before.id == "" || machineMade(f.OldPath, before.text) == "") {
 		return ""
 	}
 	return machineMade(f.Path, now.text)

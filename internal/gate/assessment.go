@@ -91,6 +91,17 @@ type Assessment struct {
 // Holds reports whether the assessment keeps the gate shut.
 func (a *Assessment) Holds() bool { return a.State != AssessmentPassed && a.State != AssessmentWaived }
 
+// Next returns the command with which the builder takes the assessment further, or "".
+func (a *Assessment) Next() string {
+	switch a.State {
+	case AssessmentUndecided:
+		return `gainsay assess decide --verdict pass|fix --reason "why"`
+	case AssessmentOpen:
+		return reassess(a.ID, a.Mode)
+	}
+	return ""
+}
+
 // Texts returns the conditions as they were given.
 func (a *Assessment) Texts() []string {
 	texts := make([]string, len(a.Conditions))
@@ -241,7 +252,7 @@ func (s *Session) waiveAssessment(id, note string) error {
 	case id == TaskID && s.Gate != nil && len(s.Gate.Criteria) > 0:
 		a = Assessment{Mode: ModeTask, Target: s.Gate.Task}
 	default:
-		return unknownID(id)
+		return UnknownID(id)
 	}
 	if a.Mode == ModeTask && s.Gate != nil { // the waiver is of the criteria as they stand now
 		for _, c := range s.Gate.Criteria {

@@ -73,7 +73,7 @@ func (st Standing) Decide(f Facts) Decision {
 	}
 	var reasons []Reason
 	if f.Running {
-		reasons = append(reasons, Reason{Code: ReviewRunning, Message: "A review is running. The next command waits for it, and prints its result.", next: "gainsay review"})
+		reasons = append(reasons, Reason{Code: ReviewRunning, Message: "A review is running. The next command waits for it, and prints its result.", next: st.Review})
 	}
 	return st.conclude(slices.Concat(reasons, st.findingReasons(), st.contentReasons(f), st.personReasons()))
 }
@@ -88,7 +88,7 @@ func (st Standing) findingReasons() (reasons []Reason) {
 			Message: text.Count(n, "open blocking finding") + ": " + st.Open.String() + "."})
 	}
 	if n := st.Claimed.Count; n > 0 {
-		reasons = append(reasons, Reason{Code: UnconfirmedClaims, next: "gainsay review",
+		reasons = append(reasons, Reason{Code: UnconfirmedClaims, next: st.Review,
 			Message: text.Count(n, "claim") + " that the reviewer has not confirmed: " + st.Claimed.String() + "."})
 	}
 	return reasons
@@ -98,11 +98,11 @@ func (st Standing) contentReasons(f Facts) (reasons []Reason) {
 	reviewed := f.is(st.Reviewed) || f.Empty && st.Reviewed == Stamp{}
 	switch {
 	case f.is(st.Failed) && (!reviewed || st.Claimed.Count > 0):
-		reasons = append(reasons, Reason{Code: ReviewFailed, Message: "The last review did not complete: " + st.Failure, next: "gainsay review", stuck: true})
+		reasons = append(reasons, Reason{Code: ReviewFailed, Message: "The last review did not complete: " + st.Failure, next: st.Review, stuck: true})
 	case !reviewed && st.Reviewed == Stamp{}:
-		reasons = append(reasons, Reason{Code: UnreviewedChanges, Message: "The change has not been reviewed.", next: "gainsay review"})
+		reasons = append(reasons, Reason{Code: UnreviewedChanges, Message: "The change has not been reviewed.", next: st.Review})
 	case !reviewed:
-		reasons = append(reasons, Reason{Code: UnreviewedChanges, Message: "The code has changed since its last complete review.", next: "gainsay review"})
+		reasons = append(reasons, Reason{Code: UnreviewedChanges, Message: "The code has changed since its last complete review.", next: st.Review})
 	}
 	switch {
 	case st.Held != nil:
@@ -119,7 +119,7 @@ func (st Standing) personReasons() []Reason {
 	}
 	return []Reason{{Code: AwaitingPerson, stuck: true,
 		Message: "Only a person can accept " + st.Awaiting.String() + ", in a terminal or by typing /gainsay:waive.",
-		next:    "gainsay waive " + strings.Join(st.Awaiting.IDs, " ") + ` --note "why"`}}
+		next:    "gainsay waive " + Words(st.Awaiting.IDs) + ` --note "why"`}}
 }
 
 // LimitRefusal refuses a model call past the round limit.

@@ -49,6 +49,9 @@ func (s *Session) reclaim(f *finding.Finding, as finding.Resolution, by, note st
 // closed only if a person or this gate's reviewer closed it.
 func (s *Session) Arm(g Gate) {
 	old := s.Gate
+	if reflect.DeepEqual(old, &g) {
+		return
+	}
 	s.emit(Event{Arm: &g})
 	s.Block(g.Policy.BlockingSeverities)
 	if old == nil {
@@ -124,8 +127,8 @@ func (s *Session) Import(source string, findings []finding.Finding) {
 }
 
 // Finalize ends the session if the gate is open on the content now.
-func (s *Session) Finalize(now Stamp) Decision {
-	d := s.Standing().Decide(Facts{Is: now.Same})
+func (s *Session) Finalize(now Stamp, empty bool) Decision {
+	d := s.Standing().Decide(Facts{Is: now.Same, Empty: empty})
 	if d.Verdict.Passed() && s.Active() {
 		s.emit(Event{End: &End{Time: s.Now, Verdict: d.Verdict, Stamp: now}})
 	}
@@ -139,6 +142,23 @@ func (s *Session) Abandon(note string) {
 		verdict = MaxRoundsReached
 	}
 	s.emit(Event{End: &End{Time: s.Now, Verdict: verdict, Abandoned: true, Note: note}})
+}
+
+// Ended returns the decision of a session that is over, or that was left for
+// another, as it stood on the content of its last round.
+func (s *Session) Ended() Decision {
+	var last Stamp
+	if n := len(s.Rounds); n > 0 {
+		last = s.Rounds[n-1].Stamp
+	}
+	if s.End != nil && !s.End.Abandoned {
+		return Decision{Verdict: s.End.Verdict, Reasons: []Reason{}}
+	}
+	d := s.Standing().Decide(Facts{Is: last.Same})
+	if s.End != nil {
+		d.Verdict, d.Next = s.End.Verdict, "gainsay start"
+	}
+	return d
 }
 
 // Same reports whether two stamps are of the same reviewable content.

@@ -14,7 +14,9 @@ type Result struct {
 	Round Round
 	// Empty is true if the change holds nothing to review.
 	Empty bool
-	Moves []Move
+	// Repeat is true if nothing was new since the last complete round, so that no reviewer was asked.
+	Repeat bool
+	Moves  []Move
 	// Reported are the models' findings. One with an ID repeats that finding.
 	Reported []finding.Finding
 	// Firing are the findings of the rules and the checks, each with its Fingerprint.
@@ -63,8 +65,9 @@ type recorder struct {
 	ruled map[string]bool
 }
 
-// Record applies a round and returns it with its number and outcome.
-func (s *Session) Record(res Result) Round {
+// Record applies a round and returns it with its number and outcome. A repeat
+// that changes nothing is not a new round: the last is returned, as reused.
+func (s *Session) Record(res Result) (_ Round, reused bool) {
 	r := recorder{Session: s, round: res.Round, ruled: map[string]bool{}}
 	r.round.Number, r.round.Time = len(s.Rounds)+1, s.Now
 	for _, m := range res.Moves {
@@ -95,8 +98,12 @@ func (s *Session) Record(res Result) Round {
 	if r.round.Outcome = Incomplete; r.round.Failure == "" {
 		r.round.Outcome, r.round.Done = s.Outcome(res.Empty), nil
 	}
+	if last, since := s.Reviewed(); res.Repeat && len(r.ruled)+len(since) == 0 && last != nil && last.Content == r.round.Content {
+		r.round.Number, r.round.Time, r.round.Verifier = last.Number, last.Time, last.Verifier
+		return r.round, true
+	}
 	s.emit(Event{Round: &r.round})
-	return r.round
+	return r.round, false
 }
 
 func (r *recorder) take(f *finding.Finding, step finding.Step) {

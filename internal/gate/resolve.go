@@ -38,7 +38,8 @@ func checkNote(note string) error {
 	return nil
 }
 
-func unknownID(id string) error {
+// UnknownID reports an id that names nothing in the session.
+func UnknownID(id string) error {
 	return UsageError(fmt.Sprintf("there is no %q in this session; `gainsay status` lists the ids", text.Clip(id, 40)))
 }
 
@@ -64,7 +65,7 @@ func (s *Session) Resolve(c Claim) error {
 	case (c.As == finding.Duplicate) != (c.Of != ""):
 		return UsageError("`--as duplicate` and `--of ID` go together")
 	case c.Of != "" && s.Finding(c.Of) == nil:
-		return unknownID(c.Of)
+		return UnknownID(c.Of)
 	}
 	if s.Gate != nil {
 		c.Waivers = s.Gate.Policy.Waivers
@@ -72,7 +73,7 @@ func (s *Session) Resolve(c Claim) error {
 	for _, id := range unique(c.IDs) {
 		f := s.Finding(id)
 		if f == nil {
-			return unknownID(id)
+			return UnknownID(id)
 		}
 		step, err := s.resolution(f, c)
 		if err != nil {

@@ -62,15 +62,17 @@ type Round struct {
 	// Done holds the keys of the pieces that an incomplete round did review.
 	Done []string `json:"done,omitempty"`
 
-	Reviewers []Reviewer     `json:"reviewers"`
-	Verifier  string         `json:"verifier,omitempty"`
-	Risk      string         `json:"risk"`
-	Summary   string         `json:"summary"`
-	Files     int            `json:"files"`
-	Added     int            `json:"added"`
-	Removed   int            `json:"removed"`
-	Skipped   []diff.Skipped `json:"skipped"`
-	Usage     Usage          `json:"usage"`
+	Reviewers []Reviewer `json:"reviewers"`
+	Verifier  string     `json:"verifier,omitempty"`
+	Risk      string     `json:"risk"`
+	Summary   string     `json:"summary"`
+	Files     int        `json:"files"`
+	// Paths are those of the reviewable files.
+	Paths   []string       `json:"paths,omitempty"`
+	Added   int            `json:"added"`
+	Removed int            `json:"removed"`
+	Skipped []diff.Skipped `json:"skipped"`
+	Usage   Usage          `json:"usage"`
 }
 
 // Complete reports whether all of the content was reviewed, and every blocker ruled on.
@@ -99,7 +101,11 @@ type CheckResult struct {
 }
 
 // SetChecks stores the results of the checks.
-func (s *Session) SetChecks(run CheckRun) { s.emit(Event{Checks: &run}) }
+func (s *Session) SetChecks(run CheckRun) {
+	if run.Tree != s.Checks.Tree || !slices.Equal(run.Results, s.Checks.Results) {
+		s.emit(Event{Checks: &run})
+	}
+}
 
 func (s *Session) applyRound(r Round) {
 	s.Rounds = append(s.Rounds, r)

@@ -13,6 +13,7 @@ import (
 
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
+	"gainsay/internal/text"
 )
 
 // Kinds of Scope.
@@ -33,6 +34,17 @@ type Scope struct {
 
 // Live reports whether the scope reads the working tree.
 func (s Scope) Live() bool { return s.Kind != ScopeStaged && s.Kind != ScopeCommit }
+
+// Review returns the command that reviews this scope again.
+func (s Scope) Review() string {
+	switch s.Kind {
+	case ScopeStaged, ScopeAll:
+		return "gainsay review --" + s.Kind
+	case ScopeBase, ScopeCommit:
+		return "gainsay review --" + s.Kind + " " + text.ShellWord(text.Clip(text.Line(s.Rev), 100))
+	}
+	return "gainsay review"
+}
 
 // Stamp identifies what was looked at.
 type Stamp struct {

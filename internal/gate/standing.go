@@ -14,9 +14,12 @@ type Standing struct {
 	Session string `json:"session"`
 	Gated   bool   `json:"gated"`
 	Owner   Owner  `json:"owner"`
+	// Review is the command that carries the session on.
+	Review string `json:"review"`
 	// Abandoned is true once a person has ended the session unpassed.
 	Abandoned bool `json:"abandoned,omitempty"`
-	MaxBlocks int  `json:"maxBlocks,omitempty"`
+	// Gate is nil if none was ever armed.
+	Gate *Gate `json:"gate,omitempty"`
 	// Answers counts the complete rounds in which a reviewer answered.
 	Answers int `json:"answers,omitempty"`
 
@@ -25,7 +28,6 @@ type Standing struct {
 	Awaiting   Tally `json:"awaiting,omitzero"`
 	Exceptions int   `json:"exceptions,omitempty"`
 
-	Start    Stamp `json:"start,omitzero"`
 	Reviewed Stamp `json:"reviewed,omitzero"`
 	// Failure is that of the last round, on the content Failed.
 	Failure string `json:"failure,omitempty"`
@@ -38,11 +40,6 @@ type Standing struct {
 	TaskNeeded      bool   `json:"taskNeeded,omitempty"`
 	Task            Stamp  `json:"task,omitzero"`
 	AssessmentLimit string `json:"assessmentLimit,omitempty"`
-
-	// Pin, Exclude and Unwatched say how to look at the working tree.
-	Pin       Pin      `json:"pin,omitzero"`
-	Exclude   []string `json:"exclude,omitempty"`
-	Unwatched []string `json:"unwatched,omitempty"`
 }
 
 // Held is an assessment that holds the gate.
@@ -82,10 +79,22 @@ func List(ids []string) string {
 	return Tally{Count: len(ids), IDs: ids[:min(len(ids), shown)]}.String()
 }
 
+// Words returns the first few of ids as words of a command.
+func Words(ids []string) string {
+	var words []string
+	for _, id := range ids[:min(len(ids), shown)] {
+		words = append(words, text.ShellWord(text.Clip(text.Line(id), 20)))
+	}
+	return strings.Join(words, " ")
+}
+
 // Standing sums the session up.
 func (s *Session) Standing() Standing {
-	st := Standing{Session: s.ID, Gated: s.Gated(), Owner: s.Owner, Abandoned: s.End != nil && s.End.Abandoned,
+	st := Standing{Session: s.ID, Gated: s.Gated(), Gate: s.Gate, Owner: s.Owner, Abandoned: s.End != nil && s.End.Abandoned,
 		Exceptions: len(s.Exceptions()), Limit: s.Limit(), AssessmentLimit: s.AssessmentLimit()}
+	if st.Review = s.Scope.Review(); s.Gate != nil {
+		st.Review = Scope{}.Review()
+	}
 	for _, f := range s.Blockers() {
 		tally := &st.Open
 		switch f.State {
@@ -111,10 +120,7 @@ func (s *Session) Standing() Standing {
 		last := since[len(since)-1]
 		st.Failure, st.Failed = text.Clip(text.Line(last.Failure), 300), last.Stamp
 	}
-	if g := s.Gate; g != nil {
-		st.MaxBlocks, st.Start, st.Pin, st.Exclude, st.Unwatched = g.Policy.MaxBlocks, g.Start, g.Pin, g.Policy.Exclude, g.Unwatched
-		st.TaskNeeded = len(g.Criteria) > 0
-	}
+	st.TaskNeeded = s.Gate != nil && len(s.Gate.Criteria) > 0
 	for _, a := range s.Assessments {
 		st.addAssessment(a, s.Gate)
 	}
@@ -136,10 +142,10 @@ func (st *Standing) addAssessment(a *Assessment, g *Gate) {
 		st.Awaiting.add(a.ID, func() string { return name })
 	case !a.Holds() || st.Held != nil:
 	case a.State == AssessmentUndecided:
-		st.Held = &Held{Message: name + " awaits the builder's final call.", Next: `gainsay assess decide --verdict pass|fix --reason "why"`}
+		st.Held = &Held{Message: name + " awaits the builder's final call.", Next: a.Next()}
 	case a.Failure != "":
-		st.Held = &Held{Message: name + " got no answer: " + text.Clip(text.Line(a.Failure), 160), Next: reassess(a.ID, a.Mode), Failed: a.Stamp}
+		st.Held = &Held{Message: name + " got no answer: " + text.Clip(text.Line(a.Failure), 160), Next: a.Next(), Failed: a.Stamp}
 	default:
-		st.Held = &Held{Message: name + " is not done: " + text.Clip(text.Line(strings.Join(a.Final.FixItems, "; ")), 200), Next: reassess(a.ID, a.Mode)}
+		st.Held = &Held{Message: name + " is not done: " + text.Clip(text.Line(strings.Join(a.Final.FixItems, "; ")), 200), Next: a.Next()}
 	}
 }

@@ -27,7 +27,7 @@ func (st Standing) Stop(f Facts, blocks int) Stop {
 		return Stop{Tell: "gainsay: a review is running, so the work has not passed yet. Its result: gainsay status"}
 	}
 	d := st.stopDecision(f)
-	limit := st.MaxBlocks
+	limit := st.Gate.Policy.MaxBlocks
 	if len(d.Reasons) == 1 && d.Has(UnreviewedChanges) {
 		limit = min(limit, 1) // the agent may have stopped to ask the user something
 	}
@@ -52,7 +52,7 @@ func (st Standing) stopDecision(f Facts) Decision {
 	case f.Damage != "":
 	case st.Open.Count > 0, st.Claimed.Count > 0 && st.Failure == "":
 		return st.conclude(slices.Concat(st.findingReasons(), st.personReasons()))
-	case st.Reviewed == Stamp{} && st.Failure == "" && st.Held == nil && st.Awaiting.Count == 0 && f.is(st.Start):
+	case st.Reviewed == Stamp{} && st.Failure == "" && st.Held == nil && st.Awaiting.Count == 0 && f.is(st.Gate.Start):
 		return Decision{} // the work has not begun
 	}
 	return st.Decide(f)

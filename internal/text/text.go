@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	xunicode "golang.org/x/text/encoding/unicode"
@@ -91,3 +92,31 @@ func Count(n int, noun string) string {
 
 // Short abbreviates an object id or digest.
 func Short(id string) string { return id[:min(len(id), 10)] }
+
+// ShellWord quotes s, where it has to, as one word of a command for a POSIX shell.
+func ShellWord(s string) string {
+	if s != "" && !strings.ContainsFunc(s, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./@:+,", r)
+	}) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// SafeJSON escapes the characters that Safe would, in a JSON document, without changing its value.
+func SafeJSON(doc string) string {
+	if !strings.ContainsFunc(doc, hidden) {
+		return doc
+	}
+	var b strings.Builder
+	for _, r := range doc {
+		if !hidden(r) {
+			b.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
+}

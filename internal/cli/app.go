@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"gainsay/internal/backend"
+	"gainsay/internal/config"
+	"gainsay/internal/gate"
+	"gainsay/internal/git"
+	"gainsay/internal/ledger"
+	"gainsay/internal/secret"
+	"gainsay/internal/text"
+	"gainsay/internal/view"
+	"gainsay/internal/workspace"
+)
+
+// The exit codes.
+const (
+	exitDone       = 0
+	exitBlocked    = 1
+	exitUsage      = 2
+	exitIncomplete = 3
+)
+
+// exit ends a command that has already printed its result.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// app is what every command runs with.
+type app struct {
+	Env
+	ctx      context.Context
+	json     bool
+	progress *progress
+	// printed is true once the one JSON document is out.
+	printed bool
+}
+
+func (a *app) open() (*workspace.Workspace, error) {
+	w, err := workspace.Open(a.ctx, a.Dir, a.Caller)
+	if err == nil {
+		w.Notify, w.Progress = a.progress.notify, a.progress.update
+	}
+	return w, err
+}
+
+// print writes doc with --json, and otherwise the page that draw makes.
+func (a *app) print(doc any, draw func(*view.Page)) error {
+	a.progress.stop()
+	a.printed = true
+	if a.json {
+		data, err := json.Marshal(doc)
+		if err == nil {
+			_, err = io.WriteString(a.Stdout, text.SafeJSON(string(data))+"\n")
+		}
+		return err
+	}
+	page := &view.Page{Style: a.Style}
+	draw(page)
+	_, err := io.WriteString(a.Stdout, page.String())
+	return err
+}
+
+// failure is an error in JSON.
+type failure struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Next    string `json:"next,omitempty"`
+}
+
+// classify returns the exit code of an error, and the error in JSON.
+func classify(err error) (int, *failure) {
+	if err == nil {
+		return exitDone, nil
+	}
+	f := &failure{Code: "failed"}
+	f.Message, f.Next, _ = strings.Cut(secret.Mask(err.Error()), "\nNext: ")
+	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
+		if f.Code = refusal.Code; f.Code == "" {
+			f.Code = "refused"
+		}
+		return exitBlocked, f
+	}
+	switch {
+	case is[*ledger.DamagedError](err):
+		f.Code = gate.LedgerDamaged
+		return exitBlocked, f
+	case is[gate.UsageError](err), is[*config.Error](err), is[*git.RevError](err), is[*backend.UnknownError](err), errors.Is(err, git.ErrNoRepo):
+		f.Code = "usage"
+		return exitUsage, f
+	}
+	return exitIncomplete, f
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// finish reports how a command ended, and returns its exit code.
+func (a *app) finish(err error) int {
+	a.progress.stop()
+	if code, ok := errors.AsType[exit](err); ok {
+		return int(code)
+	}
+	code, f := classify(err)
+	if f == nil {
+		return code
+	}
+	message := "gainsay: " + text.Clip(text.Safe(f.Message), 1600)
+	if f.Next != "" {
+		message += "\nNext: " + text.Clip(text.Line(f.Next), 300)
+	}
+	fmt.Fprintln(a.Stderr, message)
+	if a.json && !a.printed {
+		doc := struct {
+			Outcome gate.Outcome  `json:"outcome"`
+			Error   *failure      `json:"error"`
+			Reasons []gate.Reason `json:"reasons,omitempty"`
+		}{Outcome: gate.Incomplete, Error: f}
+		if slices.Contains([]string{gate.LedgerDamaged, gate.RoundLimit, gate.AwaitingPerson}, f.Code) {
+			doc.Reasons = []gate.Reason{{Code: f.Code, Message: f.Message}}
+		}
+		_ = a.print(doc, nil) // the error is on stderr already
+	}
+	return code
+}
+
+// release is set by the linker in a packaged build.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	} else if release == "" {
+		return "devel"
+	}
+	return release
+}

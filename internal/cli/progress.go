@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"gainsay/internal/text"
+	"gainsay/internal/view"
+)
+
+const (
+	frameTime = 120 * time.Millisecond
+	// quietTime is the least time between lines of progress in a pipe, where an agent pays for each.
+	quietTime = 20 * time.Second
+	spinner   = `-\|/`
+)
+
+// progress writes notices and what is going on to stderr: on a terminal as one
+// line that is redrawn, and elsewhere sparingly. It is safe for concurrent use.
+type progress struct {
+	w     io.Writer
+	style view.Style
+
+	mu           sync.Mutex
+	status       string
+	began, wrote time.Time
+	timer        *time.Timer
+}
+
+func (p *progress) notify(message string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	fmt.Fprintln(p.w, "gainsay: "+text.Line(message))
+}
+
+func (p *progress) update(status string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.status = text.Line(status)
+	switch {
+	case p.style.Color && p.timer == nil:
+		p.began, p.timer = time.Now(), time.AfterFunc(frameTime, p.draw)
+	case !p.style.Color && time.Since(p.wrote) > quietTime:
+		p.wrote = time.Now()
+		fmt.Fprintln(p.w, "gainsay: "+text.Clip(p.status, 200))
+	}
+}
+
+func (p *progress) draw() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		return
+	}
+	elapsed := time.Since(p.began)
+	line := fmt.Sprintf("%c %s %s", spinner[int(elapsed/frameTime)%len(spinner)], elapsed.Truncate(time.Second), p.status)
+	fmt.Fprint(p.w, "\r\x1b[K"+text.Clip(line, p.style.Width-1))
+	p.timer.Reset(frameTime)
+}
+
+func (p *progress) erase() {
+	if p.timer != nil {
+		fmt.Fprint(p.w, "\r\x1b[K")
+	}
+}
+
+func (p *progress) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.erase(); p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
+	}
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"gainsay/internal/gate"
+	"gainsay/internal/report"
+	"gainsay/internal/session"
+	"gainsay/internal/view"
+	"gainsay/internal/workspace"
+)
+
+type shipCommands struct {
+	Report reportCmd `cmd:"" group:"Ship:" help:"Write a session as Markdown, JSON, SARIF, HTML or annotations."`
+}
+
+type reportCmd struct {
+	Session string `arg:"" optional:"" help:"An archived session. By default, the current one."`
+	Format  string `default:"markdown" placeholder:"FORMAT" help:"markdown (the default), json, sarif, html or github."`
+	Output  string `short:"o" placeholder:"FILE" help:"Write to FILE, and not to stdout."`
+	List    bool   `help:"List the archived sessions."`
+}
+
+func (c *reportCmd) Run(a *app) error {
+	format := strings.ToLower(c.Format)
+	switch {
+	case !slices.Contains(report.Formats, format):
+		return gate.UsageError(fmt.Sprintf("--format %q is none of %s", c.Format, strings.Join(report.Formats, ", ")))
+	case a.json && c.Output == "" && format != "sarif":
+		format = "json"
+	}
+	w, err := a.open()
+	if err != nil {
+		return err
+	}
+	if c.List {
+		return listSessions(a, w)
+	}
+	r, err := session.Report(a.ctx, w, c.Session)
+	if err != nil {
+		return err
+	}
+	r.Version = version()
+	var out bytes.Buffer
+	if err := report.Write(&out, format, r); err != nil {
+		return err
+	}
+	if c.Output == "" || c.Output == "-" {
+		_, err := out.WriteTo(a.Stdout)
+		return err
+	}
+	if err := os.WriteFile(a.path(c.Output), out.Bytes(), 0o666); err != nil {
+		return err
+	}
+	return a.print(struct {
+		File string `json:"file"`
+	}{c.Output}, func(*view.Page) {})
+}
+
+func listSessions(a *app, w *workspace.Workspace) error {
+	type entry struct {
+		ID       string       `json:"id"`
+		Began    time.Time    `json:"began"`
+		Verdict  gate.Verdict `json:"verdict"`
+		Rounds   int          `json:"rounds"`
+		Findings int          `json:"findings"`
+	}
+	var doc struct {
+		Sessions []entry `json:"sessions"`
+	}
+	doc.Sessions = []entry{}
+	var sessions []*gate.Session
+	for _, id := range w.Ledger.Sessions() {
+		s, err := w.Ledger.Archived(id)
+		if err != nil {
+			w.Notify(fmt.Sprintf("Session %s cannot be read: %v", id, err))
+			continue
+		}
+		sessions = append(sessions, s)
+		doc.Sessions = append(doc.Sessions, entry{s.ID, s.Began, s.Ended().Verdict, len(s.Rounds), len(s.Findings)})
+	}
+	return a.print(doc, func(p *view.Page) { p.Sessions(sessions) })
+}

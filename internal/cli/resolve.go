@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"strings"
+
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/session"
+	"gainsay/internal/view"
+	"gainsay/internal/workspace"
+)
+
+type resolveCmd struct {
+	IDs  []string `arg:"" name:"id" help:"The findings, such as F1."`
+	As   string   `required:"" placeholder:"STATE" help:"fixed, false_positive, duplicate, wont_fix, accepted_risk or deferred."`
+	Note string   `required:"" placeholder:"TEXT" help:"What was changed, or the evidence."`
+	Of   string   `placeholder:"ID" help:"The finding that these duplicate."`
+}
+
+func (*resolveCmd) Help() string {
+	return `The next review rules on a blocker that is claimed fixed, false_positive or duplicate. The other three wait for a person's "gainsay waive". A finding that does not block closes at once.
+
+Example:
+
+  gainsay resolve F1 F2 --as fixed --note "both queries take parameters now"`
+}
+
+func resolution(s string) finding.Resolution {
+	return finding.Resolution(strings.NewReplacer("-", "_", " ", "_", "'", "").Replace(strings.ToLower(s)))
+}
+
+// splitIDs takes ids as people type them, with or without commas.
+func splitIDs(args []string) []string {
+	return strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func (c *resolveCmd) Run(a *app) error {
+	ids := splitIDs(c.IDs)
+	return a.onSession(func(w *workspace.Workspace) (*session.Status, error) {
+		return session.Resolve(a.ctx, w, gate.Claim{IDs: ids, As: resolution(c.As), Note: c.Note, Of: c.Of})
+	}, func(p *view.Page, st *session.Status) { p.Changed(st, ids) })
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/config"
+	"gainsay/internal/diff"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/review"
+	"gainsay/internal/view"
+)
+
+type reviewCmd struct {
+	Focus []string `arg:"" optional:"" sep:"none" help:"What to take extra care over, in free text."`
+
+	Staged bool    `xor:"scope" help:"Review the index."`
+	Base   *string `xor:"scope" placeholder:"REF" help:"Review everything since the branch left REF."`
+	Commit *string `xor:"scope" placeholder:"REV" help:"Review one commit, against its first parent."`
+	All    bool    `xor:"scope" help:"Audit the whole repository."`
+
+	With        []string `placeholder:"A" help:"The reviewer, or several as a panel. There is no fallback."`
+	Context     string   `placeholder:"diff|files|repo" help:"How much code to send with the change."`
+	Adversarial bool     `help:"Try to break confidence in the change, along a checklist."`
+	Deep        bool     `help:"Use the reviewer's deepEffort."`
+	Full        bool     `help:"Send the whole change again, and run failed checks again."`
+	DryRun      bool     `help:"Print the prompts, and call no one."`
+	PolicyFrom  string   `placeholder:"REV" help:"Read the repository's config from REV, so that a change cannot loosen its own review."`
+}
+
+func (*reviewCmd) Help() string {
+	return `With no scope flag, the change is HEAD against the working tree, new files included. In a gated session it is everything since the pinned base, and a scope flag makes a side review.
+
+Examples:
+
+  gainsay review
+  gainsay review --base main focus on the SQL
+  gainsay review --with codex,claude --adversarial`
+}
+
+func (c *reviewCmd) options() (review.Options, error) {
+	opts := review.Options{Scope: gate.Scope{Kind: gate.ScopeWorktree}, With: c.With, Context: strings.ToLower(c.Context),
+		Focus: strings.TrimSpace(strings.Join(c.Focus, " ")), Adversarial: c.Adversarial, Deep: c.Deep, Full: c.Full, DryRun: c.DryRun}
+	switch {
+	case c.Staged:
+		opts.Scope.Kind = gate.ScopeStaged
+	case c.All:
+		opts.Scope.Kind = gate.ScopeAll
+	case c.Base != nil:
+		opts.Scope = gate.Scope{Kind: gate.ScopeBase, Rev: *c.Base}
+	case c.Commit != nil:
+		opts.Scope = gate.Scope{Kind: gate.ScopeCommit, Rev: *c.Commit}
+	}
+	if !slices.Contains([]string{"", config.ContextDiff, config.ContextFiles, config.ContextRepo}, opts.Context) {
+		return opts, gate.UsageError(fmt.Sprintf("--context %q is none of diff, files and repo", c.Context))
+	}
+	return opts, nil
+}
+
+// reviewJSON is the output of `review --json`.
+type reviewJSON struct {
+	Outcome   gate.Outcome       `json:"outcome,omitempty"`
+	Round     int                `json:"round"`
+	Session   string             `json:"session"`
+	Gated     bool               `json:"gated"`
+	Base      string             `json:"base"`
+	Tree      string             `json:"tree"`
+	Files     []string           `json:"files"`
+	Reviewers []gate.Reviewer    `json:"reviewers"`
+	Risk      string             `json:"risk"`
+	Summary   string             `json:"summary"`
+	Findings  []*finding.Finding `json:"findings"`
+	Skipped   []diff.Skipped     `json:"skipped"`
+	Usage     gate.Usage         `json:"usage"`
+	Prompts   []string           `json:"prompts,omitempty"`
+	Error     *failure           `json:"error,omitempty"`
+	*gate.Decision
+}
+
+func (c *reviewCmd) Run(a *app) error {
+	opts, err := c.options()
+	if err != nil {
+		return err
+	}
+	w, err := a.open()
+	if err != nil {
+		return err
+	}
+	w.PolicyFrom = c.PolicyFrom
+	res, err := review.Run(a.ctx, w, opts)
+	if res == nil || err != nil && (!a.json || opts.DryRun) {
+		return err
+	}
+	return a.showReview(res, opts.DryRun, err)
+}
+
+// showReview prints a round, and returns failed or else the exit code of its outcome.
+func (a *app) showReview(res *review.Result, dry bool, failed error) error {
+	r := &res.Round
+	doc := reviewJSON{Outcome: r.Outcome, Round: r.Number, Session: res.Session.ID, Gated: res.Session.Gated(), Base: r.Base, Tree: r.Tree,
+		Files: append([]string{}, r.Paths...), Reviewers: r.Reviewers, Risk: r.Risk, Summary: r.Summary, Findings: finding.Sorted(res.Session.Findings),
+		Skipped: r.Skipped, Usage: r.Usage, Prompts: res.Prompts, Decision: res.Decision}
+	if _, doc.Error = classify(failed); r.Failure != "" && failed == nil {
+		doc.Error = &failure{Code: gate.ReviewFailed, Message: r.Failure}
+	}
+	draw := func(p *view.Page) { p.Review(res) }
+	if dry {
+		draw = func(p *view.Page) { p.DryRun(res) }
+	}
+	switch err := a.print(doc, draw); {
+	case err != nil:
+		return err
+	case failed != nil:
+		return failed
+	case r.Outcome == gate.Fix:
+		return exit(exitBlocked)
+	case r.Outcome == gate.Incomplete:
+		if a.json {
+			a.progress.notify(r.Failure)
+		}
+		return exit(exitIncomplete)
+	}
+	return nil
+}

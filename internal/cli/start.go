@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"gainsay/internal/session"
+	"gainsay/internal/view"
+	"gainsay/internal/workspace"
+)
+
+type startCmd struct {
+	Base  string `placeholder:"REF" help:"Cover everything since the branch left REF, and not just what follows HEAD."`
+	Owner string `placeholder:"ID" help:"The agent session to hold. By default it is the one that runs this."`
+	taskFlags
+}
+
+func (c *startCmd) Run(a *app) error {
+	title, criteria, err := c.read(a)
+	if err != nil {
+		return err
+	}
+	return a.onSession(func(w *workspace.Workspace) (*session.Status, error) {
+		return session.Start(a.ctx, w, session.StartOptions{Base: c.Base, Owner: c.Owner, Task: title, Criteria: criteria})
+	}, (*view.Page).Started)
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gainsay/internal/assess"
+	"gainsay/internal/criteria"
+	"gainsay/internal/gate"
+	"gainsay/internal/secret"
+	"gainsay/internal/text"
+)
+
+// taskFlags give the acceptance criteria of a task.
+type taskFlags struct {
+	Task      string   `placeholder:"FILE" help:"A Markdown issue or plan that lists the acceptance criteria, or - for stdin."`
+	Criterion []string `sep:"none" placeholder:"TEXT" help:"An acceptance criterion. Repeat it for more."`
+}
+
+func (t taskFlags) read(a *app) (title string, list []string, err error) {
+	if t.Task != "" {
+		task, err := t.parse(a)
+		if err != nil {
+			return "", nil, gate.UsageError(fmt.Sprintf("--task %s: %v", text.Path(t.Task), err))
+		}
+		if n := len(task.Skipped); n > 0 {
+			a.progress.notify(fmt.Sprintf("Not taken as criteria: %s (%s).", text.Count(n, "list item"), text.Clip(secret.Mask(strings.Join(task.Skipped, "; ")), 300)))
+		}
+		title, list = secret.Mask(text.Clip(task.Title, 200)), task.Criteria
+	}
+	if list, err = assess.Tidy(append(list, t.Criterion...)); err == nil && len(list) == 0 && len(t.Criterion) > 0 {
+		err = gate.UsageError("--criterion is empty; say what must hold")
+	}
+	return title, list, err
+}
+
+func (t taskFlags) parse(a *app) (criteria.Task, error) {
+	in := a.Stdin
+	if secret.IsFile(filepath.ToSlash(t.Task)) {
+		return criteria.Task{}, fmt.Errorf("this is a secret file, and criteria are sent to the reviewer; name a Markdown file")
+	}
+	if t.Task != "-" {
+		f, err := os.Open(a.path(t.Task))
+		if err != nil {
+			return criteria.Task{}, err
+		}
+		defer f.Close()
+		in = f
+	}
+	data, err := io.ReadAll(io.LimitReader(in, criteria.MaxBytes+1))
+	if err != nil {
+		return criteria.Task{}, err
+	}
+	return criteria.Parse(data)
+}
+
+// path resolves a file name that the caller gave.
+func (a *app) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(a.Dir, name)
+}

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"gainsay/internal/session"
+	"gainsay/internal/view"
+	"gainsay/internal/workspace"
+)
+
+type waiveCmd struct {
+	IDs  []string `arg:"" name:"id" help:"Findings (F1), assessments (A1), or \"task\" for the task's criteria."`
+	As   string   `placeholder:"STATE" help:"accepted_risk, wont_fix, deferred or false_positive. By default, what the builder asked for."`
+	Note string   `placeholder:"TEXT" help:"Why it is acceptable. Required."`
+}
+
+func (c *waiveCmd) Run(a *app) error {
+	ids := splitIDs(c.IDs)
+	return a.onSession(func(w *workspace.Workspace) (*session.Status, error) {
+		return session.Waive(a.ctx, w, ids, resolution(c.As), c.Note)
+	}, func(p *view.Page, st *session.Status) { p.Changed(st, ids) })
+}

@@ -1,0 +1,155 @@
+// Package doctor checks that gainsay can work here, by the paths that a review takes.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"gainsay/internal/ask"
+	"gainsay/internal/backend"
+	"gainsay/internal/bundle"
+	"gainsay/internal/config"
+	"gainsay/internal/gate"
+	"gainsay/internal/workspace"
+)
+
+// Status is how a check went.
+type Status string
+
+// The statuses. Only Failed keeps a review from working.
+const (
+	OK      Status = "ok"
+	Absent  Status = "absent"
+	Warning Status = "warning"
+	Failed  Status = "failed"
+)
+
+// Check is one thing that was looked at.
+type Check struct {
+	Group  string `json:"group"`
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// Report is all that was found.
+type Report struct {
+	Checks   []Check          `json:"checks"`
+	Settings []config.Setting `json:"settings"`
+	// Err is the first failure.
+	Err error `json:"-"`
+}
+
+func (r *Report) add(group, name, detail string, err error) {
+	if err == nil {
+		r.Checks = append(r.Checks, Check{group, name, OK, detail})
+		return
+	}
+	if r.Checks = append(r.Checks, Check{group, name, Failed, ask.Explain(err)}); r.Err == nil {
+		r.Err = err
+	}
+}
+
+const (
+	repository = "Repository"
+	reviewers  = "Reviewers"
+)
+
+// Run checks the workspace. With call, it also puts one tiny question to each usable reviewer.
+func Run(ctx context.Context, w *workspace.Workspace, call bool) *Report {
+	r := &Report{}
+	version, err := w.Repo.Output(ctx, "version")
+	r.add(repository, "git", strings.TrimPrefix(version, "git ")+", in "+w.Repo.Root, err)
+
+	notify := w.Notify
+	w.Notify = func(warning string) { r.Checks = append(r.Checks, Check{repository, "config", Warning, warning}) }
+	loaded, err := w.Config(ctx)
+	w.Notify = notify
+	if r.add(repository, "config", "read", err); err != nil {
+		return r
+	}
+	r.Settings = loaded.Settings
+
+	s, err := w.Ledger.Load(ctx)
+	policy, state := &loaded.Config, "no gate is armed"
+	if err != nil {
+		s = &gate.Session{}
+	} else if s.Gated() {
+		policy, state = &s.Gate.Policy, "a gate is armed, under the policy that `gainsay status` shows"
+	}
+	r.add(repository, "ledger", state, err)
+	look, err := w.Look(ctx, s, policy)
+	if err == nil {
+		defer look.Close()
+		_, err = look.Change()
+	}
+	r.add(repository, "snapshot", "the change can be read", err)
+	r.reviewers(ctx, backend.NewSet(policy, w.Repo.Root, w.Caller.Vendor), policy, s, call)
+	return r
+}
+
+func (r *Report) reviewers(ctx context.Context, set *backend.Set, policy *config.Config, s *gate.Session, call bool) {
+	names := set.Names()
+	checks := make([]Check, len(names))
+	var wg sync.WaitGroup
+	for i, name := range names {
+		wg.Go(func() { checks[i] = reviewer(ctx, set, name, call) })
+	}
+	wg.Wait()
+	r.Checks = append(r.Checks, checks...)
+
+	const chosen = "a review would use"
+	if policy.Backend == config.Rules {
+		r.add(reviewers, chosen, "rules alone", nil)
+		return
+	}
+	chain, err := set.Chain()
+	if s.Gated() {
+		chain, err = workspace.Chain(set, s.Gate.Chain)
+	}
+	var name string
+	if err == nil {
+		var first backend.Backend
+		first, _, err = ask.Seat{Chain: chain, NoneReady: set.NoneReady}.First(ctx)
+		name = first.Name()
+	}
+	if i := slices.Index(names, name); err == nil && i >= 0 && checks[i].Status != OK {
+		err = errors.New(checks[i].Detail)
+	}
+	r.add(reviewers, chosen, name, err)
+}
+
+func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Check {
+	b, err := set.Get(name)
+	var info backend.Info
+	if err == nil {
+		info, err = b.Ready(ctx)
+	}
+	detail := "ready"
+	if err == nil && call {
+		detail, err = "answered", probe(ctx, b, info)
+	}
+	if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Cause == backend.NotInstalled {
+		return Check{reviewers, name, Absent, strings.TrimPrefix(ask.Explain(err), name+": ")}
+	} else if err != nil {
+		return Check{reviewers, name, Warning, strings.TrimPrefix(ask.Explain(err), name+": ")}
+	}
+	if info.Model != "" {
+		detail += ", model " + info.Model
+	}
+	if info.Effort != "" {
+		detail += ", " + info.Effort + " effort"
+	}
+	return Check{reviewers, name, OK, fmt.Sprintf("%s, up to %d KB a request", detail, info.MaxPromptBytes/1000)}
+}
+
+// probe asks for the review of an empty change, so it sends none of the user's code.
+func probe(ctx context.Context, b backend.Backend, info backend.Info) error {
+	q := ask.Question[struct{}]{Task: "review", Check: func(*struct{}) error { return nil },
+		Schema: ask.Answer(ask.Is("findings", ask.List(ask.Of("string"))))}
+	return q.Ask(ctx, b, bundle.Nothing(q.Room(info.MaxPromptBytes)), func(string) {}).Err
+}

@@ -1,0 +1,133 @@
+package ledger
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gainsay/internal/diff"
+	"gainsay/internal/disk"
+	"gainsay/internal/gate"
+	"gainsay/internal/text"
+)
+
+const (
+	eventsSuffix  = ".jsonl"
+	patchesSuffix = ".diff.json"
+	// patchesKept is how many sessions keep their diff. All keep their events.
+	patchesKept = 20
+)
+
+// NewID returns an id for a session. Ids sort by time.
+func NewID() string {
+	return strings.Replace(time.Now().UTC().Format("20060102-150405.000"), ".", "-", 1) + strings.ToLower(rand.Text()[:3])
+}
+
+func (l Ledger) archived(name string) string { return filepath.Join(l.dir, "archive", name) }
+
+func (l Ledger) keep(name string, data []byte) error {
+	if err := os.MkdirAll(l.archived(""), 0o700); err != nil {
+		return err
+	}
+	return disk.ReplaceSync(l.archived(name), data)
+}
+
+func (l Ledger) archive(id string, events []byte) error {
+	if id == "" {
+		return nil
+	}
+	return l.keep(id+eventsSuffix, events)
+}
+
+// Aside is Update for a session that lives in the archive from its beginning,
+// leaving the current one alone. Only the process that chose id writes to it.
+func (l Ledger) Aside(id string, change func(*gate.Session) error) (*gate.Session, error) {
+	data, err := readOptional(l.archived(id + eventsSuffix))
+	if err != nil {
+		return nil, err
+	}
+	s, err := replay(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := change(s); err != nil {
+		return nil, err
+	}
+	tail, err := encode(s.Drain())
+	if err != nil {
+		return nil, err
+	}
+	return s, l.archive(id, append(data, tail...))
+}
+
+func (l Ledger) list(suffix string) (ids []string) {
+	entries, _ := os.ReadDir(l.archived("")) // no folder, no sessions
+	for _, e := range entries {
+		if id, ok := strings.CutSuffix(e.Name(), suffix); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Sessions returns the ids of the archived sessions, oldest first.
+func (l Ledger) Sessions() []string { return l.list(eventsSuffix) }
+
+// Archived returns an archived session.
+func (l Ledger) Archived(id string) (*gate.Session, error) {
+	if !slices.Contains(l.Sessions(), id) {
+		return nil, gate.UsageError(fmt.Sprintf("there is no session %q; `gainsay report --list` shows them", text.Clip(id, 60)))
+	}
+	data, err := os.ReadFile(l.archived(id + eventsSuffix))
+	if err != nil {
+		return nil, err
+	}
+	return replay(data)
+}
+
+// SavePatches stores the masked diff of a session's last round, so that a
+// report can show it when the snapshots are gone.
+func (l Ledger) SavePatches(id string, patches []diff.Patch) error {
+	data, err := json.Marshal(patches)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(l.archived(""), 0o700); err != nil {
+		return err
+	}
+	return disk.Replace(l.archived(id+patchesSuffix), data)
+}
+
+// Patches returns what SavePatches stored, or nil if it has been pruned.
+func (l Ledger) Patches(id string) (patches []diff.Patch, err error) {
+	data, err := readOptional(l.archived(id + patchesSuffix))
+	if err != nil || data == nil {
+		return nil, err
+	}
+	err = json.Unmarshal(data, &patches)
+	return patches, err
+}
+
+// prune removes the snapshots of every session but an active one, old diffs,
+// and what killed writers left. Whatever it misses, the next call gets.
+func (l Ledger) prune(current *gate.Session) {
+	stale, _ := filepath.Glob(filepath.Join(l.sealDir, ".tmp-*"))
+	folders, _ := os.ReadDir(l.Objects(""))
+	for _, f := range folders {
+		if f.Name() != current.ID || !current.Active() {
+			stale = append(stale, l.Objects(f.Name()))
+		}
+	}
+	ids := slices.DeleteFunc(l.list(patchesSuffix), func(id string) bool { return id == current.ID })
+	for _, id := range ids[:max(0, len(ids)-patchesKept)] {
+		stale = append(stale, l.archived(id+patchesSuffix))
+	}
+	for _, name := range stale {
+		_ = os.RemoveAll(name)
+	}
+}

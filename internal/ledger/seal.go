@@ -1,0 +1,131 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"gainsay/internal/disk"
+	"gainsay/internal/gate"
+)
+
+// seal records the last write. Its file is this as one line of JSON, then that line's digest.
+type seal struct {
+	Format int  `json:"format"`
+	Now    mark `json:"now"`
+	// Next is set while a write is under way.
+	Next *mark `json:"next,omitempty"`
+}
+
+// mark is one state of the ledger. The zero value is no ledger.
+type mark struct {
+	Size     int           `json:"size"`
+	Sum      string        `json:"sum"`
+	Standing gate.Standing `json:"standing"`
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+func newMark(data []byte, s *gate.Session) mark { return mark{len(data), digest(data), s.Standing()} }
+
+// starts reports whether data begins with the state that m marks.
+func (m *mark) starts(data []byte) bool {
+	return m != nil && len(data) >= m.Size && (m.Size == 0 || digest(data[:m.Size]) == m.Sum)
+}
+
+func (l Ledger) sealFile() string { return filepath.Join(l.sealDir, "seal") }
+
+func (l Ledger) writeSeal(s seal) error {
+	s.Format = gate.Format
+	line, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	return disk.ReplaceSync(l.sealFile(), []byte(string(line)+"\n"+digest(line)+"\n"))
+}
+
+// readSeal returns a seal with no Format if there is none.
+func (l Ledger) readSeal() (seal, error) {
+	data, err := readOptional(l.sealFile())
+	if err != nil || data == nil {
+		return seal{}, err
+	}
+	line, sum, _ := bytes.Cut(data, []byte("\n"))
+	var s seal
+	err = json.Unmarshal(line, &s)
+	switch {
+	case s.Format > gate.Format:
+		return seal{}, &FormatError{s.Format}
+	case err != nil || string(bytes.TrimSpace(sum)) != digest(line):
+		return seal{}, &DamagedError{"its seal was edited"}
+	}
+	return s, nil
+}
+
+// read returns the sealed events and their mark. The caller holds a lock.
+func (l Ledger) read() ([]byte, mark, error) {
+	s, err := l.readSeal()
+	if err != nil {
+		return nil, mark{}, err
+	}
+	data, err := readOptional(l.events())
+	var how string
+	switch {
+	case err != nil:
+		return nil, s.Now, err
+	case s.Next.starts(data) && len(data) == s.Next.Size:
+		return data, *s.Next, nil
+	case s.Now.starts(data) && (s.Next != nil || len(data) == s.Now.Size):
+		return data[:s.Now.Size], s.Now, nil
+	case format(data) > gate.Format:
+		how = (&FormatError{format(data)}).Error()
+	case s.Format == 0:
+		how = "its seal was deleted"
+	case data == nil:
+		how = "events.jsonl was deleted"
+	case len(data) < s.Now.Size:
+		how = "events.jsonl was cut or edited"
+	default:
+		how = "events.jsonl was edited"
+	}
+	return nil, s.Now, &DamagedError{how}
+}
+
+// Peek sums up the session without replaying it, and says how the ledger is
+// damaged if it is. With no gate armed it reads the seal alone.
+func (l Ledger) Peek(ctx context.Context) (st gate.Standing, damage string, err error) {
+	if s, err := l.readSeal(); err == nil && s.Format != 0 && s.Next == nil && !s.Now.Standing.Gated {
+		return s.Now.Standing, "", nil
+	}
+	unlock, err := l.lockShared(ctx)
+	if err != nil {
+		return st, "", err
+	}
+	defer unlock()
+	_, m, err := l.read()
+	damaged, ok := errors.AsType[*DamagedError](err)
+	if !ok {
+		return m.Standing, "", err
+	}
+	if m.Sum == "" { // only the events can still say whether there is a gate
+		m.Standing = l.salvage(m).Standing()
+	}
+	return m.Standing, damaged.How, nil
+}
+
+// Exists reports whether anything was ever stored.
+func (l Ledger) Exists() bool {
+	_, err := os.Stat(l.sealDir)
+	if err != nil {
+		_, err = os.Stat(l.events())
+	}
+	return err == nil
+}

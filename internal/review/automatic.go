@@ -1,0 +1,45 @@
+package review
+
+import (
+	"strconv"
+
+	"gainsay/internal/config"
+	"gainsay/internal/diff"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/rules"
+	"gainsay/internal/text"
+)
+
+// firing returns the findings of the rules and of the failed checks. Each is
+// known by its fingerprint, so a waiver of it holds while that line stays.
+func (r *round) firing() []finding.Finding {
+	found := rules.Run(r.change.Files, r.change.Secrets)
+	seen := map[string]int{}
+	for i := range found {
+		f := &found[i]
+		if file := r.source.File(f.File); file != nil && f.Line > 0 {
+			f.Code = excerpt(file, diff.Span{Start: f.Line - 1, End: f.Line})
+		}
+		name := digest(f.Rule, f.File, f.Quote)
+		seen[name]++
+		f.Reviewers, f.Fingerprint = []string{config.Rules}, digest(name, strconv.Itoa(seen[name]))
+		f.CodeID = f.Fingerprint
+	}
+	for _, result := range r.checks {
+		if name := digest("check", result.Command); result.Failure != "" && seen[name] == 0 {
+			seen[name]++
+			found = append(found, failedCheck(result, name))
+		}
+	}
+	return found
+}
+
+func failedCheck(result gate.CheckResult, fingerprint string) finding.Finding {
+	return finding.Finding{
+		Title: text.Clip("Check fails: "+result.Command, maxTitle), Severity: finding.High, Category: "check",
+		Why: "It " + result.Failure + ".", Quote: result.Output, Fix: "Make it pass. The next review runs it again.",
+		Confidence: 100, Section: finding.Issue, Source: finding.Check, Rule: result.Command,
+		Reviewers: []string{string(finding.Check)}, Fingerprint: fingerprint, CodeID: fingerprint,
+	}
+}

@@ -1,0 +1,218 @@
+// Package review runs one round: it sends a change, or what is new in it, to a
+// panel of reviewers, anchors and merges what they report, and records it.
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"gainsay/internal/ask"
+	"gainsay/internal/backend"
+	"gainsay/internal/config"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/workspace"
+)
+
+// Options are the flags of a review.
+type Options struct {
+	Scope gate.Scope
+	With  []string
+	// Context overrides contextScope. In a gated session it can only widen it.
+	Context string
+	Focus   string
+
+	Adversarial, Deep bool
+	// Full reviews the whole change again, and runs failed checks again.
+	Full bool
+	// DryRun only builds the prompts.
+	DryRun bool
+}
+
+// MaxFocusBytes is the length of the longest focus.
+const MaxFocusBytes = 8000
+
+// Result is a review that got as far as reading the change.
+type Result struct {
+	Root    string
+	Session *gate.Session
+	Round   gate.Round
+	// Reused is true if nothing was new, so that Round is an earlier one.
+	Reused bool
+	// Side is true if the review was kept apart from an armed gate.
+	Side bool
+	// Nitpicks is the includeNitpicks setting.
+	Nitpicks bool
+	// Decision is what `finalize` would say now. It is set only in a gated session.
+	Decision *gate.Decision
+	// Prompts are those of a dry run.
+	Prompts []string
+}
+
+// seat is a place on the panel, with the backend that is expected to fill it.
+type seat struct {
+	ask.Seat
+	name string
+	// limit is that backend's MaxPromptBytes.
+	limit int
+}
+
+// Run reviews. With an error it may still return a Result, which holds the findings as they stand.
+func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, error) {
+	if len(opts.Focus) > MaxFocusBytes {
+		return nil, gate.UsageError(fmt.Sprintf("the focus has %d bytes, and the limit is %d; shorten it", len(opts.Focus), MaxFocusBytes))
+	}
+	sit, err := w.Sit(ctx, opts.Scope, opts.DryRun)
+	if err != nil {
+		return nil, err
+	}
+	defer sit.Close()
+	seats, err := sit.Seats(opts.With)
+	if err != nil {
+		return nil, err
+	}
+	r := &round{sit: sit, opts: opts, context: contextScope(sit, opts.Context), deep: opts.Deep || sit.Policy.Deep}
+	seated := make(chan struct{})
+	go func() {
+		defer close(seated)
+		r.seat(ctx, seats)
+	}()
+	r.change, err = sit.Read(ctx)
+	if <-seated; err != nil {
+		return nil, err
+	}
+	limit := sit.Session.Limit()
+	if limit == "" && (!r.change.Empty() || len(sit.Session.Blockers()) > 0) {
+		if r.change, r.checks, err = sit.Check(ctx, r.change, opts.Full); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.plan(ctx); err != nil {
+		return nil, err
+	}
+	res := &Result{Root: w.Repo.Root, Session: sit.Session, Round: r.describe(), Side: sit.Side, Nitpicks: sit.Policy.IncludeNitpicks}
+	if limit != "" && !opts.DryRun {
+		res.Round.Number, res.Round.Outcome, res.Reused = len(sit.Session.Rounds), gate.Fix, true
+		return res, errors.Join(gate.LimitRefusal(limit), r.decide(ctx, res))
+	}
+	if size := res.Round.Added + res.Round.Removed; size > sit.Policy.DiffLimit && sit.Policy.DiffLimit > 0 && !r.later {
+		w.Notify(fmt.Sprintf("The change has %d lines, which is over diffLimit (%d). All of it is reviewed, but smaller changes get better reviews.", size, sit.Policy.DiffLimit))
+	}
+	if opts.DryRun {
+		return res, r.preview(ctx, res)
+	}
+	if err := r.run(ctx, res); err != nil {
+		return nil, err
+	}
+	return res, r.decide(ctx, res)
+}
+
+func contextScope(sit *workspace.Sitting, asked string) string {
+	widths := []string{config.ContextDiff, config.ContextFiles, config.ContextRepo}
+	if sit.Session.Gated() && slices.Index(widths, asked) < slices.Index(widths, sit.Policy.ContextScope) {
+		return sit.Policy.ContextScope
+	}
+	return cmp.Or(asked, sit.Policy.ContextScope)
+}
+
+func (r *round) seat(ctx context.Context, seats []ask.Seat) {
+	r.panel = make([]seat, len(seats))
+	var wg sync.WaitGroup
+	for i, s := range seats {
+		wg.Go(func() {
+			b, info, _ := s.First(ctx) // the error comes again if the seat has to be asked
+			r.panel[i] = seat{s, s.Chain[0].Name(), cmp.Or(info.MaxPromptBytes, r.sit.Policy.For(b.Name()).MaxPromptBytes)}
+			if s.Auto {
+				r.panel[i].name = b.Name()
+			}
+		})
+	}
+	wg.Wait()
+}
+
+// describe returns the round as far as it is known before any reviewer has answered.
+func (r *round) describe() gate.Round {
+	out := gate.Round{Base: r.change.Base, Stamp: workspace.StampOf(r.change), Key: r.key,
+		Files: len(r.change.Files), Skipped: r.change.Skipped, Reviewers: []gate.Reviewer{}}
+	out.Added, out.Removed = r.change.Stat()
+	for _, f := range r.change.Files {
+		out.Paths = append(out.Paths, f.Path)
+	}
+	if last := len(r.sit.Session.Rounds) - 1; last >= 0 && !r.change.Empty() {
+		out.Summary, out.Risk = r.sit.Session.Rounds[last].Summary, r.sit.Session.Rounds[last].Risk
+	}
+	return out
+}
+
+func (r *round) preview(ctx context.Context, res *Result) error {
+	if !r.needsModel() {
+		return nil
+	}
+	if err := r.gather(ctx); err != nil {
+		return err
+	}
+	for _, s := range r.panel {
+		q, parts, err := r.split(s.name, r.maxParts())(s.limit, nil)
+		if err != nil {
+			return err
+		}
+		res.Round.Reviewers = append(res.Round.Reviewers, gate.Reviewer{Name: s.name})
+		for _, part := range parts {
+			res.Prompts = append(res.Prompts, q.Preview(part))
+			res.Round.Usage.PromptBytes += len(res.Prompts[len(res.Prompts)-1])
+		}
+	}
+	return nil
+}
+
+// run asks whoever has to be asked, and stores the round.
+func (r *round) run(ctx context.Context, res *Result) (err error) {
+	result := gate.Result{Round: res.Round, Empty: r.change.Empty(), Asked: r.asked, Ran: []finding.Source{finding.Rules}}
+	if len(r.checks) == len(r.sit.Policy.Checks) {
+		result.Ran = append(result.Ran, finding.Check)
+	}
+	for _, f := range r.known {
+		result.Moves = append(result.Moves, gate.Move{ID: f.ID, File: f.File, Line: f.Line, CodeID: f.CodeID, Code: f.Code})
+	}
+	firing := make(chan []finding.Finding, 1)
+	go func() { firing <- r.firing() }()
+
+	var answered []backend.Backend
+	switch {
+	case r.needsModel():
+		if answered, err = r.askPanel(ctx, &result); err != nil {
+			return err
+		}
+	case r.later && len(r.files) == 0:
+		result.Round.Reviewers, result.Repeat = r.baseline.Reviewers, true
+	case !r.change.Empty():
+		result.Round.Reviewers, result.Round.Answered = []gate.Reviewer{{Name: config.Rules}}, len(r.panel) == 0
+	}
+	result.Firing = <-firing
+	if res.Session, err = r.sit.Commit(ctx, func(s *gate.Session) { res.Round, res.Reused = s.Record(result) }); err != nil {
+		return err
+	}
+	if !res.Reused {
+		if err := r.sit.Ledger.SavePatches(res.Session.ID, r.source.Patches()); err != nil {
+			r.sit.Notify("The diff could not be kept for reports: " + err.Error())
+		}
+	}
+	if res.Session.Gate == nil && len(answered) > 0 {
+		return r.verify(ctx, res, answered)
+	}
+	return nil
+}
+
+// decide looks at the working tree again, since it may have changed during the review.
+func (r *round) decide(ctx context.Context, res *Result) error {
+	if !res.Session.Gated() || ctx.Err() != nil {
+		return nil
+	}
+	d, err := r.sit.Subject.Look(ctx).Decide(res.Session, false)
+	res.Decision = &d
+	return err
+}

@@ -1,0 +1,196 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gainsay/internal/bundle"
+	"gainsay/internal/change"
+	"gainsay/internal/diff"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/git"
+	"gainsay/internal/related"
+	"gainsay/internal/workspace"
+)
+
+// round is the work of one review, from the change to its result.
+type round struct {
+	sit     *workspace.Sitting
+	opts    Options
+	context string
+	deep    bool
+	panel   []seat
+	key     string
+
+	change *change.Change
+	checks []gate.CheckResult
+	source *bundle.Source
+	placer *placer
+
+	// baseline is the last complete round. later is true if this one builds on it.
+	baseline *gate.Round
+	later    bool
+	// files are what to send: the whole change, or what is new in it.
+	files []*bundle.File
+	// known are the models' earlier findings, at their present places.
+	known []placed
+	// asked maps the findings that need a ruling to the length of their history.
+	asked map[string]int
+	// done holds the pieces that incomplete rounds have already paid for.
+	done map[string]bool
+	// credited are the reviewers of those pieces.
+	credited []gate.Reviewer
+
+	guidelines []bundle.Guideline
+	excerpts   []related.Excerpt
+}
+
+// makeKey digests all that would make a reviewer answer differently on the same content.
+func (r *round) makeKey() string {
+	var names []string
+	for _, s := range r.panel {
+		set := r.sit.Policy.For(s.name)
+		names = append(names, fmt.Sprintf("%q", []any{s.name, set.Model, set.Effort, set.Command, set.URL}))
+	}
+	slices.Sort(names)
+	p := r.sit.Policy
+	return digest(fmt.Sprintf("%q %t %t %q %d", names, r.opts.Adversarial, r.deep,
+		[]string{r.opts.Focus, r.context, p.ReviewPrompt}, p.MinConfidence))
+}
+
+// plan works out what is new since the last complete round, and what needs a ruling.
+func (r *round) plan(ctx context.Context) error {
+	s := r.sit.Session
+	r.source = bundle.New(r.change, r.sit.Filter, r.sit.Ledger.Cache())
+	r.placer, r.files, r.key = newPlacer(r.source), r.source.Files, r.makeKey()
+
+	var retries []gate.Round
+	r.baseline, retries = s.Reviewed()
+	edits := map[string]*diff.File{}
+	if delta := r.delta(ctx); delta != nil {
+		if r.later = r.baseline.Key == r.key && !r.opts.Full && (r.baseline.Files > 0 || len(r.files) == 0); r.later {
+			r.files = nil
+		}
+		for _, f := range delta.Files {
+			if edits[f.OldPath] = f; r.later && r.concerns(f) {
+				r.files = append(r.files, bundle.Mask(f))
+			}
+		}
+		r.addUnseen(delta)
+	}
+	if slices.ContainsFunc(retries, func(failed gate.Round) bool {
+		return failed.Tree != "" && r.baseline != nil && failed.Tree != r.baseline.Tree
+	}) {
+		clear(edits) // the findings have moved since the baseline
+	}
+	if err := r.followKnown(ctx, edits); err != nil {
+		return err
+	}
+
+	r.done = map[string]bool{}
+	retrying := 0 // the first round whose word on this content still holds
+	for _, failed := range retries {
+		if failed.Key != r.key || r.opts.Full {
+			continue
+		}
+		for _, key := range failed.Done {
+			r.done[key] = true
+		}
+		if len(failed.Done) > 0 {
+			r.credited = append(r.credited, failed.Reviewers...)
+		}
+		if retrying == 0 && failed.Content == r.change.Content {
+			retrying = failed.Number
+		}
+	}
+	r.asked = map[string]int{}
+	claimed := false
+	for _, f := range r.known {
+		if !gate.NeedsRuling(&f.Finding) {
+			continue
+		}
+		last := f.History[len(f.History)-1]
+		if f.State == finding.Open && retrying > 0 && last.Round >= retrying && last.Content == r.change.Content {
+			continue
+		}
+		r.asked[f.ID] = len(f.History)
+		claimed = claimed || f.State == finding.Claimed || last.Content != r.change.Content && last.Round != r.baselineNumber()
+	}
+	if r.later && len(r.files) == 0 && !claimed || len(r.panel) == 0 {
+		clear(r.asked)
+	}
+	return nil
+}
+
+func (r *round) baselineNumber() int {
+	if r.baseline == nil {
+		return -1
+	}
+	return r.baseline.Number
+}
+
+// delta returns what changed after the last complete round, or nil if that is
+// not known. Its snapshot may have lost objects to `git gc`, and then more is reviewed.
+func (r *round) delta(ctx context.Context) *change.Change {
+	switch {
+	case r.baseline == nil:
+		return nil
+	case r.baseline.Content == r.change.Content:
+		return &change.Change{}
+	}
+	delta, err := change.Load(ctx, r.sit.Store, r.baseline.Tree, git.Snapshot{Tree: r.change.Tree.ID}, change.Options{Filter: r.sit.Filter, Keep: r.inChange})
+	if err != nil {
+		return nil
+	}
+	return delta
+}
+
+func (r *round) inChange(path string) bool { return r.change.File(path) != nil }
+
+// concerns reports whether an edit since the last round is one of the change's
+// own: to a file of the change, or one that takes a file out of it. What a
+// pull brought in, or the filter leaves out, is not.
+func (r *round) concerns(f *diff.File) bool {
+	return r.inChange(f.Path) || r.inChange(f.OldPath) || slices.Contains(r.baseline.Paths, f.OldPath)
+}
+
+// addUnseen sends whole the files that are in the change but were not in the
+// last round, as after a change of "exclude" or of the base.
+func (r *round) addUnseen(delta *change.Change) {
+	if !r.later || r.baseline.Content == r.change.Content {
+		return
+	}
+	seen := map[string]bool{}
+	for _, path := range r.baseline.Paths {
+		seen[path] = true
+	}
+	for _, f := range r.source.Files {
+		if !seen[f.Path] && !seen[f.OldPath] {
+			if edit := delta.File(f.Path); edit == nil || !seen[edit.OldPath] {
+				r.files = append(slices.DeleteFunc(r.files, func(sent *bundle.File) bool { return sent.Path == f.Path }), f)
+			}
+		}
+	}
+}
+
+func (r *round) followKnown(ctx context.Context, edits map[string]*diff.File) error {
+	var earlier []*finding.Finding
+	var paths []string
+	for _, f := range r.sit.Session.Findings {
+		if f.Source == finding.Model {
+			earlier, paths = append(earlier, f), append(paths, f.File)
+		}
+	}
+	if err := r.source.Fetch(ctx, paths); err != nil {
+		return err
+	}
+	for _, f := range earlier {
+		r.known = append(r.known, r.placer.follow(f, edits))
+	}
+	return nil
+}
+
+// needsModel reports whether there is anything to ask.
+func (r *round) needsModel() bool { return len(r.panel) > 0 && len(r.files)+len(r.asked) > 0 }

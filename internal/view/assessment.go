@@ -1,0 +1,84 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"gainsay/internal/assess"
+	"gainsay/internal/gate"
+	"gainsay/internal/markdown"
+)
+
+// Assessment writes the result of an assessment.
+func (p *Page) Assessment(res *assess.Result) {
+	a := &res.Assessment
+	t := yellow
+	switch a.Verdict {
+	case gate.CallPass:
+		t = green
+	case gate.CallFix:
+		t = red
+	}
+	p.heading(1, t, fmt.Sprintf("Assessment %s (%s): %s", a.ID, a.Mode, a.Verdict))
+	p.field("Target", a.Target)
+	if a.Cross.Reviewer.Name != "" {
+		p.item("%s %s", p.paint(dim, "Reviewer:"), joined(p.reviewer(a.Cross.Reviewer), cost(a.Usage, res.Reused)))
+	}
+	p.field("Decision", a.Final.Reason)
+	p.field("Not complete", a.Failure)
+	p.field("Waived", a.WaiverNote)
+
+	p.heading(2, bold, "Conditions")
+	for _, c := range a.Conditions {
+		met := red
+		if c.Met == "yes" {
+			met = green
+		}
+		p.item("%s %s: %s", p.paint(bold, c.ID), p.paint(met, c.Met), joined(p.prose(c.Text), p.prose(c.Evidence)))
+		p.field(c.ID+" may itself be at fault", c.Flaw)
+	}
+	if a.Cross.Verdict != "" && !a.Cross.Agreed {
+		p.heading(2, bold, "The two sides differ")
+		p.sideBySide([2]string{"Builder: " + string(a.Builder.Verdict), "Reviewer: " + string(a.Cross.Verdict)}, [2]string{a.Builder.Reason, a.Cross.Reason})
+	}
+	p.texts("What the builder missed", a.Cross.MissedIssues)
+	p.texts("To fix", a.Final.FixItems)
+	p.texts("Follow-ups", a.FollowUps)
+
+	switch next := a.Next(); {
+	case next != "" && (res.Decision == nil || !res.Decision.Has(gate.RoundLimit)):
+		p.Next(next)
+	case res.Decision != nil:
+		p.Gate(*res.Decision)
+	}
+}
+
+func (p *Page) texts(title string, texts []string) {
+	for i, t := range texts {
+		if i == 0 {
+			p.heading(2, bold, title)
+		}
+		p.item("%s", p.prose(t))
+	}
+}
+
+func (p *Page) sideBySide(heads, cells [2]string) {
+	if !p.terminal() {
+		p.line("| %s | %s |\n|---|---|\n| %s | %s |", heads[0], heads[1], markdown.Cell(cells[0]), markdown.Cell(cells[1]))
+		return
+	}
+	width := max(min(p.Width, 110)/2-3, 20)
+	var sides [2][]string
+	for i := range sides {
+		sides[i] = append([]string{p.paint(bold, heads[i])}, fold(p.prose(cells[i]), width)...)
+	}
+	for row := range max(len(sides[0]), len(sides[1])) {
+		var shown [2]string
+		for i, side := range sides {
+			if row < len(side) {
+				shown[i] = side[row]
+			}
+		}
+		p.b.WriteString("  " + shown[0] + strings.Repeat(" ", max(width-columns(shown[0]), 0)) + " │ " + shown[1] + "\n")
+	}
+}

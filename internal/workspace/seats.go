@@ -1,0 +1,53 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+
+	"gainsay/internal/ask"
+	"gainsay/internal/backend"
+	"gainsay/internal/config"
+)
+
+// Seats returns the panel of models, which is empty if `rules` alone was named.
+// In a gated session the gate's reviewer has the first seat, and with only adds to it.
+func (st *Sitting) Seats(with []string) (seats []ask.Seat, err error) {
+	var chains [][]string
+	if st.Session.Gated() {
+		chains = append(chains, st.Session.Gate.Chain)
+	}
+	for _, name := range with {
+		name = backend.Canonical(strings.TrimSpace(name))
+		if !slices.ContainsFunc(chains, func(chain []string) bool { return chain[0] == name }) {
+			chains = append(chains, []string{name})
+		}
+	}
+	seat := ask.Seat{NoneReady: st.Backends.NoneReady, BuilderVendor: st.Caller.Vendor, Notify: st.Notify, Progress: st.Progress}
+	if len(chains) == 0 && st.Policy.Backend != config.Rules {
+		seat.Auto = st.Policy.Backend == config.Auto
+		seat.Chain, err = st.Backends.Chain()
+		return []ask.Seat{seat}, err
+	}
+	for _, chain := range chains {
+		if chain[0] == config.Rules {
+			continue
+		}
+		if seat.Chain, err = Chain(st.Backends, chain); err != nil {
+			return nil, err
+		}
+		seats = append(seats, seat)
+	}
+	return seats, nil
+}
+
+// Chain returns the backends with these names.
+func Chain(set *backend.Set, names []string) (chain []backend.Backend, err error) {
+	for _, name := range names {
+		b, err := set.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		chain = append(chain, b)
+	}
+	return chain, nil
+}

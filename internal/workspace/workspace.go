@@ -1,0 +1,88 @@
+// Package workspace joins a repository to its ledger and its settings, and
+// gives each command the same view of what is under review.
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"gainsay/internal/agent"
+	"gainsay/internal/config"
+	"gainsay/internal/diff"
+	"gainsay/internal/gate"
+	"gainsay/internal/git"
+	"gainsay/internal/ledger"
+)
+
+// Workspace is one worktree, as seen by one caller.
+type Workspace struct {
+	Repo   *git.Repo
+	Ledger ledger.Ledger
+	Caller agent.Caller
+	// PolicyFrom, if set, is the revision whose config files count, in place of the working tree's.
+	PolicyFrom string
+	// Notify passes on something that the user should know. Progress says what is going on now.
+	Notify, Progress func(string)
+}
+
+// Open returns the workspace that holds dir.
+func Open(ctx context.Context, dir string, caller agent.Caller) (*Workspace, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	quiet := func(string) {}
+	return &Workspace{Repo: repo, Ledger: ledger.At(repo.GitDir), Caller: caller, Notify: quiet, Progress: quiet}, nil
+}
+
+// Config reads the settings as they are now, and passes on their warnings.
+func (w *Workspace) Config(ctx context.Context) (*config.Loaded, error) {
+	read := config.Dir(w.Repo.Root)
+	if w.PolicyFrom != "" {
+		commit, err := w.Repo.Commit(ctx, w.PolicyFrom)
+		if err != nil {
+			return nil, err
+		}
+		store := w.Repo.Scratch("")
+		defer store.Close()
+		read = func(name string) ([]byte, error) { return readFile(ctx, store.Tree(commit), name) }
+	}
+	loaded, err := config.Load(w.Repo.Root, read)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range loaded.Warnings {
+		w.Notify(warning)
+	}
+	return loaded, nil
+}
+
+func readFile(ctx context.Context, tree *git.Tree, name string) (data []byte, err error) {
+	blobs, err := tree.Lookup(ctx, []string{name})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(blobs) == 0:
+		return nil, fs.ErrNotExist
+	case blobs[0].Mode != diff.ModeFile && blobs[0].Mode != diff.ModeExecutable:
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	err = tree.Read(ctx, []string{blobs[0].ID}, func(_ int, blob []byte) error {
+		data = append([]byte{}, blob...)
+		return nil
+	})
+	return data, err
+}
+
+// Policy returns the settings that govern a session: the frozen ones if it is gated.
+func (w *Workspace) Policy(ctx context.Context, s *gate.Session) (*config.Config, error) {
+	if s.Gated() {
+		return &s.Gate.Policy, nil
+	}
+	loaded, err := w.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &loaded.Config, nil
+}
