@@ -11,7 +11,7 @@ import (
 
 // Report gathers what a report shows of the archived session id, or of the current one if id is "".
 func Report(ctx context.Context, w *workspace.Workspace, id string) (r report.Report, err error) {
-	r.Project = filepath.Base(w.Repo.Root)
+	r.Root, r.Project = w.Repo.Root, filepath.Base(w.Repo.Root)
 	if r.Session, err = w.Ledger.Load(ctx); id != "" && (err != nil || id != r.Session.ID) {
 		r.Session, err = w.Ledger.Archived(id)
 	} else if err == nil && r.Session.Active() {
