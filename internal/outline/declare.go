@@ -1,6 +1,7 @@
 package outline
 
-import "strings"
+// maxModifiers is how far into a statement its keyword is looked for.
+const maxModifiers = 16
 
 func (p *parser) declareGo(s scope) declaration {
 	keyword, n := p.word(0), 1
@@ -48,7 +49,7 @@ func (p *parser) declareGo(s scope) declaration {
 
 // declareKeyword reads Rust, Kotlin and PHP, where a keyword starts every definition.
 func (p *parser) declareKeyword(s scope) declaration {
-	for n := range p.parts {
+	for n := range min(len(p.parts), maxModifiers) {
 		switch p.kind(n) {
 		case word:
 			if d, ok := p.keyword(n, s); ok {
@@ -222,16 +223,15 @@ func (p *parser) function(name int, s scope) declaration {
 	switch before := p.kind(name - 1); {
 	case isControl(p.word(name)) || isControl(p.word(0)) || p.word(name-1) == "new" || before == '.' && s.place != typeBody:
 		return declaration{}
-	case (s.place == codeBody || s.place == list) && (!hasBody || before != word && before != '<' && before != '['):
+	case (s.place == codeBody || s.place == list) && (!hasBody || !p.endsType(name-1)):
 		return declaration{}
 	case name == 0 && isUpper(p.word(0)) && p.word(0) != s.owner:
 		if !hasBody || p.kind(1) != '(' {
 			return declaration{}
 		}
-		call := p.src[p.toks[p.parts[0]].start:p.toks[p.after(p.parts[1])-1].end]
-		return declaration{Symbol: Symbol{Name: strings.Join(strings.Fields(call), " "), Kind: Block}, name: p.parts[0]}
-	case name == 0 && !hasBody && p.word(0) != s.owner:
-		return declaration{}
+		return declaration{Symbol: Symbol{Name: p.label(p.parts[0], p.after(p.parts[1])-1), Kind: Block}, name: p.parts[0]}
+	case !hasBody && (name == 0 && p.word(0) != s.owner || name > 1 && p.lang.syntax == cpp && isUpper(p.word(name))):
+		return declaration{} // a call, or an annotating macro after a field
 	}
 	d := p.named(name, Func, s)
 	if p.kind(name-1) == '~' {
@@ -242,6 +242,12 @@ func (p *parser) function(name int, s scope) declaration {
 		d.Member, d.Owner = true, p.word(p.wordBefore(name))
 	}
 	return d
+}
+
+// endsType reports whether the nth part can be the end of a return type.
+func (p *parser) endsType(n int) bool {
+	kind := p.kind(n)
+	return kind == word || kind == '<' || kind == '[' || p.lang.syntax == csharp && (kind == '?' || kind == '(')
 }
 
 func (p *parser) typedef(s scope) declaration {

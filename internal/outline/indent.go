@@ -61,8 +61,8 @@ func (p *parser) logicalLine(i int) int {
 	p.parts = p.parts[:0]
 	for i < len(p.toks) && (len(p.parts) == 0 || !p.toks[i].first) {
 		p.parts = append(p.parts, i)
-		if p.toks[i].kind == '{' && p.lang.syntax == rough {
-			i++
+		if p.toks[i].kind == '{' && (p.lang.syntax == rough || p.lang.syntax == ruby && p.kindAt(i-1) == word) {
+			i++ // a block, whose lines may define something
 		} else {
 			i = p.after(i)
 		}

@@ -145,7 +145,7 @@ func (l *lexer) code(hole bool) {
 		case isLetter(c):
 			l.word()
 		case c == '\n':
-			if hole && l.syntax != script {
+			if hole && l.syntax != script && l.syntax != kotlin {
 				return
 			}
 			l.newline()
@@ -209,17 +209,9 @@ func (l *lexer) skipComment() bool {
 	c, start := l.src[l.at], l.line
 	switch {
 	case c == l.comment[0] && l.has(l.comment), c == '#' && l.syntax == php && l.peek(1) != '[':
-		n := l.distance("\n")
-		if l.syntax == php {
-			before, _, _ := strings.Cut(l.src[l.at:l.at+min(n, 200)], l.leave)
-			if len(before) < min(n, 200) {
-				n = len(before)
-			}
-		}
-		l.at += n
+		l.skipLineComment()
 	case c == '/' && l.comment == "//" && l.peek(1) == '*':
-		l.at += 2
-		l.skip(l.distance("*/") + 2)
+		l.skipBlockComment()
 	case c == '=' && l.syntax == ruby && l.fresh && l.has("=begin"):
 		l.skip(l.distance("\n=end") + 5)
 	default:
@@ -232,6 +224,27 @@ func (l *lexer) skipComment() bool {
 		l.docEnd = l.line
 	}
 	return true
+}
+
+func (l *lexer) skipLineComment() {
+	if l.syntax != php {
+		l.at += l.distance("\n")
+		return
+	}
+	for l.at < len(l.src) && l.src[l.at] != '\n' && !l.has(l.leave) {
+		l.at++
+	}
+}
+
+func (l *lexer) skipBlockComment() {
+	l.at += 2
+	for open := 1; open > 0 && l.at < len(l.src); open-- {
+		n := l.distance("*/")
+		if l.syntax == rust || l.syntax == kotlin {
+			open += strings.Count(l.src[l.at:l.at+n], "/*")
+		}
+		l.skip(n + 2)
+	}
 }
 
 func (l *lexer) punctuation(c byte) {

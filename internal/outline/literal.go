@@ -189,6 +189,9 @@ func (l *lexer) startHeredoc() bool {
 	if marked {
 		l.at++
 	}
+	if marked && l.peek(0) == ' ' {
+		l.at++
+	}
 	quotes := 0
 	if c := l.peek(0); c == '\'' || c == '"' {
 		quotes = 1

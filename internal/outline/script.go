@@ -2,6 +2,9 @@ package outline
 
 import "strings"
 
+// exportsObject owns the object assigned to module.exports, whose functions are a module's own rather than methods.
+const exportsObject = "module.exports"
+
 // declareScript reads JavaScript and TypeScript.
 func (p *parser) declareScript(s scope) declaration {
 	if s.place != typeBody && s.place != object && p.importScript() {
@@ -58,7 +61,9 @@ func (p *parser) definition(n int, s scope) declaration {
 		}
 		return p.named(n+1, Func, s)
 	case "class":
-		return p.class(n, p.named(n+1, Type, s))
+		if p.word(n+1) != "extends" {
+			return p.named(n+1, Type, s)
+		}
 	case "interface", "enum", "type":
 		if p.kind(n+1) == word {
 			return p.named(n+1, Type, s)
@@ -73,22 +78,13 @@ func (p *parser) definition(n int, s scope) declaration {
 	return p.expression(n, s)
 }
 
-// class opens the body of the class at the nth part, even if it has no name.
-func (p *parser) class(n int, d declaration) declaration {
-	if d.name == p.parts[min(n+1, len(p.parts)-1)] && continues(d.Name) {
-		d = declaration{}
-	}
-	d.inside, d.opens = typeBody, true
-	return d
-}
-
 func (p *parser) variable(name int, s scope) declaration {
 	value := p.find(name, '=') + 1
 	switch {
 	case p.isFunction(value) || p.wrapsFunction(value, s):
 		return p.named(name, Func, s)
 	case p.word(value) == "class":
-		return p.class(value, p.named(name, Type, s))
+		return p.named(name, Type, s)
 	case s.local:
 		return declaration{}
 	}
@@ -147,7 +143,7 @@ func (p *parser) assignment(first, name int, s scope) declaration {
 		d := p.definition(min(value+btoi(p.word(value) == "async"), len(p.parts)), scope{local: true})
 		if p.Default = d.Name; d.Kind == 0 && !d.opens {
 			p.Default = p.exported(value)
-			return declaration{inside: object, opens: p.kind(value) == '{'}
+			return declaration{Symbol: Symbol{Name: exportsObject}, inside: object, opens: p.kind(value) == '{'}
 		}
 		return d
 	}
@@ -230,6 +226,16 @@ func (p *parser) wrapsFunction(n int, s scope) bool {
 		n++
 	}
 	return p.kind(n) == '(' && p.kind(n+1) != '(' && p.kind(n+1) != '.' && p.startsFunction(p.parts[n]+1, int(p.toks[p.parts[n]].pair))
+}
+
+// opensClass reports whether the brace at token i follows the head of a class expression.
+func (p *parser) opensClass(i int) bool {
+	for back := i - 1; back >= i-6 && (p.kindAt(back) == word || p.kindAt(back) == '.'); back-- {
+		if p.text(back) == "class" {
+			return true
+		}
+	}
+	return false
 }
 
 // opensObject tells the brace of an object literal, at token i, from that of a block.

@@ -105,7 +105,7 @@ func (p *parser) named(n int, kind Kind, s scope) declaration {
 		return declaration{}
 	}
 	d := declaration{Symbol: Symbol{Name: p.word(n), Kind: kind}, name: p.parts[n]}
-	if s.place == typeBody || s.place == object {
+	if s.place == typeBody || s.place == object && s.owner != exportsObject {
 		d.Member, d.Owner = true, s.owner
 	}
 	if kind == Type {
@@ -194,8 +194,10 @@ func (p *parser) enter(i int, d declaration, s scope) (scope, bool) {
 		if d.Kind == Block {
 			inner.owner = d.Owner
 		}
-	case p.lang.syntax == golang || p.lang.syntax == cpp || kind == '<' || kind == directive:
+	case p.lang.syntax == golang || kind == '<' || kind == directive:
 		return inner, false
+	case kind == '{' && p.lang.syntax == script && p.opensClass(i):
+		inner.place, inner.owner = typeBody, d.Name
 	case kind == '{' && p.lang.syntax == script && p.opensObject(i):
 		inner.place = object
 		if d.Kind == Value {
@@ -240,6 +242,9 @@ func (p *parser) split(i, end int, s scope) int {
 		if len(p.parts) > 0 && (t.first && !p.lang.needsSemicolons() && p.breaksBefore(i) || p.endsAtBrace(i) || p.endsAtMacro(i)) {
 			break
 		}
+		if t.kind == ';' && t.first && len(p.parts) > 0 && p.lang.syntax == script {
+			break // it guards the next line
+		}
 		if t.kind == ';' || t.kind == ',' && (s.place == object || s.place == list) || t.kind == ':' && p.isLabel() {
 			return i + 1
 		}
@@ -282,7 +287,7 @@ func (p *parser) breaksBefore(i int) bool {
 	switch before := p.toks[i-1]; before.kind {
 	case word:
 		switch p.text(i - 1) {
-		case "extends", "implements", "export", "new", "const", "function", "class":
+		case "extends", "implements", "export", "new", "function", "class":
 			if p.kindAt(i-2) != '.' && p.kindAt(i-2) != scoped && p.lang.syntax != golang {
 				return false
 			}

@@ -35,8 +35,10 @@ func span(start, end int) diff.Span { return diff.Span{Start: start, End: end} }
 
 // around returns the lines round a reference, under the head of the function that holds it.
 func around(at site, why, serves string, score float64) piece {
-	bounds, head := span(0, at.in.lines()), span(at.Line, at.Line)
-	if holder, ok := outline.Enclosing(at.in.symbols, at.Line); ok {
+	bounds := span(0, at.in.lines())
+	holder, ok := holderOf(at.in.symbols, at.Line)
+	var head diff.Span
+	if ok {
 		bounds, head = span(min(holder.Head, at.Line), holder.Span.End), span(holder.Head, holder.Head+1)
 	}
 	end := min(at.Last+1, at.Line+maxCallLines)
@@ -45,6 +47,18 @@ func around(at site, why, serves string, score float64) piece {
 		narrow: []diff.Span{head, span(at.Line, min(end+1, at.Line+3, bounds.End))},
 		wide:   []diff.Span{head, span(max(at.Line-2, bounds.Start), min(end+3, bounds.End))},
 	}
+}
+
+// holderOf returns the definition that says most about a line: the outermost
+// function or the innermost test case, rather than a callback inside it.
+func holderOf(symbols []outline.Symbol, line int) (outline.Symbol, bool) {
+	var around []outline.Symbol
+	for _, s := range symbols {
+		if s.Span.Has(line) && (!s.Local || s.Kind == outline.Block) {
+			around = append(around, s)
+		}
+	}
+	return outline.Enclosing(around, line)
 }
 
 // start returns a definition, or the start of a long one.
