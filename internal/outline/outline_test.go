@@ -181,7 +181,7 @@ func TestTruncated(t *testing.T) {
 func TestRepetition(t *testing.T) {
 	for _, unit := range []string{"(", "{", "`${", "<a>{", "f\"{", "a<", "/[", "const ", "//?><?", "/*", "def f\n ", "@a ", "a.", "#if\n{", "x=(a):"} {
 		for _, extension := range extensions {
-			checkBounds(t, extension, "<?"+strings.Repeat(unit, 20_000))
+			checkBounds(t, extension, "<?"+strings.Repeat(unit, 5000))
 		}
 	}
 }

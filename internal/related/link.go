@@ -32,7 +32,7 @@ func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
 	default:
 		odds = s.linkGlobal(user, ref, def)
 	}
-	if def.Kind == outline.Func && !ref.Call && user.family != outline.Ruby {
+	if def.Kind == outline.Func && !ref.Call && !ref.Import && user.family != outline.Ruby {
 		odds *= 0.5
 	}
 	return odds
@@ -179,7 +179,20 @@ func (s *search) linkMember(user *document, ref outline.Ref, def definition) flo
 	near := same || user.family == outline.Go && user.dir == def.in.dir
 	odds += when(s.mentions(user.file, def.Owner), 0.25) + when(resembles(ref.Qualifier, def.Owner), 0.25) +
 		0.2*max(when(near, 1), user.importOf(&def.in.source, def.in.pkg)) + 0.05*nearness(user.dir, def.in.dir)
-	return min(odds, 0.95)
+	return min(odds, 0.95) * throughOtherType(user.family, ref.Qualifier)
+}
+
+// throughOtherType discounts a member that is reached through the name of a type
+// other than its owner, which only inheritance explains. In Go and C# a capital
+// does not mark a type.
+func throughOtherType(family outline.Family, qualifier string) float64 {
+	switch {
+	case family == outline.Go || family == outline.CSharp || !isExported(qualifier) || qualifier == strings.ToUpper(qualifier) || isSelf(qualifier):
+		return 1
+	case family == outline.Rust:
+		return 0.2
+	}
+	return 0.5
 }
 
 func hasImplicitSelf(family outline.Family) bool {

@@ -1,0 +1,208 @@
+package related_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"gainsay/internal/related"
+)
+
+// In each case one file is edited, by putting other code in place of OLD.
+var languages = []struct {
+	edited, with string
+	base         files
+	want         []string
+}{
+	{"span/span.go", "clamp(limits.Max(), n)", files{
+		"span/span.go":      "package span\n\nimport \"x.test/m/limits\"\n\nfunc Parse(n int) int {\n\treturn OLD\n}\n",
+		"span/clamp.go":     "package span\n\nfunc clamp(a, b int) int { return a }\n",
+		"span/span_test.go": "package span\n\nfunc TestParse(t *T) { Parse(1) }\n",
+		"limits/max.go":     "package limits\n\nfunc Max() int { return 1 }\n",
+		"cmd/main.go":       "package main\n\nimport s \"x.test/m/span\"\n\nfunc main() { s.Parse(1) }\n",
+		"other/other.go":    "package other\n\nimport \"net/url\"\n\nfunc clamp() { url.Parse(\"span.Parse(1)\") }\nfunc Max() {}\n",
+	}, []string{
+		"cmd/main.go: possible caller of Parse", "span/span_test.go: test that may use Parse",
+		"span/clamp.go: definition of clamp", "limits/max.go: definition of Max",
+	}},
+	{"src/range.ts", "clamp(n)", files{
+		"src/range.ts":      "import { clamp } from '@/math'\nexport const parseRange = (n: number) =>\n  OLD\n",
+		"src/math/clamp.ts": "export function clamp(n: number) { return n }\n",
+		"src/index.ts":      "export { parseRange } from './range.js'\n",
+		"src/View.tsx":      "import { parseRange as parse } from '.'\nconst View = () => <p>it's {parse(1)}</p>\n",
+		"src/Page.vue":      "<script setup>\nimport * as all from './range'\nall.parseRange(1)\n</script>\n",
+		"src/own.ts":        "function parseRange() {}\nparseRange()\n",
+		"src/note.ts":       "// parseRange(1)\n",
+		"README.md":         "parseRange(1)\n",
+		"tool.py":           "parseRange(1)\n",
+	}, []string{
+		"src/View.tsx: possible caller of parseRange", "src/Page.vue: possible caller of parseRange", "src/math/clamp.ts: definition of clamp",
+	}},
+	{"ui/button.jsx", "2", files{
+		"ui/button.jsx": "export default function Button() {\n  return OLD\n}\n",
+		"app.jsx":       "import Primary from './ui/button'\nconst App = () => <Primary />\n",
+		"other.jsx":     "import Primary from './ui/link'\nconst button = () => <Primary />\n",
+	}, []string{"app.jsx: possible caller of Button"}},
+	{"shop/cart.py", "2", files{
+		"shop/cart.py":       "class Cart:\n    def __init__(self):\n        self.n = OLD\n\n    def total(self):\n        return OLD\n",
+		"shop/pay.py":        "def pay(cart):\n    return cart.total()\n",
+		"shop/bill.py":       "class Bill:\n    def total(self):\n        return self.total()\n",
+		"tests/test_cart.py": "from shop import cart\n\ndef test_new():\n    cart.Cart()\n",
+	}, []string{"shop/pay.py: possible caller of Cart.total", "tests/test_cart.py: test that may use Cart"}},
+	{"Cart.java", "Tax.rate()", files{
+		"Cart.java": "class Cart {\n  int total() {\n    return OLD;\n  }\n  private int sum() {\n    return OLD;\n  }\n}\n",
+		"Tax.java":  "class Tax {\n  static int rate() { return other.sum(); }\n}\n",
+		"Pay.kt":    "fun pay(c: Cart) = c.total()\n",
+	}, []string{"Pay.kt: possible caller of Cart.total", "Tax.java: definition of Tax.rate; definition of Tax"}},
+	{"Cart.cs", "2", files{
+		"Cart.cs": "class Cart\n{\n  public int Total()\n  {\n    return OLD;\n  }\n}\n",
+		"Pay.cs":  "class Pay { int Due(Cart c) => c.Total(); }\n",
+	}, []string{"Pay.cs: possible caller of Cart.Total"}},
+	{"src/cart.rs", "2", files{
+		"src/cart.rs": "impl Cart {\n    pub fn new() -> u8 {\n        OLD\n    }\n}\n",
+		"src/main.rs": "fn main() { Cart::new(); }\n",
+		"src/list.rs": "fn list(cart: Cart) { Vec::new(); }\n",
+	}, []string{"src/main.rs: possible caller of Cart.new"}},
+	{"list.c", "2", files{
+		"list.c":  "int list_len(void) {\n  return OLD;\n}\nstatic int grow(void) {\n  return OLD;\n}\n",
+		"main.cc": "int main() { return list_len(); }\n",
+		"map.c":   "int put(void) { return grow(); }\n",
+	}, []string{"main.cc: possible caller of list_len"}},
+	{"cart.rb", "2", files{
+		"cart.rb": "class Cart\n  def empty?\n    OLD\n  end\nend\n",
+		"pay.rb":  "def pay(cart)\n  return if cart.empty?\nend\n",
+	}, []string{"pay.rb: possible use of Cart.empty?"}},
+	{"Cart.php", "2", files{
+		"Cart.php": "<?php\nclass Cart {\n  function total() {\n    return OLD;\n  }\n}\n",
+		"pay.php":  "<?php\n$cart->total();\n",
+	}, []string{"pay.php: possible caller of Cart.total"}},
+	{"Area.swift", "2", files{
+		"Area.swift": "func area() -> Int {\n  return OLD\n}\n",
+		"main.swift": "print(area())\n",
+	}, []string{"main.swift: possible caller of area"}},
+}
+
+func TestLanguages(t *testing.T) {
+	for _, c := range languages {
+		t.Run(c.edited, func(t *testing.T) {
+			t.Parallel()
+			x := commit(t, c.base).edit(files{c.edited: strings.ReplaceAll(c.base[c.edited], "OLD", c.with)})
+			found := x.find(x.finder(""))
+			x.expect(found, c.want...)
+			for _, e := range found {
+				if e.For != c.edited {
+					t.Errorf("%s is for %q", e.Path, e.For)
+				}
+			}
+		})
+	}
+}
+
+func TestRemovedComesFirst(t *testing.T) {
+	x := commit(t, files{
+		"lib.py":  "def kept():\n    return 1\n\ndef old_name():\n    pass\n",
+		"gone.py": "def dropped():\n    pass\n",
+		"a.py":    "from lib import kept\nkept()\n",
+		"y.py":    "from gone import dropped\n",
+		"z.py":    "import lib\nlib.old_name()\n",
+	}).edit(files{"lib.py": "def kept():\n    return 2\n\ndef new_name():\n    pass\n", "gone.py": ""})
+	found := x.find(x.finder(""))
+	const removed = ", which this change removes, moves or renames"
+	x.expect(found, "a.py: possible caller of kept", "y.py: possible use of dropped"+removed, "z.py: possible use of old_name"+removed)
+	if last := found[len(found)-1]; last.Path != "a.py" {
+		t.Errorf("last is %s", last.Path)
+	}
+}
+
+func TestExcerptIsHeadAndCall(t *testing.T) {
+	filler := strings.Repeat("    pass\n", 500)
+	source := "def size():\n    return 1\n\ndef user(a):\n" + filler + "    before = 1\n    size(\n    )\n" + filler
+	x := commit(t, files{"a.py": source}).edit(files{"a.py": strings.Replace(source, "return 1", "return 2", 1)})
+	found := x.find(x.finder(""))
+	want := []string{"def user(a):", "    pass", "    before = 1", "    size(", "    )", "    pass", "    pass", "    pass"}
+	if len(found) != 1 || !slices.Equal(x.lines(found[0]), want) {
+		t.Errorf("got %v", found)
+	}
+}
+
+func TestCommonNameIsSampled(t *testing.T) {
+	base := files{"log.py": "def log():\n    return 1\n"}
+	for i := range 60 {
+		base[fmt.Sprintf("m%d.py", i)] = "from log import log\nlog()\n"
+	}
+	x := commit(t, base).edit(files{"log.py": "def log():\n    return 2\n"})
+	if found := x.find(x.finder("")); len(found) != 5 {
+		t.Errorf("got %d excerpts, want 5", len(found))
+	}
+}
+
+func TestBudget(t *testing.T) {
+	base, edits := project(40, 40)
+	maps.DeleteFunc(edits, func(name, _ string) bool { return strings.ContainsAny(name[len(name)-4:], "13579") })
+	x := commit(t, base).edit(edits)
+	f := x.finder("")
+	for _, budget := range []int{0, 10, 300, 5000} {
+		size, seen := 0, map[string]bool{}
+		for _, e := range must(f.Find(t.Context(), x.change.Files, budget)) {
+			size += len(strings.Join(x.lines(e), "\n")) + 1
+			for _, s := range e.Spans {
+				for i := s.Start; i < s.End; i++ {
+					line := fmt.Sprint(e.Path, ":", i)
+					if seen[line] {
+						t.Errorf("%s is in two excerpts", line)
+					}
+					seen[line] = true
+				}
+			}
+		}
+		if size > budget || size < budget-200 {
+			t.Errorf("budget %d gives %d bytes", budget, size)
+		}
+	}
+}
+
+func TestSymbol(t *testing.T) {
+	body := strings.Repeat("\tn++\n", 40)
+	x := commit(t, files{
+		"a/a.go":   "package a\n\n// Close closes.\nfunc (c *Conn) Close() {\n" + body + "}\n",
+		"b/b.go":   "package b\n\ntype T struct{ limit int }\n\nfunc Close() {}\n",
+		"c/c.go":   "package c\n\nimport \"x.test/b\"\n\nfunc f() { b.Close() }\n",
+		"a/use.go": "package a\n\nfunc g(conn *Conn) { conn.Close() }\n",
+	}).edit(nil)
+	f := x.finder("")
+	method := []string{"a/a.go: definition of Conn.Close", "a/use.go: possible use of Close"}
+	function := []string{"b/b.go: definition of Close", "c/c.go: possible use of Close"}
+	for name, want := range map[string][]string{
+		"Conn.Close": method, "(*Conn).Close()": method, "a::Conn::Close": method, "Conn#Close": method,
+		"b.Close": function, "Close": slices.Concat(method, function),
+		"T.limit": {"b/b.go: possible use of limit"}, "absent": nil, "": nil, "()": nil,
+	} {
+		x.expect(must(f.Symbol(t.Context(), name, related.Budget)), want...)
+	}
+	if first := must(f.Symbol(t.Context(), "Conn.Close", related.Budget))[0]; len(x.lines(first)) != 43 {
+		t.Errorf("the first excerpt is not the whole definition: %v", first)
+	}
+	if first := must(f.Symbol(t.Context(), "Conn.Close", 100))[0]; x.lines(first)[1] != "func (c *Conn) Close() {" {
+		t.Errorf("a small budget loses the signature: %v", first)
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	for _, c := range []struct{ files, edited int }{{600, 3}, {11_000, 3}, {11_000, 500}} {
+		b.Run(fmt.Sprintf("%d files, %d edited", c.files, c.edited), func(b *testing.B) {
+			base, edits := project(c.files, c.edited)
+			x := commit(b, base).edit(edits)
+			for _, cache := range [][2]string{{"cold", ""}, {"warm", b.TempDir()}} {
+				b.Run(cache[0], func(b *testing.B) {
+					x.find(x.finder(cache[1]))
+					for b.Loop() {
+						x.change.Tree = x.change.Tree.Tree(x.change.Tree.ID) // list the files again
+						x.find(x.finder(cache[1]))
+					}
+				})
+			}
+		})
+	}
+}
