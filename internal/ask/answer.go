@@ -17,19 +17,16 @@ type envelope struct {
 }
 
 // maxStarts bounds the search for JSON in a long preamble.
-const maxStarts = 500
+const maxStarts = 2000
 
 // extract returns the JSON object of a reply, which may sit in a code fence or
 // after prose. If there are several, the last counts, so a finished draft
 // never stands in for an answer that was cut off.
 func extract(reply, receipt string) (raw json.RawMessage, needs []string, err error) {
-	if strings.TrimSpace(reply) == "" {
-		return nil, nil, errors.New("it is empty")
-	}
 	err = errors.New("it holds no JSON object with a receipt")
 	for rest, starts := reply, 0; ; starts++ {
 		i := strings.IndexByte(rest, '{')
-		if i < 0 || !strings.Contains(rest[i:], `"receipt"`) {
+		if i < 0 {
 			return raw, needs, err
 		}
 		if starts == maxStarts {
@@ -37,15 +34,17 @@ func extract(reply, receipt string) (raw json.RawMessage, needs []string, err er
 		}
 		var object json.RawMessage
 		if json.NewDecoder(strings.NewReader(rest[i:])).Decode(&object) != nil {
-			raw, err, rest = nil, errors.New("its JSON is cut off or malformed"), rest[i+1:]
+			if rest = strings.TrimSpace(rest[i+1:]); rest == "" || rest[0] == '"' { // any other brace is prose
+				raw, err = nil, errors.New("its JSON is cut off or malformed")
+			}
 			continue
 		}
 		rest = rest[i+len(object):]
 		var e envelope
 		switch decodeErr := json.Unmarshal(object, &e); {
+		case e.Receipt == nil:
 		case decodeErr != nil:
 			raw, err = nil, describe(decodeErr)
-		case e.Receipt == nil:
 		case !strings.EqualFold(strings.Join(strings.Fields(*e.Receipt), ""), receipt):
 			raw, err = nil, errors.New("its receipt is wrong, so the prompt may not have arrived whole")
 		default:

@@ -19,8 +19,6 @@ import (
 // Seat is one place on a panel: a reviewer, then those who stand in for it.
 type Seat struct {
 	Chain []backend.Backend
-	// Auto is true if the chain is a list of candidates, so that passing over an unusable one is no fallback.
-	Auto bool
 	// NoneReady explains a chain in which no candidate is usable.
 	NoneReady func([]error) error
 	// BuilderVendor is the maker of the agent whose work is reviewed, if known.
@@ -57,12 +55,9 @@ type Split[T any] func(limit int, earlier []Reply[T]) (Question[T], []*bundle.Pa
 // error unless all was answered.
 func Run[T any](ctx context.Context, s Seat, split Split[T]) (replies []Reply[T], err error) {
 	var errs []error
-	var first string
+	first := s.Chain[0].Name()
 	for _, b := range s.Chain {
 		info, err := b.Ready(ctx)
-		if first == "" && (err == nil || !s.Auto) {
-			first = b.Name()
-		}
 		if err != nil {
 			errs = append(errs, err)
 			continue

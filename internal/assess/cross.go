@@ -89,7 +89,7 @@ func (a *answer) check(asked []gate.Condition) error {
 
 // crossExamine fills in the reviewer's side of a, or its Failure.
 func crossExamine(ctx context.Context, sit *workspace.Sitting, opts Options, a *gate.Assessment, ch *change.Change, checks []gate.CheckResult) error {
-	seats, err := sit.Seats(opts.With)
+	seats, err := sit.Seats(ctx, opts.With)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func crossExamine(ctx context.Context, sit *workspace.Sitting, opts Options, a *
 		q := question(sit.Policy, a, guidelines, checks, limit)
 		q.Deep = opts.Deep || sit.Policy.Deep
 		// A condition is best judged with all of the change in view, so context gives way before it is split.
-		parts, err := source.Split(bundle.Plan{Heading: "The change", Files: source.Files, Excerpts: excerpts, Room: q.Room(limit),
+		parts, err := source.Split(bundle.Plan{Heading: "The change", Files: source.Files, Excerpts: excerpts, Limit: limit, Room: q.Room(limit),
 			Details: bundle.Details(sit.Policy.ContextScope), Prefer: 1, MaxParts: sit.Policy.MaxCalls / len(seats)})
 		if err == nil && len(parts) == 0 {
 			parts = append(parts, source.Empty(q.Room(limit)))

@@ -28,7 +28,7 @@ func (c *command) prepare(context.Context) (Info, error) {
 		return Info{}, &Error{Cause: NotInstalled, Detail: err.Error(), Cure: "install it, or correct its command in the config"}
 	}
 	c.argv[0] = program
-	return Info{Model: c.set.Model, Parallel: 1}, nil
+	return Info{Model: c.set.Model, Parallel: hostedParallel}, nil
 }
 
 // resolve makes a path absolute: the program runs elsewhere, but its user wrote it as seen from the root.

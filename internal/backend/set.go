@@ -135,6 +135,26 @@ func (s *Set) Chain() ([]Backend, error) {
 	return s.list(slices.Concat(others, own, s.cfg.Fallbacks))
 }
 
+// Choose returns the reviewer for the backend setting, then its fallbacks. For
+// auto that is the first candidate that is ready, and if it is a private one,
+// only written-out fallbacks follow it. With none ready, it returns them all.
+func (s *Set) Choose(ctx context.Context) ([]Backend, error) {
+	chain, err := s.Chain()
+	if err != nil || Canonical(s.cfg.Backend) != config.Auto {
+		return chain, err
+	}
+	for i, b := range chain {
+		if _, err := b.Ready(ctx); err != nil {
+			continue
+		}
+		if Private(s.cfg, b.Name()) {
+			return s.list(append([]string{b.Name()}, s.cfg.Fallbacks...))
+		}
+		return chain[i:], nil
+	}
+	return chain, nil
+}
+
 func (s *Set) isBuilder(b Backend) bool { return s.builder != "" && b.Vendor() == s.builder }
 
 func (s *Set) fallbacks(private bool) []string {
@@ -173,15 +193,6 @@ func (s *Set) Verifier(ctx context.Context, reviewers []Backend) (Backend, bool)
 		}
 	}
 	return nil, false
-}
-
-// CheckVerifier returns an *UnknownError if the verifier setting names no backend. It does no I/O.
-func (s *Set) CheckVerifier() error {
-	if name := Canonical(s.cfg.Verifier); name == config.Auto || name == config.None {
-		return nil
-	}
-	_, err := s.list([]string{s.cfg.Verifier})
-	return err
 }
 
 // verifiers lists the candidates in order. A name that is unknown gives none.

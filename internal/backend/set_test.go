@@ -54,10 +54,19 @@ func TestUnknownNames(t *testing.T) {
 	}
 }
 
-func TestCheckVerifier(t *testing.T) {
-	for name, known := range map[string]bool{"auto": true, "None": true, "agy": true, "mine": true, "cluade": false} {
-		if err := NewSet(&config.Config{Verifier: name, Backends: configured}, "", "").CheckVerifier(); (err == nil) != known {
-			t.Errorf("%s gave %v", name, err)
+func TestAutoNeverFallsBackFromALocalModelUnasked(t *testing.T) {
+	m := newMachine(t)
+	m.install(Claude)
+	t.Setenv("ANTHROPIC_API_KEY", "x")
+	t.Setenv("OLLAMA_HOST", fakeOllama(t, nil))
+	for _, c := range []struct {
+		builder   string
+		fallbacks []string
+		want      string
+	}{{"anthropic", nil, "ollama"}, {"anthropic", []string{"claude"}, "ollama claude"}, {"", nil, "claude gemini ollama"}} {
+		chain, err := NewSet(&config.Config{Backend: "auto", Fallbacks: c.fallbacks}, m.root, c.builder).Choose(t.Context())
+		if err != nil || names(chain) != c.want {
+			t.Errorf("%+v gave %q, %v", c, names(chain), err)
 		}
 	}
 }

@@ -109,37 +109,67 @@ func covers(spans []diff.Span, i int) bool {
 	return at < len(spans) && spans[at].Has(i)
 }
 
-// pieces renders a file in as few pieces of room bytes as hold it. Every
-// changed line is in exactly one, and a hunk is divided only if it is larger than a piece.
-func (f *File) pieces(d Detail, room int) ([]piece, error) {
+// pieces renders a file. One that takes most of a request is cut into pieces,
+// between hunks where it can be, so that every changed line is in exactly one.
+// The cuts depend on the request's limit and not on the room left in it, so a
+// retry makes the same ones.
+func (f *File) pieces(d Detail, limit, room int) ([]piece, error) {
 	spans, whole := f.spans(d)
 	var tail string
 	if d.Outline && !whole {
 		tail = f.outlineOf(spans)
 	}
-	c := cutter{file: f, room: room - len(f.title()) - len(tail) - 40}
-	for _, span := range spans {
-		if err := c.add(f.Rows(span)); err != nil {
-			return nil, err
+	room -= len(f.title()) + len(tail) + 40
+	blocks, size := make([]block, len(spans)), 0
+	for i, span := range spans {
+		blocks[i] = render(f.Rows(span))
+		size += blocks[i].size + len(prompt.Gap)
+		if blocks[i].longest > room {
+			return nil, &change.TooLargeError{Files: []change.Sized{{Path: f.Path, Bytes: int64(size)}}, Limit: fmt.Sprintf(
+				"a line of %d bytes does not fit in one request, which has room for %d (maxPromptBytes, or the model's window)", blocks[i].longest, max(room, 0))}
 		}
 	}
-	c.cut()
-	if len(c.pieces) == 0 {
+	c := cutter{file: f, size: size}
+	if size > min(room, limit/2) {
+		c.size = min(room, limit/8)
+	}
+	for _, b := range blocks {
+		c.add(b)
+	}
+	if c.cut(); len(c.pieces) == 0 {
 		c.pieces = []piece{{file: f}}
 	}
+	c.pieces[0].text += tail
 	for i := range c.pieces {
 		title := f.title()
 		if len(c.pieces) > 1 {
 			title += fmt.Sprintf("; piece %d of %d", i+1, len(c.pieces))
 		}
-		c.pieces[i].text = title + ")\n" + c.pieces[i].text + tail
+		c.pieces[i].text = title + ")\n" + c.pieces[i].text
 	}
 	return c.pieces, nil
 }
 
+// block is adjacent rows, with each as a prompt shows it.
+type block struct {
+	rows          []diff.Row
+	rendered      []string
+	size, longest int
+}
+
+func render(rows []diff.Row) block {
+	b := block{rows: rows, rendered: make([]string, len(rows))}
+	for i, r := range rows {
+		b.rendered[i] = prompt.Row(r)
+		b.size, b.longest = b.size+len(b.rendered[i]), max(b.longest, len(b.rendered[i]))
+	}
+	return b
+}
+
+// cutter fills pieces of at most size bytes, or of one longer line.
 type cutter struct {
 	file   *File
-	room   int
+	size   int
 	pieces []piece
 
 	text    strings.Builder
@@ -147,27 +177,18 @@ type cutter struct {
 	changed bool
 }
 
-func (c *cutter) add(rows []diff.Row) error {
-	rendered, size := make([]string, len(rows)), 0
-	for i, r := range rows {
-		rendered[i] = prompt.Row(r)
-		size += len(rendered[i])
-	}
-	if size <= c.room && c.text.Len()+len(prompt.Gap)+size > c.room {
+func (c *cutter) add(b block) {
+	if b.size <= c.size && c.text.Len()+len(prompt.Gap)+b.size > c.size {
 		c.cut()
 	}
 	if c.text.Len() > 0 {
 		c.text.WriteString(prompt.Gap)
 	}
-	for i, r := range rows {
-		if len(rendered[i]) > c.room {
-			return &change.TooLargeError{Files: []change.Sized{{Path: c.file.Path, Bytes: int64(size)}},
-				Limit: fmt.Sprintf("a line of %d bytes does not fit in one request, which has room for %d (maxPromptBytes, or the model's window)", len(r.Text), max(c.room, 0))}
-		}
-		if c.text.Len()+len(rendered[i]) > c.room {
+	for i, r := range b.rows {
+		if c.text.Len()+len(b.rendered[i]) > c.size {
 			c.cut()
 		}
-		c.text.WriteString(rendered[i])
+		c.text.WriteString(b.rendered[i])
 		c.changed = c.changed || r.Mark != " "
 		if last := len(c.lines) - 1; r.Mark != "-" && last >= 0 && c.lines[last].End == r.Number-1 {
 			c.lines[last].End++
@@ -175,10 +196,9 @@ func (c *cutter) add(rows []diff.Row) error {
 			c.lines = append(c.lines, diff.Span{Start: r.Number - 1, End: r.Number})
 		}
 	}
-	return nil
 }
 
-// cut ends the current piece. One with no changed line is not worth a request.
+// cut ends the current piece. One with no changed line is not worth sending.
 func (c *cutter) cut() {
 	if c.changed {
 		c.pieces = append(c.pieces, piece{c.file, c.text.String(), c.lines})

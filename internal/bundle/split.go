@@ -42,8 +42,8 @@ type Plan struct {
 	Overview bool
 	// Done reports whether the piece with this key has been reviewed, and is to be left out.
 	Done func(key string) bool
-	// Room is how many bytes a part may take, with all that is later served for it.
-	Room int
+	// Limit is the size of a request, and Room how much of it a part may take, with all that is later served for it.
+	Limit, Room int
 }
 
 // unit is a piece or an item, with the most room that it can take.
@@ -115,7 +115,7 @@ func (s *Source) sizes() []change.Sized {
 // units are in the order of their folders and names, which keeps related files together.
 func (s *Source) units(p Plan, d Detail, room int) (units []unit, err error) {
 	for _, f := range p.Files {
-		pieces, err := f.pieces(d, room)
+		pieces, err := f.pieces(d, p.Limit, room)
 		if err != nil {
 			return nil, err
 		}

@@ -123,7 +123,7 @@ func (r *round) split(seat string, maxParts int) ask.Split[answer] {
 		plan := bundle.Plan{
 			Heading: "The change", Files: r.files, Details: bundle.Details(r.context), Prefer: maxParts, MaxParts: maxParts,
 			ItemsHeading: "\n# Findings to rule on\n" + prompt.Text("rulings"),
-			Excerpts:     r.excerpts, Overview: r.later, Room: q.Room(limit),
+			Excerpts:     r.excerpts, Overview: r.later, Limit: limit, Room: q.Room(limit),
 		}
 		if r.later {
 			plan.Heading = "What has changed since the last review, which covered the rest"

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"gainsay/internal/ask"
 	"gainsay/internal/backend"
@@ -53,11 +52,11 @@ type Result struct {
 	Prompts []string
 }
 
-// seat is a place on the panel, with the backend that is expected to fill it.
+// seat is a place on the panel, named after the head of its chain.
 type seat struct {
 	ask.Seat
 	name string
-	// limit is that backend's MaxPromptBytes.
+	// limit is the MaxPromptBytes of the backend that is expected to answer.
 	limit int
 }
 
@@ -71,18 +70,11 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, er
 		return nil, err
 	}
 	defer sit.Close()
-	seats, err := sit.Seats(opts.With)
-	if err != nil {
-		return nil, err
-	}
 	r := &round{sit: sit, opts: opts, context: contextScope(sit, opts.Context), deep: opts.Deep || sit.Policy.Deep}
-	seated := make(chan struct{})
-	go func() {
-		defer close(seated)
-		r.seat(ctx, seats)
-	}()
+	seated := make(chan error, 1)
+	go func() { seated <- r.seat(ctx) }()
 	r.change, err = sit.Read(ctx)
-	if <-seated; err != nil {
+	if err = cmp.Or(<-seated, err); err != nil {
 		return nil, err
 	}
 	limit := sit.Session.Limit()
@@ -119,19 +111,16 @@ func contextScope(sit *workspace.Sitting, asked string) string {
 	return cmp.Or(asked, sit.Policy.ContextScope)
 }
 
-func (r *round) seat(ctx context.Context, seats []ask.Seat) {
-	r.panel = make([]seat, len(seats))
-	var wg sync.WaitGroup
-	for i, s := range seats {
-		wg.Go(func() {
-			b, info, _ := s.First(ctx) // the error comes again if the seat has to be asked
-			r.panel[i] = seat{s, s.Chain[0].Name(), cmp.Or(info.MaxPromptBytes, r.sit.Policy.For(b.Name()).MaxPromptBytes)}
-			if s.Auto {
-				r.panel[i].name = b.Name()
-			}
-		})
+func (r *round) seat(ctx context.Context) error {
+	seats, err := r.sit.Seats(ctx, r.opts.With)
+	if err != nil {
+		return err
 	}
-	wg.Wait()
+	for _, s := range seats {
+		b, info, _ := s.First(ctx) // the error comes again if the seat has to be asked
+		r.panel = append(r.panel, seat{s, s.Chain[0].Name(), cmp.Or(info.MaxPromptBytes, r.sit.Policy.For(b.Name()).MaxPromptBytes)})
+	}
+	return nil
 }
 
 // describe returns the round as far as it is known before any reviewer has answered.
@@ -142,7 +131,7 @@ func (r *round) describe() gate.Round {
 	for _, f := range r.change.Files {
 		out.Paths = append(out.Paths, f.Path)
 	}
-	if last := len(r.sit.Session.Rounds) - 1; last >= 0 && !r.change.Empty() {
+	if last := len(r.sit.Session.Rounds) - 1; (r.later || len(r.done) > 0) && !r.change.Empty() {
 		out.Summary, out.Risk = r.sit.Session.Rounds[last].Summary, r.sit.Session.Rounds[last].Risk
 	}
 	return out

@@ -145,7 +145,7 @@ func freeze(ctx context.Context, w *workspace.Workspace, builderVendor string) (
 		return policy, []string{config.Rules}, nil
 	}
 	set := backend.NewSet(&policy, w.Repo.Root, builderVendor)
-	candidates, err := set.Chain()
+	candidates, err := set.Choose(ctx)
 	if err != nil {
 		return policy, nil, err
 	}
@@ -153,9 +153,7 @@ func freeze(ctx context.Context, w *workspace.Workspace, builderVendor string) (
 	if err != nil {
 		return policy, nil, err
 	}
-	if policy.Backend == config.Auto {
-		candidates = candidates[slices.Index(candidates, first):]
-	} else if _, err := candidates[0].Ready(ctx); err != nil {
+	if _, err := candidates[0].Ready(ctx); err != nil {
 		w.Notify(fmt.Sprintf("Reviews will fall back to %s, because of %s", first.Name(), ask.Explain(err)))
 	}
 	for _, b := range candidates {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // Seats returns the panel of models, which is empty if `rules` alone was named.
 // In a gated session the gate's reviewer has the first seat, and with only adds to it.
-func (st *Sitting) Seats(with []string) (seats []ask.Seat, err error) {
+func (st *Sitting) Seats(ctx context.Context, with []string) (seats []ask.Seat, err error) {
 	var chains [][]string
 	if st.Session.Gated() {
 		chains = append(chains, st.Session.Gate.Chain)
@@ -24,8 +25,7 @@ func (st *Sitting) Seats(with []string) (seats []ask.Seat, err error) {
 	}
 	seat := ask.Seat{NoneReady: st.Backends.NoneReady, BuilderVendor: st.Caller.Vendor, Notify: st.Notify, Progress: st.Progress}
 	if len(chains) == 0 && st.Policy.Backend != config.Rules {
-		seat.Auto = st.Policy.Backend == config.Auto
-		seat.Chain, err = st.Backends.Chain()
+		seat.Chain, err = st.Backends.Choose(ctx)
 		return []ask.Seat{seat}, err
 	}
 	for _, chain := range chains {

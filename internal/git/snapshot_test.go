@@ -1,0 +1,88 @@
+//go:build unix
+
+package git
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func run(t *testing.T, dir string, env []string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("git", append([]string{"-c", "user.name=T", "-c", "user.email=t@example.com"}, args...)...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("git %v: %v", args, err)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// scramble makes one random edit. The names overlap, so files and folders take each other's places.
+func scramble(t *testing.T, random *rand.Rand, dir string) {
+	names := []string{"a", "a/b", "a/b/c", "a.txt", "a-b", "a/new\nline", "z z/é.txt", "crlf.txt"}
+	name := filepath.Join(dir, names[random.IntN(len(names))])
+	for p := filepath.Dir(name); p != dir; p = filepath.Dir(p) {
+		if info, err := os.Lstat(p); err == nil && !info.IsDir() {
+			_ = os.Remove(p)
+		}
+	}
+	_ = os.RemoveAll(name) // these may fail: any state of the folder is a fair test
+	_ = os.MkdirAll(filepath.Dir(name), 0o777)
+	switch content := fmt.Appendf(nil, "line %d\r\n", random.IntN(3)); random.IntN(8) {
+	case 0:
+	case 1:
+		_ = os.Symlink("a", name)
+	case 2:
+		_ = os.WriteFile(name, content, 0o755)
+	default:
+		_ = os.WriteFile(name, content, 0o644)
+	}
+	switch random.IntN(6) {
+	case 0:
+		run(t, dir, nil, "add", "-A")
+	case 1:
+		run(t, dir, nil, "add", "-A")
+		run(t, dir, nil, "commit", "-q", "--allow-empty", "-m", "x")
+	case 2:
+		run(t, dir, nil, "add", "-N", ".")
+	}
+}
+
+func TestSnapshotsAreWhatGitWouldCommit(t *testing.T) {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	for seed, autocrlf := range []string{"false", "input"} {
+		dir := t.TempDir()
+		run(t, dir, nil, "init", "-q")
+		run(t, dir, nil, "commit", "-q", "--allow-empty", "-m", "first")
+		run(t, dir, nil, "config", "core.autocrlf", autocrlf)
+		repo, err := Open(t.Context(), dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		store := repo.Keep(filepath.Join(t.TempDir(), "objects"))
+		random := rand.New(rand.NewPCG(uint64(seed), 1))
+		for step := range 30 {
+			scramble(t, random, dir)
+			worktree, err1 := store.Worktree(t.Context(), Capture{})
+			again, err2 := store.Worktree(t.Context(), Capture{})
+			staged, err3 := store.Staged(t.Context())
+			if err1 != nil || err2 != nil || err3 != nil {
+				t.Fatal(seed, step, err1, err2, err3)
+			}
+			wantStaged := run(t, dir, nil, "write-tree")
+			index := []string{"GIT_INDEX_FILE=" + filepath.Join(t.TempDir(), "index")}
+			run(t, dir, index, "read-tree", wantStaged)
+			run(t, dir, index, "add", "-A")
+			if want := run(t, dir, index, "write-tree"); worktree.Tree != want || again.Tree != want || staged.Tree != wantStaged {
+				t.Fatalf("seed %d, step %d: got %s, %s and %s, want %s twice and %s\n%s", seed, step,
+					worktree.Tree, again.Tree, staged.Tree, want, wantStaged, run(t, dir, nil, "status", "--porcelain=v2"))
+			}
+		}
+	}
+}
