@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gainsay/internal/change"
@@ -27,7 +28,7 @@ import (
 type options struct {
 	oracle  oracle
 	commits int
-	budget  int
+	budgets []int
 	from    string
 	misses  bool
 	show    bool
@@ -37,7 +38,11 @@ func main() {
 	var opts options
 	lang := flag.String("lang", "go", "the language to score: go, ts or py")
 	flag.IntVar(&opts.commits, "commits", 40, "how many of the latest commits that edit such a file to replay")
-	flag.IntVar(&opts.budget, "budget", related.Budget, "bytes of excerpts for each commit")
+	flag.Func("budget", "`bytes` of excerpts for each commit; repeat it to compare several", func(value string) error {
+		budget, err := strconv.Atoi(value)
+		opts.budgets = append(opts.budgets, budget)
+		return err
+	})
 	flag.BoolVar(&opts.misses, "misses", false, "print each call site that was missed")
 	flag.BoolVar(&opts.show, "show", false, "print the excerpts")
 	flag.StringVar(&opts.from, "from", "HEAD", "the latest commit to replay")
@@ -48,14 +53,19 @@ func main() {
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
+	if opts.budgets == nil {
+		opts.budgets = []int{related.Budget}
+	}
 	fmt.Println(heading)
 	for _, repository := range flag.Args() {
-		total, err := replay(context.Background(), repository, opts)
+		scores, err := replay(context.Background(), repository, opts)
 		if err != nil {
 			fmt.Fprintf(os.Stderr, "callers: %s: %v\n", repository, err)
 			os.Exit(1)
 		}
-		fmt.Println(total.row(repository))
+		for i := range scores {
+			fmt.Println(scores[i].row(repository, opts.budgets[i]))
+		}
 	}
 }
 
@@ -70,16 +80,16 @@ func run(ctx context.Context, dir, name string, args ...string) (string, error) 
 	return string(out), nil
 }
 
-// replay scores a repository's latest commits in a temporary clone.
-func replay(ctx context.Context, repository string, opts options) (total score, err error) {
+// replay scores a repository's latest commits in a temporary clone, for each budget.
+func replay(ctx context.Context, repository string, opts options) (scores []score, err error) {
 	temp, err := os.MkdirTemp("", "gainsay-callers-")
 	if err != nil {
-		return total, err
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(temp)) }()
 	clone := filepath.Join(temp, "clone")
 	if _, err := run(ctx, "", "git", "clone", "--quiet", "--shared", "--", repository, clone); err != nil {
-		return total, err
+		return nil, err
 	}
 	args := []string{"log", "--no-merges", "--diff-filter=M", "--no-patch", "--format=%H", fmt.Sprint("-", opts.commits), opts.from, "--"}
 	for _, extension := range opts.oracle.extensions {
@@ -87,21 +97,22 @@ func replay(ctx context.Context, repository string, opts options) (total score, 
 	}
 	commits, err := run(ctx, clone, "git", args...)
 	if err != nil {
-		return total, err
+		return nil, err
 	}
 	repo, err := git.Open(ctx, clone)
 	if err != nil {
-		return total, err
+		return nil, err
 	}
+	scores = make([]score, len(opts.budgets))
 	for commit := range strings.FieldsSeq(commits) {
-		if err := total.addCommit(ctx, repo, commit, filepath.Join(temp, "cache"), opts); err != nil {
-			return total, fmt.Errorf("commit %s: %w", commit, err)
+		if err := addCommit(ctx, scores, repo, commit, filepath.Join(temp, "cache"), opts); err != nil {
+			return nil, fmt.Errorf("commit %s: %w", commit, err)
 		}
 	}
-	return total, nil
+	return scores, nil
 }
 
-func (s *score) addCommit(ctx context.Context, repo *git.Repo, commit, cache string, opts options) error {
+func addCommit(ctx context.Context, scores []score, repo *git.Repo, commit, cache string, opts options) error {
 	if _, err := run(ctx, repo.Root, "git", "checkout", "--quiet", "--force", "--detach", commit); err != nil {
 		return err
 	}
@@ -115,11 +126,6 @@ func (s *score) addCommit(ctx context.Context, repo *git.Repo, commit, cache str
 	if err != nil {
 		return err
 	}
-	finder := related.Finder{Tree: ch.Tree, Root: repo.Root, CacheDir: cache, Allow: change.Filter{}.Allows}
-	excerpts, err := finder.Find(ctx, ch.Files, opts.budget)
-	if err != nil {
-		return err
-	}
 	var edited []string
 	for _, f := range ch.Files {
 		if f.Status != diff.Added && f.Status != diff.Deleted && slices.Contains(opts.oracle.extensions, filepath.Ext(f.Path)) {
@@ -130,14 +136,24 @@ func (s *score) addCommit(ctx context.Context, repo *git.Repo, commit, cache str
 	if err != nil {
 		return err
 	}
-	for _, miss := range s.addCalls(ch, functions, excerpts) {
-		if opts.misses {
-			fmt.Fprintln(os.Stderr, "missed:", commit[:10], miss)
-		}
-	}
 	shown := io.Discard
 	if opts.show {
 		shown = os.Stderr
 	}
-	return s.addSize(repo.Root, excerpts, shown)
+	finder := related.Finder{Tree: ch.Tree, Root: repo.Root, CacheDir: cache, Allow: change.Filter{}.Allows}
+	for i, budget := range opts.budgets {
+		excerpts, err := finder.Find(ctx, ch.Files, budget)
+		if err != nil {
+			return err
+		}
+		for _, miss := range scores[i].addCalls(ch, functions, excerpts) {
+			if opts.misses {
+				fmt.Fprintln(os.Stderr, "missed:", commit[:10], "budget", budget, miss)
+			}
+		}
+		if err := scores[i].addSize(repo.Root, excerpts, shown); err != nil {
+			return err
+		}
+	}
+	return nil
 }

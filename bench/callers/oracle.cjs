@@ -45,18 +45,20 @@ for (const name of edited) {
   });
 }
 
-// calleeName returns the name that a node calls. A property is worth resolving only if its name fits.
-function calleeName(node) {
+// calleeName returns the name that a node calls, if that can mean one of the functions.
+function calleeName(node, aliases) {
   const callee = ts.isCallExpression(node) || ts.isNewExpression(node) ? node.expression : ts.isJsxOpeningLikeElement(node) && node.tagName;
   if (!callee) return undefined;
   if (ts.isPropertyAccessExpression(callee)) return names.has(callee.name.text) && callee.name;
-  return ts.isIdentifier(callee) && callee;
+  return ts.isIdentifier(callee) && (names.has(callee.text) || aliases.has(callee.text)) && callee;
 }
 
 for (const file of program.getSourceFiles()) {
   if (!file.fileName.startsWith(root)) continue;
+  const aliases = new Set();
   walk(file, (node) => {
-    const name = calleeName(node);
+    if (ts.isImportSpecifier(node) || (ts.isImportClause(node) && node.name)) aliases.add(node.name.text);
+    const name = calleeName(node, aliases);
     let symbol = name && checker.getSymbolAtLocation(name);
     if (symbol && symbol.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
     for (const declaration of symbol?.declarations ?? []) {

@@ -20,8 +20,8 @@ const (
 	wholeFileLines = 400
 )
 
-const heading = "| Repository | Commits | Call sites | In the prompt | Outside changed lines | In excerpts | Other files | In excerpts | Median KB | Largest KB |\n" +
-	"|---|---|---|---|---|---|---|---|---|---|"
+const heading = "| Repository | Budget | Commits | Call sites | In the prompt | Outside changed lines | In excerpts | Other files | In excerpts | Median KB | Largest KB |\n" +
+	"|---|---|---|---|---|---|---|---|---|---|---|"
 
 // ratio counts call sites, and those of them that were shown.
 type ratio struct{ shown, all int }
@@ -45,9 +45,9 @@ type score struct {
 	sizes []int
 }
 
-func (s *score) row(name string) string {
+func (s *score) row(name string, budget int) string {
 	sizes := append(slices.Sorted(slices.Values(s.sizes)), 0)
-	return fmt.Sprintf("| %s | %d | %v | %v | %v | %.1f | %.1f |", name, len(s.sizes), s.prompt, s.unchangedLines, s.otherFiles,
+	return fmt.Sprintf("| %s | %d | %d | %v | %v | %v | %.1f | %.1f |", name, budget, len(s.sizes), s.prompt, s.unchangedLines, s.otherFiles,
 		float64(sizes[len(s.sizes)/2])/1000, float64(slices.Max(sizes))/1000)
 }
 

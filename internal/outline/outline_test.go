@@ -2,8 +2,10 @@ package outline
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -173,6 +175,22 @@ func TestTruncated(t *testing.T) {
 	for name, source := range samples(t) {
 		for end := range source {
 			checkBounds(t, filepath.Ext(name), source[:end])
+		}
+	}
+}
+
+// Pieces of valid code in a random order reach states that random bytes seldom do.
+func TestShuffled(t *testing.T) {
+	for name, source := range samples(t) {
+		random := rand.New(rand.NewPCG(1, 2))
+		pieces := regexp.MustCompile(`\w+ ?|(?s:.)`).FindAllString(source, -1)
+		for range 2000 {
+			var b strings.Builder
+			for range 1 + random.IntN(8) {
+				at := random.IntN(len(pieces))
+				b.WriteString(strings.Join(pieces[at:min(at+1+random.IntN(6), len(pieces))], ""))
+			}
+			checkBounds(t, filepath.Ext(name), strings.Repeat("<?", btoi(name == "a.php"))+b.String())
 		}
 	}
 }
