@@ -73,7 +73,7 @@ func folderKind(p string, tracked []string) (top, reason string) {
 func handWritten(p string) bool {
 	switch path.Ext(p) {
 	case ".go", ".rs", ".py", ".tsx", ".jsx", ".java", ".kt", ".kts", ".cs", ".c", ".cc", ".cpp", ".h", ".hpp", ".rb", ".php",
-		".swift", ".scala", ".sh", ".bash", ".ps1", ".gradle", ".mk", ".yml", ".yaml", ".toml", ".sql":
+		".swift", ".scala", ".dart", ".lua", ".pl", ".ex", ".vue", ".svelte", ".tf", ".sh", ".bash", ".ps1", ".gradle", ".mk", ".yml", ".yaml", ".toml", ".sql":
 		return true
 	case ".ts":
 		return !strings.HasSuffix(p, ".d.ts")

@@ -43,7 +43,7 @@ func Seal(opening, body string) (prompt, receipt string) {
 		h.Write([]byte(s))
 		return hex.EncodeToString(h.Sum(nil)[:4])
 	}
-	first := half(opening)
+	first := half("gainsay\n" + opening)
 	last := half(body + "\n")
 	return opening + "\nreceipt: " + first + "\n" + body + "\nreceipt: " + last + "\n", first + last
 }
