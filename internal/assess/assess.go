@@ -10,11 +10,13 @@ import (
 	"strconv"
 	"strings"
 
+	"gainsay/internal/backend"
 	"gainsay/internal/change"
 	"gainsay/internal/gate"
 	"gainsay/internal/git"
 	"gainsay/internal/secret"
 	"gainsay/internal/session"
+	"gainsay/internal/text"
 	"gainsay/internal/workspace"
 )
 
@@ -37,31 +39,28 @@ type Result struct {
 	gate.Assessment
 	// Reused is true if the reviewer had already answered this on this content.
 	Reused bool
+	// Checks are the results that the reviewer was shown.
+	Checks []gate.CheckResult
 	// Decision is what `finalize` would say now. It is set only in a gated session.
 	Decision *gate.Decision
 }
 
-// Limits on what is asked.
-const (
-	MaxConditions = 200
-	MaxTextBytes  = 4000
-)
+// MaxTextBytes is the length of the longest target, condition, reason or fix item.
+const MaxTextBytes = 4000
 
 // Tidy masks and trims the conditions or items that a user gave, and drops repeats.
 func Tidy(texts []string) ([]string, error) {
-	out := []string{}
+	var out []string
 	for _, t := range texts {
 		if len(t) > MaxTextBytes {
 			return nil, gate.UsageError(fmt.Sprintf("a text has %d bytes, and the limit is %d; shorten or divide it", len(t), MaxTextBytes))
 		}
-		if t = secret.Mask(strings.TrimSpace(t)); t != "" && !slices.Contains(out, t) {
+		if t = secret.Mask(strings.TrimSpace(t)); t != "" {
 			out = append(out, t)
 		}
-		if len(out) > MaxConditions {
-			return nil, gate.UsageError(fmt.Sprintf("the list has more than %d entries, which is the limit; divide the task", MaxConditions))
-		}
 	}
-	return out, nil
+	out, err := gate.Join(out, nil)
+	return append([]string{}, out...), err
 }
 
 func tidyOpinion(o gate.Opinion) (gate.Opinion, error) {
@@ -93,29 +92,36 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, er
 		return nil, err
 	}
 	defer sit.Close()
-	a, earlier, err := frame(sit.Session, opts)
+	a, err := frame(sit.Session, opts)
 	if err != nil {
 		return nil, err
 	}
-	a.Builder = builder
+	a.Builder, a.Deep = builder, opts.Deep || sit.Policy.Deep
+	for _, name := range opts.With {
+		a.With = append(a.With, backend.Canonical(strings.TrimSpace(name)))
+	}
 
 	whole, err := sit.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	res := &Result{Reused: answered(earlier, &a, whole)}
-	if limit := sit.Session.AssessmentLimit(); limit != "" && !res.Reused {
-		return nil, gate.LimitRefusal(limit)
-	}
-	whole, checks, err := sit.Check(ctx, whole, false)
-	if err != nil {
-		return nil, err
+	res := &Result{}
+	limit := sit.Session.AssessmentLimit()
+	if limit == "" {
+		if whole, res.Checks, err = sit.Check(ctx, whole, false); err != nil {
+			return nil, err
+		}
 	}
 	a.Stamp = workspace.StampOf(whole)
-	if res.Reused = answered(earlier, &a, whole); res.Reused {
-		a.Cross, a.Conditions, a.FollowUps = earlier.Cross, earlier.Conditions, earlier.FollowUps
-	} else if err := crossExamine(ctx, sit, opts, &a, since(ctx, sit, &a, whole), checks); err != nil {
-		return nil, err
+	switch old := sit.Session.Answer(&a); {
+	case old != nil:
+		a.Cross, a.Conditions, a.FollowUps, res.Reused = old.Cross, old.Conditions, old.FollowUps, true
+	case limit != "":
+		return nil, gate.LimitRefusal(limit)
+	default:
+		if err := crossExamine(ctx, sit, opts, &a, since(ctx, sit, &a, whole), res.Checks); err != nil {
+			return nil, err
+		}
 	}
 	s, err := sit.Commit(ctx, func(s *gate.Session) { res.Assessment = s.Assess(a) })
 	if err != nil || !s.Gated() || ctx.Err() != nil {
@@ -126,12 +132,15 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, er
 	return res, err
 }
 
-// scopeOf carries on an ungated session that has a base, so that its findings and steps are kept.
+// scopeOf carries on a gated session, and an ungated one that has a base, so that its findings and steps are kept.
 func scopeOf(ctx context.Context, w *workspace.Workspace, base string) gate.Scope {
-	if base != "" {
+	switch s, err := w.Ledger.Load(ctx); {
+	case err != nil: // the sitting reports it
+	case s.Gated() && base != "":
+		w.Notify("--base is not used: a gated assessment covers everything since the gate's own base.")
+	case base != "":
 		return gate.Scope{Kind: gate.ScopeBase, Rev: base}
-	}
-	if s, err := w.Ledger.Load(ctx); err == nil && s.Active() && !s.Gated() && s.Scope.Kind == gate.ScopeBase {
+	case s.Active() && !s.Gated() && s.Scope.Kind == gate.ScopeBase:
 		if now, err := workspace.BaseOf(ctx, w.Repo, s.Scope); err == nil && now == s.Base {
 			return s.Scope
 		}
@@ -139,27 +148,22 @@ func scopeOf(ctx context.Context, w *workspace.Workspace, base string) gate.Scop
 	return gate.Scope{Kind: gate.ScopeWorktree}
 }
 
-// answered reports whether the reviewer has been asked exactly this before.
-func answered(earlier, a *gate.Assessment, ch *change.Change) bool {
-	return earlier != nil && earlier.Cross.Verdict != "" && earlier.Failure == "" &&
-		earlier.Same(workspace.StampOf(ch)) && slices.Equal(earlier.Texts(), a.Texts())
-}
-
 // frame settles what is asked. Frozen criteria come first, and in a gated
 // session no condition of an assessment that has not passed can be dropped.
-func frame(s *gate.Session, opts Options) (a gate.Assessment, earlier *gate.Assessment, err error) {
+func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 	target, err := Tidy([]string{opts.Target})
 	if err != nil {
-		return a, nil, err
+		return a, err
 	}
 	given, err := Tidy(opts.Conditions)
 	if err != nil {
-		return a, nil, err
+		return a, err
 	}
 	a = gate.Assessment{Mode: opts.Mode, Target: strings.Join(target, ""), FollowUps: []string{}}
-	if earlier = s.Earlier(a.Mode, a.Target, given); opts.Again != "" {
+	earlier := s.Earlier(a.Mode, a.Target, given)
+	if opts.Again != "" {
 		if earlier = s.Assessment(opts.Again); earlier == nil || earlier.Mode != a.Mode {
-			return a, nil, gate.UsageError(fmt.Sprintf("there is no %s assessment %q; `gainsay status` lists them", a.Mode, opts.Again))
+			return a, gate.UsageError(fmt.Sprintf("there is no %s assessment %q; `gainsay status` lists them", a.Mode, text.Clip(opts.Again, 40)))
 		}
 	}
 	var kept []string
@@ -175,20 +179,20 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, earlier *gate.Asse
 			kept = slices.Concat(kept, earlier.Texts())
 		}
 	}
-	texts, err := Tidy(slices.Concat(kept, given))
+	texts, err := gate.Join(kept, given)
 	switch {
 	case err != nil:
-		return a, nil, err
+		return a, err
 	case a.Mode == gate.ModeStep && (a.Target == "" || len(texts) == 0):
-		return a, nil, gate.UsageError("a step needs --target TEXT and at least one --condition TEXT")
+		return a, gate.UsageError("a step needs --target TEXT and at least one --condition TEXT")
 	case len(texts) == 0:
-		return a, nil, gate.UsageError("the task has no criteria; give --task FILE or --criterion TEXT, here or to `gainsay start`")
+		return a, gate.UsageError("the task has no criteria; give --task FILE or --criterion TEXT, here or to `gainsay start`")
 	}
-	a.Target = cmp.Or(a.Target, "The task")
+	a.Target = cmp.Or(a.Target, gate.Untitled)
 	for i, t := range texts {
 		a.Conditions = append(a.Conditions, gate.Condition{ID: "C" + strconv.Itoa(i+1), Text: t, Met: unknown})
 	}
-	return a, earlier, nil
+	return a, nil
 }
 
 // since returns the change that a covers: for a step, what came after the last

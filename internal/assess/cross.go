@@ -50,7 +50,7 @@ func answerSchema() ask.Schema {
 
 func clean(list []string) (out []string) {
 	for _, s := range list {
-		if s = ask.Clean(s, maxProse); s != "" && !slices.Contains(out, s) && len(out) < MaxConditions {
+		if s = ask.Clean(s, maxProse); s != "" && !slices.Contains(out, s) && len(out) < gate.MaxConditions {
 			out = append(out, s)
 		}
 	}
@@ -111,7 +111,7 @@ func crossExamine(ctx context.Context, sit *workspace.Sitting, opts Options, a *
 	}
 	split := func(limit int, _ []ask.Reply[answer]) (ask.Question[answer], []*bundle.Part, error) {
 		q := question(sit.Policy, a, guidelines, checks, limit)
-		q.Deep = opts.Deep || sit.Policy.Deep
+		q.Deep = a.Deep
 		// A condition is best judged with all of the change in view, so context gives way before it is split.
 		parts, err := source.Split(bundle.Plan{Heading: "The change", Files: source.Files, Excerpts: excerpts, Limit: limit, Room: q.Room(limit),
 			Details: bundle.Details(sit.Policy.ContextScope), Prefer: 1, MaxParts: sit.Policy.MaxCalls / len(seats)})
@@ -164,18 +164,33 @@ func question(policy *config.Config, a *gate.Assessment, guidelines []bundle.Gui
 		Check: func(got *answer) error { return got.check(asked) }}
 }
 
+// onlyUnseen reports whether all that a has against one part of a change is
+// that it cannot see conditions which other parts meet.
+func onlyUnseen(a *answer, parts []ask.Reply[answer]) (unseen bool) {
+	for i, c := range a.Conditions {
+		elsewhere := slices.ContainsFunc(parts, func(r ask.Reply[answer]) bool { return r.Answer.Conditions[i].Met == yes })
+		if c.Met == no || !elsewhere {
+			return false
+		}
+		unseen = unseen || c.Met == unknown
+	}
+	return unseen && len(a.MissedIssues) == 0
+}
+
 // combine makes one opinion of each reviewer's answers about each part. Within
 // a reviewer, a part that cannot see a condition yields to one that can.
 // Between reviewers, the worst answer counts.
 func combine(a *gate.Assessment, views [][]ask.Reply[answer]) {
 	cross := gate.Cross{Reviewer: views[0][0].By}
 	var followUps, unmet []string
-	for _, r := range slices.Concat(views...) {
-		cross.MissedIssues, followUps = append(cross.MissedIssues, r.Answer.MissedIssues...), append(followUps, r.Answer.FollowUps...)
-		if r.Answer.Verdict == gate.CallFix {
-			cross.FixItems = append(cross.FixItems, r.Answer.FixItems...)
-		} else {
-			followUps = append(followUps, r.Answer.FixItems...)
+	for _, replies := range views {
+		for _, r := range replies {
+			cross.MissedIssues, followUps = append(cross.MissedIssues, r.Answer.MissedIssues...), append(followUps, r.Answer.FollowUps...)
+			if r.Answer.Verdict == gate.CallFix && !onlyUnseen(r.Answer, replies) {
+				cross.FixItems = append(cross.FixItems, r.Answer.FixItems...)
+			} else {
+				followUps = append(followUps, r.Answer.FixItems...)
+			}
 		}
 	}
 	itemised := len(cross.FixItems) > 0

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"gainsay/internal/config"
+	"gainsay/internal/text"
 )
 
 // Modes of an Assessment.
@@ -15,6 +17,25 @@ const (
 	ModeStep = "step"
 	ModeTask = "task"
 )
+
+// Untitled is the target of a task that was given none.
+const Untitled = "The task"
+
+// MaxConditions is the most conditions that one assessment has.
+const MaxConditions = 200
+
+// Join returns the conditions of both lists, in order and each once.
+func Join(first, more []string) (all []string, err error) {
+	for _, c := range slices.Concat(first, more) {
+		if !slices.Contains(all, c) {
+			all = append(all, c)
+		}
+		if len(all) > MaxConditions {
+			return nil, UsageError(fmt.Sprintf("the list has more than %d entries, which is the limit; divide the task", MaxConditions))
+		}
+	}
+	return all, nil
+}
 
 // Call is one side's verdict on a step or task.
 type Call string
@@ -83,9 +104,19 @@ type Assessment struct {
 	Stamp
 	// Failure is set, and all but the question is empty, if the reviewer gave no answer.
 	Failure string `json:"failure,omitempty"`
+	// With and Deep are the flags that the reviewers were asked with.
+	With []string `json:"with,omitempty"`
+	Deep bool     `json:"deep,omitempty"`
 	// Asked is true if this version came from a model call, and so counts toward the limit.
 	Asked bool  `json:"asked,omitempty"`
 	Usage Usage `json:"usage"`
+}
+
+// revised returns a copy for a change that calls no one.
+func (a *Assessment) revised() Assessment {
+	next := *a
+	next.Asked, next.Usage = false, Usage{}
+	return next
 }
 
 // Holds reports whether the assessment keeps the gate shut.
@@ -134,11 +165,31 @@ func (s *Session) lastAssessment(match func(*Assessment) bool) *Assessment {
 }
 
 // Earlier returns the assessment that a question repeats, or nil. A session
-// has one task, and a step is known by its target or by its conditions.
+// has one task. A step that holds the gate is known by its target or by its
+// conditions; one that is done, only by both.
 func (s *Session) Earlier(mode, target string, conditions []string) *Assessment {
 	return s.lastAssessment(func(a *Assessment) bool {
-		return a.Mode == mode && (mode == ModeTask || strings.EqualFold(a.Target, target) || a.Holds() && slices.Equal(a.Texts(), conditions))
+		named, same := strings.EqualFold(a.Target, target), slices.Equal(a.Texts(), conditions)
+		return a.Mode == mode && (mode == ModeTask || named && (same || len(conditions) == 0) || a.Holds() && (named || same))
 	})
+}
+
+// Answer returns the version of a in which its reviewers last answered the
+// same conditions on the same content, or nil.
+func (s *Session) Answer(a *Assessment) *Assessment {
+	return s.lastAnswer(a, func(old *Assessment) bool {
+		return slices.Equal(old.Texts(), a.Texts()) && (old.Deep || !a.Deep) &&
+			!slices.ContainsFunc(a.With, func(name string) bool { return name != old.Cross.Reviewer.Name && !slices.Contains(old.With, name) })
+	})
+}
+
+func (s *Session) lastAnswer(a *Assessment, match func(old *Assessment) bool) *Assessment {
+	for i := range slices.Backward(s.answers) {
+		if old := &s.answers[i]; old.ID == a.ID && old.Same(a.Stamp) && match(old) {
+			return old
+		}
+	}
+	return nil
 }
 
 // StepBase returns the tree of the last step that passed or was waived, or "".
@@ -151,8 +202,12 @@ func (s *Session) StepBase() string {
 
 // AssessmentLimit says why no further assessment may call a model, or is empty.
 func (s *Session) AssessmentLimit() string {
-	if s.Gated() && s.failedAssessments >= s.Gate.Policy.MaxRounds {
-		return fmt.Sprintf("the round limit is reached: %d assessments in a row did not pass", s.failedAssessments)
+	failed := 0
+	for _, n := range s.tries {
+		failed += n
+	}
+	if s.Gated() && failed >= s.Gate.Policy.MaxRounds {
+		return fmt.Sprintf("the round limit is reached: %s did not pass", text.Count(failed, "assessment"))
 	}
 	return ""
 }
@@ -160,9 +215,12 @@ func (s *Session) AssessmentLimit() string {
 func (s *Session) applyAssessment(a Assessment) {
 	switch {
 	case !a.Holds():
-		s.failedAssessments = 0
+		delete(s.tries, a.ID)
 	case a.Asked:
-		s.failedAssessments++
+		s.tries[a.ID]++
+	}
+	if a.Asked {
+		s.answers = append(s.answers, a)
 	}
 	if old := s.Assessment(a.ID); old != nil {
 		*old = a
@@ -183,9 +241,8 @@ func (s *Session) putAssessment(a Assessment) Assessment {
 // Assess records both sides' opinions and combines them: a FIX from either
 // side is FIX, and an uncertain builder has the last call.
 func (s *Session) Assess(a Assessment) Assessment {
-	old := s.Assessment(a.ID)
-	if old != nil && old.Cross.Verdict == CallFix && old.Same(a.Stamp) && a.Cross.Verdict != CallFix {
-		a.Cross.Opinion = old.Cross.Opinion // asking again does not undo a FIX; a change does
+	if a.Cross.Verdict == CallPass {
+		s.keepFix(&a)
 	}
 	a.Cross.Agreed = a.Cross.Verdict == a.Builder.Verdict
 	a.State, a.Final = AssessmentOpen, Opinion{Verdict: CallFix, FixItems: merged(a.Builder.FixItems, a.Cross.FixItems)}
@@ -203,10 +260,24 @@ func (s *Session) Assess(a Assessment) Assessment {
 	default:
 		a.Final.Reason = "The builder found gaps."
 	}
-	if old != nil && old.State == AssessmentWaived && old.Same(a.Stamp) && a.Holds() {
+	if old := s.Assessment(a.ID); old != nil && old.State == AssessmentWaived && old.Same(a.Stamp) && old.Covers(a.Texts()) && a.Holds() {
 		a.State, a.WaiverNote = AssessmentWaived, old.WaiverNote
 	}
 	return s.putAssessment(a)
+}
+
+// keepFix gives a the FIX that its conditions, or some of them, already had on
+// this content. Asking again does not undo a FIX; a change does.
+func (s *Session) keepFix(a *Assessment) {
+	old := s.lastAnswer(a, func(old *Assessment) bool { return old.Cross.Verdict == CallFix && a.Covers(old.Texts()) })
+	if old == nil {
+		return
+	}
+	a.Cross, a.Conditions = old.Cross, slices.Clone(a.Conditions)
+	for _, was := range old.Conditions {
+		c := &a.Conditions[slices.Index(a.Texts(), was.Text)]
+		c.Met, c.Evidence, c.Flaw = was.Met, was.Evidence, was.Flaw
+	}
 }
 
 func merged(lists ...[]string) []string {
@@ -225,9 +296,8 @@ func (s *Session) Decide(call Opinion, by Actor, now Stamp) (Assessment, error) 
 	if old == nil {
 		return Assessment{}, &Refusal{Message: "No assessment awaits a decision. Only one made with `--verdict uncertain` does.", Next: "gainsay status"}
 	}
-	a := *old
-	a.Asked, a.Usage, a.State = false, Usage{}, AssessmentOpen
-	a.Final = Opinion{call.Verdict, call.Reason, merged(a.Final.FixItems, call.FixItems)}
+	a := old.revised()
+	a.State, a.Final = AssessmentOpen, Opinion{call.Verdict, call.Reason, merged(a.Final.FixItems, call.FixItems)}
 	switch {
 	case call.Verdict == CallFix && len(a.Final.FixItems) == 0:
 		return a, UsageError("a FIX needs something to fix; add --fix-item TEXT")
@@ -244,13 +314,15 @@ func (s *Session) Decide(call Opinion, by Actor, now Stamp) (Assessment, error) 
 	return s.putAssessment(a), nil
 }
 
-func (s *Session) waiveAssessment(id, note string) error {
+func (s *Session) waiveAssessment(id, note, content string) error {
 	var a Assessment
 	switch old := s.Assessment(id); {
+	case old != nil && old.State == AssessmentPassed && (old.Mode == ModeStep || old.Content == content && (s.Gate == nil || old.Covers(s.Gate.Criteria))):
+		return nil // there is nothing to excuse
 	case old != nil:
-		a = *old
+		a = old.revised()
 	case id == TaskID && s.Gate != nil && len(s.Gate.Criteria) > 0:
-		a = Assessment{Mode: ModeTask, Target: s.Gate.Task}
+		a = Assessment{Mode: ModeTask, Target: cmp.Or(s.Gate.Task, Untitled), Final: Opinion{CallUncertain, "It was never assessed.", []string{}}}
 	default:
 		return UnknownID(id)
 	}
@@ -261,7 +333,7 @@ func (s *Session) waiveAssessment(id, note string) error {
 			}
 		}
 	}
-	a.State, a.WaiverNote, a.Asked, a.Usage = AssessmentWaived, note, false, Usage{}
+	a.State, a.WaiverNote = AssessmentWaived, note
 	s.putAssessment(a)
 	return nil
 }

@@ -138,15 +138,17 @@ func (st Standing) conclude(reasons []Reason) Decision {
 		limit = cmp.Or(st.Limit, limit)
 	}
 	switch {
+	case st.Abandoned != "" && !d.Has(LedgerDamaged):
+		d.Verdict, d.Next = st.Abandoned, "gainsay start"
+		if len(reasons) == 0 {
+			d.Reasons = append(d.Reasons, Reason{Code: UnreviewedChanges, Message: "A person ended this session without a pass."})
+		}
 	case limit != "":
 		refusal := LimitRefusal(limit)
 		d.Verdict, d.Next = MaxRoundsReached, refusal.Next
 		d.Reasons = append(d.Reasons, Reason{Code: RoundLimit, Message: refusal.Message, stuck: true})
 	case len(reasons) > 0:
 		d.Next = reasons[0].next
-	case st.Abandoned:
-		d.Next = "gainsay start"
-		d.Reasons = append(d.Reasons, Reason{Code: UnreviewedChanges, Message: "A person ended this session without a pass."})
 	case st.Exceptions > 0:
 		d.Verdict, d.Next = CleanWithExceptions, "gainsay finalize"
 	default:

@@ -30,7 +30,7 @@ type Event struct {
 	Verified *Verified        `json:"verified,omitempty"`
 	// Assessment adds an assessment, or replaces the one with its id.
 	Assessment *Assessment `json:"assessment,omitempty"`
-	// Void says why the rounds so far no longer count as reviews.
+	// Void says why the rounds and the answers to assessments so far no longer count.
 	Void *string `json:"void,omitempty"`
 	// Grant says why the count toward the round limit starts again.
 	Grant  *string `json:"grant,omitempty"`
@@ -67,14 +67,14 @@ func (s *Session) Apply(e Event) error {
 	switch {
 	case e.Begin != nil:
 		*s = Session{ID: e.Begin.ID, Began: e.Time, Scope: e.Begin.Scope, Base: e.Begin.Base,
-			Findings: []*finding.Finding{}, byID: map[string]*finding.Finding{}, Now: s.Now, pending: s.pending}
+			Findings: []*finding.Finding{}, byID: map[string]*finding.Finding{}, tries: map[string]int{}, Now: s.Now, pending: s.pending}
 	case s.ID == "":
 		return fmt.Errorf("an event comes before the session's beginning")
 	case e.Arm != nil:
 		if len(e.Arm.Chain) == 0 {
 			return fmt.Errorf("a gate has no reviewer")
 		}
-		s.Gate, s.Base = e.Arm, e.Arm.Pin.Base
+		s.Gate, s.Base = new(*e.Arm), e.Arm.Pin.Base
 	case e.Owner != nil:
 		s.Owner = *e.Owner
 	case e.Block != nil:
@@ -99,9 +99,10 @@ func (s *Session) Apply(e Event) error {
 	case e.Assessment != nil:
 		s.applyAssessment(*e.Assessment)
 	case e.Void != nil:
-		s.valid = len(s.Rounds)
+		s.valid, s.answers = len(s.Rounds), nil
 	case e.Grant != nil:
-		s.streak, s.stalled, s.failedAssessments = 0, 0, 0
+		s.streak, s.stalled = 0, 0
+		clear(s.tries)
 	case e.Import != nil:
 		s.Imported = *e.Import
 	case e.End != nil:

@@ -49,10 +49,9 @@ func (s *Session) reclaim(f *finding.Finding, as finding.Resolution, by, note st
 // closed only if a person or this gate's reviewer closed it.
 func (s *Session) Arm(g Gate) {
 	old := s.Gate
-	if reflect.DeepEqual(old, &g) {
-		return
+	if !reflect.DeepEqual(old, &g) {
+		s.emit(Event{Arm: &g})
 	}
-	s.emit(Event{Arm: &g})
 	s.Block(g.Policy.BlockingSeverities)
 	if old == nil {
 		s.emit(Event{Grant: new("the gate was armed")})
@@ -69,7 +68,17 @@ func (s *Session) Arm(g Gate) {
 		})
 	}
 	if old == nil || old.Pin.Base != g.Pin.Base || old.Chain[0] != g.Chain[0] || !sameReview(old, &g) {
-		s.emit(Event{Void: new("the gate's base or policy was set")})
+		s.void("the gate's base or policy was set")
+	}
+}
+
+// void makes every review so far count for nothing, and the task's PASS too.
+func (s *Session) void(why string) {
+	s.emit(Event{Void: &why})
+	if task := s.Assessment(TaskID); task != nil && task.State != AssessmentWaived && task.Stamp != (Stamp{}) {
+		stale := task.revised()
+		stale.Stamp = Stamp{}
+		s.emit(Event{Assessment: &stale})
 	}
 }
 
@@ -92,7 +101,7 @@ func (s *Session) SetOwner(o Owner) {
 
 // Grant lets the rounds go on, on a person's word. It reports whether any had been counted.
 func (s *Session) Grant() bool {
-	counted := s.streak+s.failedAssessments > 0
+	counted := s.streak+len(s.tries) > 0
 	if counted {
 		s.emit(Event{Grant: new("a person resumed the session")})
 	}
@@ -103,11 +112,16 @@ func (s *Session) Grant() bool {
 // Every blocker is open to a ruling again, and no review or assessment counts.
 func (s *Session) Distrust() {
 	const why = "the ledger was damaged"
-	s.emit(Event{Void: new(why)})
+	s.void(why)
+	for _, f := range s.Findings {
+		if len(f.History) == 0 { // the step that raised it is lost
+			s.step(f, finding.Step{Action: finding.Raised, State: finding.Open, By: strings.Join(f.Reviewers, ", ")})
+		}
+	}
 	s.doubt(why, func(finding.Step) bool { return true })
 	for _, a := range s.Assessments {
-		again := *a
-		again.State, again.Stamp = AssessmentOpen, Stamp{}
+		again := a.revised()
+		again.State, again.Stamp, again.Failure = AssessmentOpen, Stamp{}, why
 		s.emit(Event{Assessment: &again})
 	}
 }
@@ -154,11 +168,7 @@ func (s *Session) Ended() Decision {
 	if s.End != nil && !s.End.Abandoned {
 		return Decision{Verdict: s.End.Verdict, Reasons: []Reason{}}
 	}
-	d := s.Standing().Decide(Facts{Is: last.Same})
-	if s.End != nil {
-		d.Verdict, d.Next = s.End.Verdict, "gainsay start"
-	}
-	return d
+	return s.Standing().Decide(Facts{Is: last.Same})
 }
 
 // Same reports whether two stamps are of the same reviewable content.

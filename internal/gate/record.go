@@ -75,11 +75,11 @@ func (s *Session) Record(res Result) (_ Round, reused bool) {
 			s.emit(Event{Move: &m})
 		}
 	}
-	for _, f := range res.Reported {
-		r.report(f)
-	}
 	for _, f := range s.Findings {
 		r.catchReturn(f)
+	}
+	for _, f := range res.Reported {
+		r.report(f)
 	}
 	for _, ruling := range res.Rulings {
 		r.rule(ruling)
@@ -127,21 +127,23 @@ func (s *Session) nextID() string {
 // report takes in one finding, new or repeated. A repeat never makes a blocker less grave.
 func (r *recorder) report(now finding.Finding) {
 	by := strings.Join(now.Reviewers, ", ")
-	f := r.byID[now.ID]
-	if f != nil && f.State == finding.Closed && r.byID[f.DuplicateOf] != nil {
-		f = r.byID[f.DuplicateOf]
-	}
+	f := r.original(r.byID[now.ID])
 	if f == nil {
 		now.ID = r.nextID()
 		r.open(r.describe(now), finding.Raised, by, "")
 		return
 	}
 	now.ID, now.Fingerprint, now.Source, now.Rule = f.ID, f.Fingerprint, f.Source, f.Rule
+	if r.Weighty(f) && now.Severity.Rank() > f.Severity.Rank() {
+		now.Severity = f.Severity
+	}
 	last := lastStep(f)
 	graver := r.Weighty(&now) && !r.Weighty(f)
 	switch {
-	case f.State == finding.Closed && f.Resolution == finding.Fixed:
+	case mended(f):
 		r.open(r.describe(now), finding.Reopened, by, "reported again after it was closed as fixed")
+	case f.State == finding.Closed && f.Source == finding.Model && mended(r.byID[f.DuplicateOf]):
+		r.open(r.describe(now), finding.Reopened, by, "reported again after "+f.DuplicateOf+" was closed as fixed")
 	case f.State == finding.Closed && last.CodeID != f.CodeID:
 		r.open(r.describe(now), finding.Reopened, by, "reported again, and its code has changed since it was dismissed")
 	case graver && (f.State != finding.Closed || last.By == finding.ByBuilder):
@@ -154,6 +156,26 @@ func (r *recorder) report(now finding.Finding) {
 	}
 }
 
+// original follows closed duplicates to the finding that stands for them. It
+// stays among the models' findings, since only a rule speaks for a rule's.
+func (s *Session) original(f *finding.Finding) *finding.Finding {
+	for range s.Findings { // a damaged ledger may hold a circle
+		if f == nil || f.State != finding.Closed || f.Source != finding.Model {
+			break
+		}
+		of := s.byID[f.DuplicateOf]
+		if of == nil || of.Source != finding.Model {
+			break
+		}
+		f = of
+	}
+	return f
+}
+
+func mended(f *finding.Finding) bool {
+	return f != nil && f.State == finding.Closed && f.Resolution == finding.Fixed
+}
+
 func lastStep(f *finding.Finding) finding.Step {
 	if len(f.History) == 0 {
 		return finding.Step{}
@@ -164,7 +186,7 @@ func lastStep(f *finding.Finding) finding.Step {
 // CameBack reports whether f was closed as fixed, and its code or the whole
 // change is once more exactly as it was when the problem was there.
 func CameBack(f *finding.Finding, content, codeID string) bool {
-	if f.State != finding.Closed || f.Resolution != finding.Fixed || f.Source != finding.Model {
+	if !mended(f) || f.Source != finding.Model {
 		return false
 	}
 	closed := lastStep(f)
@@ -196,6 +218,9 @@ func (r *recorder) rule(ruling Ruling) {
 		if f.Blocking {
 			r.open(f, finding.Upheld, "gainsay", ruling.By+" ruled it resolved, but on content in which it was found, so nothing was fixed")
 		}
+	case f.Resolution.Dispute() && lostDispute(f): // the code went back after the claim was made
+		r.take(f, finding.Step{Action: finding.Resolved, State: finding.AwaitingPerson, By: "gainsay", Resolution: f.Resolution,
+			DuplicateOf: f.DuplicateOf, Note: string(f.ResolutionNote) + " (a dispute of this code was rejected before)"})
 	default:
 		step := finding.Step{Action: finding.Cleared, State: finding.Closed, By: ruling.By, Note: ruling.Reason,
 			Resolution: f.Resolution, DuplicateOf: f.DuplicateOf, Exception: ruling.Exception && f.Blocking}

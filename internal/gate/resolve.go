@@ -28,8 +28,10 @@ type Claim struct {
 // MaxNoteBytes is the length of the longest note.
 const MaxNoteBytes = 4000
 
-func checkNote(note string) error {
+func checkRequest(ids []string, note string) error {
 	switch {
+	case len(ids) == 0:
+		return UsageError("an id is required, such as F1; `gainsay status` lists them")
 	case strings.TrimSpace(note) == "":
 		return UsageError("a note is required; say what was done, or why not, with --note")
 	case len(note) > MaxNoteBytes:
@@ -56,7 +58,7 @@ func unique(ids []string) []string {
 
 // Resolve applies a claim. After an error the session must be thrown away.
 func (s *Session) Resolve(c Claim) error {
-	if err := checkNote(c.Note); err != nil {
+	if err := checkRequest(c.IDs, c.Note); err != nil {
 		return err
 	}
 	switch {
@@ -139,7 +141,7 @@ const TaskID = "TASK"
 // Waive closes findings and assessments on a person's word. With no
 // resolution, a finding keeps the one that the builder asked for.
 func (s *Session) Waive(ids []string, as finding.Resolution, note, content string) error {
-	if err := checkNote(note); err != nil {
+	if err := checkRequest(ids, note); err != nil {
 		return err
 	}
 	if as != "" && !as.Exception() && as != finding.FalsePositive {
@@ -148,7 +150,7 @@ func (s *Session) Waive(ids []string, as finding.Resolution, note, content strin
 	for _, id := range unique(ids) {
 		f := s.Finding(id)
 		if f == nil {
-			if err := s.waiveAssessment(id, note); err != nil {
+			if err := s.waiveAssessment(id, note, content); err != nil {
 				return err
 			}
 			continue

@@ -130,8 +130,12 @@ type Session struct {
 	byID       map[string]*finding.Finding
 	// valid is the index of the first round that still counts as a review.
 	valid int
-	// streak and stalled count toward the round limit; failedAssessments toward that for assessments.
-	streak, stalled, failedAssessments int
+	// streak and stalled count toward the round limit.
+	streak, stalled int
+	// tries counts, by id, the answers that each assessment has had while it held the gate.
+	tries map[string]int
+	// answers are the versions of assessments that came from a reviewer, and still count.
+	answers []Assessment
 	// progress is true if a blocker was closed since a model last answered.
 	progress bool
 	pending  []Event

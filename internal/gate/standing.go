@@ -16,8 +16,8 @@ type Standing struct {
 	Owner   Owner  `json:"owner"`
 	// Review is the command that carries the session on.
 	Review string `json:"review"`
-	// Abandoned is true once a person has ended the session unpassed.
-	Abandoned bool `json:"abandoned,omitempty"`
+	// Abandoned is the verdict, once a person has ended the session unpassed.
+	Abandoned Verdict `json:"abandoned,omitempty"`
 	// Gate is nil if none was ever armed.
 	Gate *Gate `json:"gate,omitempty"`
 	// Answers counts the complete rounds in which a reviewer answered.
@@ -34,7 +34,7 @@ type Standing struct {
 	Failed  Stamp  `json:"failed,omitzero"`
 	Limit   string `json:"limit,omitempty"`
 
-	// Held is the first assessment that the builder must take further.
+	// Held is the next assessment that the builder must take further.
 	Held *Held `json:"held,omitempty"`
 	// TaskNeeded is true if the task needs a PASS. Task is the content that has one.
 	TaskNeeded      bool   `json:"taskNeeded,omitempty"`
@@ -90,10 +90,13 @@ func Words(ids []string) string {
 
 // Standing sums the session up.
 func (s *Session) Standing() Standing {
-	st := Standing{Session: s.ID, Gated: s.Gated(), Gate: s.Gate, Owner: s.Owner, Abandoned: s.End != nil && s.End.Abandoned,
+	st := Standing{Session: s.ID, Gated: s.Gated(), Gate: s.Gate, Owner: s.Owner,
 		Exceptions: len(s.Exceptions()), Limit: s.Limit(), AssessmentLimit: s.AssessmentLimit()}
 	if st.Review = s.Scope.Review(); s.Gate != nil {
 		st.Review = Scope{}.Review()
+	}
+	if s.End != nil && s.End.Abandoned {
+		st.Abandoned = s.End.Verdict
 	}
 	for _, f := range s.Blockers() {
 		tally := &st.Open
@@ -140,11 +143,11 @@ func (st *Standing) addAssessment(a *Assessment, g *Gate) {
 	switch {
 	case a.State == AssessmentAwaiting:
 		st.Awaiting.add(a.ID, func() string { return name })
+	case a.State == AssessmentUndecided: // `decide` takes the last of these, and calls no one
+		st.Held, st.AssessmentLimit = &Held{Message: name + " awaits the builder's final call.", Next: a.Next()}, ""
 	case !a.Holds() || st.Held != nil:
-	case a.State == AssessmentUndecided:
-		st.Held = &Held{Message: name + " awaits the builder's final call.", Next: a.Next()}
 	case a.Failure != "":
-		st.Held = &Held{Message: name + " got no answer: " + text.Clip(text.Line(a.Failure), 160), Next: a.Next(), Failed: a.Stamp}
+		st.Held = &Held{Message: name + " has no answer: " + text.Clip(text.Line(a.Failure), 160), Next: a.Next(), Failed: a.Stamp}
 	default:
 		st.Held = &Held{Message: name + " is not done: " + text.Clip(text.Line(strings.Join(a.Final.FixItems, "; ")), 200), Next: a.Next()}
 	}

@@ -23,7 +23,7 @@ func (st Standing) Stop(f Facts, blocks int) Stop {
 	if !st.Gated {
 		return Stop{}
 	}
-	if f.Running && f.Damage == "" {
+	if f.Running {
 		return Stop{Tell: "gainsay: a review is running, so the work has not passed yet. Its result: gainsay status"}
 	}
 	d := st.stopDecision(f)

@@ -72,7 +72,7 @@ func stop(ctx context.Context, in input) reply {
 		if look == nil && err == nil {
 			look, err = g.look(ctx)
 		}
-		return err == nil && look.Is(stamp)
+		return err == nil && (look.Is(stamp) || g.untouched(look, stamp))
 	}}, turn.Blocks)
 	if look != nil {
 		defer look.Close()
@@ -93,6 +93,16 @@ func stop(ctx context.Context, in input) reply {
 		return reply{Decision: "block", Reason: answer.Block}
 	}
 	return reply{SystemMessage: answer.Tell}
+}
+
+// untouched reports whether stamp is the gate's start, and there is still no
+// change at all. A pull gives the content a new name, but is no work of the agent's.
+func (g *armed) untouched(look *workspace.Look, stamp gate.Stamp) bool {
+	if st := g.standing; stamp != st.Gate.Start || st.Reviewed != (gate.Stamp{}) || st.Failure != "" || st.Held != nil {
+		return false
+	}
+	ch, err := look.Change()
+	return err == nil && ch.Empty()
 }
 
 func (g *armed) look(ctx context.Context) (*workspace.Look, error) {

@@ -19,8 +19,11 @@ import (
 const (
 	eventsSuffix  = ".jsonl"
 	patchesSuffix = ".diff.json"
-	// patchesKept is how many sessions keep their diff. All keep their events.
-	patchesKept = 20
+	damagedSuffix = ".damaged"
+	// mostKept is how many diffs, and how many damaged files, are kept. All sessions keep their events.
+	mostKept = 20
+	// tempAge is how old a temporary file must be to have no writer.
+	tempAge = 10 * time.Minute
 )
 
 // NewID returns an id for a session. Ids sort by time.
@@ -116,16 +119,29 @@ func (l Ledger) Patches(id string) (patches []diff.Patch, err error) {
 // prune removes the snapshots of every session but an active one, old diffs,
 // and what killed writers left. Whatever it misses, the next call gets.
 func (l Ledger) prune(current *gate.Session) {
-	stale, _ := filepath.Glob(filepath.Join(l.sealDir, ".tmp-*"))
+	var stale []string
+	for _, dir := range []string{l.sealDir, l.dir, l.archived("")} {
+		entries, _ := os.ReadDir(dir)
+		for _, e := range entries {
+			if !strings.HasPrefix(e.Name(), ".tmp-") {
+				continue
+			}
+			if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > tempAge {
+				stale = append(stale, filepath.Join(dir, e.Name()))
+			}
+		}
+	}
 	folders, _ := os.ReadDir(l.Objects(""))
 	for _, f := range folders {
 		if f.Name() != current.ID || !current.Active() {
 			stale = append(stale, l.Objects(f.Name()))
 		}
 	}
-	ids := slices.DeleteFunc(l.list(patchesSuffix), func(id string) bool { return id == current.ID })
-	for _, id := range ids[:max(0, len(ids)-patchesKept)] {
-		stale = append(stale, l.archived(id+patchesSuffix))
+	for _, suffix := range []string{patchesSuffix, damagedSuffix} {
+		ids := slices.DeleteFunc(l.list(suffix), func(id string) bool { return id == current.ID })
+		for _, id := range ids[:max(0, len(ids)-mostKept)] {
+			stale = append(stale, l.archived(id+suffix))
+		}
 	}
 	for _, name := range stale {
 		_ = os.RemoveAll(name)

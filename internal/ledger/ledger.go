@@ -20,21 +20,24 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
+	"sync"
 
 	"gainsay/internal/disk"
 	"gainsay/internal/gate"
 )
 
 // Ledger is the state of one worktree. Its methods are safe across processes.
-type Ledger struct{ dir, sealDir string }
+type Ledger struct {
+	dir, sealDir string
+	memo         *memo
+}
 
 // Folder is the name in the git directory that each of the ledger's folders starts with.
 const Folder = "gainsay"
 
 // At returns the ledger of the worktree with this git directory. It touches nothing.
 func At(gitDir string) Ledger {
-	return Ledger{filepath.Join(gitDir, Folder), filepath.Join(gitDir, Folder+"-seal")}
+	return Ledger{filepath.Join(gitDir, Folder), filepath.Join(gitDir, Folder+"-seal"), new(memo)}
 }
 
 func (l Ledger) events() string { return filepath.Join(l.dir, "events.jsonl") }
@@ -71,7 +74,7 @@ func (l Ledger) Load(ctx context.Context) (*gate.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return replay(data)
+	return l.memo.replay(data)
 }
 
 // Update lets change act on the current session, and stores the events that it
@@ -86,7 +89,7 @@ func (l Ledger) Update(ctx context.Context, change func(*gate.Session) error) (*
 	if err != nil {
 		return nil, err
 	}
-	s, err := replay(data)
+	s, err := l.memo.replay(data)
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +120,10 @@ func (l Ledger) Update(ctx context.Context, change func(*gate.Session) error) (*
 // seal first names both the old state and the new, so a writer that dies at any
 // point leaves one of the two, and anything else is damage.
 func (l Ledger) write(now mark, head, tail []byte, s *gate.Session) error {
+	var view []byte
+	var viewing sync.WaitGroup
+	viewing.Go(func() { view = encodeView(s) })
+	defer viewing.Wait()
 	whole := append(slices.Clip(head), tail...)
 	next := newMark(whole, s)
 	if s.End != nil {
@@ -137,11 +144,10 @@ func (l Ledger) write(now mark, head, tail []byte, s *gate.Session) error {
 			return err
 		}
 	}
-	if err := l.writeSeal(seal{Now: next}); err != nil {
-		return err
-	}
-	l.writeView(s)
-	return nil
+	err := l.writeSeal(seal{Now: next, Stat: l.stat()})
+	viewing.Wait()
+	l.writeView(view)
+	return err
 }
 
 // extend makes tail follow the first size bytes of a file.
@@ -163,56 +169,30 @@ func extend(name string, size int, tail []byte, sync bool) error {
 }
 
 // writeView is best effort: the events are already safe. It leaves no stale view.
-func (l Ledger) writeView(s *gate.Session) {
+func (l Ledger) writeView(view []byte) {
 	name := filepath.Join(l.dir, "current.json")
-	view, err := json.MarshalIndent(struct {
-		Notice string `json:"notice"`
-		*gate.Session
-	}{"A view of events.jsonl. Editing it changes nothing.", s}, "", " ")
-	if err != nil || disk.Replace(name, view) != nil {
+	if view == nil || disk.Replace(name, view) != nil {
 		_ = os.Remove(name)
 	}
 }
 
-func encode(events []gate.Event) ([]byte, error) {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	for _, e := range events {
-		if err := enc.Encode(e); err != nil {
-			return nil, err
-		}
-	}
-	return b.Bytes(), nil
-}
+// mostIndented is how many findings a view spreads over many lines. Past that, indenting is a large share of a write.
+const mostIndented = 500
 
-func newSession() *gate.Session { return &gate.Session{Now: time.Now().UTC().Truncate(time.Second)} }
-
-// format returns the version that the first line of a ledger gives, or 0.
-func format(data []byte) int {
-	first, _, _ := bytes.Cut(data, []byte("\n"))
-	var e struct{ Begin struct{ Format int } }
-	_ = json.Unmarshal(first, &e) // a line that does not parse gives none
-	return e.Begin.Format
-}
-
-func replay(data []byte) (*gate.Session, error) {
-	if v := format(data); v > gate.Format {
-		return nil, &FormatError{v}
+// encodeView returns nil if it fails.
+func encodeView(s *gate.Session) (data []byte) {
+	type view struct {
+		Notice string `json:"notice"`
+		*gate.Session
 	}
-	s, n := newSession(), 0
-	for line := range bytes.Lines(data) {
-		n++
-		var e gate.Event
-		err := json.Unmarshal(line, &e)
-		if err == nil {
-			err = s.Apply(e)
-		}
-		if err != nil {
-			return nil, &DamagedError{fmt.Sprintf("line %d cannot be read (%v)", n, err)}
-		}
+	v := view{"A view of events.jsonl. Editing it changes nothing.", s}
+	if len(s.Findings) <= mostIndented {
+		data, _ = json.MarshalIndent(v, "", " ")
+		return data
 	}
-	return s, nil
+	data, _ = json.Marshal(v)
+	// No string holds these bytes, because its quotes are escaped.
+	return bytes.ReplaceAll(data, []byte(`{"id":"`), []byte("\n"+`{"id":"`))
 }
 
 // readOptional reads a file that need not exist.

@@ -3,9 +3,9 @@ package ledger
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
+	"slices"
 
 	"gainsay/internal/gate"
 )
@@ -32,7 +32,7 @@ func (l Ledger) Recover(ctx context.Context) (string, error) {
 		return "", &FormatError{v}
 	}
 	if len(events) > 0 {
-		if err := l.keep("damaged-"+NewID()+".txt", events); err != nil {
+		if err := l.keep(NewID()+damagedSuffix, events); err != nil {
 			return "", err
 		}
 	}
@@ -46,8 +46,7 @@ func (l Ledger) Recover(ctx context.Context) (string, error) {
 		}
 	}
 
-	kept := l.salvageEvents(m)
-	s := fold(kept)
+	s, kept := l.salvage(m)
 	if s.ID == "" {
 		s.Begin(NewID(), gate.Scope{Kind: gate.ScopeWorktree}, "")
 	}
@@ -64,31 +63,23 @@ func (l Ledger) Recover(ctx context.Context) (string, error) {
 	return was + "What could be read is kept, but every blocker needs a new ruling and the change a new review.", l.write(m, nil, data, s)
 }
 
-// salvageEvents returns the events that still apply, from the longer of the two copies.
-func (l Ledger) salvageEvents(m mark) (kept []gate.Event) {
+// salvage returns the events that still apply, and their session. It prefers
+// the spare copy, which is less likely to have been edited, unless that is cut short.
+func (l Ledger) salvage(m mark) (s *gate.Session, kept []gate.Event) {
 	data, _ := os.ReadFile(l.spare()) // either may be gone
 	if events, _ := os.ReadFile(l.events()); len(events) > len(data) && !bytes.HasSuffix(data, []byte("\n")) || bytes.HasPrefix(events, data) {
 		data = events
 	}
-	s := newSession()
-	for line := range bytes.Lines(data) {
-		var e gate.Event
-		if json.Unmarshal(line, &e) != nil || e.End != nil && m.Standing.Gated || e.Begin != nil && s.ID != "" {
-			continue
+	s = newSession()
+	for _, e := range decode(data) {
+		if e.Begin != nil {
+			e.Begin.Format = gate.Format // the seal is of this format, so a later one is damage too
 		}
-		if s.Apply(e) == nil {
-			kept = append(kept, e)
+		// A session that really ended is in the archive.
+		forged := e.End != nil && (m.Standing.Gated || !slices.Contains(l.Sessions(), s.ID))
+		if e.err == nil && !forged && (e.Begin == nil || s.ID == "") && s.Apply(e.Event) == nil {
+			kept = append(kept, e.Event)
 		}
 	}
-	return kept
-}
-
-func (l Ledger) salvage(m mark) *gate.Session { return fold(l.salvageEvents(m)) }
-
-func fold(events []gate.Event) *gate.Session {
-	s := newSession()
-	for _, e := range events {
-		_ = s.Apply(e) // each has applied once already
-	}
-	return s
+	return s, kept
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -20,6 +21,8 @@ type seal struct {
 	Now    mark `json:"now"`
 	// Next is set while a write is under way.
 	Next *mark `json:"next,omitempty"`
+	// Stat is the size and time of the events' file once it is written.
+	Stat string `json:"stat,omitempty"`
 }
 
 // mark is one state of the ledger. The zero value is no ledger.
@@ -39,6 +42,19 @@ func newMark(data []byte, s *gate.Session) mark { return mark{len(data), digest(
 // starts reports whether data begins with the state that m marks.
 func (m *mark) starts(data []byte) bool {
 	return m != nil && len(data) >= m.Size && (m.Size == 0 || digest(data[:m.Size]) == m.Sum)
+}
+
+// usable reports whether a gate that m has can be enforced.
+func (m *mark) usable() bool {
+	return m == nil || m.Size >= 0 && (!m.Standing.Gated || m.Standing.Gate != nil && len(m.Standing.Gate.Chain) > 0)
+}
+
+func (l Ledger) stat() string {
+	info, err := os.Stat(l.events())
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 }
 
 func (l Ledger) sealFile() string { return filepath.Join(l.sealDir, "seal") }
@@ -64,7 +80,7 @@ func (l Ledger) readSeal() (seal, error) {
 	switch {
 	case s.Format > gate.Format:
 		return seal{}, &FormatError{s.Format}
-	case err != nil || string(bytes.TrimSpace(sum)) != digest(line):
+	case err != nil || string(bytes.TrimSpace(sum)) != digest(line) || !s.Now.usable() || !s.Next.usable():
 		return seal{}, &DamagedError{"its seal was edited"}
 	}
 	return s, nil
@@ -100,10 +116,13 @@ func (l Ledger) read() ([]byte, mark, error) {
 }
 
 // Peek sums up the session without replaying it, and says how the ledger is
-// damaged if it is. With no gate armed it reads the seal alone.
+// damaged if it is. With no gate armed it reads the seal alone. While findings
+// shut the gate whatever the events say, it takes the file's size and time on trust.
 func (l Ledger) Peek(ctx context.Context) (st gate.Standing, damage string, err error) {
-	if s, err := l.readSeal(); err == nil && s.Format != 0 && s.Next == nil && !s.Now.Standing.Gated {
-		return s.Now.Standing, "", nil
+	if s, err := l.readSeal(); err == nil && s.Format != 0 && s.Next == nil {
+		if st := s.Now.Standing; !st.Gated || st.Open.Count+st.Claimed.Count > 0 && s.Stat != "" && s.Stat == l.stat() {
+			return st, "", nil
+		}
 	}
 	unlock, err := l.lockShared(ctx)
 	if err != nil {
@@ -116,7 +135,8 @@ func (l Ledger) Peek(ctx context.Context) (st gate.Standing, damage string, err 
 		return m.Standing, "", err
 	}
 	if m.Sum == "" { // only the events can still say whether there is a gate
-		m.Standing = l.salvage(m).Standing()
+		s, _ := l.salvage(m)
+		m.Standing = s.Standing()
 	}
 	return m.Standing, damaged.How, nil
 }

@@ -42,8 +42,8 @@ func Waive(ctx context.Context, w *workspace.Workspace, ids []string, as finding
 
 // Finalize ends the session if the gate is open. The Status says whether it was.
 func Finalize(ctx context.Context, w *workspace.Workspace) (*Status, error) {
-	if w.Ledger.Running() || !w.Ledger.Exists() {
-		return Show(ctx, w)
+	if running := w.Ledger.Running(); running || !w.Ledger.Exists() {
+		return show(ctx, w, running, nil)
 	}
 	release, err := w.Hold(ctx)
 	if err != nil {

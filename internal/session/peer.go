@@ -35,8 +35,8 @@ type peerSession struct {
 		Severity       string          `json:"severity"`
 		Category       string          `json:"category"`
 		File           string          `json:"file"`
-		Line           json.Number     `json:"line"`
-		LineStart      json.Number     `json:"line_start"`
+		Line           json.RawMessage `json:"line"`
+		LineStart      json.RawMessage `json:"line_start"`
 		Description    string          `json:"description"`
 		SuggestedFix   string          `json:"suggested_fix"`
 		Status         string          `json:"status"`
@@ -67,14 +67,19 @@ func readPeer(root string) (*peerSession, error) {
 	return &peer, nil
 }
 
+// lineOf reads a line as the builder may have written it: 12, "12" or "12-14". Anything else is 0.
+func lineOf(raw json.RawMessage) (line int) {
+	_, _ = fmt.Sscanf(strings.Trim(string(raw), `"`), "%d", &line)
+	return max(line, 0)
+}
+
 func (p *peerSession) findings() (out []finding.Finding) {
 	const limit = 2000
 	for _, in := range p.Findings {
-		line, _ := cmp.Or(in.Line, in.LineStart).Int64() // none is 0
 		id := strings.Trim(string(in.ID), `"`)
 		f := finding.Finding{
 			Title: ask.Clean(cmp.Or(in.Title, in.Description, id), 200), Severity: finding.Severity(ask.Word(in.Severity)),
-			Category: ask.Clean(in.Category, 40), File: ask.Clean(in.File, 300), Line: int(max(line, 0)),
+			Category: ask.Clean(in.Category, 40), File: ask.Clean(in.File, 300), Line: cmp.Or(lineOf(in.Line), lineOf(in.LineStart)),
 			Why: ask.Clean(in.Description, limit), Fix: ask.Clean(in.SuggestedFix, limit), Section: finding.Issue,
 			Source: finding.Model, Reviewers: []string{peerName}, Fingerprint: ask.Clean(peerName+":"+p.SessionID+":"+id, 200),
 		}

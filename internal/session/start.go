@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"gainsay/internal/ask"
@@ -86,10 +85,8 @@ func start(ctx context.Context, w *workspace.Workspace, s *gate.Session, opts St
 		noteEarlierCommits(ctx, w, opts, base)
 	}
 	g.Task = cmp.Or(g.Task, opts.Task)
-	for _, c := range opts.Criteria {
-		if !slices.Contains(g.Criteria, c) {
-			g.Criteria = append(slices.Clip(g.Criteria), c)
-		}
+	if g.Criteria, err = gate.Join(g.Criteria, opts.Criteria); err != nil {
+		return err
 	}
 	_, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
 		if s.ID != id {

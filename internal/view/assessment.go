@@ -7,6 +7,7 @@ import (
 	"gainsay/internal/assess"
 	"gainsay/internal/gate"
 	"gainsay/internal/markdown"
+	"gainsay/internal/text"
 )
 
 // Assessment writes the result of an assessment.
@@ -27,6 +28,14 @@ func (p *Page) Assessment(res *assess.Result) {
 	p.field("Decision", a.Final.Reason)
 	p.field("Not complete", a.Failure)
 	p.field("Waived", a.WaiverNote)
+	if a.State == gate.AssessmentAwaiting {
+		p.field("Not yet accepted", "this PASS goes against the reviewer's FIX, so it awaits a person.")
+	}
+	for _, check := range res.Checks {
+		if check.Failure != "" {
+			p.item("%s %s %s", p.paint(red, "Check:"), p.name(text.Clip(check.Command, 200)), p.prose(check.Failure))
+		}
+	}
 
 	p.heading(2, bold, "Conditions")
 	for _, c := range a.Conditions {

@@ -152,6 +152,10 @@ const worklistInFull = 10
 
 // Worklist writes findings for an agent to work through.
 func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
+	if st.Decision.Has(gate.LedgerDamaged) {
+		p.Gate(st.Decision)
+		return
+	}
 	if len(todo) == 0 {
 		p.heading(1, green, "No open findings")
 		p.reasons(st.Decision)
@@ -177,7 +181,7 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 func (p *Page) Started(st *session.Status) {
 	p.heading(1, green, "The gate is armed")
 	p.settings(st)
-	if st.Decision.Verdict.Passed() {
+	if d := st.Decision; d.Verdict.Passed() || len(d.Reasons) == 1 && d.Has(gate.AssessmentNeeded) && len(st.Session.Rounds)+len(st.Session.Assessments) == 0 {
 		p.gap()
 		p.line("Do the work, then have it reviewed.")
 		p.Next("gainsay review")

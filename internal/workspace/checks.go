@@ -32,6 +32,9 @@ func (st *Sitting) Check(ctx context.Context, ch *change.Change, again bool) (*c
 	case len(commands) == 0:
 		return ch, nil, nil
 	case known:
+		if slices.ContainsFunc(st.checks.Results, func(r gate.CheckResult) bool { return r.Failure != "" }) {
+			st.Notify("A check has already failed on this content, and is not run again. If the cause lay elsewhere: gainsay review --full")
+		}
 		return ch, st.checks.Results, nil
 	case st.Dry:
 		return ch, nil, nil
