@@ -17,8 +17,11 @@ const (
 	// usersRead and definersRead are how many files are read for one name.
 	usersRead    = 24
 	definersRead = 3
-	// minOdds is the least likely link that is shown.
-	minOdds = 0.2
+	// A use is shown from minOdds. A wrong definition misleads more, so it takes more.
+	minOdds           = 0.2
+	minDefinitionOdds = 0.39
+	// certain is the odds of a link that an import or a scope proves.
+	certain = 0.95
 )
 
 // lead is a query with the files that may answer it, best first.
@@ -243,7 +246,7 @@ func (s *search) offerUses(p *packer, l lead, docs []*document) {
 	sites := s.sites(definition{l.symbol, l.from, l.rivals, l.spread}, docs, l.removed)
 	sure := 0
 	for _, at := range sites {
-		sure += int(when(at.odds >= 0.95 && at.Call, 1))
+		sure += int(when(at.odds >= certain && at.Call, 1))
 	}
 	limit, decay := allSites, 0.06
 	if sure > allSites && l.weight < weightSignature || l.symbol.Kind != outline.Func && !l.removed {
@@ -314,6 +317,9 @@ func offerNamedTests(p *packer, l lead, docs []*document) {
 
 // offerDefinitions offers the one or two definitions that a query's references most likely mean.
 func (s *search) offerDefinitions(p *packer, l lead, docs []*document) {
+	if isBuiltIn(l.name) {
+		l.spread = widespread
+	}
 	var found []piece
 	for _, d := range docs {
 		for _, symbol := range d.defined[l.name] {
@@ -321,8 +327,12 @@ func (s *search) offerDefinitions(p *packer, l lead, docs []*document) {
 			for _, ref := range l.refs {
 				odds = max(odds, s.link(l.from, ref, definition{symbol, d, l.rivals, l.spread}))
 			}
-			if reachable(symbol) && odds >= 2*minOdds {
-				found = append(found, start(d, symbol, "definition of "+qualified(symbol), l.serves, l.weight*odds))
+			if reachable(symbol) && odds >= minDefinitionOdds+when(symbol.Member, 0.2) {
+				why := "definition of " + qualified(symbol)
+				if odds < certain {
+					why = "possible " + why
+				}
+				found = append(found, start(d, symbol, why, l.serves, l.weight*odds))
 			}
 		}
 	}

@@ -38,7 +38,7 @@ var languages = []struct {
 		"README.md":         "parseRange(1)\n",
 		"tool.py":           "parseRange(1)\n",
 	}, []string{
-		"src/View.tsx: possible caller of parseRange", "src/Page.vue: possible caller of parseRange", "src/math/clamp.ts: definition of clamp",
+		"src/View.tsx: possible caller of parseRange", "src/Page.vue: possible caller of parseRange", "src/math/clamp.ts: possible definition of clamp",
 	}},
 	{"ui/button.jsx", "2", files{
 		"ui/button.jsx": "export default function Button() {\n  return OLD\n}\n",
@@ -55,12 +55,13 @@ var languages = []struct {
 		"Cart.java": "class Cart {\n  int total() {\n    return OLD;\n  }\n  private int sum() {\n    return OLD;\n  }\n}\n",
 		"Tax.java":  "class Tax {\n  static int rate() { return other.sum(); }\n}\n",
 		"Pay.kt":    "fun pay(c: Cart) = c.total()\n",
-	}, []string{"Pay.kt: possible caller of Cart.total", "Tax.java: definition of Tax.rate; definition of Tax"}},
+	}, []string{"Pay.kt: possible caller of Cart.total", "Tax.java: definition of Tax.rate; possible definition of Tax"}},
 	{"Cart.cs", "2", files{
 		"Cart.cs": "class Cart\n{\n  public int Total()\n  {\n    return OLD;\n  }\n}\n",
 		"Pay.cs":  "class Pay { int Due(Cart c) => c.Total(); }\n",
 	}, []string{"Pay.cs: possible caller of Cart.Total"}},
-	{"src/cart.rs", "2", files{
+	{"src/cart.rs", "name.clone()", files{
+		"src/item.rs": "impl Item {\n    fn clone(&self) {}\n}\n",
 		"src/cart.rs": "impl Cart {\n    pub fn new() -> u8 {\n        OLD\n    }\n}\n",
 		"src/main.rs": "fn main() { Cart::new(); }\n",
 		"src/list.rs": "fn list(cart: Cart) { Vec::new(); }\n",

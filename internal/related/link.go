@@ -9,6 +9,9 @@ import (
 // maxOverloads is how many definitions of one name in one file are considered.
 const maxOverloads = 16
 
+// likely is the highest odds that circumstantial evidence gives.
+const likely = 0.94
+
 // definition is a symbol in its file, with what the index says of its name.
 type definition struct {
 	outline.Symbol
@@ -143,7 +146,7 @@ func (s *search) linkGlobal(user *document, ref outline.Ref, def definition) flo
 	if ref.Dotted && def.Kind == outline.Func {
 		odds *= 0.6
 	}
-	return min(odds, 0.95)
+	return min(odds, likely)
 }
 
 // widespread is the number of files past which a name is likely to be the standard library's too.
@@ -179,7 +182,7 @@ func (s *search) linkMember(user *document, ref outline.Ref, def definition) flo
 	near := same || user.family == outline.Go && user.dir == def.in.dir
 	odds += when(s.mentions(user.file, def.Owner), 0.25) + when(resembles(ref.Qualifier, def.Owner), 0.25) +
 		0.2*max(when(near, 1), user.importOf(&def.in.source, def.in.pkg)) + 0.05*nearness(user.dir, def.in.dir)
-	return min(odds, 0.95) * throughOtherType(user.family, ref.Qualifier)
+	return min(odds, likely) * throughOtherType(user.family, ref.Qualifier)
 }
 
 // throughOtherType discounts a member that is reached through the name of a type
@@ -193,6 +196,17 @@ func throughOtherType(family outline.Family, qualifier string) float64 {
 		return 0.2
 	}
 	return 0.5
+}
+
+// isBuiltIn reports whether standard libraries commonly have a method of this name.
+func isBuiltIn(name string) bool {
+	switch fold(name) {
+	case "add", "append", "asref", "clear", "clone", "close", "contains", "delete", "equals", "error", "filter", "find", "format",
+		"from", "get", "has", "insert", "into", "isempty", "items", "iter", "join", "keys", "len", "map", "next", "pop", "push",
+		"put", "read", "remove", "replace", "set", "size", "split", "string", "then", "tostring", "update", "values", "write":
+		return true
+	}
+	return false
 }
 
 func hasImplicitSelf(family outline.Family) bool {
