@@ -9,21 +9,19 @@ import (
 	"time"
 
 	"gainsay/internal/gate"
+	"gainsay/internal/github"
 	"gainsay/internal/report"
 	"gainsay/internal/session"
 	"gainsay/internal/view"
 	"gainsay/internal/workspace"
 )
 
-type shipCommands struct {
-	Report reportCmd `cmd:"" group:"Ship:" help:"Write a session as Markdown, JSON, SARIF, HTML or annotations."`
-}
-
 type reportCmd struct {
 	Session string `arg:"" optional:"" help:"An archived session. By default, the current one."`
 	Format  string `default:"markdown" placeholder:"FORMAT" help:"markdown (the default), json, sarif, html or github."`
-	Output  string `short:"o" placeholder:"FILE" help:"Write to FILE, and not to stdout."`
-	List    bool   `help:"List the archived sessions."`
+	Output  string `xor:"to" short:"o" placeholder:"FILE" help:"Write to FILE, and not to stdout."`
+	List    bool   `xor:"to" help:"List the archived sessions."`
+	Post    string `xor:"to" placeholder:"PR" help:"Comment on this pull request, by its number or address, with the open issues that it does not have yet."`
 }
 
 func (c *reportCmd) Run(a *app) error {
@@ -45,6 +43,9 @@ func (c *reportCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if c.Post != "" {
+		return post(a, w, c.Post, r.Session)
+	}
 	r.Version = version()
 	var out bytes.Buffer
 	if err := report.Write(&out, format, r); err != nil {
@@ -60,6 +61,22 @@ func (c *reportCmd) Run(a *app) error {
 	return a.print(struct {
 		File string `json:"file"`
 	}{c.Output}, func(*view.Page) {})
+}
+
+func post(a *app, w *workspace.Workspace, pull string, s *gate.Session) error {
+	hub, err := github.Open(a.ctx, w.Repo.Root)
+	if err != nil {
+		return err
+	}
+	number, err := hub.PullNumber(pull)
+	if err != nil {
+		return err
+	}
+	posted, err := hub.Post(a.ctx, number, s.Findings)
+	if err != nil {
+		return err
+	}
+	return a.print(posted, func(p *view.Page) { p.Posted(number, posted) })
 }
 
 func listSessions(a *app, w *workspace.Workspace) error {

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"gainsay/internal/gate"
+	"gainsay/internal/ship"
+	"gainsay/internal/view"
+	"gainsay/internal/workspace"
+)
+
+type prCmd struct {
+	Base    string     `placeholder:"REF" help:"The branch to merge into. By default that of the open pull request, or else the default branch."`
+	Branch  string     `placeholder:"NEW" help:"Make this branch, and push it in place of the one that is checked out."`
+	Title   string     `placeholder:"TEXT" help:"The title. By default, the subject of the branch's first commit."`
+	Message paragraphs `short:"m" sep:"none" placeholder:"MSG" help:"The message for what is not yet committed. By default, the title."`
+	With    []string   `placeholder:"A" help:"The reviewer, or several as a panel."`
+	Draft   bool       `help:"Open it as a draft."`
+	DryRun  bool       `help:"Say what would happen. Call no model, and change nothing."`
+}
+
+func (*prCmd) Help() string {
+	return `It needs gh. It checks every outgoing commit for secrets, never force-pushes, and never pushes the default branch. After a failure, run it again.
+
+Example:
+
+  gainsay pr --branch retry-uploads -m "Retry failed uploads" --draft`
+}
+
+func (c *prCmd) Run(a *app) error {
+	w, err := a.open()
+	if err != nil {
+		return err
+	}
+	pull, err := c.plan(a, w)
+	if err != nil {
+		return a.refuse(err)
+	}
+	defer pull.Close()
+	var shipped *ship.Shipped
+	if c.DryRun || pull.Empty() {
+		if _, objection := pull.Objection(); objection != nil {
+			return a.refuse(objection)
+		}
+		shipped = pull.Describe(a.ctx)
+	} else if shipped, err = reviewAndShip(a, pull); err != nil {
+		return a.refuse(err)
+	}
+	return a.print(shipped, func(p *view.Page) { p.Shipped(shipped) })
+}
+
+// plan lets a person take up the offer of a new branch.
+func (c *prCmd) plan(a *app, w *workspace.Workspace) (*ship.PullRequest, error) {
+	opts := ship.PullOptions{Base: c.Base, Branch: c.Branch, Title: c.Title, Message: c.Message.String(), With: c.With,
+		Draft: c.Draft, DryRun: c.DryRun, Version: version()}
+	pull, err := ship.Plan(a.ctx, w, opts)
+	if refusal, ok := errors.AsType[*ship.BranchError](err); ok && a.confirm(fmt.Sprintf("%s\nMake the branch %s?", refusal.Message, refusal.Offer), true) {
+		opts.Branch = refusal.Offer
+		return ship.Plan(a.ctx, w, opts)
+	}
+	return pull, err
+}
+
+func reviewAndShip(a *app, pull *ship.PullRequest) (*ship.Shipped, error) {
+	res, err := pull.Review(a.ctx)
+	a.progress.stop()
+	if res != nil && !a.json && res.Round.Outcome == gate.Fix {
+		err = errors.Join(err, a.print(nil, func(p *view.Page) { p.Review(res) }))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if yields, objection := pull.Objection(); objection != nil {
+		question := ""
+		for _, r := range pull.Describe(a.ctx).Reasons {
+			question += r.Message + "\n"
+		}
+		if !yields || !a.confirm(question+"Open the pull request all the same, with these in its body?", false) {
+			return nil, objection
+		}
+	}
+	return pull.Ship(a.ctx)
+}

@@ -1,0 +1,166 @@
+package github
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/finding"
+	"gainsay/internal/markdown"
+	"gainsay/internal/report"
+	"gainsay/internal/secret"
+	"gainsay/internal/text"
+)
+
+// perReview is the most findings in one review. GitHub times out on many more.
+const perReview = 50
+
+// Posted lists findings by what became of them.
+type Posted struct {
+	Inline []string `json:"inline"`
+	// InBody are those with no line in the pull request's diff.
+	InBody []string `json:"inBody"`
+	// Earlier are those that the pull request had already.
+	Earlier []string `json:"earlier"`
+}
+
+type comment struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	Side string `json:"side"`
+	Body string `json:"body"`
+}
+
+type review struct {
+	Commit   string    `json:"commit_id,omitempty"`
+	Event    string    `json:"event"`
+	Body     string    `json:"body"`
+	Comments []comment `json:"comments"`
+}
+
+// place is a line of a file's new version.
+type place struct {
+	path string
+	line int
+}
+
+// Post comments on each issue that is not closed, unless the pull request has that comment already.
+func (r *Repo) Post(ctx context.Context, number int, findings []*finding.Finding) (*Posted, error) {
+	var pull struct{ Head struct{ SHA string } }
+	if err := r.query(ctx, &pull, r.api(number, "")...); err != nil {
+		return nil, err
+	}
+	lines, err := r.diffLines(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	marks, err := r.marks(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	posted := &Posted{Inline: []string{}, InBody: []string{}, Earlier: []string{}}
+	var todo []*finding.Finding
+	for _, f := range finding.Sorted(findings) {
+		switch {
+		case f.State == finding.Closed || f.Section != finding.Issue:
+		case marks[mark(f)]:
+			posted.Earlier = append(posted.Earlier, f.ID)
+		default:
+			todo = append(todo, f)
+		}
+	}
+	for len(todo) > 0 {
+		next, inline, inBody := compose(todo, lines)
+		next.Commit = pull.Head.SHA
+		err := r.send(ctx, "POST", number, "/reviews", next)
+		if err != nil && len(inline) > 0 && strings.Contains(err.Error(), "HTTP 422") {
+			lines = nil // the diff has moved, and one stray line fails the whole review
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		posted.Inline, posted.InBody = append(posted.Inline, inline...), append(posted.InBody, inBody...)
+		todo = todo[len(inline)+len(inBody):]
+	}
+	return posted, nil
+}
+
+// compose makes a review of as many of the first findings as one can hold.
+func compose(todo []*finding.Finding, lines map[place]string) (out review, inline, inBody []string) {
+	const headRoom = 200
+	out.Event, out.Comments = "COMMENT", []comment{} // the only kind that is allowed on one's own pull request
+	for i, f := range todo[:min(len(todo), perReview)] {
+		body := report.Comment(f) + "\n" + mark(f) + "\n"
+		if line, ok := lines[place{f.File, f.Line}]; ok && sameLine(f, line) {
+			out.Comments, inline = append(out.Comments, comment{f.File, f.Line, "RIGHT", body}), append(inline, f.ID)
+			continue
+		}
+		if body = "\n---\n\n" + markdown.Code(text.Clip(f.Place(), 400)) + "\n\n" + body; i > 0 && len(out.Body)+len(body)+headRoom > MaxBody {
+			break
+		}
+		out.Body, inBody = out.Body+body, append(inBody, f.ID)
+	}
+	head := "gainsay reports " + text.Count(len(inline)+len(inBody), "finding") + "."
+	if len(inBody) > 0 {
+		head += " What follows has no line in this diff."
+	}
+	out.Body = head + "\n" + out.Body
+	return out, inline, inBody
+}
+
+// sameLine reports whether the pull request has the code that was reviewed there, and not an edit of it.
+func sameLine(f *finding.Finding, line string) bool {
+	for _, row := range f.Code {
+		if row.Number == f.Line && row.Mark != "-" {
+			seen, clipped := strings.CutSuffix(strings.TrimSpace(row.Text), "…")
+			line = strings.TrimSpace(secret.Mask(line))
+			return line == seen || clipped && strings.HasPrefix(line, seen)
+		}
+	}
+	return true
+}
+
+const markStart = "<!-- gainsay:finding "
+
+// mark is an unseen line that names a finding in any session.
+func mark(f *finding.Finding) string {
+	sum := sha256.Sum256([]byte(f.Fingerprint))
+	return fmt.Sprintf("%s%x -->", markStart, sum[:8])
+}
+
+func (r *Repo) marks(ctx context.Context, number int) (map[string]bool, error) {
+	marks := map[string]bool{}
+	for _, part := range []string{"comments", "reviews"} {
+		written, err := list[struct{ Body string }](ctx, r, number, part)
+		if err != nil {
+			return nil, err
+		}
+		for _, w := range written {
+			for _, line := range slices.DeleteFunc(text.Lines(w.Body), func(line string) bool { return !strings.HasPrefix(line, markStart) }) {
+				marks[line] = true
+			}
+		}
+	}
+	return marks, nil
+}
+
+// diffLines returns the lines that can take a comment.
+func (r *Repo) diffLines(ctx context.Context, number int) (map[place]string, error) {
+	files, err := list[struct{ Filename, Patch string }](ctx, r, number, "files")
+	lines := map[place]string{}
+	for _, f := range files {
+		at := place{path: f.Filename}
+		for _, line := range text.Lines(f.Patch) {
+			if strings.HasPrefix(line, "@@") {
+				_, start, _ := strings.Cut(line, " +")
+				_, _ = fmt.Sscanf(start, "%d", &at.line) // a wrong number is caught by sameLine
+			} else if strings.HasPrefix(line, "+") || strings.HasPrefix(line, " ") {
+				lines[at] = line[1:]
+				at.line++
+			}
+		}
+	}
+	return lines, err
+}
