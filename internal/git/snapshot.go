@@ -85,8 +85,9 @@ func (s *Store) Worktree(ctx context.Context, c Capture) (Snapshot, error) {
 	if snap.Tree, err = s.Edit(ctx, head, append(known, read...)); err != nil {
 		return Snapshot{}, err
 	}
-	// The memo is true only if no file changed while git was reading.
-	if s.keeps && key != "" && key == s.fingerprint(head, known, unread) {
+	// The memo is true only if no file changed while git was reading, and lasts only if `git gc` can take none of its blobs.
+	borrowed := slices.ContainsFunc(read, func(b diff.Blob) bool { return b.ID != "" && !s.holds(b.ID) })
+	if s.keeps && !borrowed && key != "" && key == s.fingerprint(head, known, unread) {
 		err = disk.Replace(last, []byte(key+snap.Tree))
 	}
 	return snap, err
