@@ -56,9 +56,11 @@ func (r *Repo) Follow(ctx context.Context, pin Pin) (string, error) {
 		own[c.id], own[c.stamp] = true, true
 	}
 	commits, err := r.history(ctx, head, "^"+base)
+	// What builds on the work holds the work. The base and all before it are no part of that, whoever made them.
+	work := map[string]bool{}
 	for _, c := range slices.Backward(commits) { // parents first
-		if own[c.id] || own[c.stamp] || slices.ContainsFunc(c.parents, func(p string) bool { return own[p] }) {
-			own[c.id] = true
+		if own[c.id] || own[c.stamp] || slices.ContainsFunc(c.parents, func(p string) bool { return work[p] }) {
+			work[c.id] = true
 		} else {
 			base = c.id
 		}
