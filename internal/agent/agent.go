@@ -34,9 +34,7 @@ func (c Caller) Actor() gate.Actor {
 
 // Detect reads the environment. A person is a terminal on stdin with no agent's marker.
 func Detect(getenv func(string) string, terminal bool) Caller {
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return getenv(name) != "" })
-	}
+	has := environment(getenv).has
 	var c Caller
 	// Claude Code comes last because its markers are inherited by the agents that it starts.
 	switch {
@@ -47,10 +45,51 @@ func Detect(getenv func(string) string, terminal bool) Caller {
 	case has("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"):
 		c.Owner = gate.Owner{ID: getenv("CLAUDE_CODE_SESSION_ID"), Vendor: Anthropic}
 	default:
-		c.Person = terminal && !has("AI_AGENT", "CURSOR_AGENT", "OPENCODE", "ANTIGRAVITY_AGENT", backend.NestedEnv)
+		c.Person = terminal && !has("AI_AGENT") && !environment(getenv).otherAgent()
 	}
 	return c
 }
+
+// ShellEnv is set, by the session-start hook, for the commands that Claude Code's model runs.
+const ShellEnv = "GAINSAY_AGENT_SHELL"
+
+type environment func(string) string
+
+func (e environment) has(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return e(name) != "" })
+}
+
+func (e environment) otherAgent() bool {
+	return e.has("CURSOR_AGENT", "OPENCODE", "ANTIGRAVITY_AGENT", ShellEnv, backend.NestedEnv)
+}
+
+// OfHook returns the maker of the host that runs a hook for this session, or "".
+func OfHook(getenv func(string) string, session string) string {
+	switch {
+	case session == "":
+	case getenv("CLAUDE_CODE_SESSION_ID") == session:
+		return Anthropic
+	case getenv("GEMINI_SESSION_ID") == session:
+		return Google
+	case getenv("PLUGIN_ROOT") != "":
+		return OpenAI
+	}
+	return ""
+}
+
+// Attended reports, in one of Claude Code's hooks, whether the session is an interactive one.
+func Attended(getenv func(string) string) bool { return getenv("CLAUDE_CODE_SESSION_ATTENDED") == "1" }
+
+// Nested reports, in one of Claude Code's hooks, whether an agent started that
+// Claude Code. The session's id cannot tell, because `claude --continue` keeps it.
+func Nested(getenv func(string) string) bool {
+	e := environment(getenv)
+	// Claude Code gives CLAUDE_CODE_EXECPATH to its model's commands, and not to its hooks.
+	return e.otherAgent() || Detect(getenv, false).slashless() || e.has("CLAUDE_CODE_EXECPATH") && !Attended(getenv)
+}
+
+// slashless reports whether the caller's host lacks gainsay's slash commands.
+func (c Caller) slashless() bool { return c.Vendor == OpenAI || c.Vendor == Google }
 
 // NeedPerson refuses the caller unless it is a person. what says what was
 // asked, typed is the slash command for it, and next the terminal's command.
@@ -58,6 +97,10 @@ func (c Caller) NeedPerson(what, typed, next string) error {
 	if c.Person {
 		return nil
 	}
+	how := "type " + typed + ", or to run"
+	if c.slashless() {
+		how = "run"
+	}
 	return &gate.Refusal{Code: gate.AwaitingPerson, Next: next,
-		Message: "Only a person can " + what + ". Ask the user to type " + typed + ", or to run this in a terminal of their own."}
+		Message: "Only a person can " + what + ". Ask the user to " + how + " this in a terminal of their own."}
 }

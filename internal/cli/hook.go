@@ -4,12 +4,18 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
+	"github.com/alecthomas/kong"
+
+	"gainsay/internal/agent"
 	"gainsay/internal/gate"
 	"gainsay/internal/host"
 )
 
 type hostCommands struct {
+	Docs docsCmd `cmd:"" group:"Set up:" help:"Print a page of the manual."`
+	MCP  mcpCmd  `cmd:"" group:"Set up:" help:"Serve the builder's commands as MCP tools, on stdin and stdout."`
 	Hook hookCmd `cmd:"" group:"Set up:" help:"Answer a host's hook. Only a host calls this."`
 }
 
@@ -19,13 +25,32 @@ func answerHook(args []string) bool {
 	if len(args) == 0 || args[0] != "hook" || slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 		return false
 	}
-	host.Hook(context.Background(), append(args, "")[1], os.Stdin, os.Stdout)
+	host.Hook(context.Background(), append(args, "")[1], os.Stdin, os.Stdout, host.Program{Run: runForHook, Flags: flagsOf})
 	return true
+}
+
+func runForHook(ctx context.Context, dir string, caller agent.Caller, args ...string) (output string, ok bool) {
+	var stdout, stderr strings.Builder
+	code := Run(ctx, args, Env{Dir: dir, Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Caller: caller})
+	return stderr.String() + stdout.String(), code == exitDone
+}
+
+// flagsOf returns the flags of a command, and whether each takes a value.
+func flagsOf(command string) map[string]bool {
+	flags := map[string]bool{"help": false}
+	for _, node := range kong.Must(&root{}).Model.Children {
+		for _, flag := range node.Flags {
+			if node.Name == command {
+				flags[flag.Name] = !flag.IsBool()
+			}
+		}
+	}
+	return flags
 }
 
 // hookCmd exists for the help text.
 type hookCmd struct {
-	Event string `arg:"" help:"The event, such as stop."`
+	Event string `arg:"" help:"stop, session-start, session-end, guard or typed."`
 }
 
 func (*hookCmd) Run() error {

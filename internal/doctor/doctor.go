@@ -62,6 +62,9 @@ const (
 // Run checks the workspace. With call, it also puts one tiny question to each usable reviewer.
 func Run(ctx context.Context, w *workspace.Workspace, call bool) *Report {
 	r := &Report{}
+	gates := make(chan []Check, 1)
+	go func() { gates <- hosts(ctx, w.Repo.Root) }()
+	defer func() { r.Checks = append(r.Checks, <-gates...) }()
 	version, err := w.Repo.Output(ctx, "version")
 	r.add(repository, "git", strings.TrimPrefix(version, "git ")+", in "+w.Repo.Root, err)
 

@@ -10,10 +10,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"gainsay/internal/agent"
 	"gainsay/internal/backend"
+	"gainsay/internal/gate"
+	"gainsay/internal/text"
 )
 
 const (
@@ -33,6 +36,19 @@ type input struct {
 	// Only Codex sends TurnID, and only Claude Code PromptID.
 	TurnID   string `json:"turn_id"`
 	PromptID string `json:"prompt_id"`
+
+	Transcript string `json:"transcript_path"`
+	// Source says why a session starts: startup, resume, compact, clear or fork.
+	Source string `json:"source"`
+	// Command and Args are a slash command, as it was typed.
+	Command string `json:"command_name"`
+	Args    string `json:"command_args"`
+	Tool    string `json:"tool_name"`
+	Call    struct {
+		Command string `json:"command"`
+		File    string `json:"file_path"`
+		Dir     string `json:"dir_path"`
+	} `json:"tool_input"`
 }
 
 // continuing reports whether the turn has been blocked before. A host that does not say is taken to be in one.
@@ -47,18 +63,38 @@ func (in input) vendor() string {
 	case in.PromptID != "":
 		return agent.Anthropic
 	}
-	return ""
+	return agent.OfHook(os.Getenv, in.SessionID)
 }
+
+func (in input) owner() gate.Owner { return gate.Owner{ID: in.SessionID, Vendor: in.vendor()} }
 
 // reply is what a host gets back. The zero value prints nothing.
 type reply struct {
-	Decision      string `json:"decision,omitempty"`
-	Reason        string `json:"reason,omitempty"`
-	SystemMessage string `json:"systemMessage,omitempty"`
+	Decision      string   `json:"decision,omitempty"`
+	Reason        string   `json:"reason,omitempty"`
+	SystemMessage string   `json:"systemMessage,omitempty"`
+	Specific      specific `json:"hookSpecificOutput,omitzero"`
+}
+
+// specific is the part of a reply that depends on the event.
+type specific struct {
+	Event string `json:"hookEventName"`
+	// Context goes to the model.
+	Context          string `json:"additionalContext,omitempty"`
+	Permission       string `json:"permissionDecision,omitempty"`
+	PermissionReason string `json:"permissionDecisionReason,omitempty"`
+}
+
+// Program is the command line, through which hooks carry out commands.
+type Program struct {
+	// Run returns all that a command printed, and whether it succeeded.
+	Run func(ctx context.Context, dir string, caller agent.Caller, args ...string) (output string, ok bool)
+	// Flags returns the long flags of a command, and whether each takes a value.
+	Flags func(command string) map[string]bool
 }
 
 // Hook answers one event.
-func Hook(ctx context.Context, event string, stdin io.Reader, stdout io.Writer) {
+func Hook(ctx context.Context, event string, stdin io.Reader, stdout io.Writer, program Program) {
 	var out reply
 	defer func() {
 		if p := recover(); p != nil {
@@ -75,9 +111,18 @@ func Hook(ctx context.Context, event string, stdin io.Reader, stdout io.Writer) 
 	defer cancel()
 	switch event {
 	case "stop":
-		out = stop(ctx, read(stdin))
+		out = stop(ctx, asOwner(ctx, read(stdin)))
+	case "session-start":
+		out = sessionStart(ctx, read(stdin), program)
+	case "session-end":
+		sessionEnd(ctx, read(stdin))
+	case "guard":
+		out = guard(read(stdin))
+	case "typed":
+		out = typed(ctx, read(stdin), program)
 	default:
-		out.SystemMessage = fmt.Sprintf("gainsay has no %.40q hook. The plugin may be newer than the program; upgrade gainsay.", event)
+		out.SystemMessage = fmt.Sprintf("gainsay has no %.40q hook, so the gate may be OFF. The plugin is newer than the program; "+
+			"upgrade gainsay with `go install ./cmd/gainsay` in its folder, or from a release archive.", event)
 	}
 }
 
@@ -99,4 +144,15 @@ func read(stdin io.Reader) (in input) {
 	here, _ := os.Getwd()
 	in.Cwd = cmp.Or(in.Cwd, here)
 	return in
+}
+
+// brief keeps the start of a command's output and its last line, the next step.
+// Claude Code swaps context of more than 10,000 characters for a file's name.
+func brief(output string) string {
+	const limit = 6000
+	output = strings.TrimSpace(output)
+	if len(output) <= limit {
+		return output
+	}
+	return text.Clip(output, limit) + "\n" + text.Clip(output[strings.LastIndex(output, "\n")+1:], 300)
 }

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"gainsay/internal/mcp"
+)
+
+type mcpCmd struct {
+	Dir string `arg:"" optional:"" type:"existingdir" help:"The repository, for a client that starts its servers elsewhere."`
+}
+
+func (c *mcpCmd) Run(a *app) error {
+	server := mcp.Server{Version: version(), Beat: 5 * time.Second, Run: func(ctx context.Context, call mcp.Call) int {
+		return Run(ctx, call.Args, Env{Dir: a.path(c.Dir), Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, Caller: call.Caller})
+	}}
+	a.printed = true // stdout is the protocol's
+	return server.Serve(a.ctx, a.Stdin, a.Stdout)
+}

@@ -1,0 +1,139 @@
+// Package mcp serves the builder's commands as Model Context Protocol tools. It
+// is how an agent in a sandbox reaches the ledger and the reviewers. Each tool
+// only writes a command line, so it does what the command does. No caller is a person.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"gainsay/internal/agent"
+	"gainsay/internal/backend"
+	"gainsay/internal/gate"
+)
+
+const instructions = "gainsay has a second model review your change, and a gate that holds you until its blockers are closed. " +
+	"When a message says to run `gainsay NAME`, call the tool NAME here instead of the shell. " +
+	"The loop: start, work, review, fix, resolve, review, finalize. Only the user can waive, abandon or trust, in a terminal."
+
+// exitIncomplete is the exit code of a command that could not complete.
+const exitIncomplete = 3
+
+// Call is one command line to run.
+type Call struct {
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Caller         agent.Caller
+}
+
+// Server runs tools through Run, which returns the command's exit code.
+type Server struct {
+	Version string
+	Run     func(context.Context, Call) int
+	// Beat is the time between progress notifications.
+	Beat time.Duration
+
+	// life ends when the client goes away.
+	life    context.Context
+	running sync.WaitGroup
+}
+
+// Serve answers one client until it goes away. No command outlives it.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	server := sdk.NewServer(&sdk.Implementation{Name: "gainsay", Version: s.Version},
+		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
+	if os.Getenv(backend.NestedEnv) == "" { // a reviewer gets no tools
+		s.addTools(server)
+	}
+	var end context.CancelFunc
+	s.life, end = context.WithCancel(ctx)
+	defer s.running.Wait()
+	defer end()
+	err := server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
+	if ctx.Err() != nil {
+		return nil // a signal is how hosts end a server
+	}
+	return err
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
+
+// call runs a tool's command. A command that its client has stopped waiting for
+// runs on, so that a second call gets the result without a second model call.
+func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest, line commandLine) (*sdk.CallToolResult, error) {
+	var stdout, stderr output
+	done := make(chan int, 1)
+	s.running.Go(func() {
+		done <- s.Run(s.life, Call{Args: line.words(), Stdin: strings.NewReader(line.stdin), Stdout: &stdout, Stderr: &stderr, Caller: caller(req)})
+	})
+	beat := time.NewTicker(s.Beat)
+	defer beat.Stop()
+	for n := 1.0; ; n++ {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case code := <-done:
+			// Findings and a shut gate are results. A refusal and a review that did not complete are not.
+			failed := code != 0 && stdout.String() == "" || code == exitIncomplete && req.Params.Name == "review"
+			return &sdk.CallToolResult{IsError: failed, Content: []sdk.Content{&sdk.TextContent{Text: stderr.String() + stdout.String()}}}, nil
+		case <-beat.C:
+			if token := req.Params.GetProgressToken(); token != nil {
+				// If the client has gone, ctx says so next.
+				_ = req.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: n, Message: cmp.Or(stderr.lastLine(), "working")})
+			}
+		}
+	}
+}
+
+// caller names the agent behind a request. The session ids in this process's
+// environment are no guide: a host keeps its servers across /clear.
+func caller(req *sdk.CallToolRequest) agent.Caller {
+	var client string
+	if info := req.ClientInfo(); info != nil {
+		client = info.Name
+	}
+	var owner gate.Owner
+	switch {
+	case strings.HasPrefix(client, "codex"):
+		owner.Vendor = agent.OpenAI
+		owner.ID, _ = req.Params.Meta["sessionId"].(string)
+	case strings.HasPrefix(client, "claude"):
+		owner.Vendor = agent.Anthropic
+	case strings.HasPrefix(client, "gemini"):
+		owner.Vendor = agent.Google
+	}
+	return agent.Caller{Owner: owner}
+}
+
+// output collects a stream that is read while it is written.
+type output struct {
+	mu sync.Mutex
+	b  strings.Builder
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.b.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.b.String()
+}
+
+func (o *output) lastLine() string {
+	all := strings.TrimSpace(o.String())
+	return all[strings.LastIndex(all, "\n")+1:]
+}
