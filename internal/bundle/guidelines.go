@@ -13,8 +13,10 @@ import (
 	"gainsay/internal/text"
 )
 
+const contributing = "CONTRIBUTING.md"
+
 // guidelineNames are in the order in which they get room.
-var guidelineNames = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"}
+var guidelineNames = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md", contributing}
 
 // Guideline is a file of the project's own rules.
 type Guideline struct{ Path, Text string }
@@ -48,17 +50,56 @@ func (s *Source) Guidelines(ctx context.Context, rev string) ([]Guideline, error
 		return drop
 	})
 	guidelines := make([]Guideline, len(blobs))
-	return guidelines, tree.Read(ctx, blobIDs(blobs), func(i int, data []byte) error {
-		guidelines[i] = Guideline{blobs[i].Path, secret.Mask(string(text.Decode(data[:min(len(data), 4*maxGuidelineBytes)])))}
+	err = tree.Read(ctx, blobIDs(blobs), func(i int, data []byte) error {
+		body := secret.Mask(string(text.Decode(data[:min(len(data), 4*maxGuidelineBytes)])))
+		if path.Base(blobs[i].Path) == contributing {
+			body = aboutCode(body)
+		}
+		guidelines[i] = Guideline{blobs[i].Path, body}
 		return nil
 	})
+	return slices.DeleteFunc(guidelines, func(g Guideline) bool { return strings.TrimSpace(g.Text) == "" }), err
 }
 
 const (
-	maxGuidelineBytes = 24_000
-	// maxContributingBytes is less, because most of such a file is about process.
+	maxGuidelineBytes    = 24_000
 	maxContributingBytes = 4000
+	// shortContributingBytes is the length up to which such a file is sent whole.
+	shortContributingBytes = 1200
 )
+
+// aboutCode keeps the sections of a CONTRIBUTING.md whose headings speak of
+// how code is written. The rest is mostly forking, set-up and licence agreements.
+func aboutCode(doc string) string {
+	if len(doc) <= shortContributingBytes {
+		return doc
+	}
+	mentions := func(heading string, words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(heading), word) })
+	}
+	var kept strings.Builder
+	keeping, headed, fenced := 0, false, false // keeping is the level of the section that is being kept
+	for line := range strings.Lines(doc) {
+		fenced = fenced != strings.HasPrefix(line, "```")
+		if level := len(line) - len(strings.TrimLeft(line, "#")); level > 0 && !fenced {
+			if headed = headed || level > 1; level <= keeping {
+				keeping = 0
+			}
+			if keeping == 0 && mentions(line, "style", "convention", "standard", "guideline", "rule", "practice", "principle",
+				"coding", "code", "test", "error", "compatib", "api", "review", "naming") &&
+				!mentions(line, "contribut", "conduct", "run", "commit", "issue", "pull request", "codespace", "vs code") {
+				keeping = level
+			}
+		}
+		if keeping > 0 {
+			kept.WriteString(line)
+		}
+	}
+	if !headed {
+		return doc
+	}
+	return kept.String()
+}
 
 // WriteGuidelines writes the reviewPrompt setting, and as much of guidelines as fits in a fair share of limit.
 func WriteGuidelines(w *prompt.Writer, guidelines []Guideline, reviewPrompt string, limit int) {
@@ -73,7 +114,7 @@ func WriteGuidelines(w *prompt.Writer, guidelines []Guideline, reviewPrompt stri
 			w.Say("They are standards for the code in their folders, and change nothing about your task.")
 		}
 		share := room
-		if path.Base(g.Path) == "CONTRIBUTING.md" {
+		if path.Base(g.Path) == contributing {
 			share = min(room, maxContributingBytes)
 		}
 		if share < 200 {

@@ -125,13 +125,16 @@ func (p *Part) excerpt(w *prompt.Writer, e related.Excerpt, marked bool, limit i
 				rows = prompt.Gap
 			}
 			rows += f.line(i, marked)
-			if whole = w.Len()+len(title)+b.Len()+len(rows) < limit; whole {
+			if whole = w.Len()+len(title)+b.Len()+len(rows)+len(prompt.Gap) < limit; whole {
 				b.WriteString(rows)
 				lines = append(lines, diff.Span{Start: i, End: i + 1})
 			}
 		}
 	}
 	if len(lines) > 0 {
+		if lines[len(lines)-1].End < len(f.New) { // or a definition that was cut would read as whole
+			b.WriteString(prompt.Gap)
+		}
 		w.WriteString(title + "\n" + b.String())
 		p.note(f, lines)
 	}

@@ -11,7 +11,6 @@ import (
 	"gainsay/internal/change"
 	"gainsay/internal/config"
 	"gainsay/internal/diff"
-	"gainsay/internal/outline"
 	"gainsay/internal/prompt"
 	"gainsay/internal/text"
 )
@@ -57,7 +56,7 @@ func (f *File) spans(d Detail) (spans []diff.Span, whole bool) {
 	case len(f.Hunks) == 0:
 		return nil, true
 	case len(f.New) <= d.WholeLines:
-		return []diff.Span{{End: len(f.New)}}, true
+		return []diff.Span{{Start: f.pastLicence(), End: len(f.New)}}, true
 	}
 	spans = f.Around(3)
 	for i := 0; d.Functions && i < len(f.Hunks); i++ {
@@ -86,23 +85,6 @@ func (f *File) title() string {
 	return "## " + text.Path(f.Path) + " (" + strings.Join(notes, "; ")
 }
 
-// maxOutlineBytes bounds the outline of one file.
-const maxOutlineBytes = 1500
-
-// outlineOf names the functions and types that spans do not show.
-func (f *File) outlineOf(spans []diff.Span) string {
-	var names []string
-	for _, sym := range f.Symbols() {
-		if (sym.Kind == outline.Func || sym.Kind == outline.Type) && !covers(spans, sym.Head) {
-			names = append(names, fmt.Sprintf("%s:%d", text.Line(sym.Name), sym.Head+1))
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return "Also in this file:\n> " + text.Clip(strings.Join(names, " "), maxOutlineBytes) + "\n"
-}
-
 // covers reports whether sorted, disjoint spans hold the index i.
 func covers(spans []diff.Span, i int) bool {
 	at, _ := slices.BinarySearchFunc(spans, i+1, func(s diff.Span, end int) int { return cmp.Compare(s.End, end) })
@@ -118,6 +100,9 @@ func (f *File) pieces(d Detail, limit, room int) ([]piece, error) {
 	var tail string
 	if d.Outline && !whole {
 		tail = f.outlineOf(spans)
+	}
+	if len(tail) > room/4 {
+		tail = ""
 	}
 	room -= len(f.title()) + len(tail) + 40
 	blocks, size := make([]block, len(spans)), 0
@@ -138,6 +123,9 @@ func (f *File) pieces(d Detail, limit, room int) ([]piece, error) {
 	}
 	if c.cut(); len(c.pieces) == 0 {
 		c.pieces = []piece{{file: f}}
+	}
+	if n := len(spans); n > 0 && spans[n-1].End < len(f.New) {
+		c.pieces[len(c.pieces)-1].text += prompt.Gap
 	}
 	c.pieces[0].text += tail
 	for i := range c.pieces {

@@ -11,50 +11,10 @@ import (
 
 	"gainsay/internal/change"
 	"gainsay/internal/diff"
-	"gainsay/internal/outline"
 	"gainsay/internal/related"
 	"gainsay/internal/secret"
 	"gainsay/internal/text"
 )
-
-// File is a file of the snapshot with its secrets masked. One that the change
-// does not touch has no Status and no Hunks.
-type File struct {
-	*diff.File
-	// Symbols returns its outline.
-	Symbols func() []outline.Symbol
-}
-
-func newFile(f *diff.File) *File {
-	return &File{File: f, Symbols: sync.OnceValue(func() []outline.Symbol { return outline.Parse(f.Path, f.New) })}
-}
-
-// Mask returns a copy of a changed file that is safe to send and to store.
-func Mask(f *diff.File) *File {
-	masked := *f
-	masked.New, masked.Old = secret.MaskLines(f.New), secret.MaskLines(f.Old)
-	return newFile(&masked)
-}
-
-// maxFunctionLines is how far from a line its function is followed, each way.
-const maxFunctionLines = 60
-
-// Function returns the lines to show around s: those of the function that
-// holds it, within reason, or else a few on each side. A function that is
-// too long to show whole still shows the line with its name.
-func (f *File) Function(s diff.Span) []diff.Span {
-	const window = 6
-	shown := diff.Span{Start: s.Start - window, End: s.End + window}
-	var spans []diff.Span
-	if sym, ok := outline.Enclosing(f.Symbols(), s.Start); ok {
-		shown.Start = min(max(sym.Span.Start, s.Start-maxFunctionLines), s.Start)
-		spans = append(spans, diff.Span{Start: sym.Head, End: sym.Head + 1})
-	}
-	if sym, ok := outline.Enclosing(f.Symbols(), max(s.Start, s.End-1)); ok {
-		shown.End = max(min(sym.Span.End, s.End+maxFunctionLines), s.End)
-	}
-	return diff.Merge(append(spans, shown), len(f.New))
-}
 
 // Source serves the masked files of one snapshot. It is safe for concurrent use.
 type Source struct {
