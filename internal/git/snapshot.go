@@ -85,12 +85,26 @@ func (s *Store) Worktree(ctx context.Context, c Capture) (Snapshot, error) {
 	if snap.Tree, err = s.Edit(ctx, head, append(known, read...)); err != nil {
 		return Snapshot{}, err
 	}
-	// The memo is true only if no file changed while git was reading, and lasts only if `git gc` can take none of its blobs.
-	borrowed := slices.ContainsFunc(read, func(b diff.Blob) bool { return b.ID != "" && !s.holds(b.ID) })
-	if s.keeps && !borrowed && key != "" && key == s.fingerprint(head, known, unread) {
+	// The memo is true only if no file changed while git was reading.
+	if s.keeps && key != "" && key == s.fingerprint(head, known, unread) && s.own(ctx, read) == nil {
 		err = disk.Replace(last, []byte(key+snap.Tree))
 	}
 	return snap, err
+}
+
+// own copies the blobs that git found in the repository, where `git gc` may take them from.
+func (s *Store) own(ctx context.Context, blobs []diff.Blob) error {
+	var ids []string
+	for _, b := range blobs {
+		if b.ID != "" && !s.holds(b.ID) {
+			ids = append(ids, b.ID)
+		}
+	}
+	w := &objectWriter{store: s}
+	return s.Read(ctx, ids, func(_ int, data []byte) error {
+		_, err := w.write("blob", data)
+		return err
+	})
 }
 
 func (s *Store) holds(id string) bool {
