@@ -131,7 +131,9 @@ func read(stdin io.Reader) (in input) {
 	got := make(chan input, 1)
 	go func() {
 		var in input
-		_ = json.NewDecoder(io.LimitReader(stdin, maxInputBytes)).Decode(&in)
+		if json.NewDecoder(io.LimitReader(stdin, maxInputBytes)).Decode(&in) != nil {
+			in.StopHookActive = nil // a value of the wrong type reads as false, which would begin a turn at every stop
+		}
 		got <- in
 	}()
 	select {
