@@ -144,10 +144,10 @@ func (l Ledger) write(now mark, head, tail []byte, s *gate.Session) error {
 			return err
 		}
 	}
-	err := l.writeSeal(seal{Now: next, Stat: l.stat()})
+	_ = l.writeSeal(seal{Now: next, Stat: l.stat()}) // the write has happened: the first seal names it too
 	viewing.Wait()
 	l.writeView(view)
-	return err
+	return nil
 }
 
 // extend makes tail follow the first size bytes of a file.
