@@ -26,8 +26,7 @@ const (
 )
 
 const (
-	maxProse     = 2000
-	relatedBytes = 16_000
+	maxProse = 2000
 )
 
 // answer is what the reviewer returns.
@@ -104,7 +103,7 @@ func crossExamine(ctx context.Context, sit *workspace.Sitting, opts Options, a *
 	var excerpts []related.Excerpt
 	guidelines, err := source.Guidelines(ctx, base)
 	if err == nil && sit.Policy.ContextScope == config.ContextRepo && len(source.Files) > 0 {
-		excerpts, err = source.Related(ctx, source.Files, relatedBytes)
+		excerpts, err = source.Related(ctx, source.Files, related.Budget)
 	}
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/prompt"
+	"gainsay/internal/related"
 	"gainsay/internal/secret"
 	"gainsay/internal/text"
 	"gainsay/internal/workspace"
@@ -18,12 +19,11 @@ import (
 
 // Budgets for related code, in bytes.
 const (
-	relatedFirst = 16_000
 	// A later round gets relatedLater, and relatedPerLine for each new line.
 	relatedLater   = 2000
 	relatedPerLine = 60
 	// relatedParts is how many times the budget a change of many files may take.
-	relatedParts = 4
+	relatedParts = 3
 )
 
 // gather reads the guidelines and the related code, once for all reviewers.
@@ -39,12 +39,12 @@ func (r *round) gather(ctx context.Context) (err error) {
 		guidelines <- err
 	}()
 	if r.context == config.ContextRepo && len(r.files) > 0 && r.sit.Scope.Kind != gate.ScopeAll {
-		budget := relatedFirst
+		budget := related.Budget
 		if r.later {
 			budget = relatedLater
 			for _, f := range r.files {
 				added, _ := f.Stat()
-				budget = min(budget+added*relatedPerLine, relatedFirst)
+				budget = min(budget+added*relatedPerLine, related.Budget)
 			}
 		}
 		r.excerpts, err = r.source.Related(ctx, r.files, budget*min(1+len(r.files)/60, relatedParts))
