@@ -56,7 +56,7 @@ func (g *armed) owns(ctx context.Context, in input) bool {
 func stop(ctx context.Context, in input) reply {
 	g, err := findGate(ctx, in.Cwd)
 	if err != nil {
-		return notDone("The gate could not be checked: " + ask.Explain(err))
+		return unchecked(err)
 	}
 	if g == nil || !g.owns(ctx, in) {
 		return reply{}
@@ -68,14 +68,22 @@ func stop(ctx context.Context, in input) reply {
 	}
 
 	var look *workspace.Look
-	answer := g.standing.Stop(gate.Facts{Running: g.ledger.Running(), Damage: g.damage, Is: func(stamp gate.Stamp) bool {
+	facts := gate.Facts{Running: g.ledger.Running(), Damage: g.damage, Is: func(stamp gate.Stamp) bool {
 		if look == nil && err == nil {
 			look, err = g.look(ctx)
 		}
 		return err == nil && (look.Is(stamp) || g.untouched(look, stamp))
-	}}, turn.Blocks)
+	}}
+	answer := g.standing.Stop(facts, turn.Blocks)
 	if look != nil {
 		defer look.Close()
+	}
+	if answer == (gate.Stop{}) {
+		if _, facts.Damage, err = g.ledger.Verify(ctx); err != nil {
+			return unchecked(err)
+		} else if facts.Damage != "" {
+			answer = g.standing.Stop(facts, turn.Blocks)
+		}
 	}
 
 	if answer.Block != "" {
@@ -117,5 +125,7 @@ func (g *armed) look(ctx context.Context) (*workspace.Look, error) {
 	}
 	return subject.Look(ctx), nil
 }
+
+func unchecked(err error) reply { return notDone("The gate could not be checked: " + ask.Explain(err)) }
 
 func notDone(why string) reply { return reply{SystemMessage: gate.NotDone + ". " + why} }

@@ -86,7 +86,7 @@ func TestKilledWritersLoseNothing(t *testing.T) {
 		if n := written(s); n != acknowledged && n != acknowledged+1 {
 			t.Fatalf("write %d was acknowledged, and the ledger ends at %d", acknowledged, n)
 		}
-		if st, damage, err := l.Peek(t.Context()); err != nil || damage != "" || st.Gated != s.Gated() || st.Session != s.ID {
+		if st, damage, err := l.Verify(t.Context()); err != nil || damage != "" || st.Gated != s.Gated() || st.Session != s.ID {
 			t.Fatalf("the hook would see %+v, %q, %v", st, damage, err)
 		}
 		if must(l.readSeal()).Next != nil {

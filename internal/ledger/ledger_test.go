@@ -50,7 +50,7 @@ func TestAnEditThatKeepsSizeAndTimeNeverPasses(t *testing.T) {
 	if err := os.Chtimes(l.events(), was, was); err != nil {
 		t.Fatal(err)
 	}
-	if _, damage, err := l.Peek(t.Context()); damage == "" {
+	if _, damage, err := l.Verify(t.Context()); damage == "" {
 		t.Errorf("the hook sees no damage: %v", err)
 	}
 }

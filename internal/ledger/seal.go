@@ -116,14 +116,17 @@ func (l Ledger) read() ([]byte, mark, error) {
 }
 
 // Peek sums up the session without replaying it, and says how the ledger is
-// damaged if it is. With no gate armed it reads the seal alone. While findings
-// shut the gate whatever the events say, it takes the file's size and time on trust.
+// damaged if it is. Its cost does not grow with the ledger, because it takes the
+// file's size and time on trust: nothing may pass on its word without Verify.
 func (l Ledger) Peek(ctx context.Context) (st gate.Standing, damage string, err error) {
-	if s, err := l.readSeal(); err == nil && s.Format != 0 && s.Next == nil {
-		if st := s.Now.Standing; !st.Gated || st.Open.Count+st.Claimed.Count > 0 && s.Stat != "" && s.Stat == l.stat() {
-			return st, "", nil
-		}
+	if s, err := l.readSeal(); err == nil && s.Format != 0 && s.Next == nil && (!s.Now.Standing.Gated || s.Stat != "" && s.Stat == l.stat()) {
+		return s.Now.Standing, "", nil
 	}
+	return l.Verify(ctx)
+}
+
+// Verify is Peek, but always checks the events against the seal.
+func (l Ledger) Verify(ctx context.Context) (st gate.Standing, damage string, err error) {
 	unlock, err := l.lockShared(ctx)
 	if err != nil {
 		return st, "", err
