@@ -82,10 +82,13 @@ func typedArgs(name, line string, known map[string]bool) []string {
 	args := append([]string{name}, flags...)
 	if _, takesNote := known["note"]; takesNote && note != "" {
 		// In `--note it is fine`, only the first word was taken for the value.
-		if i := slices.Index(args, "--note"); i >= 0 {
-			args[i+1] += " " + note
-		} else {
+		switch i := slices.Index(args, "--note"); {
+		case i < 0:
 			args = append(args, "--note", note)
+		case i == len(args)-1:
+			args = append(args, note)
+		default:
+			args[i+1] += " " + note
 		}
 	}
 	return append(args, ids...)

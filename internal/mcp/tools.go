@@ -90,7 +90,7 @@ func (s *Server) addTools(server *sdk.Server) {
 	add[assessTask](s, server, "assess_task", records, "Have a second model judge the completed task against its acceptance criteria. Give your own verdict.")
 	add[assessDecide](s, server, "assess_decide", records, "Make the final call, pass or fix, after your uncertain verdict.")
 	add[commit](s, server, "commit", ships, "Commit the reviewed change, if the user asks.")
-	add[pr](s, server, "pr", ships, "Push the reviewed change and open a pull request, if the user asks.")
+	add[pr](s, server, "pr", ships, "Review the branch, commit, push and open a pull request, if the user asks.")
 	add[docs](s, server, "docs", reads, "Read a page of gainsay's manual, or list the pages.")
 }
 
@@ -200,17 +200,18 @@ type commit struct {
 func (in commit) line() commandLine { return command("commit").flag("message", in.Message) }
 
 type pr struct {
-	Base    string `json:"base,omitempty"`
-	Title   string `json:"title,omitempty"`
-	Message string `json:"message,omitempty" jsonschema:"for a commit of what is uncommitted"`
-	Branch  string `json:"branch,omitempty" jsonschema:"a new branch to make"`
-	Draft   bool   `json:"draft,omitempty"`
-	DryRun  bool   `json:"dryRun,omitempty"`
+	Base    string   `json:"base,omitempty"`
+	Title   string   `json:"title,omitempty"`
+	Message string   `json:"message,omitempty" jsonschema:"for a commit of what is uncommitted"`
+	Branch  string   `json:"branch,omitempty" jsonschema:"a new branch to make"`
+	With    []string `json:"with,omitempty"`
+	Draft   bool     `json:"draft,omitempty"`
+	DryRun  bool     `json:"dryRun,omitempty"`
 }
 
 func (in pr) line() commandLine {
 	return command("pr").flag("base", in.Base).flag("title", in.Title).flag("message", in.Message).flag("branch", in.Branch).
-		when(in.Draft, "draft").when(in.DryRun, "dry-run")
+		flag("with", in.With...).when(in.Draft, "draft").when(in.DryRun, "dry-run")
 }
 
 type docs struct {
