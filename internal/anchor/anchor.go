@@ -3,6 +3,7 @@
 package anchor
 
 import (
+	"index/suffixarray"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,6 +24,18 @@ type haystack struct {
 	text string
 	// ends holds the offset at which each line ends.
 	ends []int
+	// searches counts the calls of lacks, which builds suffixes once they are many.
+	searches int
+	suffixes *suffixarray.Index
+}
+
+// lacks reports whether needle is known not to occur. Without it, each finding whose code is gone would cost a scan of its file.
+func (h *haystack) lacks(needle string) bool {
+	const worthAnIndex = 200
+	if h.searches++; h.searches == worthAnIndex {
+		h.suffixes = suffixarray.New([]byte(h.text))
+	}
+	return h.suffixes != nil && len(h.suffixes.Lookup([]byte(needle), 1)) == 0
 }
 
 func squeeze(s string) string {
@@ -41,12 +54,12 @@ func newHaystack(lines []string) haystack {
 		b.WriteString(squeeze(text.Safe(line)))
 		ends[i] = b.Len()
 	}
-	return haystack{b.String(), ends}
+	return haystack{text: b.String(), ends: ends}
 }
 
 // nearest returns the lines of the occurrence of needle that starts closest to the index near.
-func (h haystack) nearest(needle string, near int) (best diff.Span, found bool) {
-	if needle == "" || len(h.ends) == 0 {
+func (h *haystack) nearest(needle string, near int) (best diff.Span, found bool) {
+	if needle == "" || len(h.ends) == 0 || h.lacks(needle) {
 		return best, false
 	}
 	near = min(max(near, 0), len(h.ends)-1)
