@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -132,16 +131,4 @@ func (a *app) finish(err error) int {
 		_ = a.print(doc, nil) // the error is on stderr already
 	}
 	return code
-}
-
-// release is set by the linker in a packaged build.
-var release string
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && release == "" && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version[1:]
-	} else if release == "" {
-		return "devel"
-	}
-	return release
 }

@@ -6,13 +6,15 @@ import (
 
 	"gainsay/internal/gate"
 	"gainsay/internal/ship"
-	"gainsay/internal/view"
 )
 
 type shipCommands struct {
 	Commit commitCmd `cmd:"" group:"Ship:" help:"Commit the change that was reviewed."`
 	PR     prCmd     `cmd:"" name:"pr" group:"Ship:" help:"Review the branch, commit, push, and open or update its pull request."`
 	Report reportCmd `cmd:"" group:"Ship:" help:"Write a session as Markdown, JSON, SARIF, HTML or annotations."`
+	CI     ciCmd     `cmd:"" name:"ci" group:"Ship:" help:"Review the pull request of a GitHub Actions job."`
+
+	Completion completionCmd `cmd:"" group:"Set up:" help:"Print a shell's completion script."`
 }
 
 // paragraphs are the values of -m, which git too takes more than once.
@@ -20,16 +22,19 @@ type paragraphs []string
 
 func (p paragraphs) String() string { return strings.Join(p, "\n\n") }
 
-// refuse prints the gate's verdict and reasons with a refusal that has them, and returns err.
+// refuse prints a refusal as JSON, with the verdict and reasons if it has them, and returns err.
 func (a *app) refuse(err error) error {
-	shut, ok := errors.AsType[*ship.ShutError](err)
-	if !ok || !a.json {
+	if !a.json || !is[*gate.Refusal](err) {
 		return err
 	}
-	_, f := classify(err)
-	return errors.Join(err, a.print(struct {
+	doc := struct {
 		Outcome string   `json:"outcome"`
 		Error   *failure `json:"error"`
-		gate.Decision
-	}{"refused", f, shut.Decision}, func(*view.Page) {}))
+		*gate.Decision
+	}{Outcome: "refused"}
+	_, doc.Error = classify(err)
+	if shut, ok := errors.AsType[*ship.ShutError](err); ok {
+		doc.Decision = &shut.Decision
+	}
+	return errors.Join(err, a.print(doc, nil))
 }

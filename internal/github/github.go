@@ -113,11 +113,11 @@ func (r *Repo) send(ctx context.Context, method string, number int, part string,
 
 // list reads every page of a pull request's files, comments or reviews.
 func list[T any](ctx context.Context, r *Repo, number int, part string) (all []T, err error) {
-	out, err := r.run(ctx, nil, r.api(number, "/"+part+"?per_page=100", "--paginate")...)
-	for pages := json.NewDecoder(bytes.NewReader(out)); err == nil && pages.More(); {
-		var page []T
-		err = pages.Decode(&page)
-		all = append(all, page...)
+	out, err := r.run(ctx, nil, r.api(number, "/"+part+"?per_page=100", "--paginate", "--jq=.[]")...)
+	for items := json.NewDecoder(bytes.NewReader(out)); err == nil && items.More(); {
+		var item T
+		err = items.Decode(&item)
+		all = append(all, item)
 	}
 	return all, err
 }

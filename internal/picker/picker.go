@@ -56,12 +56,16 @@ func (t *Terminal) Pick(ctx context.Context, findings []*finding.Finding) ([]Cho
 	// A second screen, with no wrapping and no cursor, on which a paste is marked as one.
 	fmt.Fprint(t.out, "\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?2004h")
 	defer fmt.Fprint(t.out, "\x1b[?2004l\x1b[?25h\x1b[?7h\x1b[?1049l")
+	var shown string
 	err := t.raw(ctx, func() {
 		width, height, err := term.GetSize(int(t.out.Fd()))
 		if err != nil || width == 0 || height == 0 {
 			width, height = 80, 24
 		}
-		fmt.Fprint(t.out, "\x1b[H\x1b[K"+strings.Join(p.screen(width, height, t.color), "\r\n\x1b[K"))
+		if screen := strings.Join(p.screen(width, height, t.color), "\r\n\x1b[K"); screen != shown {
+			shown = screen
+			fmt.Fprint(t.out, "\x1b[H\x1b[K"+screen)
+		}
 	}, func(k key) bool {
 		p.press(k)
 		return p.stage < confirmed

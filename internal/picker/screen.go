@@ -83,5 +83,8 @@ func (p *picker) prompt(width int) string {
 		const label = "Note (enter saves): "
 		return label + string(p.note[max(0, len(p.note)-max(width-len(label)-1, 1)):]) + "_"
 	}
+	if width < 70 {
+		return "a apply, d dismiss, s skip, enter, q"
+	}
 	return "a apply · A all · d dismiss · s skip · ↑↓ move · enter go on · q quit"
 }

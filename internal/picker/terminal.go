@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -43,6 +44,8 @@ type Terminal struct {
 	color   bool
 	// typed is what has been read, and not yet taken as keys.
 	typed []byte
+	// reading is nil unless a key is awaited, so that none is taken from an agent or an editor.
+	reading chan []byte
 }
 
 // NewTerminal takes two files that are both a terminal.
@@ -58,36 +61,40 @@ func (t *Terminal) raw(ctx context.Context, draw func(), take func(key) bool) er
 	}
 	defer func() { _ = term.Restore(int(t.in.Fd()), saved) }() // it fails only if the terminal is gone
 	for {
-		if len(t.typed) == 0 {
-			draw()
-		}
-		k, err := t.read(ctx)
+		k, err := t.read(ctx, draw)
 		if err != nil || !take(k) {
 			return err
 		}
 	}
 }
 
-func (t *Terminal) read(ctx context.Context) (key, error) {
+// read returns the next key. While it waits it calls draw now and then, which is
+// the one way to follow the size of the window that every system has.
+func (t *Terminal) read(ctx context.Context, draw func()) (key, error) {
+	const patience = 150 * time.Millisecond
 	for {
 		if k, size := decode(t.typed); size > 0 {
 			t.typed = t.typed[size:]
 			return k, nil
 		}
-		buf, done := make([]byte, 4096), make(chan error, 1)
-		go func() {
-			n, err := t.in.Read(buf)
-			buf = buf[:n]
-			done <- err
-		}()
+		if t.reading == nil {
+			reading := make(chan []byte, 1)
+			go func() {
+				buf := make([]byte, 4096)
+				n, _ := t.in.Read(buf) // nothing is read only at the end
+				reading <- buf[:n]
+			}()
+			t.reading = reading
+		}
+		draw()
 		select {
 		case <-ctx.Done():
 			return 0, context.Cause(ctx)
-		case err := <-done:
-			if err != nil {
+		case <-time.After(patience):
+		case typed := <-t.reading:
+			if t.typed, t.reading = append(t.typed, typed...), nil; len(typed) == 0 {
 				return 0, errors.New("the terminal has closed")
 			}
-			t.typed = append(t.typed, buf...)
 		}
 	}
 }

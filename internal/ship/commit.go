@@ -189,8 +189,8 @@ func (c *content) commit(ctx context.Context, w *workspace.Workspace, message st
 	if strings.Contains(object, c.trailer()) { // a hook may have rewritten the message
 		done.Trailer = c.trailer()
 	}
-	if done.Verdict.Passed() && !c.session.Gated() {
-		done.Next = "gainsay pr"
+	if !c.session.Gated() && (done.Verdict.Passed() || done.Has(gate.UnreviewedChanges) || done.Has(gate.ReviewFailed)) {
+		done.Next = "gainsay pr" // which reviews what has not been
 	}
 	return done, err
 }

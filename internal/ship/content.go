@@ -36,11 +36,11 @@ type content struct {
 }
 
 // take looks at the index if staged, and else at the working tree. The caller closes the result.
-// A session about another branch has no say, nor has one that ended on other content.
+// Unless it is a gate, a session has no say if it is about another branch, or ended on other content.
 func take(ctx context.Context, w *workspace.Workspace, s *gate.Session, staged bool) (*content, error) {
 	if s.Gate != nil || s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD") {
 		c, err := look(ctx, w, s, staged)
-		if s.End == nil || err == nil && c.decision.Verdict.Passed() {
+		if s.Gated() || err == nil && (s.End == nil || c.decision.Verdict.Passed()) {
 			return c, err
 		} else if err == nil {
 			c.close()
@@ -116,6 +116,10 @@ func (c *content) leaveOut(ctx context.Context, snap git.Snapshot) error {
 	if err != nil {
 		return err
 	}
+	reviewable, err := c.look.Change()
+	if err != nil {
+		return err
+	}
 	tops := strings.Split(listing, "\x00")
 	reasons := map[string]string{}
 	for _, s := range unstaged.Skipped {
@@ -123,7 +127,7 @@ func (c *content) leaveOut(ctx context.Context, snap git.Snapshot) error {
 	}
 	var undo []diff.Blob
 	for _, f := range files {
-		if reason := c.whyLeft(f, reasons, tops); reason != "" && unstaged.File(f.Path) == nil {
+		if reason := c.whyLeft(f, reasons, tops); reason != "" && unstaged.File(f.Path) == nil && reviewable.File(f.Path) == nil {
 			back := diff.Blob{Path: f.Path}
 			if f.Status == diff.Modified {
 				back.ID, back.Mode = f.OldID, f.OldMode

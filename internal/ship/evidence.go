@@ -3,9 +3,11 @@ package ship
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 
 	"gainsay/internal/config"
+	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/review"
 	"gainsay/internal/text"
@@ -13,6 +15,18 @@ import (
 
 // recentSessions is how far back the archive is searched for a review of the branch.
 const recentSessions = 20
+
+// archive yields the recent sessions that can be read, newest first.
+func (p *PullRequest) archive() iter.Seq[*gate.Session] {
+	return func(yield func(*gate.Session) bool) {
+		ids := p.w.Ledger.Sessions()
+		for _, id := range slices.Backward(ids[max(0, len(ids)-recentSessions):]) {
+			if s, err := p.w.Ledger.Archived(id); err == nil && !s.Gated() && !yield(s) {
+				return
+			}
+		}
+	}
+}
 
 // findReview sets whole if this content has been reviewed against the branch's base already.
 func (p *PullRequest) findReview(ctx context.Context) error {
@@ -27,14 +41,9 @@ func (p *PullRequest) findReview(ctx context.Context) error {
 	if !p.current.Gated() && p.own.session.Active() && len(p.own.session.Blockers()) > 0 {
 		return nil // an earlier pass does not answer a later finding
 	}
-	ids := p.w.Ledger.Sessions()
-	for _, id := range slices.Backward(ids[max(0, len(ids)-recentSessions):]) {
-		s, err := p.w.Ledger.Archived(id)
-		if err != nil || s.Base != p.route.mergeBase || p.current.Gated() && !byReviewerOf(p.current.Gate, s) {
+	for s := range p.archive() {
+		if s.Base != p.route.mergeBase || p.current.Gated() && !byReviewerOf(p.current.Gate, s) {
 			continue
-		}
-		if s.Gated() {
-			continue // its snapshots and its gate are gone
 		}
 		c, err := take(ctx, p.w, s, false)
 		if err != nil {
@@ -87,8 +96,54 @@ func (p *PullRequest) Review(ctx context.Context) (*review.Result, error) {
 	if res.Round.Outcome == gate.Incomplete {
 		return res, errors.New("nothing was pushed, because the review did not complete: " + res.Round.Failure + "\nNext: " + p.opts.Command())
 	}
+	if res.Session.ID != p.current.ID && len(res.Session.Findings) > 0 {
+		if err := p.keepDismissals(ctx, res); err != nil {
+			return nil, err
+		}
+	}
 	p.whole, err = take(ctx, p.w, res.Session, false)
 	return res, err
+}
+
+// keepDismissals closes what a new session has raised again, on the same code,
+// after a person dismissed it in an earlier review of this branch.
+func (p *PullRequest) keepDismissals(ctx context.Context, res *review.Result) (err error) {
+	type identity struct{ fingerprint, code string }
+	latest := map[identity]*finding.Finding{}
+	for _, s := range slices.Backward(append([]*gate.Session{p.current}, slices.Collect(p.archive())...)) {
+		onBranch := s.Base == p.route.mergeBase || slices.ContainsFunc(p.commits, func(r Revision) bool { return r.ID == s.Base })
+		for _, f := range s.Findings {
+			if onBranch && s.ID != res.Session.ID && dismissed(f) {
+				latest[identity{f.Fingerprint, f.History[len(f.History)-1].CodeID}] = f
+			}
+		}
+	}
+	keep := func(s *gate.Session) error {
+		for _, f := range s.Findings {
+			if old := latest[identity{f.Fingerprint, f.CodeID}]; old != nil && s.ID == res.Session.ID && f.Severity.Rank() >= old.Severity.Rank() {
+				if err := s.Waive([]string{f.ID}, old.Resolution, string(old.ResolutionNote), res.Round.Content); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	var s *gate.Session
+	if res.Side {
+		s, err = p.w.Ledger.Aside(res.Session.ID, keep)
+	} else {
+		s, err = p.w.Ledger.Update(ctx, keep)
+	}
+	if err == nil && s.ID == res.Session.ID {
+		res.Session, res.Round.Outcome = s, s.Outcome(false)
+	}
+	return err
+}
+
+// dismissed reports whether a person closed f and left its code as it is.
+func dismissed(f *finding.Finding) bool {
+	return f.State == finding.Closed && f.History[len(f.History)-1].By == finding.ByPerson &&
+		(f.Resolution.Exception() || f.Resolution == finding.FalsePositive)
 }
 
 // Objection returns why the reviewed branch should not ship, or nil. If

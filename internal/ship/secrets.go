@@ -111,8 +111,7 @@ func linesOf(data []byte) []string {
 // waived reports whether a person has dismissed the same finding in s.
 func waived(s *gate.Session, leak finding.Finding) bool {
 	return slices.ContainsFunc(s.Findings, func(f *finding.Finding) bool {
-		return f.Rule == leak.Rule && f.File == leak.File && f.Quote == leak.Quote &&
-			f.State == finding.Closed && f.History[len(f.History)-1].By == finding.ByPerson
+		return f.Rule == leak.Rule && f.File == leak.File && f.Quote == leak.Quote && dismissed(f)
 	})
 }
 

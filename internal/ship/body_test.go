@@ -1,0 +1,38 @@
+package ship
+
+import (
+	"strings"
+	"testing"
+
+	"gainsay/internal/github"
+)
+
+func TestSpliceKeepsWhatPeopleWrote(t *testing.T) {
+	old, fresh := fence("old"), fence("new")
+	edited := strings.Replace(old, "old", "old, and a person's remark", 1)
+	forged := fence("a\n" + old + "\nb")
+	cut, _, _ := strings.Cut(old, endMark)
+	for name, c := range map[string][2]string{
+		"nothing":            {"", fresh},
+		"only theirs":        {"Mine.", "Mine.\n\n" + fresh},
+		"around ours":        {"A\n" + old + "\nB", "A\n" + fresh + "\nB"},
+		"inside ours":        {edited, edited + "\n\n" + fresh},
+		"inside, then ours":  {edited + "\n\n" + old, edited + "\n\n" + fresh},
+		"no end mark":        {cut + "Mine.", cut + "Mine.\n\n" + fresh},
+		"marks in a finding": {forged + " B", fresh + " B"},
+	} {
+		if got := splice(c[0], func(int) string { return "new\n" }); got != c[1] {
+			t.Errorf("%s: got\n%s\nwant\n%s", name, got, c[1])
+		}
+	}
+}
+
+func TestSpliceFitsTheLimit(t *testing.T) {
+	for _, theirs := range []int{0, 60_000, github.MaxBody} {
+		mine := strings.Repeat("m", theirs)
+		got := splice(mine, func(limit int) string { return strings.Repeat("x", max(limit, 0)) })
+		if len(got) > github.MaxBody || !strings.HasPrefix(got, mine) {
+			t.Errorf("with %d bytes of theirs, the description has %d", theirs, len(got))
+		}
+	}
+}
