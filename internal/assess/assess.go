@@ -12,6 +12,7 @@ import (
 
 	"gainsay/internal/backend"
 	"gainsay/internal/change"
+	"gainsay/internal/diff"
 	"gainsay/internal/gate"
 	"gainsay/internal/git"
 	"gainsay/internal/secret"
@@ -104,6 +105,9 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, er
 	whole, err := sit.Read(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if whole.Empty() && !sit.Session.Gated() && sit.Scope.Kind == gate.ScopeWorktree {
+		w.Notify("Nothing differs from HEAD. To assess work that is already committed, add --base REF.")
 	}
 	res := &Result{}
 	limit := sit.Session.AssessmentLimit()
@@ -205,6 +209,9 @@ func since(ctx context.Context, sit *workspace.Sitting, a *gate.Assessment, whol
 		change.Options{Filter: sit.Filter, Keep: func(path string) bool { return whole.File(path) != nil }})
 	if err != nil {
 		return whole
+	}
+	if whole.Base != sit.Session.Base { // what a pull brought in is no part of the step
+		ch.Files = slices.DeleteFunc(ch.Files, func(f *diff.File) bool { return whole.File(f.Path) == nil })
 	}
 	return ch
 }
