@@ -63,9 +63,10 @@ func killWriter(t *testing.T, dir string, moment float64) (acknowledged int) {
 	var first time.Time
 	for seen := 1; lines.Scan(); seen++ {
 		acknowledged = must(strconv.Atoi(lines.Text()))
-		if seen == 1 {
+		switch seen {
+		case 1:
 			first = time.Now()
-		} else if seen == 2 {
+		case 2:
 			time.Sleep(time.Duration(moment * 2 * float64(time.Since(first))))
 			_ = cmd.Process.Kill()
 		}

@@ -83,6 +83,9 @@ func start(ctx context.Context, w *workspace.Workspace, s *gate.Session, opts St
 		}
 		owner.ID = cmp.Or(opts.Owner, owner.ID)
 		noteEarlierCommits(ctx, w, opts, base)
+		if id != s.ID {
+			noteEarlierBlockers(ctx, w, s, base)
+		}
 	}
 	g.Task = cmp.Or(g.Task, opts.Task)
 	if g.Criteria, err = gate.Join(g.Criteria, opts.Criteria); err != nil {
@@ -157,6 +160,19 @@ func freeze(ctx context.Context, w *workspace.Workspace, builderVendor string) (
 		chain = append(chain, b.Name())
 	}
 	return policy, chain, nil
+}
+
+// noteEarlierBlockers warns that the gate will not have the blockers of s, an ungated session of another base or scope.
+func noteEarlierBlockers(ctx context.Context, w *workspace.Workspace, s *gate.Session, base string) {
+	n := len(s.Blockers())
+	if n == 0 || !s.Active() {
+		return
+	}
+	note := fmt.Sprintf("The last review, of another base or scope, left %s. It is archived: gainsay report %s", text.Count(n, "blocking finding"), s.ID)
+	if s.Base != base && s.Base != w.Repo.EmptyTree() && w.Repo.IsAncestor(ctx, s.Base, base) {
+		note += ". To cover that code again: gainsay start --base " + text.Short(s.Base)
+	}
+	w.Notify(note)
 }
 
 // noteEarlierCommits warns of work on this branch that the default base leaves out.
