@@ -92,9 +92,7 @@ func (e *Event) check(ctx context.Context, w *workspace.Workspace) error {
 	if e.name == "pull_request" {
 		return nil
 	}
-	quiet := *w
-	quiet.Notify = func(string) {} // the review gives the same warnings
-	policy, err := quiet.Config(ctx)
+	policy, err := w.Config(ctx)
 	if err == nil && len(policy.Checks) > 0 {
 		return gate.UsageError(fmt.Sprintf("checks run the pull request's code, and a %s job has the repository's secrets; remove \"checks\", or run `on: pull_request`", text.Line(e.name)))
 	}

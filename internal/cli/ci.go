@@ -33,7 +33,7 @@ func (c *ciCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	w, err := a.open()
+	w, err := a.openToShip()
 	if err != nil {
 		return err
 	}

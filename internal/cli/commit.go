@@ -14,7 +14,7 @@ func (*commitCmd) Help() string {
 }
 
 func (c *commitCmd) Run(a *app) error {
-	w, err := a.open()
+	w, err := a.openToShip()
 	if err != nil {
 		return err
 	}

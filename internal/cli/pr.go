@@ -29,7 +29,7 @@ Example:
 }
 
 func (c *prCmd) Run(a *app) error {
-	w, err := a.open()
+	w, err := a.openToShip()
 	if err != nil {
 		return err
 	}

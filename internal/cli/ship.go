@@ -3,9 +3,11 @@ package cli
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"gainsay/internal/gate"
 	"gainsay/internal/ship"
+	"gainsay/internal/workspace"
 )
 
 type shipCommands struct {
@@ -21,6 +23,22 @@ type shipCommands struct {
 type paragraphs []string
 
 func (p paragraphs) String() string { return strings.Join(p, "\n\n") }
+
+// openToShip is open for a command that reads the settings several times. It gives each warning once.
+func (a *app) openToShip() (*workspace.Workspace, error) {
+	w, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	var said sync.Map
+	notify := w.Notify
+	w.Notify = func(message string) {
+		if _, again := said.LoadOrStore(message, true); !again {
+			notify(message)
+		}
+	}
+	return w, nil
+}
 
 // refuse prints a refusal as JSON, with the verdict and reasons if it has them, and returns err.
 func (a *app) refuse(err error) error {

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -126,17 +127,21 @@ func atLine(editor, path string, line int) []string {
 	return []string{"+" + number, path}
 }
 
-// edit shows each finding, and opens its file. Edits may move the lines of later ones.
+// edit opens each finding's file. It goes up a file, so that an edit does not move the lines still to come.
 func (t *Terminal) edit(ctx context.Context, repo *git.Repo, editor []string, findings []*finding.Finding) error {
 	root, err := os.OpenRoot(repo.Root)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	for i, f := range findings {
-		// The name comes from a model, so it must be that of a file inside the repository.
-		if info, err := root.Stat(f.File); err != nil || !info.Mode().IsRegular() {
-			fmt.Fprintf(t.out, "%s has no file to open: %s\n", f.ID, text.Line(f.Title))
+	for i, f := range slices.SortedStableFunc(slices.Values(findings), func(a, b *finding.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), b.Line-a.Line)
+	}) {
+		// The name comes from a model, so it must be that of a file inside the
+		// repository. On Windows an editor may be a batch file, whose arguments cmd reads.
+		info, err := root.Stat(f.File)
+		if err != nil || !info.Mode().IsRegular() || runtime.GOOS == "windows" && strings.ContainsAny(f.File, "&^%!") {
+			fmt.Fprintf(t.out, "%s has no file that can be opened: %s\n", f.ID, text.Line(f.Title))
 			continue
 		}
 		if i > 0 && !t.Confirm(ctx, fmt.Sprintf("Open %s at %s, %s?", f.ID, f.Place(), text.Line(f.Title)), true) {

@@ -3,11 +3,15 @@
 package realtest
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"gainsay/test/mock"
 )
 
 // pane is a shell in a real terminal.
@@ -146,4 +150,36 @@ func TestPickerHandsOverToAnAgent(t *testing.T) {
 	p.see("Review the change again?")
 	p.press("n")
 	p.see("Next: gainsay commit", "exit=0")
+}
+
+func TestPickerStartsClaudeCode(t *testing.T) {
+	w := newShipWorld(t)
+	w.write("calc.py", buggyCalc)
+	w.gainsay(1, "review")
+	w.signIn("claude", func(r mock.Request) mock.Turn {
+		name := regexp.MustCompile(`\.git/findings-\d+\.md`).FindString(r.Text)
+		if strings.Contains(r.Text, "divides by zero") || name == "" || len(r.Tools) == 0 {
+			return mock.Turn{Text: fmt.Sprint("I have the finding: ", strings.Contains(r.Text, "divides by zero"))}
+		}
+		return mock.Turn{Tool: "Read", Input: fmt.Sprintf(`{"file_path":%q}`, filepath.Join(w.Repo, name))}
+	})
+	w.Env = append(w.Env, "NO_PROXY=127.0.0.1")
+	w.writeHome(".claude/settings.json", `{"permissions":{"defaultMode":"default"}}`)
+	w.writeHome(".claude.json", fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`,
+		dummyKey[len(dummyKey)-20:], w.Repo))
+	p := w.openPane()
+	defer p.close()
+	p.enter("gainsay fix")
+	p.see("Finding 1 of 1")
+	p.press("a", "Enter", "c")
+	p.see("I have the finding: true")
+	p.press("/exit")
+	p.see("/exit")
+	p.press("Enter")
+	p.see("Review the change again?")
+	p.press("n")
+	p.see("exit=0")
+	if left, _ := filepath.Glob(filepath.Join(w.Repo, ".git/findings-*")); len(left) > 0 {
+		t.Errorf("%s was left behind", left)
+	}
 }
