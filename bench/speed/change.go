@@ -17,7 +17,7 @@ const planted = "planted fault"
 
 const firstRevision = "Revision 00000."
 
-// change edits one function of each of some files, and adds new functions to them.
+// change edits the first function of each of some files, and adds new functions to them.
 type change struct {
 	files int
 	// bytesEach is about how much text each file gains.
@@ -71,11 +71,10 @@ func (c *change) plan(r *repo) error {
 
 // rewrite returns the next edited file, or nil if this one will not do.
 func (c *change) rewrite(w *writer, old []byte) []byte {
-	openings := w.opens.FindAllSubmatchIndex(old, -1)
-	if len(openings) == 0 || generated.Match(old[:min(len(old), 1000)]) {
+	at, end := w.opens.FindSubmatchIndex(old), len(old)
+	if at == nil || generated.Match(old[:min(len(old), 1000)]) {
 		return nil
 	}
-	at, end := pick(w.rng, openings), len(old)
 	if w.class != "" {
 		end = max(bytes.LastIndexByte(old, '}'), at[1])
 	}

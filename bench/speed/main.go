@@ -38,6 +38,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -92,7 +93,7 @@ func main() {
 		return err
 	})
 	pathFlag("dir", "keep the repositories in this `folder`, and reuse them", func(s string) { opts.dir = s })
-	flag.IntVar(&opts.runs, "runs", 21, "the most timed runs of a row; slow ones stop at 3")
+	flag.IntVar(&opts.runs, "runs", 21, "the most timed runs of a row; slow ones stop sooner")
 	flag.IntVar(&opts.memoryCap, "memory-cap", 256, "the cap for the limit cases, in `MiB`")
 	flag.Uint64Var(&opts.seed, "seed", 1, "the seed of the repositories and the changes")
 	pathFlag("roborev", "the roborev `program`", func(s string) { opts.peers.roborev = s })
@@ -110,7 +111,7 @@ func main() {
 		os.Exit(2)
 	}
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	rep, err := run(ctx, opts)
 	stop()
 	if *asJSON && len(rep.Rows) > 0 {

@@ -62,17 +62,16 @@ type tally struct {
 	err                    error
 }
 
-// A trial has at least minRuns timed passes, and no more once they have taken its budget.
-const (
-	minRuns = 3
-	budget  = 2 * time.Second
-)
+// enough reports whether a trial can end after these timed passes, short of -runs.
+func enough(passes int, spent time.Duration) bool {
+	return passes >= 5 && spent > 2*time.Second || passes >= 3 && spent > 5*time.Second || passes >= 1 && spent > 10*time.Second
+}
 
 // measure runs a trial. Its first pass is a probe, which also warms the system's caches.
 func (r *repo) measure(t trial) []result {
 	tallies := make([]tally, len(t))
 	var start time.Time
-	for pass := 0; pass <= r.runs && (pass <= minRuns || time.Since(start) < budget); pass++ {
+	for pass := 0; pass <= r.runs && !enough(pass-1, time.Since(start)); pass++ {
 		for i := range t {
 			if tallies[i].err == nil {
 				tallies[i].err = r.once(t[i], &tallies[i])

@@ -57,8 +57,8 @@ func (r *repo) reviewTrials(c *change) []trial {
 		[]goal{beatsPeerToPrompt, beatsPeer})
 
 	whole := r.reviewRow(c, "", slices.Concat(when(medium, promptRatio(6)), common)...)
-	if r.generated {
-		whole.check = all(whole.check, sent("caller of"))
+	if r.generated { // whichever files were picked, their new code calls into others
+		whole.check = all(whole.check, sent("# Related code"))
 	}
 	assess := row{name: "assess task", before: r.afresh(c), cmd: r.cli("assess task --criterion works --verdict pass --reason tested"),
 		check: all(exits(1), lists(1)), goals: []goal{timesRow(whole.name, 1.2)}}

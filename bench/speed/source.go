@@ -92,8 +92,8 @@ func (p project) file(i int) (string, []byte) {
 		if !local {
 			w.WriteString(other.refer(m.use, ""))
 		}
-		for range 3 {
-			callee := pick(w.rng, other.functions)
+		// A file's first function is its entry point, and the one that a change edits.
+		for _, callee := range []string{other.functions[0], pick(w.rng, other.functions), pick(w.rng, other.functions)} {
 			if !local {
 				callee = other.refer(m.call, callee)
 			}
