@@ -37,7 +37,9 @@ func askGo(ctx context.Context, root string, edited []string) ([]function, error
 			for _, decl := range file.Decls {
 				if fn, ok := decl.(*ast.FuncDecl); ok && p.at(fn.Pos()).File == name {
 					numbers[fn.Name.Pos()] = len(functions)
-					functions = append(functions, function{File: name, Name: fn.Name.Name, First: p.at(fn.Pos()).Line, Last: p.at(fn.End()).Line})
+					functions = append(functions, function{
+						File: name, Name: fn.Name.Name, First: p.at(fn.Pos()).Line, Last: p.at(fn.End()).Line, Head: p.at(fn.Name.Pos()).Line,
+					})
 				}
 			}
 		}

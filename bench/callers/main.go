@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -30,6 +31,7 @@ type options struct {
 	commits int
 	budgets []int
 	from    string
+	answers string
 	misses  bool
 	show    bool
 }
@@ -43,7 +45,8 @@ func main() {
 		opts.budgets = append(opts.budgets, budget)
 		return err
 	})
-	flag.BoolVar(&opts.misses, "misses", false, "print each call site that was missed")
+	flag.BoolVar(&opts.misses, "misses", false, "print each call site that was missed, or wrongly offered")
+	flag.StringVar(&opts.answers, "answers", "", "a `folder` that keeps the true call sites for later runs")
 	flag.BoolVar(&opts.show, "show", false, "print the excerpts")
 	flag.StringVar(&opts.from, "from", "HEAD", "the latest commit to replay")
 	flag.Parse()
@@ -87,6 +90,10 @@ func replay(ctx context.Context, repository string, opts options) (scores []scor
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(temp)) }()
+	opts.answers = cmp.Or(opts.answers, temp)
+	if err := os.MkdirAll(opts.answers, 0o700); err != nil {
+		return nil, err
+	}
 	clone := filepath.Join(temp, "clone")
 	if _, err := run(ctx, "", "git", "clone", "--quiet", "--shared", "--", repository, clone); err != nil {
 		return nil, err
@@ -132,7 +139,7 @@ func addCommit(ctx context.Context, scores []score, repo *git.Repo, commit, cach
 			edited = append(edited, f.Path)
 		}
 	}
-	functions, err := opts.oracle.ask(ctx, repo.Root, edited)
+	functions, err := opts.oracle.recall(ctx, filepath.Join(opts.answers, commit+opts.oracle.extensions[0]+".json"), repo.Root, edited)
 	if err != nil {
 		return err
 	}
@@ -146,9 +153,9 @@ func addCommit(ctx context.Context, scores []score, repo *git.Repo, commit, cach
 		if err != nil {
 			return err
 		}
-		for _, miss := range scores[i].addCalls(ch, functions, excerpts) {
+		for _, miss := range slices.Concat(scores[i].addCalls(ch, functions, excerpts), scores[i].addOffers(functions, excerpts)) {
 			if opts.misses {
-				fmt.Fprintln(os.Stderr, "missed:", commit[:10], "budget", budget, miss)
+				fmt.Fprintln(os.Stderr, commit[:10], "budget", budget, miss)
 			}
 		}
 		if err := scores[i].addSize(repo.Root, excerpts, shown); err != nil {

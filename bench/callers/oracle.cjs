@@ -41,7 +41,8 @@ for (const name of edited) {
     if (!declaration) return;
     const label = declaration.name?.getText() ?? "default";
     names.add(label);
-    functions.set(declaration, { file: name, name: label, first: lineOf(file, node.getStart()), last: lineOf(file, node.end), calls: [] });
+    const [first, head, last] = [node.getStart(), (node.name ?? node).getStart(), node.end].map((at) => lineOf(file, at));
+    functions.set(declaration, { file: name, name: label, first, head, last, calls: [] });
   });
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"os"
 )
 
 var (
@@ -19,6 +20,8 @@ type function struct {
 	Name  string `json:"name"`
 	First int    `json:"first"`
 	Last  int    `json:"last"`
+	// Head is the line that holds the name.
+	Head  int    `json:"head"`
 	Calls []call `json:"calls"`
 }
 
@@ -43,6 +46,21 @@ func oracleFor(lang string) (oracle, bool) {
 		return oracle{[]string{".py"}, script("python3", "-I", "-W", "ignore", "-c", pythonOracle)}, true
 	}
 	return oracle{}, false
+}
+
+// recall returns the answer saved at a path, or else asks and saves it there.
+func (o oracle) recall(ctx context.Context, saved, root string, files []string) (functions []function, err error) {
+	if data, err := os.ReadFile(saved); err == nil && json.Unmarshal(data, &functions) == nil {
+		return functions, nil
+	}
+	if functions, err = o.ask(ctx, root, files); err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(functions)
+	if err != nil {
+		return nil, err
+	}
+	return functions, os.WriteFile(saved, data, 0o600)
 }
 
 // script runs a program that takes the root and the files as arguments, and prints functions as JSON.

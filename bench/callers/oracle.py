@@ -87,7 +87,7 @@ for file in edited:
     for top in trees[file].body if file in trees else []:
         for node in top.body if isinstance(top, ast.ClassDef) else [top]:
             if isinstance(node, FUNCTIONS):
-                functions[node] = {"file": file, "name": node.name, "first": node.lineno, "last": node.end_lineno, "calls": []}
+                functions[node] = {"file": file, "name": node.name, "first": node.lineno, "head": node.lineno, "last": node.end_lineno, "calls": []}
 
 
 def visit(node, file, owner):

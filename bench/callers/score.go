@@ -20,8 +20,8 @@ const (
 	wholeFileLines = 400
 )
 
-const heading = "| Repository | Budget | Commits | Call sites | In the prompt | Outside changed lines | In excerpts | Other files | In excerpts | Median KB | Largest KB |\n" +
-	"|---|---|---|---|---|---|---|---|---|---|---|"
+const heading = "| Repository | Budget | Commits | Call sites | In the prompt | Outside changed lines | In excerpts | Other files | In excerpts | Offered | True | Median KB | Largest KB |\n" +
+	"|---|---|---|---|---|---|---|---|---|---|---|---|---|"
 
 // ratio counts call sites, and those of them that were shown.
 type ratio struct{ shown, all int }
@@ -41,13 +41,15 @@ type score struct {
 	// prompt credits excerpts, changed lines and short changed files. The others
 	// credit only excerpts: for sites on unchanged lines, and in unchanged files.
 	prompt, unchangedLines, otherFiles ratio
+	// offered counts the possible calls in excerpts, and those that the oracle confirms.
+	offered ratio
 	// sizes holds the bytes of each commit's excerpts.
 	sizes []int
 }
 
 func (s *score) row(name string, budget int) string {
 	sizes := append(slices.Sorted(slices.Values(s.sizes)), 0)
-	return fmt.Sprintf("| %s | %d | %d | %v | %v | %v | %.1f | %.1f |", name, budget, len(s.sizes), s.prompt, s.unchangedLines, s.otherFiles,
+	return fmt.Sprintf("| %s | %d | %d | %v | %v | %v | %v | %.1f | %.1f |", name, budget, len(s.sizes), s.prompt, s.unchangedLines, s.otherFiles, s.offered,
 		float64(sizes[len(s.sizes)/2])/1000, float64(slices.Max(sizes))/1000)
 }
 
@@ -73,11 +75,28 @@ func (s *score) addCalls(ch *change.Change, functions []function, excerpts []rel
 				s.otherFiles.add(excerpted)
 			}
 			if !shown {
-				misses = append(misses, fmt.Sprintf("%s (%s) at %s:%d", fn.Name, fn.File, call.File, call.Line))
+				misses = append(misses, fmt.Sprintf("missed: %s (%s) at %s:%d", fn.Name, fn.File, call.File, call.Line))
 			}
 		}
 	}
 	return misses
+}
+
+// addOffers scores the possible calls of the functions that the oracle knows, and returns the wrong ones.
+func (s *score) addOffers(functions []function, excerpts []related.Excerpt) (wrong []string) {
+	for _, e := range excerpts {
+		for _, offer := range e.Calls {
+			i := slices.IndexFunc(functions, func(fn function) bool { return fn.File == offer.Path && fn.Head == offer.Callee+1 })
+			if i < 0 {
+				continue
+			}
+			confirmed := slices.Contains(functions[i].Calls, call{e.Path, offer.Line + 1})
+			if s.offered.add(confirmed); !confirmed {
+				wrong = append(wrong, fmt.Sprintf("wrong: %s (%s) at %s:%d", functions[i].Name, offer.Path, e.Path, offer.Line+1))
+			}
+		}
+	}
+	return wrong
 }
 
 // edits reports whether a hunk changes a function without adding all of it.

@@ -76,7 +76,7 @@ func (p *parser) keyword(n int, s scope) (declaration, bool) {
 			break
 		}
 		name := p.wordBefore(p.find(n, '('))
-		if name == n || p.word(0) == "use" {
+		if name == n {
 			return declaration{}, true
 		}
 		d := p.named(name, Func, s)

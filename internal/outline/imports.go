@@ -1,14 +1,16 @@
 package outline
 
 import (
+	"cmp"
 	"path"
 	"strings"
 )
 
-// Import is one name that a file takes from elsewhere. Imports are read for Go,
-// JavaScript and Python, and for C and C++ as the header's bare name.
+// Import is one name that a file takes from elsewhere. For C and C++ it is a
+// header's bare name. Those of C# and Ruby, which bind no name, are not read.
 type Import struct {
-	// Module is as written: a path, or Python's dotted name.
+	// Module is as written: a path, or Python's dotted name. In Java, Kotlin,
+	// Rust and PHP it is the names that lead to Name, joined by slashes.
 	Module string
 	// Name is what the module calls it: "" for the module itself, "*" for all
 	// its names, and "default" for JavaScript's default export.
@@ -106,6 +108,36 @@ func (p *parser) importNames(module string, start, end int) {
 			if imp.Name == "" || imp.Name == "type" && imp.As != "as" && p.text(i-1) == "type" {
 				imp.Name = imp.As
 			}
+		}
+	}
+}
+
+// importPaths reads "import a.b.C", or a use statement such as "use a::{b::C, D as E}".
+func (p *parser) importPaths() {
+	p.markImports()
+	var names []string
+	// groups holds how many names lie before each open brace.
+	groups, alias := []int{0}, ""
+	end := p.after(p.parts[len(p.parts)-1])
+	for i := p.parts[0]; i <= end && len(names) < maxDepth; i++ {
+		switch kind, name := p.kindAt(i), p.wordAt(i); {
+		case i == end || kind == ',' || kind == '}':
+			shared := groups[len(groups)-1]
+			if last := len(names) - 1; last >= shared {
+				p.Imports = append(p.Imports, Import{strings.Join(names[:last], "/"), names[last], cmp.Or(alias, names[last])})
+			}
+			if kind == '}' && len(groups) > 1 {
+				groups = groups[:len(groups)-1]
+			}
+			names, alias = names[:groups[len(groups)-1]], ""
+		case kind == '{':
+			groups = append(groups, len(names))
+		case p.wordAt(i-1) == "as":
+			alias = name
+		case kind == '*':
+			names = append(names, "*")
+		case name != "" && name != "as" && (p.kindAt(i+1) != word || p.wordAt(i+1) == "as" || i+1 == end): // not a keyword
+			names = append(names, name)
 		}
 	}
 }

@@ -37,7 +37,7 @@ func (p *parser) indented() {
 		if d := p.declareLine(s); d.Kind != 0 {
 			last := int(p.toks[next-1].line)
 			d.Span = diff.Span{Start: int(p.toks[decorated].lead), End: last + 1}
-			d.Head, d.Body, d.Local = int(p.toks[d.name].line), last, s.local
+			d.Head, d.Body, d.Local, d.Bases = int(p.toks[d.name].line), last, s.local, p.bases(d)
 			if d.Kind != Block {
 				p.toks[d.name].role = defining
 			}

@@ -63,14 +63,16 @@ type lexer struct {
 	// heredoc is the word that ends a here-document which starts on the next line.
 	heredoc string
 	depth   int
+	// blanked is nil, or a copy of src in which to overwrite what is not code.
+	blanked []byte
 }
 
-func lex(lang language, src string, toks []token) []token {
+func lex(lang language, src string, toks []token, blanked []byte) []token {
 	// Code has about a token in five bytes. Growing in large steps saves copying.
 	if want := len(src) / 5; cap(toks) < want {
 		toks = make([]token, 0, max(want, 2*cap(toks)))
 	}
-	l := lexer{language: lang, src: src, toks: toks, fresh: true, docEnd: -2}
+	l := lexer{language: lang, src: src, toks: toks, fresh: true, docEnd: -2, blanked: blanked}
 	if l.enter != "" {
 		l.markup()
 	}
@@ -206,7 +208,7 @@ func (l *lexer) number() {
 }
 
 func (l *lexer) skipComment() bool {
-	c, start := l.src[l.at], l.line
+	c, from, start := l.src[l.at], l.at, l.line
 	switch {
 	case c == l.comment[0] && l.has(l.comment), c == '#' && l.syntax == php && l.peek(1) != '[':
 		l.skipLineComment()
@@ -217,6 +219,7 @@ func (l *lexer) skipComment() bool {
 	default:
 		return false
 	}
+	l.blank(from, CommentByte)
 	if l.fresh {
 		if l.docEnd < start-1 {
 			l.docStart = start
@@ -404,6 +407,10 @@ func (l *lexer) directive() {
 	}
 	if n := strings.LastIndex(l.src[l.at:end], "/*"); n >= 0 && !strings.ContainsAny(l.src[l.at:l.at+n], `"`) && !strings.Contains(l.src[l.at+n:end], "*/") {
 		end = l.at + n
+	}
+	if l.blanked != nil && l.depth == 0 {
+		line := lexer{language: l.language, src: l.src[:end], at: l.at + 1, depth: 1, blanked: l.blanked}
+		line.code(false)
 	}
 	l.group(directive, func() { l.words(end) })
 }

@@ -93,6 +93,7 @@ func (l *lexer) lifetime() bool {
 // literal reads a string whose opening takes n bytes. One without holes is a
 // single token, or two if it spans lines, so that both its ends have a line.
 func (l *lexer) literal(n int, lit literal) {
+	defer l.blank(l.at, '"')
 	first := len(l.toks)
 	l.emit(quoted, n)
 	if l.text(lit) {
@@ -140,6 +141,7 @@ func (l *lexer) text(lit literal) bool {
 }
 
 func (l *lexer) regexp() {
+	defer l.blank(l.at, '"')
 	n, class := 1, false
 	for ; l.at+n < len(l.src) && l.peek(n) != '\n'; n++ {
 		c := l.peek(n)
@@ -165,6 +167,7 @@ func (l *lexer) percent() bool {
 	if kind < 0 {
 		return false
 	}
+	defer l.blank(l.at, '"')
 	opener, closer := l.peek(n), ")]}|!/"[kind]
 	for depth := 1; depth > 0 && l.at+n+1 < len(l.src) && l.peek(n+1) != '\n'; {
 		switch n++; l.peek(n) {
@@ -209,6 +212,7 @@ func (l *lexer) startHeredoc() bool {
 }
 
 func (l *lexer) skipHeredoc() {
+	defer l.blank(l.at, '"')
 	for l.at < len(l.src) {
 		for l.peek(0) == ' ' || l.peek(0) == '\t' {
 			l.at++
@@ -249,6 +253,9 @@ func (l *lexer) element() {
 				return // not allowed in JSX text, so this was no element
 			default:
 				l.skip(1)
+				if l.src[l.at-1] > ' ' {
+					l.blank(l.at-1, '"')
+				}
 			}
 		}
 	})
@@ -284,7 +291,9 @@ func (l *lexer) tag() int {
 			l.hole()
 		case c == '"' || c == '\'':
 			l.at++
+			start := l.at - 1
 			l.text(literal{end: string(c), multiline: true, raw: true})
+			l.blank(start, '"')
 		case l.has("/>"):
 			l.at += 2
 			return 0

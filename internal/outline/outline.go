@@ -41,6 +41,10 @@ type Symbol struct {
 	Local bool
 	// Private is set where a keyword keeps other files from using the symbol.
 	Private bool
+	// Abstract is set for a function without a body, as in an interface.
+	Abstract bool
+	// Bases is the source between a type's name and its body, which names what it extends.
+	Bases string
 }
 
 // File is a parsed source file.
@@ -52,8 +56,9 @@ type File struct {
 	// Default is the name of a JavaScript module's default export.
 	Default string
 
-	src  string
-	toks []token
+	syntax syntax
+	src    string
+	toks   []token
 }
 
 // Parse returns the symbols of a file in order of appearance, nested ones
@@ -71,12 +76,12 @@ func Parse(path string, lines []string) []Symbol {
 // In a language that has a Family but that Parse does not know, symbols are
 // guessed from common keywords and indentation.
 func (f *File) Read(path, src string) {
-	*f = File{src: src, toks: f.toks[:0]}
 	lang := languageOf(path)
+	*f = File{syntax: lang.syntax, src: src, toks: f.toks[:0]}
 	if lang.syntax == unknown || len(src) > maxSource {
 		return
 	}
-	f.toks = lex(lang, src, f.toks)
+	f.toks = lex(lang, src, f.toks, nil)
 	p := parser{File: f, lang: lang}
 	if lang.indented() {
 		p.indented()

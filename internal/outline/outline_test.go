@@ -124,6 +124,51 @@ func TestRefs(t *testing.T) {
 	}
 }
 
+func TestHints(t *testing.T) {
+	for _, c := range []struct{ name, source, want string }{
+		{"a.ts", "function g(a: Aa, b?: n.Bb | null, c: Aa | Bb, d: any) { a.f(); b!.f(); c.f(); d.f() }", "Aa n.Bb ~Aa ~"},
+		{"a.ts", "class C { g() { this.a.f(); this.b.f(); other.a.f() }\n a = new Aa<T>()\n constructor(private b: Bb) {} }", "Aa Bb ~Aa"},
+		{"a.ts", "let all: Aa[]\nfunction g() { all = load(); all.f(); all[0].f(); all.map(async (x) => x.f()); for (const y of all) y.f() }", "[]Aa Aa Aa Aa"},
+		{"a.ts", "function g(a: Aa) { a.f() }\nfunction h(a) { a.f(); const b = db.getRepo(1); b.f(); const c = new Aa().next(); c.f() }", "Aa ~ ~getRepo ~Aa"},
+		{"a.ts", "function g(a: Aa) {\n function h(a: Bb) { a.f() }\n a.f(); run((a) => a.f()) }", "Bb Aa ~"},
+		{"a.go", "var n = &atomic.Int32{}\nfunc (s *set) g(l []*x.Item, k int) {\nn.f(); s.f(); s.t.f()\nfor _, i := range l { i.f() }\nt, err := NewTree(k * s)\nt.f(); err.f() }\ntype set struct {\nt Tree\n}",
+			"atomic.Int32 set Tree x.Item ~NewTree ~"},
+		{"a.py", "class C:\n def g(self, a: Optional[Aa], d: dict):\n  self.a = a\n  b = m.Bb(a=Cc())\n  a.f(); b.f(); d.f()\n def h(self):\n  self.a.f()", "Aa m.Bb dict Aa"},
+		{"A.java", "class A { Aa a; void g(List<Bb> l) { a.f(); for (Bb b : l) b.f(); var c = new Cc(); c.f(); l.f(); } }", "Aa Bb Cc []Bb"},
+		{"a.cs", "class A { void G(Aa? a) { Bb b = null; a?.f(); b.f(); x = IsOk ? c : b; c.f(); } }", "Aa Bb ~"},
+		{"a.rs", "fn g(a: &mut Box<dyn Aa>) { let b = Bb::new(); a.f(); b.f(); }", "Aa Bb"},
+		{"a.cc", "void g(const ns::Aa& a, std::unique_ptr<Bb> b) { a.f(); b->f(); }", "ns.Aa Bb"},
+		{"a.php", "<?php class C { private Aa $a; function g(Bb $b) { $this->a->f(); $b->f(); } }", "Aa Bb"},
+		{"a.rb", "def g\n  a = Aa.new\n  a.f\nend", "Aa"},
+	} {
+		var f File
+		f.Read(c.name, c.source)
+		var got []string
+		for _, ref := range f.Refs(func(name string, _ int) bool { return name == "f" }) {
+			hint := ref.Receiver
+			got = append(got, strings.Repeat("~", btoi(!hint.Sure))+strings.Repeat("[]", btoi(hint.Many))+strings.TrimPrefix(hint.Qualifier+"."+hint.Name, "."))
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: %q gives %q, want %q", c.name, c.source, got, c.want)
+		}
+	}
+}
+
+func TestBlank(t *testing.T) {
+	for _, c := range []struct{ name, source, want string }{
+		{"a.ts", "a('//', /'/) /* b\n*/ `${`c`}` // d", `a("""", """) ~~~~` + "\n" + `~~ """""""" ~~~~`},
+		{"a.tsx", "<p a='b'>it's {c}</p>", `<p a=""">"""" {c}</p>`},
+		{"a.c", "#define A \"//\" // b", `#define A """" ~~~~`},
+		{"a.rb", "a <<~B # c\n d\nB\ne", "a <<~B ~~~\n\"\"\n\"\ne"},
+		{"a.md", "'a' // b", "'a' // b"},
+	} {
+		got := strings.Join(Blank(c.name, text.Lines(c.source)), "\n")
+		if got = strings.ReplaceAll(got, string(CommentByte), "~"); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
 func TestImports(t *testing.T) {
 	for _, c := range []struct {
 		name, source string
@@ -136,6 +181,10 @@ func TestImports(t *testing.T) {
 			[]Import{{"m", "a", "b"}, {"n", "d", "c"}, {"o", "default", "e"}}},
 		{"a.py", "import a.b, c as d\nfrom ..e import (f as g,\n h)\nfrom . import *",
 			[]Import{{"a.b", "", "b"}, {"c", "", "d"}, {"..e", "f", "g"}, {"..e", "h", "h"}, {".", "*", "*"}}},
+		{"a.rs", "pub use crate::a::{b::C, D as E, f::*};", []Import{{"crate/a/b", "C", "C"}, {"crate/a", "D", "E"}, {"crate/a/f", "*", "*"}}},
+		{"a.kt", "import a.b.C\nimport a.d as e\nclass F", []Import{{"a/b", "C", "C"}, {"a", "d", "e"}}},
+		{"a.java", "import static a.B.c;", []Import{{"a/B", "c", "c"}}},
+		{"a.php", "<?php use A\\B; class C { use D; }", []Import{{"A", "B", "B"}}},
 		{"a.c", "#include \"lib/list.h\"", []Import{{Module: "list"}}},
 	} {
 		var f File
@@ -162,6 +211,9 @@ func checkBounds(t *testing.T, extension, source string) {
 		if ref.Last < ref.Line || ref.Last >= lines {
 			t.Fatalf("%s: %+v in %d lines of %q", extension, ref, lines, text.Clip(source, 200))
 		}
+	}
+	if got := Blank("a"+extension, strings.Split(source, "\n")); len(got) != lines || len(strings.Join(got, "\n")) != len(source) {
+		t.Fatalf("%s: blanking changes the shape of %q", extension, text.Clip(source, 200))
 	}
 	for name := range f.Words() {
 		if name == "" {
@@ -197,7 +249,7 @@ func TestShuffled(t *testing.T) {
 
 // Input that nests or repeats without end would overflow the stack, or hang if the cost were quadratic.
 func TestRepetition(t *testing.T) {
-	for _, unit := range []string{"(", "{", "`${", "<a>{", "f\"{", "a<", "/[", "const ", "//?><?", "/*", "def f\n ", "@a ", "a.", "#if\n{", "x=(a):"} {
+	for _, unit := range []string{"(", "{", "`${", "<a>{", "f\"{", "a<", "/[", "const ", "//?><?", "/*", "def f\n ", "@a ", "a.", "#if\n{", "x=(a):", "Aa.", "a=b.", "use a::{", "a:List<", "# "} {
 		for _, extension := range extensions {
 			checkBounds(t, extension, "<?"+strings.Repeat(unit, 5000))
 		}

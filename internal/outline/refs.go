@@ -1,6 +1,9 @@
 package outline
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Ref is a name in code: not in a comment or a string's text, and not being defined.
 type Ref struct {
@@ -9,6 +12,8 @@ type Ref struct {
 	// which for f().name or a[i].name is f or a.
 	Dotted    bool
 	Qualifier string
+	// Receiver is what the file says about the qualifier's type.
+	Receiver Hint
 	// Call is set if arguments follow, and for a JSX tag.
 	Call bool
 	// Import is set inside an import statement.
@@ -61,6 +66,7 @@ func (f *File) Words() iter.Seq2[string, Use] {
 // Refs returns, in order, the references that want accepts.
 func (f *File) Refs(want func(name string, line int) bool) []Ref {
 	var refs []Ref
+	var at []int
 	for i := range f.toks {
 		t := &f.toks[i]
 		if t.kind != word || t.role == defining || !want(f.text(i), int(t.line)) {
@@ -73,7 +79,10 @@ func (f *File) Refs(want func(name string, line int) bool) []Ref {
 		if f.dotted(i) {
 			ref.Dotted, ref.Qualifier = true, f.qualifier(i-2)
 		}
-		refs = append(refs, ref)
+		refs, at = append(refs, ref), append(at, i)
+	}
+	if slices.ContainsFunc(refs, func(ref Ref) bool { return ref.Dotted }) {
+		f.addHints(refs, at)
 	}
 	return refs
 }
@@ -82,7 +91,7 @@ func (f *File) Refs(want func(name string, line int) bool) []Ref {
 // a space after it leads to a return type or a lambda's body instead.
 func (f *File) dotted(i int) bool {
 	before := f.kindAt(i - 1)
-	return before == '.' || before == scoped || before == thinArrow && f.toks[i-1].end == f.toks[i].start
+	return before == '.' || before == scoped || before == thinArrow && f.touches(i-1)
 }
 
 // callEnd returns the token that ends the call of the word at i, or -1 if it is not called.
@@ -114,8 +123,5 @@ func (f *File) qualifier(i int) string {
 	if i >= 0 && int(f.toks[i].pair) < i {
 		i = int(f.toks[i].pair) - 1
 	}
-	if f.kindAt(i) != word {
-		return ""
-	}
-	return f.text(i)
+	return f.wordAt(i)
 }

@@ -146,6 +146,10 @@ func (p *parser) declare(s scope) declaration {
 	case p.kind(0) == directive:
 		return p.declareMacro()
 	}
+	if p.word(0) == "import" && p.lang.family == JVM || p.word(btoi(p.word(0) == "pub")) == "use" && s.place != typeBody && (p.syntax == rust || p.syntax == php) {
+		p.importPaths()
+		return declaration{}
+	}
 	switch p.lang.syntax {
 	case golang:
 		return p.declareGo(s)
@@ -167,11 +171,23 @@ func (p *parser) record(d declaration, first, last int, s scope) {
 		d.Body = d.Head
 	} else if n := p.bodyPart(); n < len(p.parts) {
 		d.Body = max(d.Head, int(p.toks[p.parts[n]].line))
+	} else {
+		d.Abstract = p.find(0, '=') == len(p.parts)
 	}
+	d.Bases = p.bases(d)
 	if d.Kind != Block {
 		p.toks[d.name].role = defining
 	}
 	p.Symbols = append(p.Symbols, d.Symbol)
+}
+
+// bases returns the rest of a type's head.
+func (p *parser) bases(d declaration) string {
+	if d.Kind != Type {
+		return ""
+	}
+	last := p.after(p.parts[max(p.find(0, '{')-1, 0)]) - 1
+	return p.src[p.toks[d.name].end:p.toks[max(last, d.name)].end]
 }
 
 // bodyPart returns the part where a function's body starts, or len(p.parts).

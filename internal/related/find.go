@@ -121,7 +121,7 @@ func (s *search) follow(q *query) lead {
 		case q.refs != nil && !defines, q.symbol.Private && !own && stem(src.Path) != stem(q.from.Path) && q.from.family != outline.C:
 			continue
 		case q.refs != nil:
-			score += 2*q.from.importOf(src, "") + q.namedBy(src) - when(isTest(src.Path) && !q.from.test, 2)
+			score += 2*q.from.importOf(src, "") + q.namedBy(src) + when(s.owns(hit.File, q), 2) - when(isTest(src.Path) && !q.from.test, 2)
 		default:
 			score += when(hit.Flags&calls != 0, 1.5) + when(s.mentions(hit.File, q.symbol.Owner), 1) +
 				when(s.mentions(hit.File, module), 1) - when(defines && !own, 0.7)
@@ -159,6 +159,13 @@ func (q *query) namedBy(src *source) (best float64) {
 		best = max(best, when(resembles(ref.Qualifier, stem(src.Path)), 1))
 	}
 	return best
+}
+
+// owns reports whether a file gives a query's name to the type of one of its receivers.
+func (s *search) owns(file int32, q *query) bool {
+	return slices.ContainsFunc(q.refs, func(ref outline.Ref) bool {
+		return ref.Dotted && s.mentions(file, memberKey(cmp.Or(ref.Receiver.Name, ref.Qualifier), q.name, false))
+	})
 }
 
 // addImporters adds the files that may import a default export under a name of their own.
@@ -261,7 +268,11 @@ func (s *search) offerUses(p *packer, l lead, docs []*document) {
 		if p.inDiff(at.in, at.Line) {
 			continue
 		}
-		p.offer(around(at, l.why(at), l.serves, l.weight*at.odds*(1-when(at.in.test, 0.2))/(1+decay*float64(rank))))
+		c := around(at, l.why(at), l.serves, l.weight*at.odds*(1-when(at.in.test, 0.2))/(1+decay*float64(rank)))
+		if at.Call && !l.removed {
+			c.calls = []Call{{at.Line, l.serves, l.symbol.Head}}
+		}
+		p.offer(c)
 		rank += int(discount(p.changed[at.in.file]))
 	}
 }
@@ -332,13 +343,13 @@ func (s *search) offerDefinitions(p *packer, l lead, docs []*document) {
 				if odds < certain {
 					why = "possible " + why
 				}
-				found = append(found, start(d, symbol, why, l.serves, l.weight*odds))
+				found = append(found, start(d, symbol, why, l.serves, max(l.weight, when(symbol.Member && odds >= likely, weightMember*(1-when(l.from.test, 0.5))))*odds))
 			}
 		}
 	}
 	slices.SortStableFunc(found, func(a, b piece) int { return cmp.Compare(b.score, a.score) })
 	for rank, def := range found[:min(len(found), 2)] {
-		if def.score >= 0.9*found[0].score && !p.inDiff(def.in, def.line) {
+		if def.score >= 0.95*found[0].score && !p.inDiff(def.in, def.line) {
 			def.score /= float64(1 + rank)
 			p.offer(def)
 		}

@@ -101,6 +101,81 @@ func TestLanguages(t *testing.T) {
 	}
 }
 
+// Each case has look-alikes that a declaration, an import or a scope rules out.
+var lookAlikes = []struct {
+	edited, with string
+	base         files
+	want         []string
+}{
+	{"db/source.ts", "2", files{
+		"db/source.ts":  "export class Source implements Runner {\n  run() {\n    return OLD\n  }\n}\n",
+		"db/runner.ts":  "export interface Runner {\n  run(): number\n}\n",
+		"db/manager.ts": "import { Source } from './source'\nexport class Manager {\n  run() {}\n}\n",
+		"db/pool.ts":    "import { Source } from './source'\nexport class Pool extends Source {}\n",
+		"each.ts":       "import { Source as S } from './db/source'\nconst f = (all: S[]) => all.map((x) => x.run())\n",
+		"base.ts":       "import { Runner } from './db/runner'\nconst f = (x: Runner) => x.run()\n",
+		"derived.ts":    "import { Pool } from './db/pool'\nPool.run()\n",
+		"rival.ts":      "import { Source, Manager } from './db'\nconst f = (source: Manager) => source.run()\n",
+		"foreign.ts":    "import { Source } from './db'\nconst source = new Worker()\nsource.run()\n",
+	}, []string{"each.ts: possible caller of Source.run", "base.ts: possible caller of Source.run", "derived.ts: possible caller of Source.run"}},
+	{"web/handler.go", "2", files{
+		"web/handler.go": "package web\n\nfunc (h handler) Serve() int {\n\treturn OLD\n}\n",
+		"web/use.go":     "package web\n\nfunc f() {\n\th := handler{}\n\th.Serve()\n}\n",
+		"web/count.go":   "package web\n\nvar n = &atomic.Int32{}\n\nfunc g() { n.Serve() }\n",
+		"auth/auth.go":   "package auth\n\nfunc f(handler http.Handler) { handler.Serve() }\n",
+		"port/port.go":   "package port\n\ntype Server interface {\n\tServe() int\n}\n\nfunc f(s Server) { s.Serve() }\n",
+	}, []string{"web/use.go: possible caller of handler.Serve", "port/port.go: possible caller of handler.Serve"}},
+	{"rig.ts", "env.HOME + path.resolve()", files{
+		"rig.ts":   "import { env } from 'node:process'\nimport * as path from 'path'\nexport const home = () => OLD\n",
+		"start.js": "export const env = {}\nexport function resolve() {}\n",
+	}, nil},
+	{"job.py", "sleep()", files{
+		"job.py":  "from time import sleep\n\ndef job():\n    OLD\n",
+		"lazy.py": "def sleep():\n    pass\n",
+	}, nil},
+	{"app/tests/it.rs", "format!(\"{}\", Context::new())", files{
+		"app/tests/it.rs":         "use crate::common::Context;\nfn check() {\n    OLD;\n}\n",
+		"app/tests/common/mod.rs": "pub struct Context {}\nimpl Context {\n    pub fn new() {}\n}\n",
+		"py/src/lib.rs":           "struct Context {}\nimpl Context {\n    pub fn new() {}\n}\n",
+		"tiny/src/text.rs":        "macro_rules! format { () => {} }\n",
+	}, []string{"app/tests/common/mod.rs: definition of Context.new; definition of Context"}},
+	{"Use.cs", "module?.Nested.Count", files{
+		"Use.cs":    "class Use\n{\n  int F(Module module)\n  {\n    return OLD;\n  }\n}\n",
+		"Module.cs": "class Module\n{\n  public List<int> Nested { get; }\n}\n",
+		"Other.cs":  "class Other\n{\n  public List<int> Nested { get; }\n}\n",
+	}, []string{"Module.cs: definition of Module.Nested"}},
+}
+
+func TestLookAlikes(t *testing.T) {
+	for _, c := range lookAlikes {
+		t.Run(c.edited, func(t *testing.T) {
+			t.Parallel()
+			x := commit(t, c.base).edit(files{c.edited: strings.ReplaceAll(c.base[c.edited], "OLD", c.with)})
+			x.expect(x.find(x.finder("")), c.want...)
+		})
+	}
+}
+
+func TestLocalClassStaysInItsTest(t *testing.T) {
+	const body = "():\n    class Fake:\n        def __init__(self):\n            self.n = 1\n        def go(self):\n            return 1\n    Fake().go()\n\n"
+	source := "def test_a" + body + "def test_b" + body
+	x := commit(t, files{"test_a.py": source}).edit(files{"test_a.py": strings.Replace(source, " 1\n", " 2\n", 2)})
+	found := x.find(x.finder(""))
+	if len(found) != 1 || found[0].Spans[len(found[0].Spans)-1].End > 8 {
+		t.Errorf("got %v", found)
+	}
+}
+
+func TestUsedMemberComesFirst(t *testing.T) {
+	const source = "import { Cart } from './cart'\nimport { round } from './math'\nexport const f = (cart: Cart) => 1\n"
+	x := commit(t, files{
+		"use.ts": source, "math.ts": "export function round() {}\n", "cart.ts": "export class Cart {\n  get total() {}\n}\n",
+	}).edit(files{"use.ts": strings.Replace(source, "1", "round(cart.total)", 1)})
+	if found := x.find(x.finder("")); len(found) != 2 || !strings.HasPrefix(found[0].Why, "definition of Cart.total") {
+		t.Errorf("got %v", found)
+	}
+}
+
 func TestRemovedComesFirst(t *testing.T) {
 	x := commit(t, files{
 		"lib.py":  "def kept():\n    return 1\n\ndef old_name():\n    pass\n",

@@ -1,6 +1,7 @@
 package related
 
 import (
+	"path"
 	"strings"
 
 	"gainsay/internal/outline"
@@ -24,7 +25,7 @@ type definition struct {
 func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
 	var odds float64
 	switch {
-	case user.Path != def.in.Path && hidden(def, user):
+	case user.Path != def.in.Path && hidden(def, user), user.Path == def.in.Path && outOfScope(def, ref.Line):
 		return 0
 	case def.Member:
 		odds = s.linkMember(user, ref, def)
@@ -35,7 +36,7 @@ func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
 	default:
 		odds = s.linkGlobal(user, ref, def)
 	}
-	if def.Kind == outline.Func && !ref.Call && !ref.Import && user.family != outline.Ruby {
+	if def.Kind == outline.Func && !ref.Call && !ref.Import && user.family != outline.Ruby && (!def.Member || odds < likely) {
 		odds *= 0.5
 	}
 	return odds
@@ -46,6 +47,22 @@ func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
 func hidden(def definition, user *document) bool {
 	shared := user.family == outline.CSharp && stem(user.Path) == stem(def.in.Path) || user.family == outline.C && isHeader(def.in.Path)
 	return def.Private && !shared || def.in.test && (!user.test || def.Local)
+}
+
+// outOfScope reports whether a line lies outside the function that holds a local
+// definition. Members travel with their objects, though not from test to test.
+func outOfScope(def definition, line int) bool {
+	if !def.Local || def.Member && !def.in.test {
+		return false
+	}
+	for _, s := range def.in.symbols {
+		// A test's helper may return an object with methods.
+		holds := s.Kind == outline.Block || s.Kind == outline.Func && (!def.Member || strings.HasPrefix(fold(s.Name), "test"))
+		if holds && s.Head < def.Head && s.Span.Has(def.Head) && !s.Span.Has(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // importOf rates how surely a file imports another, whose Go package has the given name.
@@ -102,7 +119,7 @@ func linkModule(user *document, ref outline.Ref, def definition) float64 {
 		if user.family == outline.Python && imp.Name != "" {
 			via = max(0.5*via, leadsTo(&user.source, strings.TrimSuffix(imp.Module, ".")+"."+imp.Name, to))
 		}
-		return max(via, 0.4*sole)
+		return max(via, 0.4*sole*inRepository(user, imp.Module, to))
 	}
 	imp, ok := user.bound[ref.Name]
 	switch {
@@ -116,7 +133,8 @@ func linkModule(user *document, ref outline.Ref, def definition) float64 {
 	case ok:
 		via := leadsTo(&user.source, imp.Module, to)
 		// Another module may pass the name on.
-		return max(via-when(via < 0.9, 0.2*(1-sole)), sole*(0.5+when(strings.HasPrefix(imp.Module, "."), 0.25)), 0.15)
+		passed := sole * (0.5 + when(strings.HasPrefix(imp.Module, "."), 0.25)) * inRepository(user, imp.Module, to)
+		return max(via-when(via < 0.9, 0.2*(1-sole)), passed)
 	case user.shadows(ref.Name):
 		return 0
 	}
@@ -134,11 +152,22 @@ func linkModule(user *document, ref outline.Ref, def definition) float64 {
 // linkGlobal serves languages in which a top-level name can be used without importing its file.
 func (s *search) linkGlobal(user *document, ref outline.Ref, def definition) float64 {
 	module := stem(def.in.Path)
+	if module == "mod" {
+		module = path.Base(def.in.dir)
+	}
+	imp, imported := user.bound[ref.Name]
 	switch {
 	case user.Path == def.in.Path:
 		return 1 - when(ref.Dotted, 0.7)
 	case ref.Dotted && ref.Qualifier == module:
 		return 1
+	case imported && !ref.Dotted:
+		if in := inRepository(user, imp.Module, &def.in.source); in == 0 || !onPath(path.Base(imp.Module), def.in.Path) {
+			return in * 0.6 / float64(1+min(def.rivals, 1)) // another module may pass the name on
+		}
+		return certain
+	case isBuiltIn(def.Name) && user.dir != def.in.dir && !s.mentions(user.file, module):
+		return 0.1
 	case user.shadows(ref.Name) && stem(user.Path) != module && !isHeader(user.Path):
 		return 0.1
 	}
@@ -152,83 +181,17 @@ func (s *search) linkGlobal(user *document, ref outline.Ref, def definition) flo
 // widespread is the number of files past which a name is likely to be the standard library's too.
 const widespread = 40
 
-func (s *search) linkMember(user *document, ref outline.Ref, def definition) float64 {
-	same := user.Path == def.in.Path
-	imp, imported := user.bound[ref.Qualifier]
-	switch {
-	case !ref.Dotted && !hasImplicitSelf(user.family):
-		// A method may have been taken out of its object.
-		_, bound := user.bound[ref.Name]
-		return when(user.family == outline.JavaScript && ref.Call && def.Local && !bound && !user.shadows(ref.Name), 0.1+0.4*user.importOf(&def.in.source, ""))
-	case ref.Dotted && ref.Qualifier == def.Owner && def.Owner != "":
-		return 1
-	case imported && imp.Name == "" && user.family != outline.JavaScript:
-		return when(user.family == outline.Python, 0.05)
-	case !ref.Dotted || isSelf(ref.Qualifier):
-		around, _ := outline.Enclosing(user.symbols, ref.Line)
-		if around.Owner == def.Owner && (same || def.Owner != "") {
-			return 1
-		}
-		for _, own := range user.defined[ref.Name] {
-			if own.Owner == around.Owner {
-				return 0.1 + when(s.mentions(user.file, def.Owner), 0.2)
-			}
-		}
-	}
-	odds := 0.6 / float64(1+min(def.rivals, 3))
-	if def.spread >= widespread || def.Owner == "" && !same {
-		odds /= 2
-	}
-	near := same || user.family == outline.Go && user.dir == def.in.dir
-	odds += when(s.mentions(user.file, def.Owner), 0.25) + when(resembles(ref.Qualifier, def.Owner), 0.25) +
-		0.2*max(when(near, 1), user.importOf(&def.in.source, def.in.pkg)) + 0.05*nearness(user.dir, def.in.dir)
-	return min(odds, likely) * throughOtherType(user.family, ref.Qualifier)
-}
-
-// throughOtherType discounts a member that is reached through the name of a type
-// other than its owner, which only inheritance explains. In Go and C# a capital
-// does not mark a type.
-func throughOtherType(family outline.Family, qualifier string) float64 {
-	switch {
-	case family == outline.Go || family == outline.CSharp || !isExported(qualifier) || qualifier == strings.ToUpper(qualifier) || isSelf(qualifier):
-		return 1
-	case family == outline.Rust:
-		return 0.2
-	}
-	return 0.5
-}
-
-// isBuiltIn reports whether standard libraries commonly have a method of this name.
+// isBuiltIn reports whether standard libraries commonly have a method, function, macro or type of this name.
 func isBuiltIn(name string) bool {
 	switch fold(name) {
 	case "add", "append", "asref", "clear", "clone", "close", "contains", "delete", "equals", "error", "filter", "find", "format",
 		"from", "get", "has", "insert", "into", "isempty", "items", "iter", "join", "keys", "len", "map", "next", "pop", "push",
-		"put", "read", "remove", "replace", "set", "size", "split", "string", "then", "tostring", "update", "values", "write":
+		"put", "read", "remove", "replace", "set", "size", "split", "string", "then", "tostring", "update", "values", "write",
+		"assert", "asserteq", "box", "eprintln", "err", "free", "list", "malloc", "matches", "max", "min", "ok", "option", "panic",
+		"print", "printf", "println", "puts", "result", "vec", "writeln":
 		return true
 	}
 	return false
-}
-
-func hasImplicitSelf(family outline.Family) bool {
-	switch family {
-	case outline.Go, outline.JavaScript, outline.Python, outline.PHP, outline.Rust:
-		return false
-	}
-	return true
-}
-
-func isSelf(name string) bool {
-	switch name {
-	case "this", "self", "Self", "cls", "$this", "static":
-		return true
-	}
-	return false
-}
-
-// resembles reports whether a variable seems to be named after a type.
-func resembles(variable, owner string) bool {
-	variable, owner = fold(variable), fold(owner)
-	return len(variable) > 2 && len(owner) > 2 && (strings.Contains(owner, variable) || strings.Contains(variable, owner))
 }
 
 // fold makes the spellings of a name in different conventions equal.

@@ -29,6 +29,7 @@ type piece struct {
 	why, serves  string
 	score        float64
 	defines      bool
+	calls        []Call
 }
 
 func span(start, end int) diff.Span { return diff.Span{Start: start, End: end} }
@@ -178,6 +179,7 @@ func (p *packer) excerpts(lines [][]diff.Span) []Excerpt {
 		if len(reasons[at]) < maxReasons && !slices.Contains(reasons[at], c.why) {
 			reasons[at] = append(reasons[at], c.why)
 		}
+		out[at].Calls = append(out[at].Calls, c.calls...)
 		out[at].Why = strings.Join(reasons[at], "; ")
 		out[at].Spans = diff.Merge(append(out[at].Spans, lines[i]...), c.in.lines())
 	}

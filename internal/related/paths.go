@@ -118,6 +118,30 @@ func leadsTo(from *source, module string, to *source) float64 {
 		when(from.family == outline.JavaScript && path.Base(module) == path.Base(target), 0.7))
 }
 
+// inRepository rates whether a module may be, or pass on, a file of the
+// repository: 0 for the standard library and, in Python, for any other package.
+func inRepository(from *document, module string, to *source) float64 {
+	root, _, _ := strings.Cut(strings.ReplaceAll(module, ".", "/"), "/")
+	switch {
+	case strings.Contains(root, ":"), from.family == outline.Rust && (root == "std" || root == "core"), from.family == outline.JVM && root == "java":
+		return 0
+	case root == "" || strings.ContainsAny(root[:1], "@~#$") || root == "crate" || root == "super" || root == "self" || onPath(root, to.Path):
+		return 1
+	}
+	return when(from.family != outline.Python, 0.5) // a package need not be named after its folder
+}
+
+// onPath reports whether a file, or one of its folders, has a name.
+func onPath(name, file string) bool {
+	name = fold(name)
+	for element := range strings.SplitSeq(strings.TrimSuffix(file, path.Ext(file)), "/") {
+		if fold(strings.ReplaceAll(element, "-", "")) == name {
+			return true
+		}
+	}
+	return false
+}
+
 // goImport rates an import path against a folder without reading any go.mod.
 func goImport(module, dir string) float64 {
 	if !endsWith(module, dir[strings.LastIndexByte(dir, '/')+1:]) || dir == "" {

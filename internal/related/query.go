@@ -17,6 +17,7 @@ const (
 	weightRemoved   = 3
 	weightSignature = 2.5
 	weightBody      = 1.6
+	weightMember    = 0.9
 	weightType      = 0.7
 	weightCalled    = 0.7
 	weightMentioned = 0.45
@@ -198,7 +199,7 @@ func usedNames(f *diff.File, d *document, parsed *outline.File) []*query {
 			name = imp.Name
 		}
 		_, viaImport := d.bound[ref.Qualifier]
-		if ref.Import || !ref.Call && !viaImport && !imported && !isExported(name) && d.family != outline.Ruby && (ref.Dotted || d.family != outline.Go) {
+		if ref.Import || !ref.Call && !ref.Receiver.Sure && !viaImport && !imported && !isExported(name) && d.family != outline.Ruby && (ref.Dotted || d.family != outline.Go) {
 			continue // a variable or a field
 		}
 		q := byName[name]
@@ -209,7 +210,9 @@ func usedNames(f *diff.File, d *document, parsed *outline.File) []*query {
 		}
 		weight := max(when(ref.Call, weightCalled), when(imported || isExported(name), weightMentioned), weightComment)
 		q.weight = max(q.weight, weight*(1-when(d.test, 0.5)))
-		if len(q.refs) < maxRefs && !slices.ContainsFunc(q.refs, func(r outline.Ref) bool { return r.Qualifier == ref.Qualifier && r.Call == ref.Call }) {
+		if len(q.refs) < maxRefs && !slices.ContainsFunc(q.refs, func(r outline.Ref) bool {
+			return r.Qualifier == ref.Qualifier && r.Receiver == ref.Receiver && r.Call == ref.Call
+		}) {
 			q.refs = append(q.refs, ref)
 		}
 	}

@@ -52,6 +52,16 @@ type Excerpt struct {
 	Why string
 	// For is the path of the changed file that the excerpt serves. Symbol leaves it empty.
 	For string
+	// Calls are the calls that the excerpt was chosen for.
+	Calls []Call
+}
+
+// Call is a possible call of a changed function. Both ends are line indexes.
+type Call struct {
+	Line int
+	// Callee is the line that names the function, in the file at Path.
+	Path   string
+	Callee int
 }
 
 // Find returns excerpts for a change, best first, with at most budget bytes of

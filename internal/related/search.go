@@ -28,9 +28,11 @@ type search struct {
 	*Finder
 	sources []source
 	index   *index.Index
-	// allowed and lookups remember answers, since asking is slow.
-	allowed []verdict
-	lookups map[string][]index.Hit
+	// allowed, lookups and defining remember answers, since asking is slow.
+	allowed           []verdict
+	lookups, defining map[string][]index.Hit
+	// learnt accepts the files that the index is sure to cover.
+	learnt func(*source) bool
 }
 
 type verdict uint8
@@ -42,7 +44,7 @@ const (
 )
 
 func newSearch(f *Finder, blobs []diff.Blob) *search {
-	s := &search{Finder: f, sources: make([]source, 0, len(blobs)), lookups: map[string][]index.Hit{}}
+	s := &search{Finder: f, sources: make([]source, 0, len(blobs)), lookups: map[string][]index.Hit{}, defining: map[string][]index.Hit{}}
 	keys := make([]index.Key, 0, len(blobs))
 	for _, b := range blobs {
 		if src := sourceOf(b); src.family != "" && (b.Mode == diff.ModeFile || b.Mode == diff.ModeExecutable) {
@@ -85,6 +87,20 @@ func (s *search) lookup(name string) []index.Hit {
 	return hits
 }
 
+// definers returns the files that define a name, of those that learn covered.
+func (s *search) definers(name string) []index.Hit {
+	hits, ok := s.defining[name]
+	if !ok {
+		for _, h := range s.lookup(name) {
+			if h.Flags&index.Defines != 0 && s.learnt(&s.sources[h.File]) && s.allows(h.File) {
+				hits = append(hits, h)
+			}
+		}
+		s.defining[name] = hits
+	}
+	return hits
+}
+
 func (s *search) mentions(file int32, name string) bool {
 	if name == "" {
 		return false
@@ -95,6 +111,7 @@ func (s *search) mentions(file int32, name string) bool {
 
 // learn makes the index cover every allowed file that want accepts.
 func (s *search) learn(ctx context.Context, want func(*source) bool) error {
+	s.learnt = want
 	var unknown []int32
 	for i := range s.sources {
 		if file := int32(i); !s.index.Knows(file) && want(&s.sources[i]) && s.allows(file) {
@@ -115,6 +132,9 @@ func (s *search) learn(ctx context.Context, want func(*source) bool) error {
 		for _, symbol := range w.outline.Symbols {
 			if reachable(symbol) {
 				w.names.Add(symbol.Name, index.Defines)
+			}
+			if symbol.Member && symbol.Owner != "" {
+				w.names.Add(memberKey(symbol.Owner, symbol.Name, symbol.Abstract), index.Defines)
 			}
 		}
 		for _, imp := range w.outline.Imports {

@@ -38,7 +38,7 @@ type source struct {
 	symbols func() []symbol
 	// owners has for each line the innermost function or block, or else type, that holds it.
 	owners func() []*symbol
-	// blanked is the code alone: see blank.
+	// blanked is the code alone: see outline.Blank.
 	blanked func() []string
 	// parents has for each line the nearest one above that is indented less, or -1.
 	parents func() []int
@@ -48,7 +48,12 @@ func newSource(path string, lines []string, edits []diff.Span) *source {
 	s := &source{place: placeOf(path), lines: lines, edits: edits}
 	s.masked = sync.OnceValue(func() []string { return secret.MaskLines(lines) })
 	s.symbols = sync.OnceValue(func() []symbol { return s.titled(outline.Parse(path, lines)) })
-	s.blanked = sync.OnceValue(func() []string { return blank(s.lang, lines) })
+	s.blanked = sync.OnceValue(func() []string {
+		if s.lang == 0 {
+			return lines
+		}
+		return outline.Blank(path, lines)
+	})
 	s.owners = sync.OnceValue(s.findOwners)
 	s.parents = sync.OnceValue(s.findParents)
 	return s
@@ -84,12 +89,12 @@ func (s *source) quote(i int) string { return clip(s.masked()[i]) }
 
 // code returns line i with no comments or indentation, and with each string as a run of quotes.
 func (s *source) code(i int) string {
-	return strings.Trim(s.blanked()[i], " \t"+string(commentByte))
+	return strings.Trim(s.blanked()[i], " \t"+string(outline.CommentByte))
 }
 
 // comment returns line i from the start of its first comment.
 func (s *source) comment(i int) string {
-	if at := strings.IndexByte(s.blanked()[i], commentByte); at >= 0 {
+	if at := strings.IndexByte(s.blanked()[i], outline.CommentByte); at >= 0 {
 		return s.lines[i][at:]
 	}
 	return ""

@@ -15,7 +15,7 @@ import (
 //	postings: a name's hash, then a file number and Flags in 16 bits
 const (
 	// magic ends in a version. Raise it when the layout changes, or what outline counts as a name.
-	magic       = "gsnames3"
+	magic       = "gsnames4"
 	headerSize  = len(magic) + 12
 	keySize     = 8
 	bucketSize  = 8
