@@ -1,6 +1,4 @@
-//go:build unix
-
-package script
+package host_test
 
 import (
 	"bytes"
@@ -9,12 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/host"
 	"gainsay/internal/ledger"
-
-	settings "gainsay/internal/config"
 )
 
 // Whatever a host sends, the stop hook answers with at most one short reply, and the blocks of a turn end.
@@ -26,7 +23,7 @@ func FuzzStopHookInput(f *testing.F) {
 	} {
 		f.Add([]byte(input))
 	}
-	dir, policy := f.TempDir(), settings.Default()
+	dir, policy := f.TempDir(), config.Default()
 	l := ledger.At(filepath.Join(dir, ".git"))
 	if _, err := l.Update(f.Context(), func(s *gate.Session) error {
 		s.Begin(ledger.NewID(), gate.Scope{Kind: gate.ScopeWorktree}, "base")
