@@ -24,7 +24,7 @@ import (
 
 const (
 	hostsGroup  = "Hosts"
-	hostTimeout = 30 * time.Second
+	hostTimeout = time.Minute
 	// pluginPrefix begins the plugin's id, whatever its marketplace is called.
 	pluginPrefix = "gainsay@"
 )
@@ -166,7 +166,7 @@ func geminiOff(ctx context.Context, home, root string) (string, error) {
 	case i < 0:
 		return "", errNotInstalled
 	case !extensions[i].IsActive:
-		return "the extension is disabled here; run `gemini extensions enable gainsay`", nil
+		return "the extension is disabled here; run `gemini extensions enable gainsay --scope workspace`", nil
 	}
 	decided := false
 	for _, name := range []string{filepath.Join(root, ".gemini/settings.json"), filepath.Join(home, "settings.json")} {

@@ -72,7 +72,7 @@ func autoStarts(in input) bool {
 		return false
 	}
 	loaded, err := config.Load(places[0].Root, config.Dir(places[0].Root))
-	return err != nil && mentionsAutoStart(places[0].Root) || err == nil && loaded.Config.AutoStart
+	return err != nil && mentionsAutoStart(places[0].Root) || err == nil && loaded.AutoStart
 }
 
 // mentionsAutoStart tells whether a config that cannot be loaded may have meant to arm the gate.

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -31,7 +32,9 @@ func connect(t *testing.T, client string, opts *sdk.ClientOptions, run func(cont
 	}
 	t.Cleanup(func() {
 		session.Close()
-		<-served
+		if err := <-served; err != nil && !errors.Is(err, io.ErrClosedPipe) {
+			t.Error(err)
+		}
 	})
 	return session
 }

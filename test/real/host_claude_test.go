@@ -228,3 +228,43 @@ func TestHostAssessesATask(t *testing.T) {
 		}
 	}
 }
+
+func TestHostGuardStartsOnlyWhenNamed(t *testing.T) {
+	t.Parallel()
+	h := newHosted(t, "claude", "")
+	h.block("someone")
+	calls := filepath.Join(h.Home, "calls")
+	h.writeHome("spy/gainsay", fmt.Sprintf("#!/bin/sh\necho \"$*\" >> %s\nexec %s \"$@\"\n", calls, tool(t, "gainsay")))
+	h.must("chmod", "+x", filepath.Join(h.Home, "spy/gainsay"))
+	h.Env = append(h.Env, "PATH="+filepath.Join(h.Home, "spy")+":"+searchPath)
+
+	write := call("Write", fmt.Sprintf(`{"file_path":%q,"content":"x"}`, filepath.Join(h.Repo, "src/new.py")))
+	h.prompt("Work", withShell(nil), shell("ls -l | wc -l && git status"), write).requests(3)
+	if log, _ := os.ReadFile(calls); !strings.Contains(string(log), "hook stop") || strings.Contains(string(log), "hook guard") {
+		t.Errorf("ordinary tool calls started:\n%s", log)
+	}
+	// A handler's `if` filter sees neither a redirection nor a here-document, so the shell's hook has none.
+	u := h.prompt("Work", withShell(nil), shell("echo {} >> .git/gainsay/events.jsonl"), shell("cd .git && rm -r gainsay"),
+		shell("sh <<'EOF'\nrm .git/gainsay/events.jsonl\nEOF"), shell(tool(t, "gainsay")+" hook stop </dev/null")).requests(5)
+	for n := 1; n < 5; n++ {
+		u.told(n, "gainsay: only ")
+	}
+}
+
+func TestHostDoctorSeesAGateThatIsOff(t *testing.T) {
+	for cli, c := range map[string]struct{ command, scope, file, setting, key string }{
+		"claude": {"plugin", "user", ".claude/settings.local.json", `{"disableAllHooks":true}`, "disableAllHooks"},
+		"gemini": {"extensions", "workspace", ".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`, "hooksConfig"},
+	} {
+		t.Run(cli, func(t *testing.T) {
+			t.Parallel()
+			h := newHosted(t, cli, "")
+			h.write(c.file, c.setting)
+			h.doctor("the gate is OFF: " + c.key)
+			h.must(cli, c.command, "disable", "gainsay", "--scope", c.scope)
+			h.doctor("disabled here")
+			h.must(cli, c.command, "uninstall", "gainsay")
+			h.doctor("the plugin is not installed")
+		})
+	}
+}

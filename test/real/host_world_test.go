@@ -206,14 +206,13 @@ func (u turn) told(n int, texts ...string) turn {
 	return u
 }
 
-func (u turn) shows(texts ...string) turn {
+func (u turn) shows(texts ...string) {
 	u.t.Helper()
 	for _, text := range texts {
 		if !strings.Contains(u.shown, text) {
 			u.t.Fatalf("the host did not show %q\n%s", text, ending(u.shown))
 		}
 	}
-	return u
 }
 
 func ending(s string) string { return s[max(0, len(s)-6000):] }
