@@ -90,7 +90,7 @@ func (c *reviewCmd) Run(a *app) error {
 	}
 	w.PolicyFrom = c.PolicyFrom
 	res, err := review.Run(a.ctx, w, opts)
-	if res == nil || err != nil && (!a.json || opts.DryRun) {
+	if res == nil || err != nil && (opts.DryRun || !a.json && res.Round.Failure == "") {
 		return err
 	}
 	return a.showReview(res, opts.DryRun, err)

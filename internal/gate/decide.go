@@ -36,7 +36,9 @@ type Facts struct {
 	// Is reports whether the content is now that of a stamp. It may be costly.
 	Is func(Stamp) bool
 	// Empty is true if the change holds nothing to review.
-	Empty   bool
+	Empty bool
+	// Shelved is the command that brings back work that has been put aside, leaving the change empty.
+	Shelved string
 	Running bool
 	// Damage says what is wrong with the ledger.
 	Damage string
@@ -97,6 +99,9 @@ func (st Standing) findingReasons() (reasons []Reason) {
 func (st Standing) contentReasons(f Facts) (reasons []Reason) {
 	reviewed := f.is(st.Reviewed) || f.Empty && st.Reviewed == Stamp{}
 	switch {
+	case f.Shelved != "":
+		reasons = append(reasons, Reason{Code: UnreviewedChanges, next: f.Shelved,
+			Message: "The work has been put aside, and nothing is left to pass. Bring it back, or a person can abandon the session."})
 	case f.is(st.Failed) && (!reviewed || st.Claimed.Count > 0):
 		reasons = append(reasons, Reason{Code: ReviewFailed, Message: "The last review did not complete: " + st.Failure, next: st.Review, stuck: true})
 	case !reviewed && st.Reviewed == Stamp{}:

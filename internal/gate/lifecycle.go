@@ -141,8 +141,9 @@ func (s *Session) Import(source string, findings []finding.Finding) {
 }
 
 // Finalize ends the session if the gate is open on the content now.
-func (s *Session) Finalize(now Stamp, empty bool) Decision {
-	d := s.Standing().Decide(Facts{Is: now.Same, Empty: empty})
+func (s *Session) Finalize(now Stamp, f Facts) Decision {
+	f.Is = now.Same
+	d := s.Standing().Decide(f)
 	if d.Verdict.Passed() && s.Active() {
 		s.emit(Event{End: &End{Time: s.Now, Verdict: d.Verdict, Stamp: now}})
 	}

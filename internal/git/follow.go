@@ -3,7 +3,11 @@ package git
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+
+	"gainsay/internal/text"
 )
 
 // Pin is the base of a gated session.
@@ -129,4 +133,28 @@ func (r *Repo) published(ctx context.Context) []string {
 		}
 	}
 	return revs
+}
+
+// Shelved returns the git command that brings back work put aside since a time:
+// in a stash, or on a branch that this working tree committed to and left. It is "" if there is none.
+func (r *Repo) Shelved(ctx context.Context, since time.Time) string {
+	out, _ := r.Output(ctx, "for-each-ref", "--no-merged=HEAD", "--format=%(committerdate:unix) %(objectname) %(refname)", "refs/stash", "refs/heads") // with no HEAD there is none
+	var own map[string]bool
+	for line := range strings.Lines(out) {
+		f := strings.Fields(line)
+		if at, _ := strconv.ParseInt(f[0], 10, 64); len(f) != 3 || at < since.Unix() {
+			continue
+		}
+		branch, ok := strings.CutPrefix(f[2], "refs/heads/")
+		if !ok {
+			return "git stash pop"
+		}
+		if own == nil {
+			own, _ = r.ownCommits(ctx, "")
+		}
+		if own[f[1]] {
+			return "git switch " + text.ShellWord(text.Clip(text.Line(branch), 100))
+		}
+	}
+	return ""
 }

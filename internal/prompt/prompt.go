@@ -81,5 +81,5 @@ func Row(r diff.Row) string {
 	return strconv.Itoa(r.Number) + r.Mark + "|" + text.Safe(r.Text) + "\n"
 }
 
-// Gap stands between runs of rows that are not adjacent.
+// Gap stands for lines that are not shown.
 const Gap = "...\n"

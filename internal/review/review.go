@@ -97,8 +97,10 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, er
 	if opts.DryRun {
 		return res, r.preview(ctx, res)
 	}
-	if err := r.run(ctx, res); err != nil {
+	if err := r.run(ctx, res); err != nil && res.Round.Outcome != gate.Incomplete {
 		return nil, err
+	} else if err != nil {
+		return res, err
 	}
 	return res, r.decide(ctx, res)
 }
@@ -183,6 +185,10 @@ func (r *round) run(ctx context.Context, res *Result) (err error) {
 	}
 	result.Firing = <-firing
 	if res.Session, err = r.sit.Commit(ctx, func(s *gate.Session) { res.Round, res.Reused = s.Record(result) }); err != nil {
+		// The findings have been paid for, so they are shown all the same.
+		result.Round.Failure, result.Repeat = "its result could not be stored", false
+		res.Session = r.sit.Session
+		res.Round, res.Reused = res.Session.Record(result)
 		return err
 	}
 	if !res.Reused {

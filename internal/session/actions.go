@@ -52,7 +52,7 @@ func Finalize(ctx context.Context, w *workspace.Workspace) (*Status, error) {
 	defer release()
 	var decided gate.Decision
 	status, err := show(ctx, w, false, func(s *gate.Session, _ *config.Config, now content) error {
-		decided = s.Finalize(now.Stamp, now.empty)
+		decided = s.Finalize(now.Stamp, now.look.Facts(s, false))
 		return nil
 	})
 	if damaged, ok := errors.AsType[*ledger.DamagedError](err); ok {

@@ -26,10 +26,10 @@ func Show(ctx context.Context, w *workspace.Workspace) (*Status, error) {
 	return show(ctx, w, w.Ledger.Running(), nil)
 }
 
-// content is the change as it is now. It is zero if that cannot be read, and so matches no review.
+// content is the change as it is now. Its Stamp is zero if that cannot be read, and so matches no review.
 type content struct {
 	gate.Stamp
-	empty bool
+	look *workspace.Look
 }
 
 // show is Show, but first lets act change the session, given a look at the content.
@@ -50,9 +50,9 @@ func show(ctx context.Context, w *workspace.Workspace, running bool, act func(*g
 	}
 	defer look.Close()
 	if act != nil {
-		var now content
+		now := content{look: look}
 		if ch, err := look.Change(); err == nil {
-			now = content{workspace.StampOf(ch), ch.Empty()}
+			now.Stamp = workspace.StampOf(ch)
 		}
 		seen := s.ID
 		if s, err = w.Ledger.Update(ctx, func(s *gate.Session) error {

@@ -2,7 +2,9 @@ package workspace
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"time"
 
 	"gainsay/internal/change"
 	"gainsay/internal/config"
@@ -87,11 +89,14 @@ type Look struct {
 	Change func() (*change.Change, error)
 	// Err is the first error that Is met.
 	Err error
+
+	shelved func(since time.Time) string
 }
 
 // Look begins a look at the subject.
 func (s *Subject) Look(ctx context.Context) *Look {
 	l := &Look{Subject: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
+	l.shelved = func(since time.Time) string { return s.Store.Shelved(ctx, since) }
 	l.Change = sync.OnceValues(func() (*change.Change, error) {
 		snap, err := l.Snap()
 		if err != nil {
@@ -137,14 +142,22 @@ func (w *Workspace) Look(ctx context.Context, s *gate.Session, cfg *config.Confi
 	return subject.Look(ctx), nil
 }
 
-// Decide says what `finalize` would say of a session, on the content that the look finds.
-func (l *Look) Decide(s *gate.Session, running bool) (gate.Decision, error) {
-	st := s.Standing()
+// Facts returns what the gate needs to know, beside the ledger, to decide on a session.
+func (l *Look) Facts(s *gate.Session, running bool) gate.Facts {
 	facts := gate.Facts{Is: l.Is, Running: running}
-	if st.Reviewed == (gate.Stamp{}) {
+	last, _ := s.Reviewed()
+	if last == nil || last.Files == 0 {
 		ch, err := l.Change()
 		facts.Empty, l.Err = err == nil && ch.Empty(), err
 	}
-	d := st.Decide(facts)
+	if facts.Empty && s.Gated() && slices.ContainsFunc(s.Rounds, func(r gate.Round) bool { return r.Files > 0 }) {
+		facts.Shelved = l.shelved(s.Began)
+	}
+	return facts
+}
+
+// Decide says what `finalize` would say of a session, on the content that the look finds.
+func (l *Look) Decide(s *gate.Session, running bool) (gate.Decision, error) {
+	d := s.Standing().Decide(l.Facts(s, running))
 	return d, l.Err
 }

@@ -64,7 +64,7 @@ func (s *story) claim(id string, as finding.Resolution, note string) {
 }
 
 func (s *story) report(project string) report.Report {
-	return report.Report{Session: s.Session, Decision: s.Finalize(s.stamp, false), Patches: s.patches, Project: project, Version: "1.2.0"}
+	return report.Report{Session: s.Session, Decision: s.Finalize(s.stamp, gate.Facts{}), Patches: s.patches, Project: project, Version: "1.2.0"}
 }
 
 // patch makes one block from lines that each begin with their mark.
