@@ -33,22 +33,25 @@ func (r *repo) gateScenes() []scene {
 	ok := func(text string) check { return all(exits(0), says(text)) }
 	uncommit := r.gitting("reset -q main")
 	unpublish := steps(uncommit, r.gitting("--git-dir=.git/origin.git update-ref -d refs/heads/topic", "update-ref -d refs/remotes/origin/topic"))
-	editAgain := func() error { return r.write(c.edits[0].path, append(slices.Clip(c.edits[0].content), '\n')) }
+	session := slices.Concat(trial{
+		{name: "start", before: steps(r.forget, r.revising(c)), cmd: r.cli(startGate + " --json"), check: ok(`"gated":true`)},
+		{name: "review", before: r.applying(c), cmd: r.cli("review --json"), check: passes},
+		{name: "hook stop, passing", cmd: r.hook("stop", stopEvent), check: silent, goals: when(r.about(mediumRepo), ratio(1.5))},
+		{name: "hook stop, edited since", before: r.revising(c), cmd: r.hook("stop", stopEvent), check: blocks},
+		{name: "status", before: r.applying(c), cmd: r.cli("status --json"), check: ok(`"verdict":"clean"`)},
+	}, when(r.smallest,
+		row{name: "assess step", cmd: r.cli(assessStep + "uncertain"), check: all(exits(exitIncomplete), calls(1), says("assess decide"))},
+		row{name: "assess decide", cmd: r.cli("assess decide --verdict pass --reason agreed"), check: ok("PASS")},
+	), trial{
+		{name: "finalize", cmd: r.cli("finalize --json"), check: ok(`"ended":true`)},
+	})
+	throughMCP := when(r.smallest, trial{
+		{name: "mcp start", before: r.forget, cmd: r.tool("start", `{"criteria": ["works"]}`), check: ok("works")},
+		{name: "mcp assess_task", before: r.step("review"), cmd: r.tool("assess_task", `{"verdict": "pass", "reason": "tested"}`), check: all(ok("PASS"), calls(1))},
+		{name: "mcp finalize", cmd: r.tool("finalize", `{}`), check: ok("clean")},
+	})
 	return []scene{
-		{c.String() + ", gated", r.making(c), []trial{{
-			{name: "start", before: steps(r.forget, r.applying(c)), cmd: r.cli(startGate + " --json"), check: ok(`"gated":true`)},
-			{name: "review", cmd: r.cli("review --json"), check: passes},
-			{name: "hook stop, passing", cmd: r.hook("stop", stopEvent), check: silent, goals: when(r.about(mediumRepo), ratio(1.5))},
-			{name: "hook stop, edited since", before: editAgain, cmd: r.hook("stop", stopEvent), check: blocks},
-			{name: "status", before: r.applying(c), cmd: r.cli("status --json"), check: ok(`"verdict":"clean"`)},
-			{name: "assess step", cmd: r.cli(assessStep + "uncertain"), check: all(exits(exitIncomplete), calls(1), says("assess decide"))},
-			{name: "assess decide", cmd: r.cli("assess decide --verdict pass --reason agreed"), check: ok("PASS")},
-			{name: "finalize", cmd: r.cli("finalize --json"), check: ok(`"ended":true`)},
-		}, {
-			{name: "mcp start", before: r.forget, cmd: r.tool("start", `{"criteria": ["works"]}`), check: ok("works")},
-			{name: "mcp assess_task", before: r.step("review"), cmd: r.tool("assess_task", `{"verdict": "pass", "reason": "tested"}`), check: all(ok("PASS"), calls(1))},
-			{name: "mcp finalize", cmd: r.tool("finalize", `{}`), check: ok("clean")},
-		}}},
+		{c.String() + ", gated", r.making(c), append([]trial{session}, throughMCP...)},
 		{c.String() + ", passed", steps(r.making(c), r.addRemote, r.gitting("checkout -qB topic")), []trial{
 			{{name: "commit", before: steps(uncommit, pass), cmd: r.cli("commit --json -m Work"), check: ok(`"outcome":"committed"`)}},
 			{{name: "pr", before: steps(unpublish, pass), cmd: r.cli("pr --json -m Work"), check: ok(`"outcome":"created"`)}},

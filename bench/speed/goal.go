@@ -101,10 +101,10 @@ func allRounds(most float64) goal {
 	}}
 }
 
-// when returns goals if they apply.
-func when(apply bool, goals ...goal) []goal {
+// when returns items if they apply.
+func when[T any](apply bool, items ...T) []T {
 	if apply {
-		return goals
+		return items
 	}
 	return nil
 }

@@ -144,7 +144,8 @@ func run(ctx context.Context, opts options) (rep report, err error) {
 		return rep, err
 	}
 	for i, r := range repos {
-		for _, s := range r.scenes(i == 0) {
+		r.smallest = i == 0
+		for _, s := range r.scenes() {
 			if rep.Rows = append(rep.Rows, r.play(s)...); ctx.Err() != nil {
 				return report{}, ctx.Err()
 			}
@@ -173,10 +174,10 @@ func (l *lab) repos() (repos []*repo, err error) {
 	return repos, err
 }
 
-// scenes returns all that is measured in r. What does not depend on a repository's size is measured only in the smallest.
-func (r *repo) scenes(smallest bool) []scene {
+// scenes returns all that is measured in r.
+func (r *repo) scenes() []scene {
 	scenes := slices.Concat(r.reviewScenes(), r.gateScenes())
-	if smallest {
+	if r.smallest {
 		scenes = slices.Concat([]scene{r.idleScene()}, scenes, r.ledgerScenes(), r.limitScenes())
 	}
 	return scenes

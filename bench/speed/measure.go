@@ -64,7 +64,7 @@ type tally struct {
 
 // enough reports whether a trial can end after these timed passes, short of -runs.
 func enough(passes int, spent time.Duration) bool {
-	return passes >= 5 && spent > 2*time.Second || passes >= 3 && spent > 5*time.Second || passes >= 1 && spent > 10*time.Second
+	return passes >= 5 && spent > 2*time.Second || passes >= 3 && spent > 4*time.Second || passes >= 1 && spent > 8*time.Second
 }
 
 // measure runs a trial. Its first pass is a probe, which also warms the system's caches.

@@ -49,10 +49,8 @@ func (p peers) check() error {
 
 // peerRow returns the row if its peer was given.
 func peerRow(path string, r row) trial {
-	if r.peer = true; path == "" {
-		return nil
-	}
-	return trial{r}
+	r.peer = true
+	return when(path != "", r)
 }
 
 // peerReview takes roborev's quickest route. With its daemon, a waiting client polls once a second.

@@ -23,6 +23,8 @@ type repo struct {
 	name, dir string
 	paths     []string
 	generated bool
+	// smallest is the one repository that also has what does not depend on size.
+	smallest bool
 	// revision counts the versions of changes that were written.
 	revision int
 }
@@ -73,7 +75,7 @@ func (l *lab) generate(files int) (*repo, error) {
 	sample := sha256.New()
 	for i := range min(files, folderFiles*len(mix)) {
 		name, content := p.file(i)
-		fmt.Fprint(sample, name, content)
+		sample.Write(append(content, name...))
 	}
 	r, err := l.open(thousands(files)+" files", fmt.Sprintf("%d-%.4x", files, sample.Sum(nil)), func(r *repo) error {
 		in, out := io.Pipe()

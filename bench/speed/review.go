@@ -42,7 +42,7 @@ func (r *repo) reviewScenes() (scenes []scene) {
 	if slices.Contains(r.changes, smallChange) {
 		scenes = append(scenes, r.scopeScene())
 	}
-	if slices.Contains(r.changes, mediumChange) && r.fits(mediumChange) {
+	if slices.Contains(r.changes, mediumChange) && r.fits(mediumChange) && (r.smallest || r.about(mediumRepo)) {
 		scenes = append(scenes, r.roundsScene())
 	}
 	if slices.Contains(r.changes, largeChange) && r.about(mediumRepo) && r.fits(10*largeChange) {
@@ -80,13 +80,13 @@ func (r *repo) reviewTrials(c *change) []trial {
 	verified.name, verified.cmd, verified.check = "review, with a verifier", r.withConfig("verifier.json", verified.cmd), all(verified.check, calls(2))
 	rules := r.reviewRow(c, " --with rules")
 	rules.check = all(reviewed(c.files, 0), calls(0))
-	return append(trials, trial{cold}, trial{
+	return append(append(trials, trial{cold}), when(r.smallest, trial{
 		{name: "review, as text", before: r.afresh(c), cmd: r.cli("review"), check: all(exits(1), lists(1))},
 		{name: "review, nothing new", cmd: r.cli("review --json"), check: all(reviewed(c.files, 1), calls(0))},
 		{name: "mcp review", before: r.afresh(c), cmd: r.tool("review", `{}`), check: all(exits(0), lists(1), calls(1))},
 		{name: "review --dry-run", before: r.afresh(c), cmd: r.cli("review --dry-run"), check: all(exits(0), lists(1), calls(0))},
 		verified, r.reviewRow(c, " --with fake,second"), rules,
-	})
+	})...)
 }
 
 // scopeScene reviews a change that is staged, and then one that is committed on a branch.
@@ -99,11 +99,10 @@ func (r *repo) scopeScene() scene {
 	base := r.reviewRow(c, " --base main", commit.goals...)
 	base.before = commit.before
 	trials := []trial{{staged}, append(trial{commit}, r.peerReview("HEAD")...), append(trial{base}, r.peerReview("--branch --base main")...)}
-	if len(r.paths) <= 2*smallRepo {
+	if r.smallest {
 		trials = append(trials, trial{{name: "review --all", before: commit.before, cmd: r.cli("review --json --all"),
-			check: worksOrNames(all(exits(1), says(planted)), "maxCalls")}})
+			check: worksOrNames(all(exits(1), says(planted)), "maxCalls")}}, trial{r.ciRow(commit.before)})
 	}
-	trials = append(trials, trial{r.ciRow(commit.before)})
 	return scene{c.String() + ", on a branch", steps(r.making(c), r.gitting("checkout -qB topic", "commit -qam Work", "tag -f work")), trials}
 }
 

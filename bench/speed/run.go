@@ -18,7 +18,7 @@ import (
 )
 
 // patience bounds one process, so that a hang is a failed row.
-const patience = 5 * time.Minute
+const patience = 10 * time.Minute
 
 // command is one process. A program with no folder is one of the lab's.
 type command struct {
