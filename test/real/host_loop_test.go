@@ -88,7 +88,7 @@ func TestHostReviewerFiresNoHooks(t *testing.T) {
 	h.writeHome(".config/gainsay/config.json", `{"backend":"claude","autoStart":true}`)
 	h.block("someone")
 	sent := reviewer.Requests()
-	if len(sent) != 1 || strings.Contains(sent[0].Text, "gate") && strings.Contains(sent[0].Text, "gainsay:") ||
+	if len(sent) != 1 || strings.Contains(sent[0].Text, "a gate is armed here") ||
 		slices.ContainsFunc(sent[0].Tools, func(name string) bool { return name != "StructuredOutput" }) {
 		t.Errorf("%d requests, or one that shows the plugin", len(sent))
 	}
