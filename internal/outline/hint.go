@@ -118,7 +118,11 @@ func (h *hinter) lookUp(i int) (hint Hint, local bool) {
 func (h *hinter) bind(i int, hint Hint) {
 	name, field := h.variable(i), len(h.ends) == 0 || h.dotted(i)
 	if !field {
-		h.locals[name] = append(h.locals[name], binding{hint, h.ends[len(h.ends)-1]})
+		stack, until := h.locals[name], h.ends[len(h.ends)-1]
+		for len(stack) > 0 && stack[len(stack)-1].until <= until {
+			stack = stack[:len(stack)-1] // it is replaced for as long as it would last
+		}
+		h.locals[name] = append(stack, binding{hint, until})
 	}
 	switch h.wordAt(i - 1 - btoi(h.syntax == php)) {
 	case "private", "protected", "public", "readonly":
@@ -142,6 +146,12 @@ func (h *hinter) declare(i int) {
 		h.declareGo(i)
 	case next == word && (h.text(i+1) == "of" || h.text(i+1) == "in") && (h.wordAt(i-1) == "for" || isDeclarer(h.wordAt(i-1))):
 		h.bind(i, h.valueAt(i+2).element())
+	case h.syntax == python && h.wordAt(i-1) == "as" && h.kindAt(i-2) == ')':
+		start := int(h.toks[i-2].pair) - 1
+		for h.kindAt(start-1) == '.' && h.kindAt(start-2) == word {
+			start -= 2
+		}
+		h.bind(i, h.valueAt(start))
 	case h.syntax >= php:
 		h.declareTypeFirst(i)
 	case next == ':' || next == '?' && h.kindAt(i+2) == ':' || next == '!' && h.kindAt(i+2) == ':':

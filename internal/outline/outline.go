@@ -72,12 +72,12 @@ func Parse(path string, lines []string) []Symbol {
 	return f.Symbols
 }
 
-// Read replaces f with the outline of src, and reuses f's memory for tokens.
+// Read replaces f with the outline of src, and reuses f's memory for tokens and symbols.
 // In a language that has a Family but that Parse does not know, symbols are
 // guessed from common keywords and indentation.
 func (f *File) Read(path, src string) {
 	lang := languageOf(path)
-	*f = File{syntax: lang.syntax, src: src, toks: f.toks[:0]}
+	*f = File{syntax: lang.syntax, src: src, toks: f.toks[:0], Symbols: f.Symbols[:0]}
 	if lang.syntax == unknown || len(src) > maxSource {
 		return
 	}

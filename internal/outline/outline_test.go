@@ -134,6 +134,7 @@ func TestHints(t *testing.T) {
 		{"a.go", "var n = &atomic.Int32{}\nfunc (s *set) g(l []*x.Item, k int) {\nn.f(); s.f(); s.t.f()\nfor _, i := range l { i.f() }\nt, err := NewTree(k * s)\nt.f(); err.f() }\ntype set struct {\nt Tree\n}",
 			"atomic.Int32 set Tree x.Item ~NewTree ~"},
 		{"a.py", "class C:\n def g(self, a: Optional[Aa], d: dict):\n  self.a = a\n  b = m.Bb(a=Cc())\n  a.f(); b.f(); d.f()\n def h(self):\n  self.a.f()", "Aa m.Bb dict Aa"},
+		{"a.py", "def g():\n with m.Aa() as a, open(p) as b:\n  a.f(); b.f()", "m.Aa ~open"},
 		{"A.java", "class A { Aa a; void g(List<Bb> l) { a.f(); for (Bb b : l) b.f(); var c = new Cc(); c.f(); l.f(); } }", "Aa Bb Cc []Bb"},
 		{"a.cs", "class A { void G(Aa? a) { Bb b = null; a?.f(); b.f(); x = IsOk ? c : b; c.f(); } }", "Aa Bb ~"},
 		{"a.rs", "fn g(a: &mut Box<dyn Aa>) { let b = Bb::new(); a.f(); b.f(); }", "Aa Bb"},

@@ -15,8 +15,10 @@ const (
 	// wholeFileLines is the length up to which a changed file is likely to be in the prompt already.
 	wholeFileLines = 400
 	// usersRead and definersRead are how many files are read for one name.
-	usersRead    = 24
-	definersRead = 3
+	usersRead = 24
+	// contestedRead replaces usersRead for a method whose name other types have too, since most calls are then of those.
+	contestedRead = 96
+	definersRead  = 3
 	// A use is shown from minOdds. A wrong definition misleads more, so it takes more.
 	minOdds           = 0.2
 	minDefinitionOdds = 0.39
@@ -56,7 +58,7 @@ func (s *search) find(ctx context.Context, files []*diff.File, queries []*query,
 		defined[q.name] = true
 		used[q.name] = used[q.name] || q.refs == nil
 	}
-	docs, err := s.load(ctx, choose(leads, changed, reach(budget)),
+	docs, err := s.load(ctx, choose(leads, changed, reach(budget)+min(3*len(files), 300)),
 		func(name string) bool { return defined[name] }, func(name string) bool { return used[name] })
 	if err != nil {
 		return nil, err
@@ -107,7 +109,7 @@ func (s *search) follow(q *query) lead {
 	}
 	module := moduleName(modulePath(&q.from.source), q.from.family)
 	holds := inAny([]*query{q})
-	calls := q.calls()
+	calls, callers := q.calls(), 0
 	for _, hit := range s.lookup(q.name) {
 		src, defines := &s.sources[hit.File], hit.Flags&index.Defines != 0
 		if !holds(src) || q.refs != nil && !defines && l.spread >= widespread || !s.allows(hit.File) {
@@ -123,6 +125,7 @@ func (s *search) follow(q *query) lead {
 		case q.refs != nil:
 			score += 2*q.from.importOf(src, "") + q.namedBy(src) + when(s.owns(hit.File, q), 2) - when(isTest(src.Path) && !q.from.test, 2)
 		default:
+			callers += int(when(hit.Flags&calls != 0, 1))
 			score += when(hit.Flags&calls != 0, 1.5) + when(s.mentions(hit.File, q.symbol.Owner), 1) +
 				when(s.mentions(hit.File, module), 1) - when(defines && !own, 0.7)
 		}
@@ -133,6 +136,9 @@ func (s *search) follow(q *query) lead {
 	}
 	if q.refs == nil && q.from.exported == q.name {
 		s.addImporters(&l, module)
+	}
+	if q.symbol.Member && l.rivals > 0 {
+		limit = min(max(limit, callers), contestedRead)
 	}
 	slices.SortStableFunc(l.files, bestFirst)
 	l.files = l.files[:min(len(l.files), limit)]
@@ -225,7 +231,7 @@ func (s *search) sites(def definition, docs []*document, imports bool) []site {
 				refs = append(slices.Clip(refs), d.refs[imp.As]...)
 			}
 		}
-		for _, ref := range refs[:min(len(refs), maxSitesInFile)] {
+		for _, ref := range refs {
 			if ref.Import && !imports {
 				continue
 			}

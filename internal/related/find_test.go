@@ -116,6 +116,7 @@ var lookAlikes = []struct {
 		"base.ts":       "import { Runner } from './db/runner'\nconst f = (x: Runner) => x.run()\n",
 		"derived.ts":    "import { Pool } from './db/pool'\nPool.run()\n",
 		"rival.ts":      "import { Source, Manager } from './db'\nconst f = (source: Manager) => source.run()\n",
+		"named.ts":      "import { Source } from './db'\nconst f = (userManager) => userManager.run()\n",
 		"foreign.ts":    "import { Source } from './db'\nconst source = new Worker()\nsource.run()\n",
 	}, []string{"each.ts: possible caller of Source.run", "base.ts: possible caller of Source.run", "derived.ts: possible caller of Source.run"}},
 	{"web/handler.go", "2", files{
@@ -123,6 +124,7 @@ var lookAlikes = []struct {
 		"web/use.go":     "package web\n\nfunc f() {\n\th := handler{}\n\th.Serve()\n}\n",
 		"web/count.go":   "package web\n\nvar n = &atomic.Int32{}\n\nfunc g() { n.Serve() }\n",
 		"auth/auth.go":   "package auth\n\nfunc f(handler http.Handler) { handler.Serve() }\n",
+		"own/own.go":     "package own\n\ntype Server struct{}\n\nfunc (Server) Serve() {}\n\nfunc f(s Server) { s.Serve() }\n",
 		"port/port.go":   "package port\n\ntype Server interface {\n\tServe() int\n}\n\nfunc f(s Server) { s.Serve() }\n",
 	}, []string{"web/use.go: possible caller of handler.Serve", "port/port.go: possible caller of handler.Serve"}},
 	{"rig.ts", "env.HOME + path.resolve()", files{
@@ -211,6 +213,21 @@ func TestCommonNameIsSampled(t *testing.T) {
 	x := commit(t, base).edit(files{"log.py": "def log():\n    return 2\n"})
 	if found := x.find(x.finder("")); len(found) != 5 {
 		t.Errorf("got %d excerpts, want 5", len(found))
+	}
+}
+
+func TestContestedNameIsFoundAmongMany(t *testing.T) {
+	const source = "export class Source {\n  run() {\n    return 1\n  }\n}\n"
+	const imports = "import { Source, Manager } from './source'\n"
+	base := files{"source.ts": source, "manager.ts": "export class Manager {\n  run() {}\n}\n", "z.ts": imports + "const f = (x: Source) => x.run()\n"}
+	for i := range 60 {
+		base[fmt.Sprintf("m%d.ts", i)] = imports + "const f = (x: Manager) => x.run()\n"
+	}
+	x := commit(t, base).edit(files{"source.ts": strings.Replace(source, "1", "2", 1)})
+	found := x.find(x.finder(""))
+	x.expect(found, "z.ts: possible caller of Source.run")
+	if want := []related.Call{{Line: 1, Path: "source.ts", Callee: 1}}; len(found) > 0 && !slices.Equal(found[0].Calls, want) {
+		t.Errorf("got calls %v, want %v", found[0].Calls, want)
 	}
 }
 

@@ -1,6 +1,7 @@
 package related
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,7 +46,26 @@ func (s *search) linkMember(user *document, ref outline.Ref, def definition) flo
 	if receiver := receiverOf(user, ref, def); receiver.Sure && def.Owner != "" {
 		return s.throughType(user, receiver, def, odds)
 	}
+	if s.namesRival(ref.Qualifier, def) || s.namesRival(ref.Receiver.Name, def) {
+		return 0.3 * odds
+	}
 	return odds
+}
+
+// namesRival reports whether a name such as userRepository ends in that of another type with such a member.
+func (s *search) namesRival(name string, def definition) bool {
+	if def.rivals == 0 || def.Owner == "" || len(name) > 64 || resembles(name, def.Owner) {
+		return false
+	}
+	for i, r := range name {
+		if i == 0 || unicode.IsUpper(r) || name[i-1] == '_' {
+			rival := strings.Replace(name[i:], string(r), string(unicode.ToUpper(r)), 1)
+			if len(s.definers(memberKey(rival, def.Name, false))) > 0 {
+				return !def.extends(rival)
+			}
+		}
+	}
+	return false
 }
 
 // guessMember rates a member's use by circumstance alone.
@@ -92,18 +112,34 @@ func (s *search) throughType(user *document, t outline.Hint, def definition, gue
 			return guess
 		}
 	}
-	switch {
+	// declarers returns the files that define a name and may be those of the type.
+	declarers := func(key string) []index.Hit {
+		return slices.DeleteFunc(slices.Clone(s.definers(key)), func(h index.Hit) bool { return !mayDefine(user, t, &s.sources[h.File]) })
+	}
+	switch definers = declarers(name); {
 	case def.extends(name):
 		return 0.45 // the call may be dispatched to this type
-	case len(s.definers(memberKey(name, def.Name, true))) > 0:
+	case len(declarers(memberKey(name, def.Name, true))) > 0:
 		// An interface, which a type may fit without saying so.
-		return min(guess, 0.5) * (1 - when(user.family != outline.Go && !s.mentions(def.in.file, name), 0.5))
-	case len(s.definers(memberKey(name, def.Name, false))) > 0:
+		return min(max(guess, minOdds), 0.5) * (1 - when(user.family != outline.Go && !s.mentions(def.in.file, name), 0.5))
+	case len(declarers(memberKey(name, def.Name, false))) > 0:
 		return 0
 	case slices.ContainsFunc(definers, func(h index.Hit) bool { return s.mentions(h.File, def.Owner) }):
 		return max(guess, 0.7) // it seems to be inherited
 	}
 	return when(len(definers) > 0, 0.5*guess)
+}
+
+// mayDefine reports whether a type may come from a file. Only in Go does its spelling tell.
+func mayDefine(user *document, t outline.Hint, src *source) bool {
+	if user.family != outline.Go {
+		return src.family == user.family
+	}
+	if t.Qualifier == "" {
+		return src.dir == user.dir
+	}
+	imp, ok := user.bound[t.Qualifier]
+	return !ok && path.Base(src.dir) == t.Qualifier || ok && user.resolves(imp.Module, src, t.Qualifier) > 0
 }
 
 // extends reports whether the head of a member's type names another type.

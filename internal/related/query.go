@@ -192,7 +192,7 @@ func usedNames(f *diff.File, d *document, parsed *outline.File) []*query {
 	e := newEdits(f)
 	var queries []*query
 	byName := map[string]*query{}
-	for _, ref := range parsed.Refs(func(name string, line int) bool { return len(name) > 1 && e.in(line, line+1) > 0 }) {
+	for _, ref := range refsIn(parsed, func(name string, line int) bool { return len(name) > 1 && e.in(line, line+1) > 0 }) {
 		name := ref.Name
 		imp, imported := d.bound[name]
 		if imported && imp.Name != "default" && imp.Name != "" && !ref.Dotted {

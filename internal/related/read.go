@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"gainsay/internal/diff"
 	"gainsay/internal/outline"
@@ -51,13 +52,13 @@ func parallel(ctx context.Context, n int, do func(w *worker, i int)) {
 
 // read outlines files and passes each to visit, from several goroutines. A
 // binary or huge file is passed as empty. Set unchecked unless the files are
-// known to be small and present.
+// known to be small and present. The text and the outline are valid only during the call.
 func (s *search) read(ctx context.Context, files []int32, unchecked bool, visit func(w *worker, file int32, text string)) error {
 	parse := func(w *worker, file int32, data []byte) {
 		if data = text.Decode(data); bytes.IndexByte(data, 0) >= 0 {
 			data = nil
 		}
-		content := string(data)
+		content := unsafe.String(unsafe.SliceData(data), len(data))
 		w.outline.Read(s.sources[file].Path, content)
 		visit(w, file, content)
 	}

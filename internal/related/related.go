@@ -1,6 +1,6 @@
 // Package related finds the code that a reviewer needs beside a change: the
 // callers and tests of what changed, and the definitions that new code uses.
-// It resolves no types. It ranks matching names by imports, owners and folders.
+// It checks no types. It ranks matching names by declarations, imports and folders.
 package related
 
 import (
@@ -59,7 +59,7 @@ type Excerpt struct {
 // Call is a possible call of a changed function. Both ends are line indexes.
 type Call struct {
 	Line int
-	// Callee is the line that names the function, in the file at Path.
+	// Path and Callee are the file and the line that name the function.
 	Path   string
 	Callee int
 }

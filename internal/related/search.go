@@ -167,16 +167,41 @@ type document struct {
 	bound   map[string]outline.Import
 }
 
+// newDocument copies what it needs, so that the file's text can be freed.
 func newDocument(src source, f *outline.File) *document {
 	d := &document{
-		source: src, file: -1, test: isTest(src.Path), symbols: f.Symbols, imports: f.Imports, pkg: f.Package, exported: f.Default,
+		source: src, file: -1, test: isTest(src.Path), symbols: slices.Clone(f.Symbols), imports: f.Imports, pkg: f.Package, exported: f.Default,
 		refs: map[string][]outline.Ref{}, defined: map[string][]outline.Symbol{}, bound: map[string]outline.Import{},
 	}
-	for _, imp := range f.Imports {
-		d.bound[imp.As] = imp
+	detach(&d.pkg, &d.exported)
+	for i := range d.symbols {
+		s := &d.symbols[i]
+		detach(&s.Name, &s.Owner, &s.Bases)
+	}
+	for i := range d.imports {
+		imp := &d.imports[i]
+		detach(&imp.Module, &imp.Name, &imp.As)
+		d.bound[imp.As] = *imp
 	}
 	delete(d.bound, "")
 	return d
+}
+
+// detach replaces parts of a long text with copies.
+func detach(parts ...*string) {
+	for _, part := range parts {
+		*part = strings.Clone(*part)
+	}
+}
+
+// refsIn is File.Refs with no hold on the file's text.
+func refsIn(f *outline.File, want func(name string, line int) bool) []outline.Ref {
+	refs := f.Refs(want)
+	for i := range refs {
+		ref := &refs[i]
+		detach(&ref.Name, &ref.Qualifier, &ref.Receiver.Name, &ref.Receiver.Qualifier)
+	}
+	return refs
 }
 
 // keep records the definitions of wanted names, and the references to them under any alias.
@@ -192,7 +217,15 @@ func (d *document) keep(f *outline.File, defined, used func(name string) bool) {
 			aliases[imp.As] = true
 		}
 	}
-	for _, ref := range f.Refs(func(name string, _ int) bool { return used(name) || aliases[name] }) {
+	count := map[string]int{}
+	wanted := func(name string, _ int) bool {
+		if !used(name) && !aliases[name] {
+			return false
+		}
+		count[name]++
+		return count[name] <= maxSitesInFile
+	}
+	for _, ref := range refsIn(f, wanted) {
 		d.refs[ref.Name] = append(d.refs[ref.Name], ref)
 	}
 }

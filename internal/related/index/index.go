@@ -181,7 +181,7 @@ func (x *Index) Add(file int32, names *Names) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if len(x.added) == maxFiles || len(x.postings)+len(names.postings) > maxPostings {
-		x.Flush()
+		x.flush()
 	}
 	for _, p := range names.postings {
 		p.place |= uint16(len(x.added) << flagBits)
@@ -190,8 +190,13 @@ func (x *Index) Add(file int32, names *Names) {
 	x.added = append(x.added, x.keys[file])
 }
 
-// Flush turns what was added into a segment.
+// Flush turns what was added into a segment, and frees the memory that adding took.
 func (x *Index) Flush() {
+	x.flush()
+	x.added, x.postings = nil, nil
+}
+
+func (x *Index) flush() {
 	if len(x.added) == 0 {
 		return
 	}
