@@ -114,11 +114,11 @@ func (a *app) finish(err error) int {
 	if f == nil {
 		return code
 	}
-	message := "gainsay: " + text.Clip(text.Safe(f.Message), 1600)
+	message := a.ErrStyle.Notice(text.Clip(text.Safe(f.Message), 1600))
 	if f.Next != "" {
-		message += "\nNext: " + text.Clip(text.Line(f.Next), 300)
+		message += "Next: " + text.Clip(text.Line(f.Next), 300) + "\n"
 	}
-	fmt.Fprintln(a.Stderr, message)
+	fmt.Fprint(a.Stderr, message)
 	if a.json && !a.printed {
 		doc := struct {
 			Outcome gate.Outcome  `json:"outcome"`

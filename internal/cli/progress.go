@@ -33,7 +33,7 @@ func (p *progress) notify(message string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.erase()
-	fmt.Fprintln(p.w, "gainsay: "+text.Line(message))
+	fmt.Fprint(p.w, p.style.Notice(text.Line(message)))
 }
 
 func (p *progress) update(status string) {

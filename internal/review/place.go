@@ -69,6 +69,13 @@ func (p *placer) codeID(f *bundle.File, s diff.Span) string {
 func excerpt(f *bundle.File, s diff.Span) []diff.Row {
 	const around, most, longest = 2, 10, 200
 	rows := f.Rows(diff.Merge([]diff.Span{{Start: s.Start - around, End: min(s.End, s.Start+4) + around}}, len(f.New))[0])
+	blank := func(r diff.Row) bool { return r.Mark == " " && strings.TrimSpace(r.Text) == "" }
+	for len(rows) > 0 && blank(rows[0]) {
+		rows = rows[1:]
+	}
+	for len(rows) > 0 && blank(rows[len(rows)-1]) {
+		rows = rows[:len(rows)-1]
+	}
 	var kept []diff.Row
 	for i, r := range rows {
 		// Removed lines give way first, unless they are what the finding is about.

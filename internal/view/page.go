@@ -104,6 +104,15 @@ func (p *Page) Next(command string) {
 	p.b.WriteString("Next: " + p.paint(bold, command) + "\n")
 }
 
+// Notice returns a message for stderr, folded to the width of a terminal.
+func (s Style) Notice(message string) string {
+	p := Page{Style: s}
+	for line := range strings.SplitSeq("gainsay: "+text.Safe(message), "\n") {
+		p.wrap("", "  ", line)
+	}
+	return p.String()
+}
+
 // wrap folds s to the terminal's width.
 func (p *Page) wrap(first, rest, s string) {
 	p.b.WriteString(first)
