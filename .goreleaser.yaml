@@ -25,7 +25,8 @@ archives:
       - LICENSE
       - README*
       - CHANGELOG.md
-      - docs
+      - docs/*.md
+      - examples
       - completions/*gainsay*
       - .claude-plugin
       - plugin
