@@ -4,7 +4,9 @@
 //	go run ./bench/speed [-sizes 600,11000] [-repo PATH] [-only REGEXP] [-dir DIR] [-json]
 //
 // It builds gainsay, and runs it with the default settings and an empty HOME on
-// generated repositories, or on scratch copies of real ones.
+// generated repositories, or on scratch copies of real ones. What does not depend on a
+// repository's size runs only in the smallest, and a change only where there are enough
+// source files for it. For `pr`, gh is a script and the remote is a local folder.
 //
 // A time is the median of a row's runs, the fake reviewer's own time included. Each run
 // follows a timed `git status`, and is checked: a row in which a command did not do what it

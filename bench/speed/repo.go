@@ -144,8 +144,9 @@ func writeFile(name string, content []byte) error {
 	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, content, 0o600))
 }
 
-// reset goes back to the base, with no session. Only the search cache is kept.
+// reset goes back to the base, with no session and no remote. Only the search cache is kept.
 func (r *repo) reset() error {
+	_ = r.git("remote", "remove", "origin") // there is mostly none
 	return cmp.Or(r.gitting("checkout -qfB main "+baseTag, "clean -fdq")(), r.forget())
 }
 
