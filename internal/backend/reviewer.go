@@ -140,7 +140,7 @@ func (r *reviewer) explain(err error) error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		e = *known
 	} else if errors.Is(err, proc.ErrTooMuchOutput) {
-		e = Error{Cause: BadAnswer, Detail: "it wrote without end"}
+		e = Error{Cause: BadAnswer, Detail: fmt.Sprintf("it wrote without end; the limit for an answer is %d MiB", maxAnswer>>20)}
 	}
 	e.Backend = r.name
 	e.Detail = text.Clip(text.Line(hideKeys(e.Detail, r.set.APIKeyEnv)), maxDetail)

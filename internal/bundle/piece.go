@@ -23,6 +23,8 @@ type Detail struct {
 	Functions bool
 	// Outline adds the names of what is then left out.
 	Outline bool
+	// Alone allows this only while the change fits in one request.
+	Alone bool
 }
 
 // Details lists the ways to show changed files under a contextScope, fullest first.
@@ -30,9 +32,9 @@ func Details(scope string) []Detail {
 	if scope == config.ContextDiff {
 		return []Detail{{}}
 	}
-	whole := Detail{WholeLines: 400, Functions: true, Outline: true}
+	whole := Detail{WholeLines: 400, Functions: true, Outline: true, Alone: true}
 	if scope == config.ContextFiles { // with no related code, the files have to say more
-		whole.WholeLines = 1000
+		whole.WholeLines, whole.Alone = 1000, false
 	}
 	return []Detail{whole, {Functions: true}, {}}
 }

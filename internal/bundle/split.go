@@ -68,16 +68,21 @@ func (s *Source) Split(p Plan) ([]*Part, error) {
 	// A tenth is kept for what the reviewer may ask for.
 	room := p.Room - p.Room/10 - len(overview) - len(p.Heading) - len(p.ItemsHeading) - 200
 	var groups [][]unit
-	for i := 0; i == 0 || i < len(p.Details) && len(groups) > p.Prefer; i++ {
+	for i := range max(len(p.Details), 1) {
 		var d Detail
 		if len(p.Details) > 0 {
 			d = p.Details[i]
+		}
+		if d.Alone && wholeBytes(p.Files, d) > room {
+			continue
 		}
 		units, err := s.units(p, d, room)
 		if err != nil {
 			return nil, err
 		}
-		groups = pack(units, room)
+		if groups = pack(units, room); len(groups) <= 1 || len(groups) <= p.Prefer && !d.Alone {
+			break
+		}
 	}
 	if len(groups) > p.MaxParts {
 		return nil, &change.TooLargeError{Files: s.sizes(),
@@ -97,6 +102,16 @@ func (s *Source) Split(p Plan) ([]*Part, error) {
 		parts[i].write(p, units)
 	}
 	return parts, nil
+}
+
+// wholeBytes is less than what the files that d shows whole would take, and costs little to count.
+func wholeBytes(files []*File, d Detail) (n int) {
+	for _, f := range files {
+		for i := 0; i < len(f.New) && len(f.New) <= d.WholeLines && len(f.Hunks) > 0; i++ {
+			n += min(len(f.New[i]), 200)
+		}
+	}
+	return n
 }
 
 func (s *Source) sizes() []change.Sized {

@@ -35,7 +35,7 @@ type Options struct {
 	Filter
 	// Keep, if set, names text files to take in whatever marks they bear.
 	Keep func(path string) bool
-	// MaxAdded refuses a change whose new files hold more text than this, before all are read.
+	// MaxAdded refuses a change whose files have grown by more than this, before all are read.
 	MaxAdded int64
 	// NoHunks leaves out the diff, for a caller that wants only Content.
 	NoHunks bool

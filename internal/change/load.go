@@ -200,14 +200,12 @@ func (l *loader) take(f *diff.File, before, after version) error {
 	}
 	l.Files = append(l.Files, f)
 	l.total += int64(len(before.text) + len(after.text))
-	if before.id == "" {
-		l.added += int64(len(after.text))
-	}
+	l.added += int64(max(len(after.text)-len(before.text), 0))
 	switch {
 	case l.total > maxTotalBytes:
 		return &TooLargeError{fmt.Sprintf("its files hold more than the limit of %d MiB", maxTotalBytes>>20), l.sizes}
 	case l.opts.MaxAdded > 0 && l.added > l.opts.MaxAdded:
-		return &TooLargeError{"its new files alone need more calls than maxCalls allows", l.sizes}
+		return &TooLargeError{"its new text alone needs more calls than maxCalls allows", l.sizes}
 	}
 	f.Old, f.New = text.Lines(string(before.text)), text.Lines(string(after.text))
 	switch {

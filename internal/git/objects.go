@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"gainsay/internal/proc"
 )
@@ -17,41 +18,82 @@ import (
 // ErrMissing reports an object that is gone, as one of an old snapshot may be after `git gc`.
 var ErrMissing = errors.New("git object is missing")
 
-// catFile is a running `git cat-file --batch`.
+// catFile is a running `git cat-file`.
 type catFile struct {
 	in  io.Writer
 	out *bufio.Reader
 	buf []byte
+	// end stops it, and returns how it ended.
+	end func() error
 }
 
-// cat runs `git cat-file` with flags for as long as use does.
-func (s *Store) cat(ctx context.Context, use func(*catFile) error, flags ...string) error {
-	cmd, err := s.command(append([]string{"cat-file"}, flags...)...)
-	if err != nil {
-		return err
-	}
+func startCat(cmd proc.Cmd) (*catFile, error) {
 	stdin, in, err := os.Pipe()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer in.Close()
 	out, stdout, err := os.Pipe()
 	if err != nil {
-		return errors.Join(err, stdin.Close())
+		return nil, errors.Join(err, stdin.Close(), in.Close())
 	}
-	defer out.Close()
-
 	cmd.Stdin, cmd.Stdout = stdin, stdout
-	running, stop := context.WithCancel(ctx)
+	running, stop := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() {
 		_, err := proc.Run(running, cmd)
 		done <- errors.Join(err, stdin.Close(), stdout.Close())
 	}()
-	err = use(&catFile{in: in, out: bufio.NewReaderSize(out, 64<<10)})
-	stop()
-	if runErr := <-done; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.Join(runErr, err)
+	return &catFile{in: in, out: bufio.NewReaderSize(out, 64<<10), end: sync.OnceValue(func() error {
+		stop()
+		return errors.Join(<-done, in.Close(), out.Close())
+	})}, nil
+}
+
+// serve lets use talk to c, and ends c if use fails or ctx ends.
+func (c *catFile) serve(ctx context.Context, use func(*catFile) error) error {
+	stop := context.AfterFunc(ctx, func() { _ = c.end() })
+	err := use(c)
+	if !stop() {
+		return context.Cause(ctx)
+	} else if err == nil {
+		return nil
+	}
+	if ended := c.end(); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.Join(ended, err)
+	}
+	return err
+}
+
+// catOnce runs `git cat-file` with flags for as long as use does.
+func (s *Store) catOnce(ctx context.Context, use func(*catFile) error, flags ...string) error {
+	cmd, err := s.command(append([]string{"cat-file"}, flags...)...)
+	if err != nil {
+		return err
+	}
+	c, err := startCat(cmd)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = c.end() }()
+	return c.serve(ctx, use)
+}
+
+// cat gives use a `git cat-file --batch`, all of whose answers it must read.
+// One is kept for the next call, since a start costs more than most uses.
+func (s *Store) cat(ctx context.Context, use func(*catFile) error) error {
+	c := s.idle.Swap(nil)
+	if c == nil {
+		cmd, err := s.command("cat-file", "--batch")
+		if err != nil {
+			return err
+		}
+		if c, err = startCat(cmd); err != nil {
+			return err
+		}
+	}
+	err := c.serve(ctx, use)
+	if c.buf = nil; err == nil && !s.idle.CompareAndSwap(nil, c) {
+		_ = c.end()
 	}
 	return err
 }
@@ -103,7 +145,7 @@ func (s *Store) Read(ctx context.Context, ids []string, each func(i int, data []
 			}
 		}
 		return nil
-	}, "--batch")
+	})
 }
 
 // Sizes returns the size of every object in ids.
@@ -112,7 +154,7 @@ func (s *Store) Sizes(ctx context.Context, ids []string) ([]int64, error) {
 	if len(ids) == 0 {
 		return sizes, nil
 	}
-	return sizes, s.cat(ctx, func(c *catFile) (err error) {
+	return sizes, s.catOnce(ctx, func(c *catFile) (err error) {
 		c.ask(ids...)
 		for i := 0; i < len(ids) && err == nil; i++ {
 			_, sizes[i], err = c.header()
@@ -124,7 +166,7 @@ func (s *Store) Sizes(ctx context.Context, ids []string) ([]int64, error) {
 // Peek returns the first n bytes of a blob that is longer than that.
 func (s *Store) Peek(ctx context.Context, id string, n int) ([]byte, error) {
 	start := make([]byte, n)
-	return start, s.cat(ctx, func(c *catFile) error {
+	return start, s.catOnce(ctx, func(c *catFile) error {
 		_, err := io.ReadFull(c.out, start)
 		return err
 	}, "blob", id)

@@ -22,6 +22,9 @@ import (
 // MaxDirtyFiles is the most new and edited files that one snapshot takes in.
 const MaxDirtyFiles = 20_000
 
+// packOver is the number of files past which one pack is quicker than a loose object for each.
+const packOver = 40
+
 // Snapshot is the working tree or the index at one moment.
 type Snapshot struct {
 	// Head is the commit that was checked out, or the empty tree.
@@ -98,6 +101,20 @@ func (s *Store) own(ctx context.Context, blobs []diff.Blob) error {
 	for _, b := range blobs {
 		if b.ID != "" && !s.holds(b.ID) {
 			ids = append(ids, b.ID)
+		}
+	}
+	if len(blobs) > packOver {
+		cmd := s.Command("cat-file", "--batch-check")
+		cmd.Env, cmd.Stdin = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+s.kept, "GIT_NO_LAZY_FETCH=1"), strings.NewReader(strings.Join(ids, "\n")+"\n")
+		out, err := output(ctx, cmd)
+		if err != nil {
+			return err
+		}
+		ids = nil
+		for line := range strings.SplitSeq(out, "\n") {
+			if id, missing := strings.CutSuffix(line, " missing"); missing && id != "" {
+				ids = append(ids, id)
+			}
 		}
 	}
 	w := &objectWriter{store: s}
@@ -207,7 +224,11 @@ func (s *Store) readFiles(ctx context.Context, files []diff.Blob) ([]diff.Blob, 
 			return nil, err
 		}
 	}
-	if _, err := run(names.String(), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+	add := []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}
+	if len(files) > packOver { // git streams the files that it takes for big into one pack
+		add = append([]string{"-c", "core.bigFileThreshold=1", "-c", "pack.compression=0"}, add...)
+	}
+	if _, err := run(names.String(), add...); err != nil {
 		return nil, fmt.Errorf("read the working tree: %w", err)
 	}
 	out, err := run("", "ls-files", "--stage", "-z")

@@ -66,6 +66,7 @@ func TestSnapshotsAreWhatGitWouldCommit(t *testing.T) {
 			t.Fatal(err)
 		}
 		store := repo.Keep(filepath.Join(t.TempDir(), "objects"))
+		defer store.Close()
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		for step := range 30 {
 			scramble(t, random, dir)
@@ -84,5 +85,35 @@ func TestSnapshotsAreWhatGitWouldCommit(t *testing.T) {
 					worktree.Tree, again.Tree, staged.Tree, want, wantStaged, run(t, dir, nil, "status", "--porcelain=v2"))
 			}
 		}
+	}
+}
+
+func TestManyFilesGoIntoOnePackThatOutlivesGC(t *testing.T) {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	dir, objects := t.TempDir(), t.TempDir()
+	run(t, dir, nil, "init", "-q")
+	for i := range 2 * packOver {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), fmt.Appendln(nil, "file", i), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run(t, dir, nil, "hash-object", "-w", "0") // the repository has this one, until it is pruned
+	repo, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	store := repo.Keep(objects)
+	defer store.Close()
+	snap, err := store.Worktree(t.Context(), Capture{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run(t, dir, nil, "gc", "-q", "--prune=now")
+	own := []string{"GIT_OBJECT_DIRECTORY=" + objects}
+	if got := run(t, dir, own, "grep", "-c", "file", snap.Tree); strings.Count(got, "\n")+1 != 2*packOver {
+		t.Errorf("the snapshot holds %s", got)
+	}
+	if got := run(t, dir, own, "count-objects"); !strings.HasPrefix(got, "2 objects") {
+		t.Errorf("want a tree and one blob loose, got %s", got)
 	}
 }

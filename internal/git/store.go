@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"gainsay/internal/disk"
 	"gainsay/internal/proc"
@@ -24,6 +25,7 @@ type Store struct {
 	dir     func() (string, error)
 	scratch string
 	keeps   bool
+	idle    atomic.Pointer[catFile]
 }
 
 // Keep returns a store whose snapshots stay in dir.
@@ -44,8 +46,13 @@ func (r *Repo) Scratch(kept string) *Store {
 	return s
 }
 
-// Close removes a scratch store's objects.
-func (s *Store) Close() error { return os.RemoveAll(s.scratch) }
+// Close ends the store's git process, and removes a scratch store's objects.
+func (s *Store) Close() error {
+	if c := s.idle.Swap(nil); c != nil {
+		_ = c.end() // it is killed, so it never ends well
+	}
+	return os.RemoveAll(s.scratch)
+}
 
 // command returns a git command that sees the store.
 func (s *Store) command(args ...string) (proc.Cmd, error) {

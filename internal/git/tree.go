@@ -76,7 +76,7 @@ func (t *Tree) Lookup(ctx context.Context, paths []string) (found []diff.Blob, e
 			}
 		}
 		return nil
-	}, "--batch")
+	})
 	return found, err
 }
 
@@ -131,7 +131,7 @@ func (s *Store) Edit(ctx context.Context, from string, blobs []diff.Blob) (id st
 	err = s.cat(ctx, func(c *catFile) error {
 		id, err = s.edit(c, &objectWriter{store: s}, from, blobs)
 		return err
-	}, "--batch")
+	})
 	return id, err
 }
 

@@ -124,7 +124,9 @@ func newGate(ctx context.Context, w *workspace.Workspace, id string, pin gate.Pi
 	if g.Unwatched, err = w.Repo.Unwatched(ctx); err != nil {
 		return g, err
 	}
-	subject, err := workspace.NewSubject(ctx, w.Repo.Keep(w.Ledger.Objects(id)), &g.Policy, &g, gate.Scope{}, "")
+	store := w.Repo.Keep(w.Ledger.Objects(id))
+	defer store.Close()
+	subject, err := workspace.NewSubject(ctx, store, &g.Policy, &g, gate.Scope{}, "")
 	if err != nil {
 		return g, err
 	}
