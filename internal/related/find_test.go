@@ -127,6 +127,21 @@ var lookAlikes = []struct {
 		"own/own.go":     "package own\n\ntype Server struct{}\n\nfunc (Server) Serve() {}\n\nfunc f(s Server) { s.Serve() }\n",
 		"port/port.go":   "package port\n\ntype Server interface {\n\tServe() int\n}\n\nfunc f(s Server) { s.Serve() }\n",
 	}, []string{"web/use.go: possible caller of handler.Serve", "port/port.go: possible caller of handler.Serve"}},
+	{"tree/tree.go", "2", files{
+		"tree/tree.go": "package tree\n\nfunc (t *Tree) Add() int {\n\treturn OLD\n}\n",
+		"time/time.go": "package time\n\nfunc f() { now().Add() }\n",
+		"walk/walk.go": "package walk\n\nfunc f() { loadTree().Add() }\n",
+	}, []string{"walk/walk.go: possible caller of Tree.Add"}},
+	{"tests/Use.php", "new Client()", files{
+		"tests/Use.php":  "<?php\nuse Acme\\Client;\nfunction f() {\n  return OLD;\n}\n",
+		"src/Client.php": "<?php\nnamespace Acme;\nclass Client {}\n",
+	}, []string{"src/Client.php: possible definition of Client"}},
+	{"org/app/App.java", "new Logger(new Cart())", files{
+		"org/app/App.java":    "import org.slf4j.Logger;\nimport org.shop.Cart;\nclass App {\n  void f() {\n    OLD;\n  }\n}\n",
+		"org/log/Logger.java": "class Logger {}\n",
+		"org/shop/Cart.java":  "class Cart {}\n",
+		"org/golf/Cart.java":  "class Cart {}\n",
+	}, []string{"org/shop/Cart.java: definition of Cart"}},
 	{"rig.ts", "env.HOME + path.resolve()", files{
 		"rig.ts":   "import { env } from 'node:process'\nimport * as path from 'path'\nexport const home = () => OLD\n",
 		"start.js": "export const env = {}\nexport function resolve() {}\n",
@@ -144,7 +159,7 @@ var lookAlikes = []struct {
 	{"Use.cs", "module?.Nested.Count", files{
 		"Use.cs":    "class Use\n{\n  int F(Module module)\n  {\n    return OLD;\n  }\n}\n",
 		"Module.cs": "class Module\n{\n  public List<int> Nested { get; }\n}\n",
-		"Other.cs":  "class Other\n{\n  public List<int> Nested { get; }\n}\n",
+		"Other.cs":  "class Other\n{\n  public int Module { get; }\n  public List<int> Nested { get; }\n}\n",
 	}, []string{"Module.cs: definition of Module.Nested"}},
 }
 

@@ -1,6 +1,7 @@
 package related
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -155,17 +156,19 @@ func (s *search) linkGlobal(user *document, ref outline.Ref, def definition) flo
 	if module == "mod" {
 		module = path.Base(def.in.dir)
 	}
-	imp, imported := user.bound[ref.Name]
+	imp, imported := user.bound[cmp.Or(ref.Qualifier, ref.Name)]
+	inside := inRepository(user, imp.Module, &def.in.source)
 	switch {
+	case imported && inside == 0:
+		return 0
 	case user.Path == def.in.Path:
 		return 1 - when(ref.Dotted, 0.7)
 	case ref.Dotted && ref.Qualifier == module:
 		return 1
-	case imported && !ref.Dotted:
-		if in := inRepository(user, imp.Module, &def.in.source); in == 0 || !onPath(path.Base(imp.Module), def.in.Path) {
-			return in * 0.6 / float64(1+min(def.rivals, 1)) // another module may pass the name on
-		}
+	case imported && !ref.Dotted && onPath(path.Base(imp.Module), def.in.Path):
 		return certain
+	case imported && !ref.Dotted:
+		return inside * 0.6 / float64(1+min(def.rivals, 1)) // another module may pass the name on
 	case isBuiltIn(def.Name) && user.dir != def.in.dir && !s.mentions(user.file, module):
 		return 0.1
 	case user.shadows(ref.Name) && stem(user.Path) != module && !isHeader(user.Path):
@@ -186,7 +189,7 @@ func isBuiltIn(name string) bool {
 	switch fold(name) {
 	case "add", "append", "asref", "clear", "clone", "close", "contains", "delete", "equals", "error", "filter", "find", "format",
 		"from", "get", "has", "insert", "into", "isempty", "items", "iter", "join", "keys", "len", "map", "next", "pop", "push",
-		"put", "read", "remove", "replace", "set", "size", "split", "string", "then", "tostring", "update", "values", "write",
+		"put", "read", "remove", "replace", "servehttp", "set", "size", "split", "string", "then", "tostring", "update", "values", "write",
 		"assert", "asserteq", "box", "eprintln", "err", "free", "list", "malloc", "matches", "max", "min", "ok", "option", "panic",
 		"print", "printf", "println", "puts", "result", "vec", "writeln":
 		return true

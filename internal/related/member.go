@@ -72,15 +72,21 @@ func (s *search) namesRival(name string, def definition) bool {
 func (s *search) guessMember(user *document, ref outline.Ref, def definition) float64 {
 	same := user.Path == def.in.Path
 	odds := 0.6 / float64(1+min(def.rivals, 3))
-	if def.spread >= widespread || def.Owner == "" && !same {
+	common := def.spread >= widespread || isBuiltIn(def.Name)
+	if common || def.Owner == "" && !same {
 		odds /= 2
 	}
 	reaches := max(when(same || user.family == outline.Go && user.dir == def.in.dir, 1), user.importOf(&def.in.source, def.in.pkg))
+	evidence := 0.2 * reaches
 	if user.family != outline.Go || isExported(def.Owner) || reaches > 0 {
 		named := resembles(ref.Qualifier, def.Owner) || resembles(ref.Receiver.Name, def.Owner)
-		odds += when(s.mentions(user.file, def.Owner), 0.25) + when(named, 0.25)
+		evidence += when(s.mentions(user.file, def.Owner), 0.25) + when(named, 0.25)
 	}
-	return min(odds+0.2*reaches+0.05*nearness(user.dir, def.in.dir), 0.9)
+	// A call with no receiver may be of an inherited method.
+	if common && evidence == 0 && ref.Dotted && !outline.IsSelf(ref.Qualifier) {
+		odds /= 3
+	}
+	return min(odds+evidence+0.05*nearness(user.dir, def.in.dir), 0.9)
 }
 
 // receiverOf returns the type through which a member is reached: that of a
@@ -103,11 +109,12 @@ func (s *search) throughType(user *document, t outline.Hint, def definition, gue
 	if imp, ok := user.bound[name]; ok && t.Qualifier == "" && imp.Name != "" && imp.Name != "default" {
 		name = imp.Name
 	}
-	definers := s.definers(name)
 	if name == def.Owner {
-		owner := definition{outline.Symbol{Name: name, Kind: outline.Type}, def.in, max(len(definers)-1, 0), 0}
+		// Only a namesake with the same member is a rival.
+		rivals := max(len(s.definers(memberKey(name, def.Name, def.Abstract)))-1, 0)
+		owner := definition{outline.Symbol{Name: name, Kind: outline.Type}, def.in, rivals, 0}
 		if odds := s.link(user, outline.Ref{Name: t.Name, Qualifier: t.Qualifier, Dotted: t.Qualifier != ""}, owner); odds >= 0.5 {
-			return max(odds, likely, when(len(definers) == 1, certain))
+			return max(odds, likely, when(rivals == 0, certain))
 		} else if odds >= minOdds {
 			return guess
 		}
@@ -116,7 +123,8 @@ func (s *search) throughType(user *document, t outline.Hint, def definition, gue
 	declarers := func(key string) []index.Hit {
 		return slices.DeleteFunc(slices.Clone(s.definers(key)), func(h index.Hit) bool { return !mayDefine(user, t, &s.sources[h.File]) })
 	}
-	switch definers = declarers(name); {
+	definers := declarers(name)
+	switch {
 	case def.extends(name):
 		return 0.45 // the call may be dispatched to this type
 	case len(declarers(memberKey(name, def.Name, true))) > 0:

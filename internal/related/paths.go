@@ -125,7 +125,9 @@ func inRepository(from *document, module string, to *source) float64 {
 	switch {
 	case strings.Contains(root, ":"), from.family == outline.Rust && (root == "std" || root == "core"), from.family == outline.JVM && root == "java":
 		return 0
-	case root == "" || strings.ContainsAny(root[:1], "@~#$") || root == "crate" || root == "super" || root == "self" || onPath(root, to.Path):
+	case from.family == outline.JVM:
+		return max(0.5, when(onPath(path.Base(module), to.Path), 1))
+	case from.family == outline.PHP, root == "" || strings.ContainsAny(root[:1], "@~#$") || root == "crate" || root == "super" || root == "self" || onPath(root, to.Path):
 		return 1
 	}
 	return when(from.family != outline.Python, 0.5) // a package need not be named after its folder
