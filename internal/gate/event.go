@@ -19,6 +19,8 @@ type Event struct {
 	// Arm sets the gate, or replaces it.
 	Arm   *Gate  `json:"arm,omitempty"`
 	Owner *Owner `json:"owner,omitempty"`
+	// Scope is another name for the same change.
+	Scope *Scope `json:"scope,omitempty"`
 	// Block sets the severities that block.
 	Block *[]finding.Severity `json:"block,omitempty"`
 	// Finding adds a finding, or replaces the description of one. Its state comes from steps alone.
@@ -77,6 +79,8 @@ func (s *Session) Apply(e Event) error {
 		s.Gate, s.Base = new(*e.Arm), e.Arm.Pin.Base
 	case e.Owner != nil:
 		s.Owner = *e.Owner
+	case e.Scope != nil:
+		s.Scope = *e.Scope
 	case e.Block != nil:
 		s.severities = *e.Block
 		for _, f := range s.Findings {

@@ -89,6 +89,13 @@ func sameReview(a, b *Gate) bool {
 	return reflect.DeepEqual(p, q)
 }
 
+// SetScope records how the session's change was last asked for.
+func (s *Session) SetScope(scope Scope) {
+	if scope != s.Scope {
+		s.emit(Event{Scope: &scope})
+	}
+}
+
 // SetOwner gives the gate to an agent session. An unknown vendor leaves the known one.
 func (s *Session) SetOwner(o Owner) {
 	if o.Vendor == "" {

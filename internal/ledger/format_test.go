@@ -88,7 +88,11 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Errorf("the archived session is %+v", old)
 	}
 
-	events := append(must(os.ReadFile(l.archived(id+eventsSuffix))), must(os.ReadFile(l.events()))...)
+	events := must(os.ReadFile(l.events()))
+	for _, id := range l.Sessions() {
+		must(l.Archived(id))
+		events = append(events, must(os.ReadFile(l.archived(id+eventsSuffix)))...)
+	}
 	kinds := map[string]bool{}
 	for i, line := range strings.Split(strings.TrimSpace(string(events)), "\n") {
 		e := decode([]byte(line))[0].Event
@@ -99,8 +103,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 			}
 		}
 	}
-	if len(kinds) != 15 {
-		t.Errorf("format 1 has 15 kinds of event, and these were read: %v", kinds)
+	if len(kinds) != 16 {
+		t.Errorf("format 1 has 16 kinds of event, and these were read: %v", kinds)
 	}
 
 	must(l.Update(t.Context(), func(s *gate.Session) error { return s.Waive([]string{"F4"}, "", "agreed", "") }))

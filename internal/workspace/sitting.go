@@ -68,12 +68,12 @@ func (w *Workspace) Sit(ctx context.Context, scope gate.Scope, dry bool) (_ *Sit
 		if base, err = BaseOf(ctx, w.Repo, scope); err != nil {
 			return nil, err
 		}
-		same := s.Scope == scope || s.Scope.Kind == gate.ScopeBase && scope.Kind == gate.ScopeBase
-		if st.Side || !s.Active() || s.Base != base || !same {
+		if st.Side || !s.Active() || s.Base != base || !w.sameChange(ctx, s, scope) {
 			s = &gate.Session{}
 			s.Begin(ledger.NewID(), scope, base)
 		}
 		s.Block(st.Policy.BlockingSeverities)
+		s.SetScope(scope)
 	}
 	store := w.Repo.Keep(w.Ledger.Objects(s.ID))
 	if dry || st.Side {
@@ -86,6 +86,16 @@ func (w *Workspace) Sit(ctx context.Context, scope gate.Scope, dry bool) (_ *Sit
 	st.Session, st.checks = s, s.Checks
 	st.Backends = backend.NewSet(st.Policy, w.Repo.Root, w.Caller.Vendor)
 	return st, nil
+}
+
+// sameChange reports whether scope, on the base of s, names the change that s
+// is about. Work that was reviewed and then committed is found again by --base.
+func (w *Workspace) sameChange(ctx context.Context, s *gate.Session, scope gate.Scope) bool {
+	if scope.Kind == gate.ScopeBase && s.Scope.Kind == gate.ScopeWorktree {
+		head, err := w.Repo.Head(ctx)
+		return err == nil && head != s.Base
+	}
+	return s.Scope == scope || s.Scope.Kind == gate.ScopeBase && scope.Kind == gate.ScopeBase
 }
 
 // Close ends the sitting.
@@ -121,6 +131,7 @@ func (st *Sitting) Commit(ctx context.Context, record func(*gate.Session)) (*gat
 		}
 		if s.Gate == nil {
 			s.Block(st.Policy.BlockingSeverities)
+			s.SetScope(st.Session.Scope)
 		}
 		s.SetChecks(st.checks)
 		record(s)
