@@ -48,11 +48,14 @@ func queriesFor(files []*diff.File, limit int) []*query {
 		if !f.Regular() || len(f.Hunks) == 0 || outline.FamilyOf(f.Path) == "" {
 			return
 		}
-		before := w.changedFile(cmp.Or(f.OldPath, f.Path), f.Old)
-		after := w.changedFile(f.Path, f.New)
-		if before == nil || after == nil {
+		size := max(sizeOf(f.Old), sizeOf(f.New))
+		if size > maxFileBytes {
 			return
 		}
+		w, release := w.forSize(size)
+		defer release()
+		before := w.changedFile(cmp.Or(f.OldPath, f.Path), f.Old)
+		after := w.changedFile(f.Path, f.New)
 		share := max(8, 4*limit/len(files))
 		used[i] = weightiest(usedNames(f, after, &w.outline), share)
 		changed[i] = weightiest(changedNames(f, before, after), share)
@@ -69,15 +72,15 @@ func weightiest(queries []*query, limit int) []*query {
 	return slices.Clone(queries[:min(len(queries), limit)])
 }
 
-// changedFile outlines one side of a changed file, unless it is huge.
-func (w *worker) changedFile(path string, lines []string) *document {
-	size := len(lines)
+func sizeOf(lines []string) (size int) {
 	for _, line := range lines {
-		size += len(line)
+		size += len(line) + 1
 	}
-	if size > maxFileBytes {
-		return nil
-	}
+	return size
+}
+
+// changedFile outlines one side of a changed file.
+func (w *worker) changedFile(path string, lines []string) *document {
 	w.outline.Read(path, strings.Join(lines, "\n"))
 	return newDocument(sourceOf(diff.Blob{Path: path}), &w.outline)
 }

@@ -26,6 +26,9 @@ const (
 	// maxFileBytes is the size of the largest file that is searched.
 	maxFileBytes = 1 << 20
 	maxWorkers   = 8
+	// The tokens of a file take up to 24 times its size, so those over largeBytes share largeWorkers.
+	largeBytes   = 64 << 10
+	largeWorkers = 2
 )
 
 // worker holds the memory that one goroutine reuses from file to file.
@@ -33,15 +36,30 @@ type worker struct {
 	outline outline.File
 	names   index.Names
 	buffer  []byte
+	// large holds the idle workers for large files. It is nil for a worker on its own.
+	large chan *worker
+}
+
+// forSize returns the worker for a file of some size, and a function that gives it back.
+func (w *worker) forSize(size int) (*worker, func()) {
+	if size <= largeBytes || w.large == nil {
+		return w, func() {}
+	}
+	shared := <-w.large
+	return shared, func() { w.large <- shared }
 }
 
 // parallel calls do with each number below n, until ctx ends.
 func parallel(ctx context.Context, n int, do func(w *worker, i int)) {
 	var next atomic.Int64
 	var group sync.WaitGroup
+	large := make(chan *worker, largeWorkers)
+	for range largeWorkers {
+		large <- new(worker)
+	}
 	for range min(n, runtime.GOMAXPROCS(0), maxWorkers) {
 		group.Go(func() {
-			var w worker
+			w := worker{large: large}
 			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				do(&w, i)
 			}
@@ -55,6 +73,8 @@ func parallel(ctx context.Context, n int, do func(w *worker, i int)) {
 // known to be small and present. The text and the outline are valid only during the call.
 func (s *search) read(ctx context.Context, files []int32, unchecked bool, visit func(w *worker, file int32, text string)) error {
 	parse := func(w *worker, file int32, data []byte) {
+		w, release := w.forSize(len(data))
+		defer release()
 		if data = text.Decode(data); bytes.IndexByte(data, 0) >= 0 {
 			data = nil
 		}

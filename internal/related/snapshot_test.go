@@ -50,6 +50,17 @@ func TestFilesLeftOut(t *testing.T) {
 	}
 }
 
+func TestLargeFilesShareWorkers(t *testing.T) {
+	base := files{"lib.py": library}
+	var want []string
+	for _, name := range []string{"a.py", "b.py", "c.py", "d.py", "e.py"} {
+		base[name] = caller + strings.Repeat("# "+name+"\n", 20_000)
+		want = append(want, name+": possible caller of measure")
+	}
+	x := commit(t, base).edit(files{"lib.py": edited})
+	x.expect(x.find(x.finder("")), want...)
+}
+
 func TestEncodings(t *testing.T) {
 	wide := "\xff\xfe" + strings.Join(strings.Split(caller, ""), "\x00") + "\x00"
 	x := commit(t, files{"lib.py": library, "bom.py": "\ufeff" + caller, "crlf.py": strings.ReplaceAll(caller, "\n", "\r\n"), "wide.py": wide})
