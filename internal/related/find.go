@@ -16,7 +16,8 @@ const (
 	wholeFileLines = 400
 	// usersRead and definersRead are how many files are read for one name.
 	usersRead = 24
-	// contestedRead replaces usersRead for a method whose name other types have too, since most calls are then of those.
+	// contestedRead replaces usersRead if that covers every file that calls the name,
+	// and for a method that other types have too. Most such calls may be of a namesake.
 	contestedRead = 96
 	definersRead  = 3
 	// A use is shown from minOdds. A wrong definition misleads more, so it takes more.
@@ -137,8 +138,8 @@ func (s *search) follow(q *query) lead {
 	if q.refs == nil && q.from.exported == q.name {
 		s.addImporters(&l, module)
 	}
-	if q.symbol.Member && l.rivals > 0 {
-		limit = min(max(limit, callers), contestedRead)
+	if q.symbol.Member && l.rivals > 0 || q.refs == nil && callers <= contestedRead {
+		limit = min(max(limit, callers+1+l.rivals), contestedRead) // with the files that define it
 	}
 	slices.SortStableFunc(l.files, bestFirst)
 	l.files = l.files[:min(len(l.files), limit)]

@@ -142,6 +142,11 @@ var lookAlikes = []struct {
 		"org/shop/Cart.java":  "class Cart {}\n",
 		"org/golf/Cart.java":  "class Cart {}\n",
 	}, []string{"org/shop/Cart.java: definition of Cart"}},
+	{"pkg/job.py", "dumps()", files{
+		"pkg/job.py":      "from json import dumps\n\ndef job():\n    OLD\n",
+		"pkg/json.py":     "def dumps():\n    pass\n",
+		"pkg/__init__.py": "\n",
+	}, nil},
 	{"rig.ts", "env.HOME + path.resolve()", files{
 		"rig.ts":   "import { env } from 'node:process'\nimport * as path from 'path'\nexport const home = () => OLD\n",
 		"start.js": "export const env = {}\nexport function resolve() {}\n",
@@ -244,6 +249,15 @@ func TestContestedNameIsFoundAmongMany(t *testing.T) {
 	if want := []related.Call{{Line: 1, Path: "source.ts", Callee: 1}}; len(found) > 0 && !slices.Equal(found[0].Calls, want) {
 		t.Errorf("got calls %v, want %v", found[0].Calls, want)
 	}
+}
+
+func TestFunctionIsFoundAmongLibraryNamesakes(t *testing.T) {
+	base := files{"app/time.py": "def sleep():\n    return 1\n", "z/use.py": "from app.time import sleep\nsleep()\n"}
+	for i := range 40 {
+		base[fmt.Sprintf("app/m%d.py", i)] = "import time\nfrom trio import sleep\nsleep()\n"
+	}
+	x := commit(t, base).edit(files{"app/time.py": "def sleep():\n    return 2\n"})
+	x.expect(x.find(x.finder("")), "z/use.py: possible caller of sleep")
 }
 
 func TestBudget(t *testing.T) {

@@ -33,7 +33,9 @@ func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
 	case user.family == outline.Go:
 		odds = linkGo(user, ref, def)
 	case user.family == outline.JavaScript || user.family == outline.Python:
-		odds = linkModule(user, ref, def)
+		if odds = linkModule(user, ref, def); user.family == outline.Python && s.importsNamesake(user, ref, def.in) {
+			odds = min(odds, minOdds)
+		}
 	default:
 		odds = s.linkGlobal(user, ref, def)
 	}
@@ -148,6 +150,13 @@ func linkModule(user *document, ref outline.Ref, def definition) float64 {
 	}
 	// A global, a fixture, or a name that was passed in.
 	return sole * when(ref.Call && def.spread < widespread, 0.3)
+}
+
+// importsNamesake reports whether a reference comes through "import json" or
+// the like, while the file of that name lies in a package and so needs a longer path.
+func (s *search) importsNamesake(user *document, ref outline.Ref, to *document) bool {
+	imp := user.bound[cmp.Or(ref.Qualifier, ref.Name)]
+	return imp.Module == stem(to.Path) && to.dir != "" && s.number(to.dir+"/__init__.py") >= 0
 }
 
 // linkGlobal serves languages in which a top-level name can be used without importing its file.

@@ -25,7 +25,8 @@ import (
 const (
 	// maxFileBytes is the size of the largest file that is searched.
 	maxFileBytes = 1 << 20
-	maxWorkers   = 8
+	// maxWorkers bounds memory, which grows with the rate at which files are read.
+	maxWorkers = 4
 	// The tokens of a file take up to 24 times its size, so those over largeBytes share largeWorkers.
 	largeBytes   = 64 << 10
 	largeWorkers = 2
