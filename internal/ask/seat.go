@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -92,7 +93,9 @@ func tried(errs []error, first string) []error {
 }
 
 // Explain puts a failure on one line that is safe to show and to store.
-func Explain(err error) string { return text.Clip(text.Line(secret.Mask(err.Error())), 900) }
+func Explain(err error) string {
+	return text.Clip(text.Line(strings.ReplaceAll(secret.Mask(err.Error()), "\n", " · ")), 900)
+}
 
 // all asks one backend about parts. It starts no more of them after a failure that they would share.
 func (q Question[T]) all(ctx context.Context, b backend.Backend, by gate.Reviewer, parts []*bundle.Part, parallel int, progress func(string)) ([]Reply[T], error) {

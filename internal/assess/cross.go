@@ -215,7 +215,7 @@ func combine(a *gate.Assessment, views [][]ask.Reply[answer]) {
 	}
 	cross.Verdict, cross.Reason = gate.CallPass, "Every condition is met."
 	if len(cross.FixItems) > 0 {
-		cross.Verdict, cross.Reason = gate.CallFix, cmp.Or(strings.Join(unmet, " "), strings.Join(cross.MissedIssues, " "), cross.FixItems[0])
+		cross.Verdict, cross.Reason = gate.CallFix, cmp.Or(strings.Join(unmet, " · "), strings.Join(cross.MissedIssues, " "), cross.FixItems[0])
 	}
 	cross.Reason = ask.Clean(cross.Reason, maxProse)
 	cross.FixItems, cross.MissedIssues = append([]string{}, clean(cross.FixItems)...), append([]string{}, clean(cross.MissedIssues)...)

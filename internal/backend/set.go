@@ -218,14 +218,21 @@ func (s *Set) NoneReady(errs []error) error {
 	if len(errs) == 1 && !s.onlyAgy(errs) {
 		return errs[0]
 	}
-	format, args := "no reviewer is ready:", []any{}
+	var missing, problems []string
 	for _, err := range errs {
-		format, args = format+"\n  %w", append(args, err)
+		if e, ok := errors.AsType[*Error](err); ok && e.Cause == NotInstalled && len(errs) > 1 {
+			missing = append(missing, e.Backend)
+		} else {
+			problems = append(problems, err.Error()+".")
+		}
+	}
+	if len(missing) > 0 {
+		problems = append(problems, "Not installed: "+strings.Join(missing, ", ")+"; `gainsay doctor` says how to get each.")
 	}
 	if s.onlyAgy(errs) {
-		format += "\nagy is installed: use it with `--with agy` (it cannot be made read-only for certain)"
+		problems = append(problems, "agy is installed: use it with `--with agy` (it cannot be made read-only for certain).")
 	}
-	return fmt.Errorf(format+"\nto check without a model, run `gainsay review --with rules`", args...)
+	return fmt.Errorf("no reviewer is ready. %s To check without a model, run `gainsay review --with rules`", strings.Join(problems, " "))
 }
 
 // onlyAgy reports whether agy is installed, was not tried, and is all there is.

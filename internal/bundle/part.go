@@ -77,7 +77,11 @@ func (p *Part) write(plan Plan, units []unit) {
 	for _, e := range wanted {
 		p.excerpt(&code, e, plan.Marked, limit-p.w.Len())
 	}
-	p.section("The code that is asked about, as it is now", &code)
+	heading := "The code that is asked about, as it is now"
+	if plan.Marked {
+		heading += ", marked against the base of the whole change"
+	}
+	p.section(heading, &code)
 
 	for _, e := range plan.Excerpts {
 		if own[e.For] {

@@ -90,8 +90,16 @@ func Run(ctx context.Context, args []string, env Env) int {
 	parser := kong.Must(&line, kong.Name("gainsay"), kong.Description(description), kong.Vars{"version": "gainsay " + version()},
 		kong.Writers(env.Stdout, env.Stderr), kong.Exit(func(int) { exited = true }),
 		kong.WithHyphenPrefixedParameters(true), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
-	if len(args) == 0 || args[0] == "help" {
-		args = append(slices.Clone(args[min(len(args), 1):]), "--help")
+	switch {
+	case len(args) == 0:
+		args = []string{"--help"}
+	case args[0] == "version":
+		args = []string{"--version"}
+	case args[0] == "help":
+		args = append(slices.Clone(args[1:]), "--help")
+		if len(args) > 1 && !slices.ContainsFunc(parser.Model.Children, func(command *kong.Node) bool { return command.Name == args[0] }) {
+			args = []string{"docs"} // a question, which the manual may answer
+		}
 	}
 	parsed, err := parser.Parse(args)
 	switch {

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"errors"
+
 	"gainsay/internal/doctor"
+	"gainsay/internal/git"
 	"gainsay/internal/view"
 )
 
@@ -10,11 +13,15 @@ type doctorCmd struct {
 }
 
 func (c *doctorCmd) Run(a *app) error {
-	w, err := a.open()
-	if err != nil {
+	var report *doctor.Report
+	switch w, err := a.open(); {
+	case errors.Is(err, git.ErrNoRepo):
+		report = doctor.Outside(a.ctx, a.Caller, c.Call)
+	case err != nil:
 		return err
+	default:
+		report = doctor.Run(a.ctx, w, c.Call)
 	}
-	report := doctor.Run(a.ctx, w, c.Call)
 	if err := a.print(report, func(p *view.Page) { p.Doctor(report) }); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +19,7 @@ import (
 
 type reportCmd struct {
 	Session string `arg:"" optional:"" help:"An archived session. By default, the current one."`
-	Format  string `default:"markdown" placeholder:"FORMAT" help:"markdown (the default), json, sarif, html or github."`
+	Format  string `placeholder:"FORMAT" help:"markdown, json, sarif, html or github. By default, what the name of FILE says, or markdown."`
 	Output  string `xor:"to" short:"o" placeholder:"FILE" help:"Write to FILE, and not to stdout."`
 	List    bool   `xor:"to" help:"List the archived sessions."`
 	Post    string `xor:"to" placeholder:"PR" help:"Comment on this pull request, by its number or address, with the open issues that it does not have yet."`
@@ -26,6 +27,11 @@ type reportCmd struct {
 
 func (c *reportCmd) Run(a *app) error {
 	format := strings.ToLower(c.Format)
+	if named := strings.ToLower(strings.TrimPrefix(filepath.Ext(c.Output), ".")); format == "" && slices.Contains(report.Formats, named) {
+		format = named
+	} else if format == "" || format == "md" {
+		format = "markdown"
+	}
 	switch {
 	case !slices.Contains(report.Formats, format):
 		return gate.UsageError(fmt.Sprintf("--format %q is none of %s", c.Format, strings.Join(report.Formats, ", ")))

@@ -26,12 +26,18 @@ Example:
 }
 
 func resolution(s string) finding.Resolution {
-	return finding.Resolution(strings.NewReplacer("-", "_", " ", "_", "'", "").Replace(strings.ToLower(s)))
+	return finding.Resolution(strings.NewReplacer("-", "_", " ", "_", "'", "", "wontfix", "wont_fix").Replace(strings.ToLower(s)))
 }
 
-// splitIDs takes ids as people type them, with or without commas.
+// splitIDs takes ids as people type them: with or without commas, and a finding's without its F.
 func splitIDs(args []string) []string {
-	return strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return r == ',' || r == ' ' })
+	ids := strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return r == ',' || r == ' ' })
+	for i, id := range ids {
+		if strings.Trim(id, "0123456789") == "" {
+			ids[i] = "F" + id
+		}
+	}
+	return ids
 }
 
 func (c *resolveCmd) Run(a *app) error {

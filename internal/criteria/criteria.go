@@ -102,8 +102,8 @@ func collect(blocks []block, sectioned bool) Task {
 		if b.text == "" || b.opens {
 			continue
 		}
-		if b.within == aside || sectioned && b.within != wanted || !sectioned && !listed && !b.leadsList(blocks[i+1:]) {
-			if listed {
+		if b.within == aside || b.remark() || sectioned && b.within != wanted || !sectioned && !listed && !b.leadsList(blocks[i+1:]) {
+			if listed || b.remark() && b.within == wanted {
 				task.Skipped = append(task.Skipped, b.text)
 			}
 			continue

@@ -25,6 +25,7 @@ func TestCriteria(t *testing.T) {
 		{"bold", "Intro.\n**Done when**\n- a\n\n**Design**\n- no", "a"},
 		{"bold after a list", "- no\n**Acceptance criteria:**\n- a\n**Design**\n- no", "a"},
 		{"plain label", "Intro\nAcceptance criteria:\n2. a\n3. b\n\nNotes:\n- no", "a|b"},
+		{"remarks", "Acceptance Criteria:\n- a\n\nNotes: low priority\n\n**Out of scope:** the UI\n\nLimit: ten a day", "a|Limit: ten a day"},
 		{"sentence label", "- no\n\nThis is done when:\n- a", "a"},
 		{"inline", "- no\n\n**Done when** it runs\nfast.", "it runs fast."},
 		{"inline in a plan", "1. Add x\n   Done when: it runs\n2. Add y", "Add x Done when: it runs|Add y"},

@@ -107,3 +107,9 @@ func excludes(b block) bool {
 func (b block) struck() bool {
 	return strings.HasPrefix(b.text, "~~") && strings.HasSuffix(b.text, "~~") && strings.Count(b.text, "~~") == 2
 }
+
+// remark reports whether b is an aside on one line, such as "Notes: low priority".
+func (b block) remark() bool {
+	label, _, labelled := strings.Cut(b.text, ":")
+	return labelled && b.rank == proseRank && (excludes(block{text: label, rank: labelRank}) || strings.EqualFold(strings.Trim(label, "*_"), "note"))
+}

@@ -9,11 +9,13 @@ import (
 	"strings"
 	"sync"
 
+	"gainsay/internal/agent"
 	"gainsay/internal/ask"
 	"gainsay/internal/backend"
 	"gainsay/internal/bundle"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
+	"gainsay/internal/git"
 	"gainsay/internal/workspace"
 )
 
@@ -59,6 +61,18 @@ const (
 	reviewers  = "Reviewers"
 )
 
+// Outside checks what needs no repository: the user's own config, the reviewers and the hosts.
+func Outside(ctx context.Context, caller agent.Caller, call bool) *Report {
+	r := &Report{Checks: []Check{{repository, "git", Warning, git.ErrNoRepo.Error()}}}
+	loaded, err := config.Load("", nil)
+	if r.add(repository, "config", "read", err); err == nil {
+		r.Settings = loaded.Settings
+		r.reviewers(ctx, "", caller.Vendor, &loaded.Config, &gate.Session{}, call)
+	}
+	r.Checks = append(r.Checks, hosts(ctx, "")...)
+	return r
+}
+
 // Run checks the workspace. With call, it also puts one tiny question to each usable reviewer.
 func Run(ctx context.Context, w *workspace.Workspace, call bool) *Report {
 	r := &Report{}
@@ -91,11 +105,12 @@ func Run(ctx context.Context, w *workspace.Workspace, call bool) *Report {
 		_, err = look.Change()
 	}
 	r.add(repository, "snapshot", "the change can be read", err)
-	r.reviewers(ctx, backend.NewSet(policy, w.Repo.Root, w.Caller.Vendor), policy, s, call)
+	r.reviewers(ctx, w.Repo.Root, w.Caller.Vendor, policy, s, call)
 	return r
 }
 
-func (r *Report) reviewers(ctx context.Context, set *backend.Set, policy *config.Config, s *gate.Session, call bool) {
+func (r *Report) reviewers(ctx context.Context, root, builderVendor string, policy *config.Config, s *gate.Session, call bool) {
+	set := backend.NewSet(policy, root, builderVendor)
 	names := set.Names()
 	checks := make([]Check, len(names))
 	var wg sync.WaitGroup
@@ -119,6 +134,9 @@ func (r *Report) reviewers(ctx context.Context, set *backend.Set, policy *config
 		var first backend.Backend
 		first, _, err = ask.Seat{Chain: chain, NoneReady: set.NoneReady}.First(ctx)
 		name = first.Name()
+		if warning := workspace.SameVendor(first, builderVendor); warning != "" && err == nil {
+			r.Checks = append(r.Checks, Check{reviewers, "independence", Warning, warning})
+		}
 	}
 	if i := slices.Index(names, name); err == nil && i >= 0 && checks[i].Status != OK {
 		err = errors.New(checks[i].Detail)

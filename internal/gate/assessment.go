@@ -126,7 +126,7 @@ func (a *Assessment) Holds() bool { return a.State != AssessmentPassed && a.Stat
 func (a *Assessment) Next() string {
 	switch a.State {
 	case AssessmentUndecided:
-		return `gainsay assess decide --verdict pass|fix --reason "why"`
+		return `gainsay assess decide --verdict fix --reason "why"`
 	case AssessmentOpen:
 		return reassess(a.ID, a.Mode)
 	}
@@ -340,7 +340,7 @@ func (s *Session) waiveAssessment(id, note, content string) error {
 
 func reassess(id, mode string) string {
 	if mode == ModeTask {
-		return `gainsay assess task --verdict pass|fix|uncertain --reason "why"`
+		return `gainsay assess task --verdict pass --reason "why"`
 	}
-	return "gainsay assess step --again " + id + ` --verdict pass|fix|uncertain --reason "why"`
+	return "gainsay assess step --again " + id + ` --verdict pass --reason "why"`
 }

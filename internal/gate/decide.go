@@ -113,7 +113,7 @@ func (st Standing) contentReasons(f Facts) (reasons []Reason) {
 	case st.Held != nil:
 		reasons = append(reasons, Reason{Code: AssessmentNeeded, Message: "Assessment " + st.Held.Message, next: st.Held.Next, stuck: f.is(st.Held.Failed)})
 	case st.TaskNeeded && !f.is(st.Task):
-		reasons = append(reasons, Reason{Code: AssessmentNeeded, Message: "The task's criteria have no PASS on this content.", next: reassess("", ModeTask)})
+		reasons = append(reasons, Reason{Code: AssessmentNeeded, Message: "The task's criteria have no PASS on this content. Give your own verdict: pass, fix or uncertain.", next: reassess("", ModeTask)})
 	}
 	return reasons
 }
@@ -123,14 +123,14 @@ func (st Standing) personReasons() []Reason {
 		return nil
 	}
 	return []Reason{{Code: AwaitingPerson, stuck: true,
-		Message: "Only a person can accept " + st.Awaiting.String() + ", in a terminal or by typing /gainsay:waive.",
+		Message: "Only a person can accept " + st.Awaiting.String() + ", so an agent should ask. In Claude Code they can type /gainsay:waive.",
 		next:    "gainsay waive " + Words(st.Awaiting.IDs) + ` --note "why"`}}
 }
 
 // LimitRefusal refuses a model call past the round limit.
 func LimitRefusal(limit string) *Refusal {
 	return &Refusal{Code: RoundLimit, Next: "gainsay resume",
-		Message: "No reviewer will be called, because " + limit + ". Only a person can grant more, in a terminal or by typing /gainsay:resume."}
+		Message: "No reviewer will be called, because " + limit + ". Only a person can grant more, so an agent should stop and ask. In Claude Code they can type /gainsay:resume."}
 }
 
 func (st Standing) conclude(reasons []Reason) Decision {

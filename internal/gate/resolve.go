@@ -42,7 +42,7 @@ func checkRequest(ids []string, note string) error {
 
 // UnknownID reports an id that names nothing in the session.
 func UnknownID(id string) error {
-	return UsageError(fmt.Sprintf("there is no %q in this session; `gainsay status` lists the ids", text.Clip(id, 40)))
+	return UsageError(fmt.Sprintf("there is no finding %q in this session; `gainsay status` lists the ids", text.Clip(id, 40)))
 }
 
 func unique(ids []string) []string {

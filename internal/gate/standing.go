@@ -144,11 +144,11 @@ func (st *Standing) addAssessment(a *Assessment, g *Gate) {
 	case a.State == AssessmentAwaiting:
 		st.Awaiting.add(a.ID, func() string { return name })
 	case a.State == AssessmentUndecided: // `decide` takes the last of these, and calls no one
-		st.Held, st.AssessmentLimit = &Held{Message: name + " awaits the builder's final call.", Next: a.Next()}, ""
+		st.Held, st.AssessmentLimit = &Held{Message: name + " awaits the builder's final call: pass or fix.", Next: a.Next()}, ""
 	case !a.Holds() || st.Held != nil:
 	case a.Failure != "":
 		st.Held = &Held{Message: name + " has no answer: " + text.Clip(text.Line(a.Failure), 160), Next: a.Next(), Failed: a.Stamp}
 	default:
-		st.Held = &Held{Message: name + " is not done: " + text.Clip(text.Line(strings.Join(a.Final.FixItems, "; ")), 200), Next: a.Next()}
+		st.Held = &Held{Message: name + " is not done. Mend this first: " + text.Clip(text.Line(strings.Join(a.Final.FixItems, "; ")), 200), Next: a.Next()}
 	}
 }

@@ -146,6 +146,7 @@ func (r *round) split(seat string, maxParts int) ask.Split[answer] {
 		for _, f := range r.known {
 			if _, asked := r.asked[f.ID]; asked && !ruled[f.ID] {
 				plan.Items = append(plan.Items, item(&f.Finding))
+				plan.Marked = plan.Marked || f.Resolution.Dispute() // "it was so before" can only be checked against the base
 			}
 		}
 		parts, err := r.source.Split(plan)

@@ -8,12 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gainsay/internal/ask"
 	"gainsay/internal/backend"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/secret"
+	"gainsay/internal/text"
 	"gainsay/internal/workspace"
 )
 
@@ -48,6 +51,10 @@ type Result struct {
 	Nitpicks bool
 	// Decision is what `finalize` would say now. It is set only in a gated session.
 	Decision *gate.Decision
+	// Focus is as it was sent.
+	Focus string
+	// Next is the command to run instead, where the same one would do no good.
+	Next string
 	// Prompts are those of a dry run.
 	Prompts []string
 }
@@ -58,6 +65,7 @@ type seat struct {
 	name string
 	// limit is the MaxPromptBytes of the backend that is expected to answer.
 	limit int
+	ready bool
 }
 
 // Run reviews. With an error it may still return a Result, which holds the findings as they stand.
@@ -86,7 +94,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, er
 	if err := r.plan(ctx); err != nil {
 		return nil, err
 	}
-	res := &Result{Root: w.Repo.Root, Session: sit.Session, Round: r.describe(), Side: sit.Side, Nitpicks: sit.Policy.IncludeNitpicks}
+	res := &Result{Root: w.Repo.Root, Session: sit.Session, Round: r.describe(), Focus: secret.Mask(opts.Focus), Side: sit.Side, Nitpicks: sit.Policy.IncludeNitpicks}
 	if limit != "" && !opts.DryRun {
 		res.Round.Number, res.Round.Outcome, res.Reused = len(sit.Session.Rounds), gate.Fix, true
 		return res, errors.Join(gate.LimitRefusal(limit), r.decide(ctx, res))
@@ -97,12 +105,39 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, er
 	if opts.DryRun {
 		return res, r.preview(ctx, res)
 	}
+	r.hint(ctx, res)
+	if r.change.Empty() && len(sit.Session.Rounds)+len(sit.Session.Assessments) == 0 && !sit.Session.Gated() && !sit.Side {
+		res.Round.Outcome, res.Session.ID = gate.NothingToReview, "" // and nothing to put in place of the last session
+		return res, nil
+	}
 	if err := r.run(ctx, res); err != nil && res.Round.Outcome != gate.Incomplete {
 		return nil, err
 	} else if err != nil {
 		return res, err
 	}
+	if res.Round.Outcome == gate.Incomplete && slices.ContainsFunc(r.panel, func(s seat) bool { return !s.ready }) {
+		res.Next = "gainsay doctor"
+	}
 	return res, r.decide(ctx, res)
+}
+
+// hint points out the review that was probably meant.
+func (r *round) hint(ctx context.Context, res *Result) {
+	if r.opts.Scope.Kind != gate.ScopeWorktree || r.sit.Session.Gated() {
+		return
+	}
+	if focus := r.opts.Focus; focus != "" && !strings.ContainsAny(focus, " \n") {
+		if _, err := r.sit.Repo.Commit(ctx, focus); err == nil {
+			r.sit.Notify(fmt.Sprintf("%q is taken as the focus. To review since that revision, or that commit alone, put --base or --commit before it.", focus))
+		}
+	}
+	if !r.change.Empty() {
+		return
+	}
+	if trunk, n := r.sit.Repo.Ahead(ctx, r.change.Base); n > 0 {
+		r.sit.Notify(fmt.Sprintf("Nothing is uncommitted, but this branch has %s beyond %s.", text.Count(n, "commit"), trunk))
+		res.Next = gate.Scope{Kind: gate.ScopeBase, Rev: trunk}.Review()
+	}
 }
 
 func contextScope(sit *workspace.Sitting, asked string) string {
@@ -119,8 +154,8 @@ func (r *round) seat(ctx context.Context) error {
 		return err
 	}
 	for _, s := range seats {
-		b, info, _ := s.First(ctx) // the error comes again if the seat has to be asked
-		r.panel = append(r.panel, seat{s, s.Chain[0].Name(), cmp.Or(info.MaxPromptBytes, r.sit.Policy.For(b.Name()).MaxPromptBytes)})
+		b, info, err := s.First(ctx) // the error comes again if the seat has to be asked
+		r.panel = append(r.panel, seat{s, s.Chain[0].Name(), cmp.Or(info.MaxPromptBytes, r.sit.Policy.For(b.Name()).MaxPromptBytes), err == nil})
 	}
 	return nil
 }
@@ -167,7 +202,7 @@ func (r *round) run(ctx context.Context, res *Result) (err error) {
 		result.Ran = append(result.Ran, finding.Check)
 	}
 	for _, f := range r.known {
-		result.Moves = append(result.Moves, gate.Move{ID: f.ID, File: f.File, Line: f.Line, CodeID: f.CodeID, Code: f.Code})
+		result.Moves = append(result.Moves, moveTo(&f.Finding))
 	}
 	firing := make(chan []finding.Finding, 1)
 	go func() { firing <- r.firing() }()

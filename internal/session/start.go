@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 
 	"gainsay/internal/ask"
 	"gainsay/internal/backend"
@@ -84,7 +83,7 @@ func start(ctx context.Context, w *workspace.Workspace, s *gate.Session, opts St
 		owner.ID = cmp.Or(opts.Owner, owner.ID)
 		noteEarlierCommits(ctx, w, opts, base)
 		if id != s.ID {
-			noteEarlierBlockers(ctx, w, s, base)
+			w.NoteLeftBehind(ctx, s, base, "start")
 		}
 	}
 	g.Task = cmp.Or(g.Task, opts.Task)
@@ -158,36 +157,21 @@ func freeze(ctx context.Context, w *workspace.Workspace, builderVendor string) (
 	if _, err := candidates[0].Ready(ctx); err != nil {
 		w.Notify(fmt.Sprintf("Reviews will fall back to %s, because of %s", first.Name(), ask.Explain(err)))
 	}
+	if warning := workspace.SameVendor(first, builderVendor); warning != "" {
+		w.Notify(warning)
+	}
 	for _, b := range candidates {
 		chain = append(chain, b.Name())
 	}
 	return policy, chain, nil
 }
 
-// noteEarlierBlockers warns that the gate will not have the blockers of s, an ungated session of another base or scope.
-func noteEarlierBlockers(ctx context.Context, w *workspace.Workspace, s *gate.Session, base string) {
-	n := len(s.Blockers())
-	if n == 0 || !s.Active() {
-		return
-	}
-	note := fmt.Sprintf("The last review, of another base or scope, left %s. It is archived: gainsay report %s", text.Count(n, "blocking finding"), s.ID)
-	if s.Base != base && s.Base != w.Repo.EmptyTree() && w.Repo.IsAncestor(ctx, s.Base, base) {
-		note += ". To cover that code again: gainsay start --base " + text.Short(s.Base)
-	}
-	w.Notify(note)
-}
-
 // noteEarlierCommits warns of work on this branch that the default base leaves out.
 func noteEarlierCommits(ctx context.Context, w *workspace.Workspace, opts StartOptions, base string) {
-	if opts.Base != "" || base == w.Repo.EmptyTree() {
+	if opts.Base != "" {
 		return
 	}
-	trunk := w.Repo.Trunk(ctx)
-	if trunk == "" {
-		return
-	}
-	out, _ := w.Repo.Output(ctx, "rev-list", "--count", base, "^"+trunk, "--") // only a hint depends on it
-	if n, _ := strconv.Atoi(out); n > 0 {
+	if trunk, n := w.Repo.Ahead(ctx, base); n > 0 {
 		w.Notify(fmt.Sprintf("The gate does not cover the %s that this branch already has beyond %s. To cover them: gainsay start --base %s",
 			text.Count(n, "commit"), text.Line(trunk), text.ShellWord(trunk)))
 	}

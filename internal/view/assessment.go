@@ -56,6 +56,10 @@ func (p *Page) Assessment(res *assess.Result) {
 
 	switch next := a.Next(); {
 	case next != "" && (res.Decision == nil || !res.Decision.Has(gate.RoundLimit)):
+		if a.Failure == "" {
+			p.gap()
+			p.line("Mend what is to be mended, then give your own verdict in place of the one below.")
+		}
 		p.Next(next)
 	case res.Decision != nil:
 		p.Gate(*res.Decision)

@@ -55,7 +55,11 @@ func (p *Page) Finding(f *finding.Finding) {
 		by = "from " + p.prose(strings.Join(f.Reviewers, ", "))
 	}
 	p.item("%s", joined(p.name(f.Place()), state(f), confidence, string(f.Verification), by))
-	p.field("Why it is real", f.Why)
+	if f.Section == finding.Issue {
+		p.field("Why it is real", f.Why)
+	} else {
+		p.field("Why", f.Why)
+	}
 	p.field("Fix", f.Fix)
 	p.field("Open question", f.Doubt)
 	if f.Verification != finding.Confirmed {

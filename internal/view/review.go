@@ -59,6 +59,8 @@ func (p *Page) Review(res *review.Result) {
 	case res.Side:
 		p.gap()
 		p.line("This was a side review. The gated session is as it was.")
+	case res.Next != "":
+		p.Next(res.Next)
 	case r.Outcome == gate.Incomplete:
 		p.Next(res.Session.Scope.Review())
 	case len(issues) > 0:
@@ -103,6 +105,7 @@ func (p *Page) whatWasRead(res *review.Result) {
 	}
 	p.item("%s %s in %s against base %s: %s, +%d -%d", p.paint(dim, "Read:"), scope, p.name(res.Root),
 		text.Short(r.Base), text.Count(r.Files, "file"), r.Added, r.Removed)
+	p.field("Focus", text.Clip(res.Focus, 200))
 	if len(r.Reviewers) > 0 {
 		var names []string
 		for _, by := range r.Reviewers {

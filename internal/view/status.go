@@ -158,6 +158,11 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 	}
 	if len(todo) == 0 {
 		p.heading(1, green, "No open findings")
+		for _, a := range st.Session.Assessments {
+			if a.Holds() && st.Session.Active() {
+				p.texts("To fix for "+a.ID, a.Final.FixItems)
+			}
+		}
 		p.reasons(st.Decision)
 		return
 	}

@@ -51,3 +51,11 @@ func Chain(set *backend.Set, names []string) (chain []backend.Backend, err error
 	}
 	return chain, nil
 }
+
+// SameVendor returns a warning if the builder's own vendor makes the reviewer, or "".
+func SameVendor(reviewer backend.Backend, builderVendor string) string {
+	if builderVendor == "" || reviewer.Vendor() != builderVendor {
+		return ""
+	}
+	return reviewer.Name() + " is from the builder's own vendor, and may share its blind spots. `gainsay doctor` lists other reviewers to add."
+}

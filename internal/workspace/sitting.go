@@ -127,6 +127,7 @@ func (st *Sitting) maxAdded() int64 {
 func (st *Sitting) Commit(ctx context.Context, record func(*gate.Session)) (*gate.Session, error) {
 	update := func(s *gate.Session) error {
 		if s.ID != st.Session.ID {
+			st.NoteLeftBehind(ctx, s, st.Session.Base, "review")
 			s.Begin(st.Session.ID, st.Session.Scope, st.Session.Base)
 		}
 		if s.Gate == nil {

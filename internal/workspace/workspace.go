@@ -13,6 +13,7 @@ import (
 	"gainsay/internal/gate"
 	"gainsay/internal/git"
 	"gainsay/internal/ledger"
+	"gainsay/internal/text"
 )
 
 // Workspace is one worktree, as seen by one caller.
@@ -85,4 +86,17 @@ func (w *Workspace) Policy(ctx context.Context, s *gate.Session) (*config.Config
 		return nil, err
 	}
 	return &loaded.Config, nil
+}
+
+// NoteLeftBehind warns of the blockers of s, an ungated session that gives way to the command's own on base.
+func (w *Workspace) NoteLeftBehind(ctx context.Context, s *gate.Session, base, command string) {
+	n := len(s.Blockers())
+	if n == 0 || !s.Active() {
+		return
+	}
+	note := fmt.Sprintf("The last review, of another base or scope, left %s. It is archived: gainsay report %s", text.Count(n, "blocking finding"), s.ID)
+	if s.Base != base && s.Base != w.Repo.EmptyTree() && w.Repo.IsAncestor(ctx, s.Base, base) {
+		note += ". To cover that code again: gainsay " + command + " --base " + text.Short(s.Base)
+	}
+	w.Notify(note)
 }

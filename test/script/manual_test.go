@@ -38,7 +38,7 @@ git remote add origin $WORK/origin.git
 git push -q origin main
 git switch -qc topic
 write a.py 'a = 1'
-gainsay review --staged
+gainsay review --all
 gainsay review
 write issue.md '- [ ] It works'
 `
