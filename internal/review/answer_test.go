@@ -18,7 +18,7 @@ func samplePlacer() *placer {
 		{Path: "a.go", OldPath: "a.go", Status: diff.Added, New: lines, Hunks: []diff.Hunk{{New: diff.Span{End: len(lines)}}}},
 		{Path: "gone.go", OldPath: "gone.go", Status: diff.Deleted, Old: lines[:1], Hunks: []diff.Hunk{{Old: diff.Span{End: 1}}}},
 		{Path: "mode.sh", OldPath: "mode.sh", Status: diff.Modified},
-	}}, change.Filter{}, ""))
+	}}, change.Filter{}, ""), nil)
 }
 
 func unchecked(quote string) report {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gainsay/internal/finding"
+	"gainsay/internal/gate"
 	"gainsay/internal/similar"
 )
 
@@ -95,7 +96,7 @@ func (m *merger) add(p placed, answer int) {
 }
 
 func (m *merger) match(r *entry, answer int) *entry {
-	if e := m.byID[strings.ToUpper(strings.TrimSpace(r.sameAs))]; e != nil && !slices.Contains(e.answers, answer) {
+	if e := m.byID[strings.ToUpper(strings.TrimSpace(r.sameAs))]; e != nil && !slices.Contains(e.answers, answer) && !apart(e, r) {
 		if e.File == r.File && (!dismissed(e) || samePlace(e, r)) || e.text().Same(r.text()) && (!dismissed(e) || !e.quoted) {
 			return e
 		}
@@ -124,6 +125,12 @@ func (m *merger) match(r *entry, answer int) *entry {
 
 func dismissed(e *entry) bool { return e.State == finding.Closed && e.Resolution != finding.Fixed }
 
+// apart reports whether r quotes other code than an unclosed finding does, with both still there.
+// That is the same mistake made twice, and mending the first would close the second.
+func apart(e, r *entry) bool {
+	return e.State != finding.Closed && e.quoted && r.quoted && !samePlace(e, r) && (e.File != r.File || e.CodeID != r.CodeID)
+}
+
 func samePlace(a, b *entry) bool {
 	slack := near
 	if a.quoted && b.quoted {
@@ -131,6 +138,20 @@ func samePlace(a, b *entry) bool {
 	}
 	end := func(e *entry) int { return max(e.span.End, e.span.Start+1) }
 	return a.File == b.File && a.span.Start < end(b)+slack && b.span.Start < end(a)+slack
+}
+
+// moves follows the blockers whose quoted code is gone to where they were reported again.
+func (m *merger) moves() (moves []gate.Move) {
+	for _, e := range m.reported {
+		if e.Blocking && !e.quoted && e.now.CodeID != "" {
+			moves = append(moves, moveTo(e.now))
+		}
+	}
+	return moves
+}
+
+func moveTo(f *finding.Finding) gate.Move {
+	return gate.Move{ID: f.ID, File: f.File, Line: f.Line, CodeID: f.CodeID, Code: f.Code}
 }
 
 // findings returns this round's reports, merged. One that repeats a finding of the ledger has its id.

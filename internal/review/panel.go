@@ -51,9 +51,7 @@ func (r *round) askPanel(ctx context.Context, result *gate.Result) ([]backend.Ba
 			answered = append(answered, b)
 		}
 	}
-	var err error
-	result.Reported, err = r.reported(context.WithoutCancel(ctx), slices.Concat(replies...))
-	return answered, err
+	return answered, r.report(context.WithoutCancel(ctx), slices.Concat(replies...), result)
 }
 
 // prepared does a split now, and returns one that reuses it for the first try.
@@ -163,15 +161,15 @@ func (r *round) seatRulings(replies []ask.Reply[answer]) map[string]gate.Ruling 
 	return votes
 }
 
-// reported anchors the findings of all answers, and merges them with each other and with the ledger's.
-func (r *round) reported(ctx context.Context, replies []ask.Reply[answer]) ([]finding.Finding, error) {
+// report anchors the findings of all answers, merges them with each other and with the ledger's, and adds them to result.
+func (r *round) report(ctx context.Context, replies []ask.Reply[answer], result *gate.Result) error {
 	m := newMerger(r.known)
 	for i, reply := range replies {
 		if reply.Answer == nil {
 			continue
 		}
 		if err := r.placer.fetch(ctx, *reply.Answer.Findings); err != nil {
-			return nil, err
+			return err
 		}
 		for _, report := range *reply.Answer.Findings {
 			p := r.placer.place(report, reply.By.Name, r.sit.Policy.MinConfidence)
@@ -181,5 +179,6 @@ func (r *round) reported(ctx context.Context, replies []ask.Reply[answer]) ([]fi
 			m.add(p, i)
 		}
 	}
-	return m.findings(), nil
+	result.Reported, result.Moves = m.findings(), append(result.Moves, m.moves()...)
+	return nil
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -20,8 +21,10 @@ import (
 
 // placer ties findings to the code of one snapshot.
 type placer struct {
-	source  *bundle.Source
-	indexes map[string]*anchor.Index
+	source *bundle.Source
+	// sent are the files as the reviewer saw them. In a later round they hold lines that the whole change does not.
+	sent    map[string]*bundle.File
+	indexes map[*bundle.File]*anchor.Index
 	// functions caches the digests of functions, which many findings can share.
 	functions map[functionKey]string
 }
@@ -31,15 +34,19 @@ type functionKey struct {
 	span diff.Span
 }
 
-func newPlacer(source *bundle.Source) *placer {
-	return &placer{source, map[string]*anchor.Index{}, map[functionKey]string{}}
+func newPlacer(source *bundle.Source, sent []*bundle.File) *placer {
+	p := &placer{source, map[string]*bundle.File{}, map[*bundle.File]*anchor.Index{}, map[functionKey]string{}}
+	for _, f := range sent {
+		p.sent[f.Path] = f
+	}
+	return p
 }
 
 func (p *placer) index(f *bundle.File) *anchor.Index {
-	if p.indexes[f.Path] == nil {
-		p.indexes[f.Path] = anchor.New(f.File)
+	if p.indexes[f] == nil {
+		p.indexes[f] = anchor.New(f.File)
 	}
-	return p.indexes[f.Path]
+	return p.indexes[f]
 }
 
 // digest names parts, whatever their white space.
@@ -118,12 +125,9 @@ func (p *placer) fetch(ctx context.Context, reports []report) error {
 
 // file returns the file that a model means by name, or nil.
 func (p *placer) file(name string) *bundle.File {
-	if f := p.source.File(name); f != nil {
-		return f
-	}
 	names := spellings(name)
 	for _, spelling := range names {
-		if f := p.source.File(spelling); f != nil {
+		if f := cmp.Or(p.source.File(spelling), p.sent[spelling]); f != nil {
 			return f
 		}
 	}
@@ -167,6 +171,12 @@ func (p *placer) place(r report, by string, minConfidence int) placed {
 	f := p.file(r.File)
 	if f != nil {
 		span, out.quoted = p.index(f).Find(r.Quote, out.Line)
+	}
+	if f != nil && !out.quoted && p.sent[f.Path] != nil {
+		sent := p.sent[f.Path]
+		if span, out.quoted = p.index(sent).Find(r.Quote, out.Line); out.quoted || !p.index(f).InHunk(out.Line) {
+			f = sent
+		}
 	}
 	if !out.quoted && (f == nil || !p.index(f).InHunk(out.Line)) {
 		// The right code under the wrong file name is still that code.

@@ -64,22 +64,20 @@ func (r *round) makeKey() string {
 func (r *round) plan(ctx context.Context) error {
 	s := r.sit.Session
 	r.source = bundle.New(r.change, r.sit.Filter, r.sit.Ledger.Cache())
-	r.placer, r.files, r.key = newPlacer(r.source), r.source.Files, r.makeKey()
+	r.files, r.key = r.source.Files, r.makeKey()
 
 	var retries []gate.Round
 	r.baseline, retries = s.Reviewed()
 	edits := map[string]*diff.File{}
 	if delta := r.delta(ctx); delta != nil {
-		if r.later = r.baseline.Key == r.key && !r.opts.Full && (r.baseline.Files > 0 || len(r.files) == 0); r.later {
-			r.files = nil
-		}
 		for _, f := range delta.Files {
-			if edits[f.OldPath] = f; r.later && r.concerns(f) {
-				r.files = append(r.files, bundle.Mask(f))
-			}
+			edits[f.OldPath] = f
 		}
-		r.addUnseen(delta)
+		if r.later = r.baseline.Key == r.key && !r.opts.Full && (r.baseline.Files > 0 || len(r.files) == 0); r.later {
+			r.files = r.news(ctx, delta)
+		}
 	}
+	r.placer = newPlacer(r.source, r.files)
 	if slices.ContainsFunc(retries, func(failed gate.Round) bool {
 		return failed.Tree != "" && r.baseline != nil && failed.Tree != r.baseline.Tree
 	}) {
@@ -149,30 +147,57 @@ func (r *round) delta(ctx context.Context) *change.Change {
 
 func (r *round) inChange(path string) bool { return r.change.File(path) != nil }
 
-// concerns reports whether an edit since the last round is one of the change's
-// own: to a file of the change, or one that takes a file out of it. What a
-// pull brought in, or the filter leaves out, is not.
-func (r *round) concerns(f *diff.File) bool {
-	return r.inChange(f.Path) || r.inChange(f.OldPath) || slices.Contains(r.baseline.Paths, f.OldPath)
-}
-
-// addUnseen sends whole the files that are in the change but were not in the
-// last round, as after a change of "exclude" or of the base.
-func (r *round) addUnseen(delta *change.Change) {
-	if !r.later || r.baseline.Content == r.change.Content {
-		return
+// news returns what no reviewer has seen. A file of the change comes as its edit
+// since the last round if that round covered the rest of it, and otherwise whole.
+// So does the edit that takes a file out of the change. What a pull brought in does not.
+func (r *round) news(ctx context.Context, delta *change.Change) (files []*bundle.File) {
+	if r.baseline.Content == r.change.Content {
+		return nil
 	}
-	seen := map[string]bool{}
+	seen, private := map[string]bool{}, map[string]bool{}
 	for _, path := range r.baseline.Paths {
 		seen[path] = true
 	}
+	for _, b := range r.change.Secrets {
+		private[b.Path] = true
+	}
+	stale, err := r.rebased(ctx)
+	if err != nil {
+		return r.source.Files
+	}
+	for _, b := range delta.Secrets { // delta has no edit for these
+		stale[b.Path] = true
+	}
+	whole := map[string]bool{}
 	for _, f := range r.source.Files {
-		if !seen[f.Path] && !seen[f.OldPath] {
-			if edit := delta.File(f.Path); edit == nil || !seen[edit.OldPath] {
-				r.files = append(slices.DeleteFunc(r.files, func(sent *bundle.File) bool { return sent.Path == f.Path }), f)
-			}
+		was := f.Path
+		if edit := delta.File(f.Path); edit != nil {
+			was = edit.OldPath
+		}
+		if !seen[was] || stale[f.Path] || stale[f.OldPath] {
+			files, whole[f.Path] = append(files, f), true
 		}
 	}
+	for _, f := range delta.Files {
+		if !whole[f.Path] && !private[f.Path] && seen[f.OldPath] {
+			files = append(files, bundle.Mask(f))
+		}
+	}
+	return files
+}
+
+// rebased returns the paths whose base has moved since the last round. The same
+// content is a different change there: it may now undo what a pull brought in.
+func (r *round) rebased(ctx context.Context) (map[string]bool, error) {
+	paths := map[string]bool{}
+	if r.baseline.Base == r.change.Base {
+		return paths, nil
+	}
+	files, err := r.sit.Store.Compare(ctx, r.baseline.Base, r.change.Base)
+	for _, f := range files {
+		paths[f.OldPath], paths[f.Path] = true, true
+	}
+	return paths, err
 }
 
 func (r *round) followKnown(ctx context.Context, edits map[string]*diff.File) error {
