@@ -49,6 +49,12 @@ func (p *Part) Serve(ctx context.Context, asked []string) error {
 	if p.source == nil {
 		return nil
 	}
+	var w prompt.Writer
+	const noteBytes = 160
+	room := min(maxServedBytes, p.room-p.w.Len()-noteBytes)
+	if len(asked) > maxNeeds && room >= noteBytes {
+		w.Say("Only the first %d requests are answered.", maxNeeds)
+	}
 	asked = asked[:min(len(asked), maxNeeds)]
 	needs, names := make([]need, len(asked)), make([]string, len(asked))
 	for i, s := range asked {
@@ -58,9 +64,6 @@ func (p *Part) Serve(ctx context.Context, asked []string) error {
 	if err := p.source.Fetch(ctx, names); err != nil {
 		return err
 	}
-	var w prompt.Writer
-	const noteBytes = 160
-	room := min(maxServedBytes, p.room-p.w.Len()-noteBytes)
 	for i, n := range needs {
 		excerpts := []related.Excerpt{{Path: n.name, Spans: []diff.Span{n.span}}}
 		if p.source.File(n.name) == nil {

@@ -35,6 +35,9 @@ func New(ch *change.Change, filter change.Filter, cache string) *Source {
 	for _, skip := range ch.Skipped {
 		skipped[skip.File] = true
 	}
+	for _, b := range ch.Secrets { // Skipped may list just their folder
+		skipped[b.Path] = true
+	}
 	s.finder = &related.Finder{Tree: ch.Tree, Root: ch.Tree.Root, CacheDir: cache, Allow: func(path string) bool {
 		return ch.File(path) != nil || !skipped[path] && filter.Allows(path)
 	}}

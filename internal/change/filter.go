@@ -2,8 +2,10 @@ package change
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,6 +19,9 @@ import (
 
 // MaxFileBytes is the size of the largest text file that can be reviewed.
 const MaxFileBytes = 16 << 20
+
+// leaveOut is the cure for a file that cannot be reviewed.
+const leaveOut = `add it to .gitignore, or to "exclude" in .gainsay.json`
 
 // Filter decides which files are reviewed.
 type Filter struct {
@@ -38,7 +43,7 @@ func (f Filter) byName(p string) (reason string, forced bool) {
 	if f.Exclude != nil {
 		switch match, verdict := f.Exclude.Match(p); verdict {
 		case pattern.Excluded:
-			return "excluded by " + match, false
+			return reasonExcluded + match, false
 		case pattern.Included:
 			return "", true
 		}
@@ -66,30 +71,36 @@ func (f Filter) Allows(p string) bool {
 	return reason == "" && (forced || machineMade(p, nil) != reasonMinified)
 }
 
-// Worktree takes a snapshot of the working tree. Untracked secrets and clutter
-// stay out of it, and so do files past MaxFileBytes that would not be reviewed.
+// Worktree takes a snapshot of the working tree. Untracked secrets and clutter stay
+// out of it, and so do huge or unreadable files that would not be reviewed.
 func (f Filter) Worktree(ctx context.Context, store *git.Store) (git.Snapshot, error) {
-	capture := git.Capture{Omit: func(p string, untracked bool, size int64) (string, error) {
+	capture := git.Capture{Omit: func(p string, untracked bool, info fs.FileInfo) (string, error) {
 		reason, _ := f.byName(p)
 		switch {
 		case untracked && reason != "" && (reason == reasonSecret || clutter(p) != ""):
 			return reason, nil
-		case size <= MaxFileBytes:
+		case !info.Mode().IsRegular():
+			return "", nil
+		}
+		file, err := os.Open(filepath.Join(store.Root, p))
+		if err == nil {
+			defer file.Close()
+		}
+		denied := errors.Is(err, fs.ErrPermission)
+		if !denied && (err != nil || info.Size() <= MaxFileBytes) { // git deals with one that has just gone
 			return "", nil
 		}
 		if reason, _ = f.byPlace(p, topFolders[:3]); reason != "" {
 			return reason, nil
 		}
-		file, err := os.Open(filepath.Join(store.Root, p))
-		if err != nil {
-			return "", err
+		if denied {
+			return "", fmt.Errorf("%s may not be read; change its permissions, or %s", text.Path(p), leaveOut)
 		}
-		defer file.Close()
 		start, err := io.ReadAll(io.LimitReader(file, sniffBytes))
 		if err != nil {
 			return "", err
 		}
-		return f.oversized(p, start, size)
+		return f.oversized(p, start, info.Size())
 	}}
 	if f.Gated {
 		capture.Watch = func(p string) bool { return !slices.Contains(f.Unwatched, p) }
@@ -105,6 +116,5 @@ func (f Filter) oversized(p string, start []byte, size int64) (string, error) {
 	if reason := machineMade(p, start); reason != "" && !f.Gated {
 		return reason, nil
 	}
-	return "", fmt.Errorf("%s has %d MiB of text, and the limit for one file is %d MiB; add it to .gitignore, or to \"exclude\" in .gainsay.json",
-		text.Path(p), size>>20, MaxFileBytes>>20)
+	return "", fmt.Errorf("%s has %d MiB of text, and the limit for one file is %d MiB; %s", text.Path(p), size>>20, MaxFileBytes>>20, leaveOut)
 }

@@ -19,6 +19,8 @@ const (
 	reasonGenerated = "generated"
 	reasonOutput    = "build output"
 	reasonTool      = "AI-tool folder"
+	// reasonExcluded is followed by the pattern.
+	reasonExcluded = "excluded by "
 )
 
 // sniffBytes is how much of a file is looked at to tell its kind.

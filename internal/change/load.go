@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gainsay/internal/diff"
 	"gainsay/internal/git"
@@ -68,8 +69,13 @@ func (l *loader) sift(files []*diff.File) (kept []*diff.File) {
 				reason = reasonSecret
 			case before != "" && reason == "":
 				f = &diff.File{Path: f.Path, OldPath: f.Path, Status: diff.Added, NewMode: f.NewMode, NewID: f.NewID}
-			case before == "" && reason != "" && reason != reasonSecret:
-				kept = append(kept, &diff.File{Path: f.OldPath, OldPath: f.OldPath, Status: diff.Deleted, OldMode: f.OldMode, OldID: f.OldID})
+			case before == "" && reason != "":
+				gone := &diff.File{Path: f.OldPath, OldPath: f.OldPath, Status: diff.Deleted, OldMode: f.OldMode}
+				if reason == reasonSecret || strings.HasPrefix(reason, reasonExcluded) { // its old lines are those of a private file
+					gone.Note, l.Files = "moved to a path that may not be sent", append(l.Files, gone)
+				} else {
+					gone.OldID, kept = f.OldID, append(kept, gone)
+				}
 			}
 		}
 		if reason == "" {
@@ -143,6 +149,9 @@ func (l *loader) read(ctx context.Context, files []*diff.File) error {
 
 func (l *loader) dropOversized(ctx context.Context, files []*diff.File) ([]*diff.File, error) {
 	all, ids := sides(files)
+	if err := l.store.Download(ctx, ids); err != nil {
+		return nil, err
+	}
 	sizes, err := l.store.Sizes(ctx, ids)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,10 @@ package git
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +18,7 @@ const unmerged diff.Status = "unmerged"
 
 // Compare lists the files that differ between two trees or commits, without their lines.
 func (s *Store) Compare(ctx context.Context, from, to string) ([]*diff.File, error) {
-	out, err := s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=none", from, to, "--")
+	out, err := s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "-M", "-l1000", "--no-rename-empty", "--ignore-submodules=none", from, to, "--")
 	return parseRaw(out), err
 }
 
@@ -41,6 +45,29 @@ func parseRaw(out string) []*diff.File {
 	return files
 }
 
+// Download fetches in one request those of the blobs ids that a partial clone
+// lacks. Reading them would fetch each on its own, and a diff does not.
+func (s *Store) Download(ctx context.Context, ids []string) error {
+	packs, _ := os.ReadDir(filepath.Join(s.objects, "pack")) // with none, it is no partial clone
+	if len(ids) == 0 || !slices.ContainsFunc(packs, func(e fs.DirEntry) bool { return filepath.Ext(e.Name()) == ".promisor" }) {
+		return nil
+	}
+	tree, err := (&objectWriter{store: s}).writeNumbered(ids)
+	if err == nil {
+		_, err = s.output(ctx, "-c", "core.bigFileThreshold=1", "diff-tree", "--shortstat", "--no-renames", s.EmptyTree(), tree, "--")
+	}
+	return err
+}
+
+// writeNumbered stores a tree in which each of the blobs ids is named by its index.
+func (w *objectWriter) writeNumbered(ids []string) (string, error) {
+	f := folder{}
+	for i, id := range ids {
+		f[strconv.Itoa(i)] = entry{diff.ModeFile, id}
+	}
+	return w.writeFolder(f)
+}
+
 // PutBlob stores data and returns its id.
 func (s *Store) PutBlob(data []byte) (string, error) {
 	return (&objectWriter{store: s}).write("blob", data)
@@ -56,13 +83,13 @@ func (s *Store) Hunks(ctx context.Context, pairs []Pair) ([][]diff.Hunk, error) 
 	if len(pairs) == 0 {
 		return hunks, nil
 	}
-	before, after := folder{}, folder{}
-	for i, p := range pairs {
-		before[strconv.Itoa(i)], after[strconv.Itoa(i)] = entry{diff.ModeFile, p.Old}, entry{diff.ModeFile, p.New}
+	var before, after []string
+	for _, p := range pairs {
+		before, after = append(before, p.Old), append(after, p.New)
 	}
 	w := &objectWriter{store: s}
-	from, err1 := w.writeFolder(before)
-	to, err2 := w.writeFolder(after)
+	from, err1 := w.writeNumbered(before)
+	to, err2 := w.writeNumbered(after)
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ type Snapshot struct {
 // Capture says what a snapshot of the working tree takes in.
 type Capture struct {
 	// Omit returns the reason to keep a new or edited file out, or "".
-	Omit func(path string, untracked bool, size int64) (string, error)
+	Omit func(path string, untracked bool, info fs.FileInfo) (string, error)
 	// Watch, if set, picks the Unwatched files to read all the same.
 	Watch func(path string) bool
 }
@@ -149,17 +149,21 @@ func (s *Store) dirtyPaths(ctx context.Context, watch func(string) bool) (head s
 }
 
 func (s *Store) omit(d dirty, c Capture) (string, error) {
-	if d.untracked && d.nested {
+	switch {
+	case d.closed:
+		return "unreadable folder", nil
+	case d.untracked && d.nested:
 		return "nested repository; review it there", nil
-	}
-	if d.deleted || !d.unstaged || c.Omit == nil {
+	case d.deleted || !d.unstaged || c.Omit == nil:
 		return "", nil
 	}
-	var size int64
-	if info, err := os.Lstat(filepath.Join(s.Root, d.Path)); err == nil {
-		size = info.Size()
+	info, err := os.Lstat(filepath.Join(s.Root, d.Path))
+	if err != nil && d.untracked {
+		return "gone or unreadable while the snapshot was taken", nil
+	} else if err != nil {
+		return "", nil // git finds it deleted, or says why not
 	}
-	return c.Omit(d.Path, d.untracked, size)
+	return c.Omit(d.Path, d.untracked, info)
 }
 
 // fingerprint digests everything that a snapshot is made from, so that an

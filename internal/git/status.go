@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gainsay/internal/diff"
+	"gainsay/internal/proc"
 )
 
 // dirty is a path that differs between HEAD and the working tree.
@@ -19,15 +20,23 @@ type dirty struct {
 	deleted  bool
 	// nested is true for a repository inside this one, and for a submodule with changes of its own.
 	nested bool
+	// closed is true for a folder that git could not look into.
+	closed bool
 }
 
 // status returns HEAD and the dirty paths. The options undo each setting that makes git look less closely.
 func (r *Repo) status(ctx context.Context) (head string, paths []dirty, err error) {
-	out, err := r.Output(ctx, "-c", "core.trustctime=true", "-c", "core.checkStat=default",
+	res, err := proc.Run(ctx, r.Command("-c", "core.trustctime=true", "-c", "core.checkStat=default",
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none")
+		"--untracked-files=all", "--ignore-submodules=none"))
+	for line := range strings.Lines(string(res.Stderr)) { // git tells of these in no other way
+		if rest, ok := strings.CutPrefix(line, "warning: could not open directory '"); ok {
+			dir, _, _ := strings.Cut(rest, "': ")
+			paths = append(paths, dirty{Blob: diff.Blob{Path: dir}, closed: true})
+		}
+	}
 	head = r.EmptyTree()
-	for _, record := range records(out) {
+	for _, record := range records(string(res.Stdout)) {
 		switch record[0] {
 		case '#':
 			if id, ok := strings.CutPrefix(record, "# branch.oid "); ok && id != "(initial)" {
