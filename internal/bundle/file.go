@@ -18,10 +18,29 @@ type File struct {
 	*diff.File
 	// Symbols returns its outline.
 	Symbols func() []outline.Symbol
+	// stretches holds the symbols that touch each stretch of lines.
+	stretches func() map[int][]outline.Symbol
 }
 
+// stretch is a number of lines.
+const stretch = 64
+
 func newFile(f *diff.File) *File {
-	return &File{File: f, Symbols: sync.OnceValue(func() []outline.Symbol { return outline.Parse(f.Path, f.New) })}
+	symbols := sync.OnceValue(func() []outline.Symbol { return outline.Parse(f.Path, f.New) })
+	return &File{File: f, Symbols: symbols, stretches: sync.OnceValue(func() map[int][]outline.Symbol {
+		touching := map[int][]outline.Symbol{}
+		for _, sym := range symbols() {
+			for i := sym.Span.Start / stretch; i*stretch < sym.Span.End; i++ {
+				touching[i] = append(touching[i], sym)
+			}
+		}
+		return touching
+	})}
+}
+
+// Enclosing is outline.Enclosing, at a cost that does not grow with the file.
+func (f *File) Enclosing(line int) (outline.Symbol, bool) {
+	return outline.Enclosing(f.stretches()[line/stretch], line)
 }
 
 // Mask returns a copy of a changed file that is safe to send and to store.
@@ -59,11 +78,11 @@ func (f *File) Function(s diff.Span) []diff.Span {
 	}
 	shown := diff.Span{Start: s.Start - windowReach, End: s.End + windowReach}
 	var spans []diff.Span
-	if sym, ok := outline.Enclosing(f.Symbols(), s.Start); ok {
+	if sym, ok := f.Enclosing(s.Start); ok {
 		shown.Start = max(sym.Span.Start, s.Start-reach(sym))
 		spans = append(spans, diff.Span{Start: sym.Head, End: sym.Head + 1})
 	}
-	if sym, ok := outline.Enclosing(f.Symbols(), max(s.Start, s.End-1)); ok {
+	if sym, ok := f.Enclosing(max(s.Start, s.End-1)); ok {
 		shown.End = min(sym.Span.End, s.End+reach(sym))
 	}
 	return diff.Merge(append(spans, shown), len(f.New))

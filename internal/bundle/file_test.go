@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gainsay/internal/diff"
+	"gainsay/internal/outline"
 	"gainsay/internal/text"
 )
 
@@ -14,6 +15,17 @@ func TestANewMethodDoesNotBringItsWholeClass(t *testing.T) {
 	f := newFile(&diff.File{Path: "a.ts", New: text.Lines("class A {\n" + other + "  added() {\n    return 1;\n  }\n\n" + other + "}\n")})
 	if got := f.Function(diff.Span{Start: 81, End: 85}); !slices.Equal(got, []diff.Span{{Start: 81, End: 84}}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestEnclosingAgreesWithTheWholeOutline(t *testing.T) {
+	method := "  m() {\n" + strings.Repeat("    step();\n", stretch/3) + "  }\n"
+	f := newFile(&diff.File{Path: "a.ts", New: text.Lines(strings.Repeat("class A {\n"+strings.Repeat(method, 7)+"}\n\n", 3))})
+	for line := -1; line <= len(f.New); line++ {
+		got, _ := f.Enclosing(line)
+		if want, _ := outline.Enclosing(f.Symbols(), line); got.Span != want.Span {
+			t.Fatalf("line %d is in %v, want %v", line, got.Span, want.Span)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"gainsay/internal/diff"
 	"gainsay/internal/git"
+	"gainsay/internal/secret"
 	"gainsay/internal/text"
 )
 
@@ -61,8 +62,17 @@ func (l *loader) byPlace(path string) string {
 
 // sift leaves out files by their paths. A rename across that line counts as a deletion and an addition.
 func (l *loader) sift(files []*diff.File) (kept []*diff.File) {
+	secrets := map[string]bool{}
+	for _, f := range files {
+		if f.OldID != "" && secret.IsFile(f.OldPath) && f.OldID != l.store.EmptyBlob() {
+			secrets[f.OldID] = true
+		}
+	}
 	for _, f := range files {
 		reason := l.byPlace(f.Path)
+		if reason == "" && secrets[f.NewID] { // git sees no rename in a move onto another file, or in a second copy
+			reason = reasonSecret
+		}
 		if f.Status == diff.Renamed {
 			switch before := l.byPlace(f.OldPath); {
 			case before == reasonSecret && reason == "": // a new name makes it no less secret
@@ -201,6 +211,9 @@ func (l *loader) takeSubmodule(f *diff.File) {
 
 func (l *loader) take(f *diff.File, before, after version) error {
 	if reason := l.byContent(f, before, after); reason != "" {
+		if reason == reasonBinary && len(before.text) > 0 && !binary(f.OldPath, before.text) { // its text is lost, which is a change to review
+			f.Note, l.Files = "it was text, and is now binary", append(l.Files, f)
+		}
 		l.skip(f, reason)
 		return nil
 	}

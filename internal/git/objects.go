@@ -103,28 +103,27 @@ func (c *catFile) ask(names ...string) {
 	go func() { _, _ = io.WriteString(c.in, strings.Join(names, "\n")+"\n") }() // a failure shows when reading
 }
 
-func (c *catFile) header() (id string, size int64, err error) {
+func (c *catFile) header() (size int64, err error) {
 	line, err := c.out.ReadString('\n')
 	if err != nil {
-		return "", 0, err
+		return 0, err
 	}
 	f := strings.Fields(line)
 	if len(f) != 3 {
-		return "", 0, fmt.Errorf("%w: %s", ErrMissing, strings.TrimSpace(line))
+		return 0, fmt.Errorf("%w: %s", ErrMissing, strings.TrimSpace(line))
 	}
-	size, err = strconv.ParseInt(f[2], 10, 64)
-	return f[0], size, err
+	return strconv.ParseInt(f[2], 10, 64)
 }
 
 // next returns the next object. Its body is valid until the following call.
-func (c *catFile) next() (id string, body []byte, err error) {
-	id, size, err := c.header()
+func (c *catFile) next() (body []byte, err error) {
+	size, err := c.header()
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	c.buf = slices.Grow(c.buf[:0], int(size)+1)[:size+1]
 	_, err = io.ReadFull(c.out, c.buf)
-	return id, c.buf[:size], err
+	return c.buf[:size], err
 }
 
 // Read calls each with the content of every object in ids, in order. The data
@@ -136,7 +135,7 @@ func (s *Store) Read(ctx context.Context, ids []string, each func(i int, data []
 	return s.cat(ctx, func(c *catFile) error {
 		c.ask(ids...)
 		for i := range ids {
-			_, body, err := c.next()
+			body, err := c.next()
 			if err == nil {
 				err = each(i, body)
 			}
@@ -157,7 +156,7 @@ func (s *Store) Sizes(ctx context.Context, ids []string) ([]int64, error) {
 	return sizes, s.catOnce(ctx, func(c *catFile) (err error) {
 		c.ask(ids...)
 		for i := 0; i < len(ids) && err == nil; i++ {
-			_, sizes[i], err = c.header()
+			sizes[i], err = c.header()
 		}
 		return err
 	}, "--batch-check")

@@ -122,8 +122,13 @@ func (r *Repo) newHash() hash.Hash {
 }
 
 // EmptyTree returns the id of the tree with no files, the base of a first commit.
-func (r *Repo) EmptyTree() string {
+func (r *Repo) EmptyTree() string { return r.empty("tree") }
+
+// EmptyBlob returns the id of a file with nothing in it.
+func (r *Repo) EmptyBlob() string { return r.empty("blob") }
+
+func (r *Repo) empty(kind string) string {
 	h := r.newHash()
-	h.Write([]byte("tree 0\x00"))
+	h.Write([]byte(kind + " 0\x00"))
 	return hex.EncodeToString(h.Sum(nil))
 }

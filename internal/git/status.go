@@ -65,8 +65,8 @@ func objectID(id string) string {
 	return id
 }
 
-// Unwatched lists the files on disk that git was told not to look at, with
-// assume-unchanged or skip-worktree.
+// Unwatched lists the files that git was told not to look at: with assume-unchanged,
+// or with skip-worktree if they are on disk, unlike those of a sparse checkout.
 func (r *Repo) Unwatched(ctx context.Context) ([]string, error) {
 	out, err := r.Output(ctx, "ls-files", "-v", "-z")
 	var paths []string
@@ -74,7 +74,7 @@ func (r *Repo) Unwatched(ctx context.Context) ([]string, error) {
 		if record == "" || record[0] == 'H' || record[0] == 'M' {
 			continue
 		}
-		if _, err := os.Lstat(filepath.Join(r.Root, record[2:])); err == nil {
+		if _, err := os.Lstat(filepath.Join(r.Root, record[2:])); err == nil || record[0] == 'h' {
 			paths = append(paths, record[2:])
 		}
 	}

@@ -95,7 +95,7 @@ type folder map[string]entry
 
 func (s *Store) readFolder(c *catFile, id string) (folder, error) {
 	c.ask(id + "^{tree}")
-	_, body, err := c.next()
+	body, err := c.next()
 	size := s.newHash().Size()
 	f := folder{}
 	for err == nil && len(body) > 0 {

@@ -62,7 +62,7 @@ func digest(parts ...string) string {
 
 // codeID digests the function that holds s, or else the lines of s.
 func (p *placer) codeID(f *bundle.File, s diff.Span) string {
-	if sym, ok := outline.Enclosing(f.Symbols(), s.Start); ok && (sym.Kind == outline.Func || sym.Kind == outline.Block) {
+	if sym, ok := f.Enclosing(s.Start); ok && (sym.Kind == outline.Func || sym.Kind == outline.Block) {
 		s = diff.Span{Start: sym.Head, End: sym.Span.End}
 	}
 	key := functionKey{f.Path, diff.Merge([]diff.Span{{Start: s.Start, End: max(s.End, s.Start+1)}}, len(f.New))[0]}

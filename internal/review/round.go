@@ -138,14 +138,20 @@ func (r *round) delta(ctx context.Context) *change.Change {
 	case r.baseline.Content == r.change.Content:
 		return &change.Change{}
 	}
-	delta, err := change.Load(ctx, r.sit.Store, r.baseline.Tree, git.Snapshot{Tree: r.change.Tree.ID}, change.Options{Filter: r.sit.Filter, Keep: r.inChange})
+	// A gate's filter is frozen, so what it let through then is still to be seen leaving the change.
+	keep := func(path string) bool { return r.change.File(path) != nil || r.sit.Session.Gated() && r.seen(path) }
+	delta, err := change.Load(ctx, r.sit.Store, r.baseline.Tree, git.Snapshot{Tree: r.change.Tree.ID}, change.Options{Filter: r.sit.Filter, Keep: keep})
 	if err != nil {
 		return nil
 	}
 	return delta
 }
 
-func (r *round) inChange(path string) bool { return r.change.File(path) != nil }
+// seen reports whether the last complete round covered a file.
+func (r *round) seen(path string) bool {
+	_, ok := slices.BinarySearch(r.baseline.Paths, path)
+	return ok
+}
 
 // news returns what no reviewer has seen. A file of the change comes as its edit
 // since the last round if that round covered the rest of it, and otherwise whole.
@@ -154,10 +160,7 @@ func (r *round) news(ctx context.Context, delta *change.Change) (files []*bundle
 	if r.baseline.Content == r.change.Content {
 		return nil
 	}
-	seen, private := map[string]bool{}, map[string]bool{}
-	for _, path := range r.baseline.Paths {
-		seen[path] = true
-	}
+	private := map[string]bool{}
 	for _, b := range r.change.Secrets {
 		private[b.Path] = true
 	}
@@ -174,12 +177,12 @@ func (r *round) news(ctx context.Context, delta *change.Change) (files []*bundle
 		if edit := delta.File(f.Path); edit != nil {
 			was = edit.OldPath
 		}
-		if !seen[was] || stale[f.Path] || stale[f.OldPath] {
+		if !r.seen(was) || stale[f.Path] || stale[f.OldPath] {
 			files, whole[f.Path] = append(files, f), true
 		}
 	}
 	for _, f := range delta.Files {
-		if !whole[f.Path] && !private[f.Path] && seen[f.OldPath] {
+		if !whole[f.Path] && !private[f.Path] && r.seen(f.OldPath) {
 			files = append(files, bundle.Mask(f))
 		}
 	}
