@@ -213,7 +213,7 @@ func (p *placer) follow(old *finding.Finding, since map[string]*diff.File) place
 	}
 	f := p.source.File(out.File)
 	if f == nil || f.Status == diff.Deleted {
-		f = p.only(func(f *bundle.File) bool { return f.OldPath == old.File })
+		f = p.only(func(f *bundle.File) bool { return stored(f.OldPath) == old.File || stored(f.Path) == old.File })
 	}
 	if f == nil || old.CodeID == "" && old.Section != finding.Issue {
 		if old.CodeID != "" {

@@ -32,6 +32,8 @@ type round struct {
 	// baseline is the last complete round. later is true if this one builds on it.
 	baseline *gate.Round
 	later    bool
+	// covered holds the baseline's paths.
+	covered map[string]bool
 	// files are what to send: the whole change, or what is new in it.
 	files []*bundle.File
 	// known are the models' earlier findings, at their present places.
@@ -71,7 +73,7 @@ func (r *round) plan(ctx context.Context) error {
 	edits := map[string]*diff.File{}
 	if delta := r.delta(ctx); delta != nil {
 		for _, f := range delta.Files {
-			edits[f.OldPath] = f
+			edits[stored(f.OldPath)] = f
 		}
 		if r.later = r.baseline.Key == r.key && !r.opts.Full && (r.baseline.Files > 0 || len(r.files) == 0); r.later {
 			r.files = r.news(ctx, delta)
@@ -138,6 +140,10 @@ func (r *round) delta(ctx context.Context) *change.Change {
 	case r.baseline.Content == r.change.Content:
 		return &change.Change{}
 	}
+	r.covered = map[string]bool{}
+	for _, path := range r.baseline.Paths {
+		r.covered[stored(path)] = true
+	}
 	// A gate's filter is frozen, so what it let through then is still to be seen leaving the change.
 	keep := func(path string) bool { return r.change.File(path) != nil || r.sit.Session.Gated() && r.seen(path) }
 	delta, err := change.Load(ctx, r.sit.Store, r.baseline.Tree, git.Snapshot{Tree: r.change.Tree.ID}, change.Options{Filter: r.sit.Filter, Keep: keep})
@@ -148,10 +154,10 @@ func (r *round) delta(ctx context.Context) *change.Change {
 }
 
 // seen reports whether the last complete round covered a file.
-func (r *round) seen(path string) bool {
-	_, ok := slices.BinarySearch(r.baseline.Paths, path)
-	return ok
-}
+func (r *round) seen(path string) bool { return r.covered[stored(path)] }
+
+// stored returns a path as it comes back from the ledger, whose JSON holds only UTF-8.
+func stored(path string) string { return string([]rune(path)) }
 
 // news returns what no reviewer has seen. A file of the change comes as its edit
 // since the last round if that round covered the rest of it, and otherwise whole.
