@@ -29,7 +29,7 @@ func (t taskFlags) read(a *app) (title string, list []string, err error) {
 		if n := len(task.Skipped); n > 0 {
 			a.progress.notify(fmt.Sprintf("Not taken as criteria: %s (%s).", text.Count(n, "list item"), text.Clip(secret.Mask(strings.Join(task.Skipped, "; ")), 300)))
 		}
-		title, list = secret.Mask(text.Clip(task.Title, 200)), task.Criteria
+		title, list = text.Clip(secret.Mask(task.Title), 200), task.Criteria
 	}
 	if list, err = assess.Tidy(append(list, t.Criterion...)); err == nil && len(list) == 0 && len(t.Criterion) > 0 {
 		err = gate.UsageError("--criterion is empty; say what must hold")

@@ -117,17 +117,7 @@ func (p *Page) whatWasRead(res *review.Result) {
 		}
 		p.item("%s %s", p.paint(dim, "Reviewer:"), joined(strings.Join(names, ", "), verifier, cost(r.Usage, res.Reused)))
 	}
-	const mostSkipped = 12
-	var skipped []string
-	for _, s := range r.Skipped[:min(len(r.Skipped), mostSkipped)] {
-		skipped = append(skipped, p.name(text.Path(s.File))+" ("+p.prose(s.Reason)+")")
-	}
-	if more := len(r.Skipped) - mostSkipped; more > 0 {
-		skipped = append(skipped, fmt.Sprintf("and %d more, which --json lists", more))
-	}
-	if len(skipped) > 0 {
-		p.item("%s %s", p.paint(dim, "Skipped:"), strings.Join(skipped, ", "))
-	}
+	few(p, "Skipped", r.Skipped, p.skipped)
 }
 
 func (p *Page) reviewer(by gate.Reviewer) string {

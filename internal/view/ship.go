@@ -27,9 +27,9 @@ func few[T any](p *Page, label string, items []T, show func(T) string) {
 
 func (p *Page) path(name string) string { return p.name(text.Path(name)) }
 
-func (p *Page) leftOut(left []diff.Skipped) {
-	few(p, "Left uncommitted", left, func(s diff.Skipped) string { return p.path(s.File) + " (" + p.prose(s.Reason) + ")" })
-}
+func (p *Page) skipped(s diff.Skipped) string { return p.path(s.File) + " (" + p.prose(s.Reason) + ")" }
+
+func (p *Page) leftOut(left []diff.Skipped) { few(p, "Left uncommitted", left, p.skipped) }
 
 // Committed writes what a commit holds, and how far it was reviewed.
 func (p *Page) Committed(c *ship.Committed) {
