@@ -16,8 +16,6 @@ import (
 const (
 	// maxCalls is the most call sites that a function may have and still be scored.
 	maxCalls = 10
-	// wholeFileLines is the length up to which a changed file is sent whole.
-	wholeFileLines = 400
 )
 
 const heading = "| Repository | Budget | Commits | Call sites | In the prompt | Outside changed lines | In excerpts | Other files | In excerpts | Offered | True | Median KB | Largest KB |\n" +
@@ -55,6 +53,7 @@ func (s *score) row(name string, budget int) string {
 
 // addCalls scores the call sites of the functions that a change edits, and returns those not in the prompt.
 func (s *score) addCalls(ch *change.Change, functions []function, excerpts []related.Excerpt) (misses []string) {
+	whole := related.Whole(ch.Files)
 	for _, fn := range functions {
 		if len(fn.Calls) > maxCalls || !edits(ch.File(fn.File), diff.Span{Start: fn.First - 1, End: fn.Last}) {
 			continue
@@ -66,7 +65,7 @@ func (s *score) addCalls(ch *change.Change, functions []function, excerpts []rel
 			})
 			f := ch.File(call.File)
 			inDiff := f != nil && slices.ContainsFunc(f.Around(0), has)
-			shown := excerpted || inDiff || f != nil && len(f.New) <= wholeFileLines
+			shown := excerpted || inDiff || whole[call.File]
 			s.prompt.add(shown)
 			if !inDiff {
 				s.unchangedLines.add(excerpted)

@@ -113,7 +113,7 @@ func crossExamine(ctx context.Context, sit *workspace.Sitting, opts Options, a *
 		q.Deep = a.Deep
 		// A condition is best judged with all of the change in view, so context gives way before it is split.
 		parts, err := source.Split(bundle.Plan{Heading: "The change", Files: source.Files, Excerpts: excerpts, Limit: limit, Room: q.Room(limit),
-			Details: bundle.Details(sit.Policy.ContextScope), Prefer: 1, MaxParts: sit.Policy.MaxCalls / len(seats)})
+			Details: source.Details(sit.Policy.ContextScope), Prefer: 1, MaxParts: sit.Policy.MaxCalls / len(seats)})
 		if err == nil && len(parts) == 0 {
 			parts = append(parts, source.Empty(q.Room(limit)))
 		}

@@ -12,31 +12,38 @@ import (
 	"gainsay/internal/config"
 	"gainsay/internal/diff"
 	"gainsay/internal/prompt"
+	"gainsay/internal/related"
 	"gainsay/internal/text"
 )
 
 // Detail says how much of a changed file is shown.
 type Detail struct {
-	// WholeLines is the length of the longest file that is shown whole.
-	WholeLines int
+	// Whole picks the files that are shown whole. It may be nil.
+	Whole func(*File) bool
 	// Functions shows each hunk in its function, where the file is not shown whole.
 	Functions bool
 	// Outline adds the names of what is then left out.
 	Outline bool
-	// Alone allows this only while the change fits in one request.
-	Alone bool
 }
 
-// Details lists the ways to show changed files under a contextScope, fullest first.
-func Details(scope string) []Detail {
-	if scope == config.ContextDiff {
+const (
+	// maxWholeLines is the length of the longest file that the context "files" shows whole.
+	maxWholeLines = 1000
+	// maxOutlined is the most files that a change may have and still get outlines.
+	maxOutlined = 20
+)
+
+// Details lists the ways to show the changed files under a contextScope, fullest first.
+func (s *Source) Details(scope string) []Detail {
+	fullest := Detail{Whole: func(f *File) bool { return len(f.New) <= maxWholeLines }, Functions: true, Outline: true}
+	switch scope {
+	case config.ContextDiff:
 		return []Detail{{}}
+	case config.ContextRepo:
+		whole := related.Whole(s.Change.Files)
+		fullest.Whole, fullest.Outline = func(f *File) bool { return whole[f.Path] }, len(s.Files) <= maxOutlined
 	}
-	whole := Detail{WholeLines: 400, Functions: true, Outline: true, Alone: true}
-	if scope == config.ContextFiles { // with no related code, the files have to say more
-		whole.WholeLines, whole.Alone = 1000, false
-	}
-	return []Detail{whole, {Functions: true}, {}}
+	return []Detail{fullest, {Functions: true}, {}}
 }
 
 // piece is a changed file, or some hunks of a huge one, ready to send.
@@ -57,7 +64,7 @@ func (f *File) spans(d Detail) (spans []diff.Span, whole bool) {
 	switch {
 	case len(f.Hunks) == 0:
 		return nil, true
-	case len(f.New) <= d.WholeLines:
+	case d.Whole != nil && d.Whole(f):
 		return []diff.Span{{Start: f.pastLicence(), End: len(f.New)}}, true
 	}
 	spans = f.Around(3)

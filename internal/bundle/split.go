@@ -73,14 +73,11 @@ func (s *Source) Split(p Plan) ([]*Part, error) {
 		if len(p.Details) > 0 {
 			d = p.Details[i]
 		}
-		if d.Alone && wholeBytes(p.Files, d) > room {
-			continue
-		}
 		units, err := s.units(p, d, room)
 		if err != nil {
 			return nil, err
 		}
-		if groups = pack(units, room); len(groups) <= 1 || len(groups) <= p.Prefer && !d.Alone {
+		if groups = pack(units, room); len(groups) <= p.Prefer {
 			break
 		}
 	}
@@ -102,16 +99,6 @@ func (s *Source) Split(p Plan) ([]*Part, error) {
 		parts[i].write(p, units)
 	}
 	return parts, nil
-}
-
-// wholeBytes is less than what the files that d shows whole would take, and costs little to count.
-func wholeBytes(files []*File, d Detail) (n int) {
-	for _, f := range files {
-		for i := 0; i < len(f.New) && len(f.New) <= d.WholeLines && len(f.Hunks) > 0; i++ {
-			n += min(len(f.New[i]), 200)
-		}
-	}
-	return n
 }
 
 func (s *Source) sizes() []change.Sized {

@@ -47,7 +47,7 @@ func TestEveryChangedLineIsInExactlyOnePart(t *testing.T) {
 		source := New(ch, change.Filter{}, "")
 		limit := 4000 + random.IntN(60_000)
 		plan := Plan{Heading: "The change", Files: source.Files, Limit: limit, Room: limit - 1500, Prefer: 1000, MaxParts: 1000,
-			Details: Details([]string{config.ContextDiff, config.ContextRepo}[seed%2])}
+			Details: source.Details([]string{config.ContextDiff, config.ContextRepo}[seed%2])}
 		for i, f := range source.Files {
 			plan.Items = append(plan.Items, Item{ID: fmt.Sprint("F", i), Path: f.Path, Line: 1 + random.IntN(len(f.New)+1), Text: "## an item\n"})
 		}

@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// wholeFileLines is the length up to which a changed file is likely to be in the prompt already.
-	wholeFileLines = 400
 	// usersRead and definersRead are how many files are read for one name.
 	usersRead = 24
 	// contestedRead replaces usersRead if that covers every file that calls the name,
@@ -45,9 +43,10 @@ func (s *search) find(ctx context.Context, files []*diff.File, queries []*query,
 	if err := s.learn(ctx, inAny(queries)); err != nil {
 		return nil, err
 	}
-	changed := map[int32]*diff.File{}
+	changed, shown, whole := map[int32]*diff.File{}, map[int32]bool{}, Whole(files)
 	for _, f := range files {
-		changed[s.number(f.Path)] = f
+		n := s.number(f.Path)
+		changed[n], shown[n] = f, whole[f.Path]
 	}
 	leads := make([]lead, len(queries))
 	defined, used := map[string]bool{}, map[string]bool{}
@@ -59,12 +58,12 @@ func (s *search) find(ctx context.Context, files []*diff.File, queries []*query,
 		defined[q.name] = true
 		used[q.name] = used[q.name] || q.refs == nil
 	}
-	docs, err := s.load(ctx, choose(leads, changed, reach(budget)+min(3*len(files), 300)),
+	docs, err := s.load(ctx, choose(leads, shown, reach(budget)+min(3*len(files), 300)),
 		func(name string) bool { return defined[name] }, func(name string) bool { return used[name] })
 	if err != nil {
 		return nil, err
 	}
-	p := packer{budget: budget, changed: changed}
+	p := packer{budget: budget, changed: changed, whole: shown}
 	for _, l := range leads {
 		var read []*document
 		for _, c := range l.files {
@@ -185,11 +184,11 @@ func (s *search) addImporters(l *lead, module string) {
 }
 
 // choose returns the files to read: those that promise most, over all leads.
-func choose(leads []lead, changed map[int32]*diff.File, limit int) []int32 {
+func choose(leads []lead, whole map[int32]bool, limit int) []int32 {
 	var all []candidate
 	for _, l := range leads {
 		for rank, c := range l.files {
-			all = append(all, candidate{c.file, l.weight * discount(changed[c.file]) / (1 + 0.25*float64(rank))})
+			all = append(all, candidate{c.file, l.weight * discount(whole[c.file]) / (1 + 0.25*float64(rank))})
 		}
 	}
 	slices.SortStableFunc(all, bestFirst)
@@ -205,8 +204,8 @@ func choose(leads []lead, changed map[int32]*diff.File, limit int) []int32 {
 }
 
 // discount lowers the worth of a file's lines if the prompt is likely to hold them anyway.
-func discount(f *diff.File) float64 {
-	if f != nil && len(f.New) <= wholeFileLines {
+func discount(whole bool) float64 {
+	if whole {
 		return 0.01
 	}
 	return 1
@@ -280,7 +279,7 @@ func (s *search) offerUses(p *packer, l lead, docs []*document) {
 			c.calls = []Call{{at.Line, l.serves, l.symbol.Head}}
 		}
 		p.offer(c)
-		rank += int(discount(p.changed[at.in.file]))
+		rank += int(discount(p.whole[at.in.file]))
 	}
 }
 

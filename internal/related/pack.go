@@ -81,6 +81,7 @@ type packer struct {
 	budget int
 	// changed holds the changed files by number.
 	changed map[int32]*diff.File
+	whole   map[int32]bool
 	pieces  []piece
 	// taken marks the lines that are in an excerpt.
 	taken map[*document][]bool
@@ -98,7 +99,7 @@ func (p *packer) inDiff(d *document, line int) bool {
 
 func (p *packer) offer(c piece) {
 	if c.line < c.in.lines() && c.in.width(c.line) <= maxLineBytes {
-		c.score *= discount(p.changed[c.in.file])
+		c.score *= discount(p.whole[c.in.file])
 		p.pieces = append(p.pieces, c)
 	}
 }

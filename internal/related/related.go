@@ -65,8 +65,7 @@ type Call struct {
 }
 
 // Find returns excerpts for a change, best first, with at most budget bytes of
-// text in all. Those that lie in short changed files come last, because such
-// files are usually sent whole.
+// text in all. Those that lie in the files that Whole names come last.
 func (f *Finder) Find(ctx context.Context, files []*diff.File, budget int) ([]Excerpt, error) {
 	if budget <= 0 {
 		return nil, nil

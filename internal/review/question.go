@@ -121,13 +121,13 @@ func (r *round) split(seat string, maxParts int) ask.Split[answer] {
 	return func(limit int, earlier []ask.Reply[answer]) (ask.Question[answer], []*bundle.Part, error) {
 		q := r.question(limit)
 		plan := bundle.Plan{
-			Heading: "The change", Files: r.files, Details: bundle.Details(r.context), Prefer: maxParts, MaxParts: maxParts,
+			Heading: "The change", Files: r.files, Details: r.source.Details(r.context), Prefer: maxParts, MaxParts: maxParts,
 			ItemsHeading: "\n# Findings to rule on\n" + prompt.Text("rulings"),
 			Excerpts:     r.excerpts, Overview: r.later, Limit: limit, Room: q.Room(limit),
 		}
 		if r.later {
 			plan.Heading = "What has changed since the last review, which covered the rest"
-			plan.Details = slices.DeleteFunc(plan.Details, func(d bundle.Detail) bool { return d.WholeLines > 0 })
+			plan.Details = slices.DeleteFunc(plan.Details, func(d bundle.Detail) bool { return d.Whole != nil })
 		}
 		done, ruled := map[string]bool{}, map[string]bool{}
 		for _, reply := range earlier {
