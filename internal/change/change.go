@@ -37,6 +37,8 @@ type Options struct {
 	Keep func(path string) bool
 	// MaxAdded refuses a change whose files have grown by more than this, before all are read.
 	MaxAdded int64
+	// List has the snapshot's files listed meanwhile, for a caller that will search them.
+	List bool
 	// NoHunks leaves out the diff, for a caller that wants only Content.
 	NoHunks bool
 }
@@ -48,6 +50,9 @@ func Load(ctx context.Context, store *git.Store, base string, snap git.Snapshot,
 		return nil, err
 	}
 	l := loader{Change: &Change{Base: base, Tree: store.Tree(snap.Tree), Skipped: slices.Clone(snap.Omitted)}, opts: opts, store: store}
+	if opts.List && len(files) > 0 {
+		go func() { _, _ = l.Tree.Files(ctx) }() // the tree remembers the list; an error comes again
+	}
 	if err := l.findTracked(ctx, files); err != nil {
 		return nil, err
 	}

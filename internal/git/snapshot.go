@@ -44,6 +44,9 @@ type Capture struct {
 
 // Worktree takes a snapshot of the working tree, with its untracked files.
 func (s *Store) Worktree(ctx context.Context, c Capture) (Snapshot, error) {
+	if s.keeps { // a review goes on to read objects, so their reader starts while git looks at the files
+		_ = s.cat(ctx, func(*catFile) error { return nil }) // an error comes again
+	}
 	head, paths, err := s.dirtyPaths(ctx, c.Watch)
 	if err != nil {
 		return Snapshot{}, err

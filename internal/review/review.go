@@ -79,6 +79,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*Result, er
 	}
 	defer sit.Close()
 	r := &round{sit: sit, opts: opts, context: contextScope(sit, opts.Context), deep: opts.Deep || sit.Policy.Deep}
+	sit.Search = r.context == config.ContextRepo && len(sit.Session.Rounds) == 0
 	seated := make(chan error, 1)
 	go func() { seated <- r.seat(ctx) }()
 	r.change, err = sit.Read(ctx)

@@ -25,9 +25,13 @@ type Sitting struct {
 	// Dry is true if nothing is to be run, called or stored.
 	Dry      bool
 	Backends *backend.Set
+	// Search is true if related code is likely to be looked for. It only saves time.
+	Search bool
 
 	release func()
-	checks  gate.CheckRun
+	// unstored is the snapshot folder of a new session, until that is in the ledger.
+	unstored string
+	checks   gate.CheckRun
 }
 
 // Hold marks a review as running, after waiting for any that is.
@@ -71,6 +75,7 @@ func (w *Workspace) Sit(ctx context.Context, scope gate.Scope, dry bool) (_ *Sit
 		if st.Side || !s.Active() || s.Base != base || !w.sameChange(ctx, s, scope) {
 			s = &gate.Session{}
 			s.Begin(ledger.NewID(), scope, base)
+			st.unstored = w.Ledger.Objects(s.ID)
 		}
 		s.Block(st.Policy.BlockingSeverities)
 		s.SetScope(scope)
@@ -100,8 +105,8 @@ func (w *Workspace) sameChange(ctx context.Context, s *gate.Session, scope gate.
 
 // Close ends the sitting.
 func (st *Sitting) Close() error {
-	st.release()
-	return st.Store.Close()
+	defer st.release()
+	return errors.Join(st.Store.Close(), os.RemoveAll(st.unstored))
 }
 
 // Read takes a snapshot and loads its change.
@@ -110,7 +115,7 @@ func (st *Sitting) Read(ctx context.Context) (*change.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return st.Load(ctx, snap, change.Options{MaxAdded: st.maxAdded()})
+	return st.Load(ctx, snap, change.Options{MaxAdded: st.maxAdded(), List: st.Search})
 }
 
 // maxAdded is the most text that maxCalls requests could hold.
@@ -138,7 +143,7 @@ func (st *Sitting) Commit(ctx context.Context, record func(*gate.Session)) (*gat
 		record(s)
 		return nil
 	}
-	if st.Side {
+	if st.unstored = ""; st.Side {
 		return st.Ledger.Aside(st.Session.ID, update)
 	}
 	return st.Ledger.Update(context.WithoutCancel(ctx), update)
