@@ -110,6 +110,8 @@ type Assessment struct {
 	// Asked is true if this version came from a model call, and so counts toward the limit.
 	Asked bool  `json:"asked,omitempty"`
 	Usage Usage `json:"usage"`
+	// Spent adds up the Usage of all its versions.
+	Spent Usage `json:"-"`
 }
 
 // revised returns a copy for a change that calls no one.
@@ -222,7 +224,9 @@ func (s *Session) applyAssessment(a Assessment) {
 	if a.Asked {
 		s.answers = append(s.answers, a)
 	}
+	a.Spent = a.Usage
 	if old := s.Assessment(a.ID); old != nil {
+		a.Spent.Add(old.Spent)
 		*old = a
 	} else {
 		s.Assessments = append(s.Assessments, &a)

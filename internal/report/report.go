@@ -102,7 +102,7 @@ func newView(r Report) *view {
 	}
 	for _, a := range s.Assessments {
 		v.Assessments = append(v.Assessments, hide.assessment(*a))
-		v.Usage.Add(a.Usage)
+		v.Usage.Add(a.Spent)
 	}
 	return v
 }

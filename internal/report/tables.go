@@ -113,8 +113,8 @@ func (v *view) Costs() (rows []cost) {
 		rows = append(rows, cost{thousands(r.Number), when(r.Time), spaced(r.Outcome), r.Failure, by, r.Usage})
 	}
 	for _, a := range v.Assessments {
-		if a.Usage != (gate.Usage{}) {
-			rows = append(rows, cost{a.ID, when(a.Time), spaced(a.State), "", reviewers([]gate.Reviewer{a.Cross.Reviewer}), a.Usage})
+		if a.Spent != (gate.Usage{}) {
+			rows = append(rows, cost{a.ID, when(a.Time), spaced(a.State), "", reviewers([]gate.Reviewer{a.Cross.Reviewer}), a.Spent})
 		}
 	}
 	if len(rows) > 1 {
