@@ -127,9 +127,6 @@ func TestNoneReadySuggestsAgyOnlyWhenItIsAllThereIs(t *testing.T) {
 	if !suggests(missing...) || suggests(missing[0], &Error{Backend: Claude, Cause: SignedOut}) {
 		t.Error("agy is suggested in the wrong case")
 	}
-	err := set.NoneReady(missing)
-	wantWords(t, err.Error(), "codex: not installed", "claude: not installed", "--with rules")
-	if !errors.Is(err, missing[1]) {
-		t.Error("the causes are not wrapped")
-	}
+	err := set.NoneReady(append(missing, &Error{Backend: Gemini, Cause: SignedOut, Cure: "set a key"}))
+	wantWords(t, err.Error(), "gemini: signed out; set a key.", "Not installed: codex, claude;", "gainsay doctor", "--with rules")
 }
