@@ -97,10 +97,10 @@ func (p *Page) outcome(res *review.Result) {
 func (p *Page) whatWasRead(res *review.Result) {
 	r := &res.Round
 	scope := "the working tree"
-	switch s := res.Session.Scope; {
-	case s.Kind == gate.ScopeStaged:
+	switch s := res.Session.Scope; s.Kind {
+	case gate.ScopeStaged:
 		scope = "the index"
-	case s.Kind == gate.ScopeCommit:
+	case gate.ScopeCommit:
 		scope = "commit " + p.name(s.Rev)
 	}
 	p.item("%s %s in %s against base %s: %s, +%d -%d", p.paint(dim, "Read:"), scope, p.name(res.Root),
