@@ -116,16 +116,16 @@ func TestPickerInATerminal(t *testing.T) {
 	w.has(string(opened), "--wait +2 "+filepath.Join(w.Repo, "calc.py"))
 	w.has(w.gainsay(0, "status", "--json"), `"resolutionNote":"y is a global, see naïve.py"`)
 
-	// The branch gets a review of its own, in which the dismissal holds. With no gate, a person may ship what is still open.
+	// The session carries on as the review of the branch. With no gate, a person may ship what is still open.
 	w.write("more.py", "x = 1\n")
 	w.has(w.gainsay(0, "commit", "-m", "Divide"), "without a pass", "Unreviewed: `more.py`")
 	p.enter("gainsay pr")
 	p.see("Make the branch divide? [Y/n]")
 	p.press("Enter")
-	p.see("1 open blocking finding: F2", "[y/N]")
+	p.see("1 open blocking finding: F3", "[y/N]")
 	p.press("y")
 	p.see("Created the pull request", "exit=0")
-	w.has(w.now().Pulls[0].Body, "the file stays open", "y is a global")
+	w.has(w.now().Pulls[0].Body, "the file stays open", "y is a global", "divides by zero")
 	w.has(w.git("log", "-1"), "Divide", "!Gainsay-Review")
 	w.wantCalls(3)
 }

@@ -219,3 +219,20 @@ func TestShipPostsEachFindingOnce(t *testing.T) {
 		t.Errorf("%d reviews were posted, want 2", n)
 	}
 }
+
+func TestShipKeepsADismissalFromAnEarlierCommit(t *testing.T) {
+	w := newShipWorld(t)
+	w.git("checkout", "-qb", "work")
+	w.write("calc.py", buggyCalc)
+	w.gainsay(1, "review")
+	p := w.openPane()
+	defer p.close()
+	p.enter("gainsay waive F1 --note 'b is never zero'")
+	p.see("F1 is closed", "exit=0")
+	w.gainsay(0, "commit", "-m", "Divide")
+	w.write("more.py", "x = 1\n")
+	w.gainsay(0, "review")
+	w.gainsay(0, "pr", "-m", "More")
+	w.wantCalls(3)
+	w.has(w.now().Pulls[0].Body, "divides by zero", "b is never zero")
+}

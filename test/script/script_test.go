@@ -11,6 +11,7 @@ package script
 
 import (
 	"fmt"
+	"io/fs"
 	"log"
 	"net/http"
 	"net/http/httptest"
@@ -21,8 +22,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	_ "gainsay/internal/cli" // so that a change to the program runs these tests again
 )
 
 // bin holds gainsay, fakereviewer, and the few system programs that scripts may
@@ -52,6 +51,12 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	// go test caches a result until a folder that the test has read changes, and knows nothing of the build above.
+	for _, sources := range []string{"../../cmd", "../../internal", "../fakereviewer"} {
+		if err := filepath.WalkDir(sources, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+			t.Fatal(err)
+		}
+	}
 	groups, err := os.ReadDir("testdata")
 	if err != nil {
 		t.Fatal(err)
