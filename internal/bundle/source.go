@@ -6,6 +6,7 @@ package bundle
 import (
 	"bytes"
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -41,9 +42,19 @@ func New(ch *change.Change, filter change.Filter, cache string) *Source {
 	s.finder = &related.Finder{Tree: ch.Tree, Root: ch.Tree.Root, CacheDir: cache, Allow: func(path string) bool {
 		return ch.File(path) != nil || !skipped[path] && filter.Allows(path)
 	}}
-	for _, f := range ch.Files {
-		s.byPath[f.Path] = Mask(f)
-		s.Files = append(s.Files, s.byPath[f.Path])
+	s.Files = make([]*File, len(ch.Files))
+	var wg sync.WaitGroup
+	workers := runtime.GOMAXPROCS(0)
+	for w := range workers {
+		wg.Go(func() {
+			for i := w; i < len(ch.Files); i += workers {
+				s.Files[i] = Mask(ch.Files[i])
+			}
+		})
+	}
+	wg.Wait()
+	for _, f := range s.Files {
+		s.byPath[f.Path] = f
 	}
 	return s
 }

@@ -23,6 +23,7 @@ type loader struct {
 	// tracked are those of topFolders that the base has.
 	tracked []string
 
+	// sizes holds how much each file has grown.
 	sizes        []Sized
 	total, added int64
 	pairs        []git.Pair
@@ -170,7 +171,9 @@ func (l *loader) dropOversized(ctx context.Context, files []*diff.File) ([]*diff
 	for i, s := range all {
 		switch {
 		case sizes[i] <= MaxFileBytes:
-			if !s.old {
+			if !s.old && i > 0 && all[i-1].file == s.file {
+				l.sizes = append(l.sizes, Sized{s.file.Path, max(sizes[i]-sizes[i-1], 0)})
+			} else if !s.old {
 				l.sizes = append(l.sizes, Sized{s.file.Path, sizes[i]})
 			}
 		case s.old && s.file.NewID == "":

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -195,12 +196,24 @@ func (s *Store) fingerprint(head string, known, unread []diff.Blob) string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-// readFiles stores files as `git add` would, through an index of their own.
-// Their current entries go in first: git looks at them for modes and line endings.
+// readFiles stores files, and shares a great many among the processors.
 func (s *Store) readFiles(ctx context.Context, files []diff.Blob) ([]diff.Blob, error) {
-	if len(files) == 0 {
-		return nil, nil
+	const leastShare = 200
+	shares := slices.Collect(slices.Chunk(files, max(len(files)/runtime.GOMAXPROCS(0)+1, leastShare)))
+	var g errgroup.Group
+	for i := range shares {
+		g.Go(func() (err error) {
+			shares[i], err = s.readShare(ctx, shares[i])
+			return err
+		})
 	}
+	err := g.Wait()
+	return slices.Concat(shares...), err
+}
+
+// readShare stores files as `git add` would, through an index of their own.
+// Their current entries go in first: git looks at them for modes and line endings.
+func (s *Store) readShare(ctx context.Context, files []diff.Blob) ([]diff.Blob, error) {
 	dir, err := os.MkdirTemp("", "gainsay-index-")
 	if err != nil {
 		return nil, err

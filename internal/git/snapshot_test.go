@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -88,11 +89,13 @@ func TestSnapshotsAreWhatGitWouldCommit(t *testing.T) {
 	}
 }
 
-func TestManyFilesGoIntoOnePackThatOutlivesGC(t *testing.T) {
+func TestManyFilesGoIntoPacksThatOutliveGC(t *testing.T) {
+	const many = 300
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	dir, objects := t.TempDir(), t.TempDir()
 	run(t, dir, nil, "init", "-q")
-	for i := range 2 * packOver {
+	for i := range many {
 		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), fmt.Appendln(nil, "file", i), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -110,7 +113,7 @@ func TestManyFilesGoIntoOnePackThatOutlivesGC(t *testing.T) {
 	}
 	run(t, dir, nil, "gc", "-q", "--prune=now")
 	own := []string{"GIT_OBJECT_DIRECTORY=" + objects}
-	if got := run(t, dir, own, "grep", "-c", "file", snap.Tree); strings.Count(got, "\n")+1 != 2*packOver {
+	if got := run(t, dir, own, "grep", "-c", "file", snap.Tree); strings.Count(got, "\n")+1 != many {
 		t.Errorf("the snapshot holds %s", got)
 	}
 	if got := run(t, dir, own, "count-objects"); !strings.HasPrefix(got, "2 objects") {
