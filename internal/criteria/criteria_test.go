@@ -105,7 +105,8 @@ func FuzzParse(f *testing.F) {
 	f.Add(issue)
 	f.Add("**Done when**\n• a\n  (1) b\n| c |\n**D**\n    - e")
 	f.Fuzz(func(t *testing.T, before string) {
-		task, err := Parse([]byte(before + "\n\n## Done when\n\n- the marker\n"))
+		// The first line keeps a byte-order mark from putting the marker in another encoding.
+		task, err := Parse([]byte("\n" + before + "\n\n## Done when\n\n- the marker\n"))
 		if err == nil && slices.ContainsFunc(task.Criteria, func(c string) bool { return c == "" || strings.Contains(c, "\n") }) {
 			t.Fatalf("criteria %q", task.Criteria)
 		}
