@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"gainsay/internal/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/report"
@@ -61,6 +63,9 @@ func (e *Event) Review(ctx context.Context, w *workspace.Workspace, label string
 		return Outcome(gate.Incomplete), r, err
 	}
 	res, err := review.Run(ctx, w, review.Options{Scope: gate.Scope{Kind: gate.ScopeBase, Rev: e.Pull.Base.SHA}})
+	if err == nil && len(res.Session.Checks.Results) > 0 {
+		err = needUnedited(ctx, w, e.Pull.Head.SHA, res)
+	}
 	if err != nil {
 		return Outcome(gate.Incomplete), r, err
 	}
@@ -95,6 +100,24 @@ func (e *Event) check(ctx context.Context, w *workspace.Workspace) error {
 	policy, err := w.Config(ctx)
 	if err == nil && len(policy.Checks) > 0 {
 		return gate.UsageError(fmt.Sprintf("checks run the pull request's code, and a %s job has the repository's secrets; remove \"checks\", or run `on: pull_request`", text.Line(e.name)))
+	}
+	return err
+}
+
+// needUnedited fails if the checks changed a file of the pull request, since their edits are never merged.
+func needUnedited(ctx context.Context, w *workspace.Workspace, head string, res *review.Result) error {
+	store := w.Repo.Scratch(w.Ledger.Objects(res.Session.ID))
+	defer store.Close()
+	proposed, err := store.Compare(ctx, res.Session.Base, head)
+	if err != nil {
+		return err
+	}
+	edits, err := store.Compare(ctx, "HEAD", res.Session.Checks.Tree)
+	for _, f := range edits {
+		skipped := slices.ContainsFunc(res.Round.Skipped, func(s diff.Skipped) bool { return s.File == f.Path })
+		if !skipped && slices.ContainsFunc(proposed, func(p *diff.File) bool { return p.Path == f.Path || p.OldPath == f.Path || p.Path == f.OldPath }) {
+			return fmt.Errorf("%s was edited in this job, so the review was not of the pull request; commit what the checks make of it, or use checks that only read", text.Path(f.Path))
+		}
 	}
 	return err
 }

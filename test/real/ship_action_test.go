@@ -66,6 +66,13 @@ func TestActionStep(t *testing.T) {
 	w.has(step(0, "labeled", "gainsay-waive"), "outcome=waived", "::notice title=gainsay", "o added the label")
 	w.has(step(1, "labeled", "bug", "INPUT_WAIVER_LABEL="), "outcome=fix")
 
+	// What a check mends or takes away is still in the pull request.
+	for _, check := range []string{"echo 'x = 1' >calc.py", "rm calc.py; git checkout main -- ."} {
+		config := fmt.Sprintf(`INPUT_CONFIG={"checks": [%q], %s}`, check, w.reviewer())
+		w.has(step(3, "opened", "", config), "outcome=incomplete", "was edited in this job")
+		w.git("reset", "-q", "--hard")
+	}
+
 	w.git("checkout", "-q", "main")
 	w.has(step(2, "opened", ""), "not that of the pull request")
 	w.git("checkout", "-q", "work")
