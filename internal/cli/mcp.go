@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gainsay/internal/mcp"
+	"gainsay/internal/ship"
 )
 
 type mcpCmd struct {
@@ -13,7 +14,7 @@ type mcpCmd struct {
 
 func (c *mcpCmd) Run(a *app) error {
 	server := mcp.Server{Version: version(), Beat: 5 * time.Second, Run: func(ctx context.Context, call mcp.Call) int {
-		return Run(ctx, call.Args, Env{Dir: a.path(c.Dir), Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, Caller: call.Caller})
+		return Run(ship.Served(ctx), call.Args, Env{Dir: a.path(c.Dir), Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, Caller: call.Caller})
 	}}
 	a.printed = true // stdout is the protocol's
 	return server.Serve(a.ctx, a.Stdin, a.Stdout)

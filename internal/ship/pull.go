@@ -9,7 +9,6 @@ import (
 
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
-	"gainsay/internal/proc"
 	"gainsay/internal/text"
 	"gainsay/internal/workspace"
 )
@@ -102,6 +101,9 @@ func Plan(ctx context.Context, w *workspace.Workspace, opts PullOptions) (_ *Pul
 	if err := needResolved(ctx, w.Repo); err != nil {
 		return nil, err
 	}
+	if err := needSettled(w.Repo); err != nil {
+		return nil, err
+	}
 	if p.hub, err = github.Open(ctx, w.Repo.Root); err != nil {
 		return nil, err
 	}
@@ -143,15 +145,41 @@ func (p *PullRequest) check(ctx context.Context) error {
 	case p.Empty():
 		return nil
 	case !p.route.pushable():
-		return p.route.offerBranch(ctx, p.w, p.opts, cmp.Or(p.opts.Title, first))
+		return p.route.offerBranch(ctx, p.w, p.opts, subject(cmp.Or(p.opts.Title, first)))
 	}
 	if _, err := p.message(p.own); err != nil && !p.opts.DryRun {
+		return err
+	}
+	if err := p.needNothingHeldBack(ctx); err != nil {
 		return err
 	}
 	if err := p.needNoSecrets(ctx, p.own); err != nil {
 		return err
 	}
 	return p.findReview(ctx)
+}
+
+// needNothingHeldBack refuses to publish what the user kept out of a review of the index.
+// Once that index is committed, -m says that the rest is to follow.
+func (p *PullRequest) needNothingHeldBack(ctx context.Context) error {
+	s := p.current
+	if s.Gated() {
+		s = stagedAside(p.w, s, p.own.head)
+	}
+	if len(p.own.files) == 0 || s == nil || s.Scope.Kind != gate.ScopeStaged || s.Base != p.own.head && p.opts.Message != "" {
+		return nil
+	}
+	index, err := p.own.look.Store.Staged(ctx)
+	if err != nil {
+		return err
+	}
+	held, err := p.own.look.Store.Compare(ctx, index.Tree, p.own.tree)
+	if err != nil || len(held) == 0 {
+		return err
+	}
+	return &gate.Refusal{Code: gate.UnreviewedChanges, Next: "git status", Message: fmt.Sprintf(
+		"Nothing was pushed: the last review was of the index, and this would also publish %s, such as %s. Stage what belongs, and stash the rest.",
+		text.Count(len(held), "unstaged file"), text.Path(held[0].Path))}
 }
 
 // message returns that of the commit that c needs, or "" if it needs none.
@@ -207,7 +235,7 @@ func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
 	}
 	s := p.Describe(ctx)
 	if r.branch != r.current {
-		if err := proc.Interactive(ctx, userGit(p.w, "checkout", "--quiet", "--no-track", "-b", r.branch)); err != nil {
+		if err := runGit(ctx, p.w, userGit(p.w, "checkout", "--quiet", "--no-track", "-b", r.branch)); err != nil {
 			return nil, fmt.Errorf("make the branch %q: %w", r.branch, err)
 		}
 	}

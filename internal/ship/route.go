@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
 	"gainsay/internal/gate"
+	"gainsay/internal/git"
 	"gainsay/internal/github"
-	"gainsay/internal/proc"
 	"gainsay/internal/text"
 	"gainsay/internal/workspace"
 )
@@ -99,7 +101,7 @@ func (r *route) askRemote(ctx context.Context, w *workspace.Workspace) error {
 	var out strings.Builder
 	cmd := userGit(w, "ls-remote", "--symref", "--", target, "HEAD", "refs/heads/*")
 	cmd.Stdout = &out
-	if err := proc.Interactive(ctx, cmd); err != nil {
+	if err := runGit(ctx, w, cmd); err != nil {
 		return fmt.Errorf("the remote %q cannot be reached, and nothing was changed: %w", r.remote, err)
 	}
 	for _, line := range text.Lines(out.String()) {
@@ -127,7 +129,7 @@ func (r *route) push(ctx context.Context, w *workspace.Workspace, again string) 
 	var out strings.Builder
 	cmd := userGit(w, append(args, "--", r.remote, "refs/heads/"+r.branch+":refs/heads/"+r.branch)...)
 	cmd.Stdout = &out
-	err := proc.Interactive(ctx, cmd)
+	err := runGit(ctx, w, cmd)
 	switch {
 	case err == nil:
 		return nil
@@ -164,4 +166,16 @@ func (r *route) offerBranch(ctx context.Context, w *workspace.Workspace, opts Pu
 		why = "No branch is checked out."
 	}
 	return &BranchError{&gate.Refusal{Code: "default_branch", Message: why + " It can make a new branch for this work.", Next: opts.Command()}, opts.Branch}
+}
+
+// needSettled refuses in the middle of a git operation. Half of a rebase is nothing to
+// publish, and a new branch would make git forget a merge.
+func needSettled(repo *git.Repo) error {
+	for _, op := range [][2]string{{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick or revert"}} {
+		if _, err := os.Stat(filepath.Join(repo.GitDir, op[0])); err == nil {
+			return &gate.Refusal{Next: "git status", Message: "Nothing was pushed, because a git " + op[1] + " is in progress. Finish or abort it, and run this again."}
+		}
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package ship
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -108,18 +109,46 @@ func linesOf(data []byte) []string {
 	return text.Lines(string(bytes.Join(bytes.FieldsFunc(text.Decode(data), func(r rune) bool { return r == 0 }), []byte("\n"))))
 }
 
-// waived reports whether a person has dismissed the same finding in s.
-func waived(s *gate.Session, leak finding.Finding) bool {
-	return slices.ContainsFunc(s.Findings, func(f *finding.Finding) bool {
-		return f.Rule == leak.Rule && f.File == leak.File && f.Quote == leak.Quote && dismissed(f)
+// waived reports whether a person has dismissed a leak of rev. Quotes are masked, and so
+// alike for any two keys: the very lines must be in the file as that person's review had it.
+func (c *content) waived(ctx context.Context, rev Revision, leak finding.Finding) bool {
+	return slices.ContainsFunc(c.session.Findings, func(f *finding.Finding) bool {
+		if f.Rule != leak.Rule || f.File != leak.File || f.Quote != leak.Quote || !dismissed(f) {
+			return false
+		}
+		if leak.Line == 0 { // a secret file, which is judged by its name
+			return true
+		}
+		round := f.History[len(f.History)-1].Round
+		lines := c.fileLines(ctx, rev.ID, f.File)
+		if round < 1 || round > len(c.session.Rounds) || leak.Line > len(lines) {
+			return false
+		}
+		lines, end := lines[leak.Line-1:], 1
+		if strings.Contains(lines[0], "-----BEGIN") { // a private key goes on below
+			end = cmp.Or(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "-----END") })+1, len(lines))
+		}
+		seen := c.fileLines(ctx, c.session.Rounds[round-1].Tree, f.File)
+		return !slices.ContainsFunc(lines[:end], func(line string) bool { return !slices.Contains(seen, line) })
 	})
+}
+
+// fileLines returns the lines of a file in a tree or commit, or none if it cannot be read.
+func (c *content) fileLines(ctx context.Context, tree, path string) (lines []string) {
+	if blobs, err := c.look.Store.Tree(tree).Lookup(ctx, []string{path}); err == nil && len(blobs) == 1 {
+		_ = c.look.Store.Read(ctx, []string{blobs[0].ID}, func(_ int, data []byte) error {
+			lines = linesOf(data)
+			return nil
+		})
+	}
+	return lines
 }
 
 // describeLeaks has a line for each secret that a commit brings in, and that no person has waived.
 func describeLeaks(ctx context.Context, c *content, rev Revision, where string) (lines []string, err error) {
 	found, err := leaks(ctx, c.look.Store, rev.parents, rev.ID)
 	for _, f := range found {
-		if !waived(c.session, f) {
+		if !c.waived(ctx, rev, f) {
 			lines = append(lines, fmt.Sprintf("\n- %s, %s: %s", where, text.Clip(f.Place(), 100), f.Title))
 		}
 	}

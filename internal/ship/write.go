@@ -2,6 +2,7 @@ package ship
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -18,7 +19,7 @@ import (
 	"gainsay/internal/workspace"
 )
 
-// userGit returns a git command as the user would run it, for proc.Interactive.
+// userGit returns a git command as the user would run it, for runGit.
 // What it prints goes to stderr, and only a person is asked for anything.
 func userGit(w *workspace.Workspace, args ...string) proc.Cmd {
 	cmd := proc.Cmd{Name: "git", Args: args, Dir: w.Repo.Root, Stdout: os.Stderr}
@@ -26,6 +27,30 @@ func userGit(w *workspace.Workspace, args ...string) proc.Cmd {
 		cmd.Stdin, cmd.Env = strings.NewReader(""), []string{"GIT_TERMINAL_PROMPT=0"}
 	}
 	return cmd
+}
+
+type servedKey struct{}
+
+// Served marks the commands of a server, whose caller does not see this process's stderr.
+func Served(ctx context.Context) context.Context { return context.WithValue(ctx, servedKey{}, true) }
+
+// runGit runs a command of userGit, so that the caller sees what git and its hooks say.
+func runGit(ctx context.Context, w *workspace.Workspace, cmd proc.Cmd) error {
+	if ctx.Value(servedKey{}) == nil {
+		return proc.Interactive(ctx, cmd)
+	}
+	const shown, width = 40, 400
+	cmd.Combine = cmd.Stdout == os.Stderr
+	cmd.Env = append(cmd.Env, "SSH_ASKPASS_REQUIRE=force") // the terminal is the host's, and a prompt on it would wait for ever
+	res, err := proc.Run(ctx, cmd)
+	lines := text.Lines(secret.Mask(string(res.Stderr)))
+	for _, line := range lines[max(0, len(lines)-shown):] {
+		w.Notify(text.Clip(line, width))
+	}
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
+		exit.Stderr = "" // it has been said
+	}
+	return err
 }
 
 // feed runs a plumbing command on its input.
@@ -44,6 +69,7 @@ func merging(ctx context.Context, repo *git.Repo) bool {
 // hook has had its say. So the trailer is never on a tree that it does not
 // name, and a hook that stages everything cannot slip a secret file in. The
 // comment character is one that no message holds, so that "#12" stays text.
+// It is passed in a variable, since git quotes the whole of an editor that fails.
 const editor = `vouch() {
 	if [ -n "$GAINSAY_KEEP_OUT" ] && ! eval "git --literal-pathspecs diff-index --cached --quiet $GAINSAY_TREE -- $GAINSAY_KEEP_OUT"; then
 		echo "gainsay: a hook staged a secret file; add that file to .gitignore" >&2
@@ -52,7 +78,7 @@ const editor = `vouch() {
 	[ -z "$GAINSAY_TRAILER" ] || [ "$(git write-tree)" != "$GAINSAY_TREE" ] ||
 		git -c core.commentChar="$(printf '\001')" interpret-trailers --in-place --no-divider \
 			--where end --if-exists replace --if-missing add --trailer "$GAINSAY_TRAILER" "$1"
-}; vouch`
+}`
 
 // write runs `git commit` on an index of its own, so that a refusal leaves the user's as it was.
 func (c *content) write(ctx context.Context, w *workspace.Workspace, message string) error {
@@ -72,7 +98,7 @@ func (c *content) write(ctx context.Context, w *workspace.Workspace, message str
 	if _, err := w.Repo.Output(ctx, "read-tree", "--reset", "-i", "--index-output="+index, c.head); err != nil {
 		return err
 	}
-	if _, err := feed(ctx, w.Repo.Command("update-index", "-z", "--index-info"), indexInfo(c.files), "GIT_INDEX_FILE="+index); err != nil {
+	if err := setIndex(ctx, w.Repo, c.files, "GIT_INDEX_FILE="+index); err != nil {
 		return err
 	}
 	var keepOut []string
@@ -82,9 +108,9 @@ func (c *content) write(ctx context.Context, w *workspace.Workspace, message str
 		}
 	}
 	cmd := userGit(w, "-c", "advice.waitingForEditor=false", "commit", "--quiet", "--edit", "--no-status", "--no-verbose", "--cleanup=whitespace", "--file", messageFile)
-	cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index, "GIT_EDITOR="+editor,
+	cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index, `GIT_EDITOR=eval "$GAINSAY_EDITOR"; vouch`, "GAINSAY_EDITOR="+editor,
 		"GAINSAY_TREE="+c.tree, "GAINSAY_TRAILER="+c.trailer(), "GAINSAY_KEEP_OUT="+strings.Join(keepOut, " "))
-	if err := proc.Interactive(ctx, cmd); err != nil {
+	if err := runGit(ctx, w, cmd); err != nil {
 		return fmt.Errorf("nothing was committed, and the index is as it was: %w; mend what git or its hook reported, and run this again", err)
 	}
 	return nil
@@ -126,23 +152,35 @@ func (c *content) copyBlobs(ctx context.Context, repo *git.Repo) error {
 	return g.Wait()
 }
 
-// indexInfo is the input of `git update-index -z --index-info` that applies files.
-func indexInfo(files []*diff.File) string {
+// setIndex applies files to the user's index, or to the one that env names. An entry that is right already
+// is not written again: it would lose its skip-worktree mark, and a sparse checkout's file would count as deleted.
+func setIndex(ctx context.Context, repo *git.Repo, files []*diff.File, env ...string) error {
+	listing, err := feed(ctx, repo.Command("ls-files", "--stage", "-t", "-z"), "", env...)
+	if err != nil {
+		return err
+	}
+	marked := map[string]string{}
+	for record := range strings.SplitSeq(listing, "\x00") {
+		if entry, path, _ := strings.Cut(record, "\t"); strings.HasPrefix(entry, "S ") {
+			marked[path] = entry
+		}
+	}
 	var gone, there strings.Builder
 	for _, f := range files {
 		if f.Status == diff.Deleted || f.Status == diff.Renamed {
 			fmt.Fprintf(&gone, "0 %s\t%s\x00", f.OldID, f.OldPath)
 		}
-		if f.Status != diff.Deleted {
+		if f.Status != diff.Deleted && marked[f.Path] != fmt.Sprintf("S %s %s 0", f.NewMode, f.NewID) {
 			fmt.Fprintf(&there, "%s %s\t%s\x00", f.NewMode, f.NewID, f.Path)
 		}
 	}
-	return gone.String() + there.String()
+	_, err = feed(ctx, repo.Command("update-index", "-z", "--index-info"), gone.String()+there.String(), env...)
+	return err
 }
 
 // syncIndex brings the committed files up to date in the user's index, and leaves all else in it alone.
 func syncIndex(ctx context.Context, repo *git.Repo, files []*diff.File) error {
-	if _, err := feed(ctx, repo.Command("update-index", "-z", "--index-info"), indexInfo(files)); err != nil {
+	if err := setIndex(ctx, repo, files); err != nil {
 		return err
 	}
 	_, err := repo.Output(ctx, "update-index", "-q", "--refresh")
