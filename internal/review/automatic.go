@@ -1,13 +1,16 @@
 package review
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"gainsay/internal/config"
 	"gainsay/internal/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/rules"
+	"gainsay/internal/secret"
 	"gainsay/internal/text"
 )
 
@@ -24,7 +27,7 @@ func (r *round) firing() []finding.Finding {
 		name := digest(f.Rule, f.File, f.Quote)
 		seen[name]++
 		f.Reviewers, f.Fingerprint = []string{config.Rules}, digest(name, strconv.Itoa(seen[name]))
-		f.CodeID = f.Fingerprint
+		f.CodeID = digest(f.Fingerprint, r.unmasked(f))
 	}
 	for _, result := range r.checks {
 		if name := digest("check", result.Command); result.Failure != "" && seen[name] == 0 {
@@ -33,6 +36,25 @@ func (r *round) firing() []finding.Finding {
 		}
 	}
 	return found
+}
+
+// unmasked returns what a rule's quote hides, so that a waiver of one secret does not cover the next in its place.
+func (r *round) unmasked(f *finding.Finding) string {
+	if file := r.change.File(f.File); file != nil && f.Line > 0 && f.Line <= len(file.New) && strings.Contains(f.Quote, secret.Marker) {
+		return strings.Join(file.New[f.Line-1:][:maskedRun(r.source.File(f.File).New[f.Line-1:])], "\n")
+	}
+	if i := slices.IndexFunc(r.change.Secrets, func(b diff.Blob) bool { return b.Path == f.File }); i >= 0 {
+		return r.change.Secrets[i].ID
+	}
+	return ""
+}
+
+// maskedRun counts the leading lines that have something masked, as all of a private key's do.
+func maskedRun(lines []string) (n int) {
+	for n < len(lines) && strings.Contains(lines[n], secret.Marker) {
+		n++
+	}
+	return max(n, 1)
 }
 
 func failedCheck(result gate.CheckResult, fingerprint string) finding.Finding {

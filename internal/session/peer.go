@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"gainsay/internal/ask"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
@@ -27,8 +29,8 @@ const (
 
 // peerSession is review-by-opp's ledger.
 type peerSession struct {
-	SessionID    string `json:"session_id"`
-	CurrentRound int    `json:"current_round"`
+	SessionID    string      `json:"session_id"`
+	CurrentRound json.Number `json:"current_round"`
 	Findings     []struct {
 		ID             json.RawMessage `json:"id"`
 		Title          string          `json:"title"`
@@ -58,7 +60,10 @@ func readPeer(root string) (*peerSession, error) {
 		return nil, err
 	}
 	var peer peerSession
-	if err := json.Unmarshal(text.Decode(data), &peer); err != nil {
+	if data, err = hujson.Standardize(text.Decode(data)); err != nil { // builders edit this file by hand
+		return nil, err
+	}
+	if err := json.Unmarshal(data, &peer); err != nil {
 		return nil, err
 	}
 	if peer.SessionID == "" && peer.Findings == nil {
@@ -120,8 +125,8 @@ func takeOverPeer(ctx context.Context, w *workspace.Workspace, current *gate.Ses
 		return start(ctx, w, s, StartOptions{}, func(s *gate.Session) { s.Import(source, peer.findings()) })
 	})
 	if err == nil {
-		w.Notify(fmt.Sprintf("Took over %s from round %d of %s. What its builder closed awaits a ruling. The file is left as it is.",
-			text.Count(len(peer.Findings), "finding"), peer.CurrentRound, peerFile))
+		w.Notify(fmt.Sprintf("Took over %s from round %s of %s. What its builder closed awaits a ruling. The file is left as it is.",
+			text.Count(len(peer.Findings), "finding"), cmp.Or(peer.CurrentRound, "0"), peerFile))
 	}
 	return err
 }
