@@ -122,9 +122,3 @@ func (t Text) Score(u Text) float64 {
 
 // Same reports whether t and u describe the same problem.
 func (t Text) Same(u Text) bool { return t.Score(u) >= Threshold }
-
-// Score is Text.Score for one comparison.
-func Score(a, b string) float64 { return New(a).Score(New(b)) }
-
-// Same is Text.Same for one comparison.
-func Same(a, b string) bool { return New(a).Same(New(b)) }

@@ -30,8 +30,8 @@ func TestSame(t *testing.T) {
 		{"nothing to go on", "it is", "it is", false},
 		{"empty", "", "", false},
 	} {
-		if got := Same(c.a, c.b); got != c.want {
-			t.Errorf("%s: Same = %v, at score %.2f", c.name, got, Score(c.a, c.b))
+		if got := New(c.a).Same(New(c.b)); got != c.want {
+			t.Errorf("%s: Same = %v, at score %.2f", c.name, got, New(c.a).Score(New(c.b)))
 		}
 	}
 }
@@ -52,8 +52,8 @@ func FuzzScore(f *testing.F) {
 	f.Add(nilUser, nullUser)
 	f.Add("`_`\xff", "空")
 	f.Fuzz(func(t *testing.T, a, b string) {
-		if score := Score(a, b); !(score >= 0 && score <= 1) || math.Abs(score-Score(b, a)) > 1e-9 {
-			t.Errorf("scores %v and %v", score, Score(b, a))
+		if score := New(a).Score(New(b)); !(score >= 0 && score <= 1) || math.Abs(score-New(b).Score(New(a))) > 1e-9 {
+			t.Errorf("scores %v and %v", score, New(b).Score(New(a)))
 		}
 		if text := New(a); len(text.terms) > 0 && text.Score(text) < 0.999 {
 			t.Errorf("scores %v with itself", text.Score(text))
