@@ -45,7 +45,7 @@ func (s *Source) Guidelines(ctx context.Context, rev string) ([]Guideline, error
 	}
 	seen := map[string]bool{}
 	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool {
-		drop := seen[b.ID] || b.Mode != diff.ModeFile && b.Mode != diff.ModeExecutable || !s.finder.Allow(b.Path)
+		drop := seen[b.ID] || !diff.Regular(b.Mode) || !s.finder.Allow(b.Path)
 		seen[b.ID] = seen[b.ID] || !drop
 		return drop
 	})

@@ -76,7 +76,7 @@ func (s *Source) Fetch(ctx context.Context, paths []string) error {
 		return err
 	}
 	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool {
-		return b.Mode != diff.ModeFile && b.Mode != diff.ModeExecutable && b.Mode != diff.ModeSymlink
+		return !diff.Regular(b.Mode) && b.Mode != diff.ModeSymlink
 	})
 	sizes, err := s.Change.Tree.Sizes(ctx, blobIDs(blobs))
 	if err != nil {

@@ -20,6 +20,9 @@ const (
 	ModeSubmodule  = "160000"
 )
 
+// Regular reports whether mode is that of a plain or executable file.
+func Regular(mode string) bool { return mode == ModeFile || mode == ModeExecutable }
+
 // Span is the lines with indexes Start <= i < End. The line at index i is
 // shown as number i+1. An empty span marks a place between two lines.
 type Span struct {
@@ -63,7 +66,7 @@ func (f *File) Regular() bool {
 	if f.Status == Deleted {
 		mode = f.OldMode
 	}
-	return mode == ModeFile || mode == ModeExecutable
+	return Regular(mode)
 }
 
 // Stat counts the added and removed lines.

@@ -125,7 +125,7 @@ func (r *Report) reviewers(ctx context.Context, root, builderVendor string, poli
 		r.add(reviewers, chosen, "rules alone", nil)
 		return
 	}
-	chain, err := set.Chain()
+	chain, err := set.Choose(ctx)
 	if s.Gated() {
 		chain, err = workspace.Chain(set, s.Gate.Chain)
 	}

@@ -190,6 +190,14 @@ type Step struct {
 	CodeID  string `json:"codeId,omitempty"`
 }
 
+// Last returns the latest step, or the zero one if there is none.
+func (f *Finding) Last() Step {
+	if len(f.History) == 0 {
+		return Step{}
+	}
+	return f.History[len(f.History)-1]
+}
+
 // Place returns "file:line" for display, or less where less is known.
 func (f *Finding) Place() string {
 	if f.Line == 0 || f.File == "" {

@@ -26,7 +26,7 @@ func (s *Session) Block(severities []finding.Severity) {
 // doubt turns the closures of blockers that suspect picks back into claims.
 func (s *Session) doubt(why string, suspect func(last finding.Step) bool) {
 	for _, f := range s.Findings {
-		if f.State == finding.Closed && s.Weighty(f) && suspect(lastStep(f)) {
+		if f.State == finding.Closed && s.Weighty(f) && suspect(f.Last()) {
 			s.reclaim(f, f.Resolution, "gainsay", string(f.ResolutionNote)+" (open to a ruling again: "+why+")")
 		}
 	}

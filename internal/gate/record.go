@@ -137,7 +137,7 @@ func (r *recorder) report(now finding.Finding) {
 	if r.Weighty(f) && now.Severity.Rank() > f.Severity.Rank() {
 		now.Severity = f.Severity
 	}
-	last := lastStep(f)
+	last := f.Last()
 	graver := r.Weighty(&now) && !r.Weighty(f)
 	switch {
 	case mended(f):
@@ -176,20 +176,13 @@ func mended(f *finding.Finding) bool {
 	return f != nil && f.State == finding.Closed && f.Resolution == finding.Fixed
 }
 
-func lastStep(f *finding.Finding) finding.Step {
-	if len(f.History) == 0 {
-		return finding.Step{}
-	}
-	return f.History[len(f.History)-1]
-}
-
 // CameBack reports whether f was closed as fixed, and its code or the whole
 // change is once more exactly as it was when the problem was there.
 func CameBack(f *finding.Finding, content, codeID string) bool {
 	if !mended(f) || f.Source != finding.Model {
 		return false
 	}
-	closed := lastStep(f)
+	closed := f.Last()
 	return slices.ContainsFunc(f.History, func(step finding.Step) bool {
 		return stood(step) && (step.Content == content && content != closed.Content ||
 			step.CodeID == codeID && codeID != "" && codeID != closed.CodeID)

@@ -47,7 +47,7 @@ func newSearch(f *Finder, blobs []diff.Blob) *search {
 	s := &search{Finder: f, sources: make([]source, 0, len(blobs)), lookups: map[string][]index.Hit{}, defining: map[string][]index.Hit{}}
 	keys := make([]index.Key, 0, len(blobs))
 	for _, b := range blobs {
-		if src := sourceOf(b); src.family != "" && (b.Mode == diff.ModeFile || b.Mode == diff.ModeExecutable) {
+		if src := sourceOf(b); src.family != "" && diff.Regular(b.Mode) {
 			s.sources = append(s.sources, src)
 			keys = append(keys, index.KeyOf(b.ID, path.Ext(b.Path)))
 		}

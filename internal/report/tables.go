@@ -59,7 +59,7 @@ func (v *view) Exceptions() (list []exception) {
 			continue
 		}
 		how := status(f)
-		if last(f).Action == finding.Cleared {
+		if f.Last().Action == finding.Cleared {
 			how += ", a fallback from the builder's own vendor"
 		}
 		list = append(list, exception{f.ID, f.Title, how, string(f.ResolutionNote)})

@@ -102,13 +102,6 @@ func join(sep string, parts ...string) string {
 
 func spaced[S ~string](s S) string { return strings.ReplaceAll(string(s), "_", " ") }
 
-func last(f *finding.Finding) finding.Step {
-	if len(f.History) == 0 {
-		return finding.Step{}
-	}
-	return f.History[len(f.History)-1]
-}
-
 func who(by string) string {
 	switch by {
 	case finding.ByBuilder:
@@ -133,7 +126,7 @@ func resolution(r finding.Resolution, of string) string {
 
 // status says where f stands, and on whose word.
 func status(f *finding.Finding) string {
-	as, step := resolution(f.Resolution, f.DuplicateOf), last(f)
+	as, step := resolution(f.Resolution, f.DuplicateOf), f.Last()
 	switch {
 	case f.State == finding.Claimed:
 		return "claimed " + as + ", not confirmed"

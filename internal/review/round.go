@@ -111,7 +111,7 @@ func (r *round) plan(ctx context.Context) error {
 		if !gate.NeedsRuling(&f.Finding) {
 			continue
 		}
-		last := f.History[len(f.History)-1]
+		last := f.Last()
 		if f.State == finding.Open && retrying > 0 && last.Round >= retrying && last.Content == r.change.Content {
 			continue
 		}

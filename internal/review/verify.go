@@ -30,7 +30,7 @@ var verifications = []finding.Verification{finding.Confirmed, finding.Refuted, f
 func (r *round) verify(ctx context.Context, res *Result, reviewers []backend.Backend) error {
 	var items []bundle.Item
 	for _, f := range finding.Sorted(res.Session.Findings) {
-		last := f.History[len(f.History)-1]
+		last := f.Last()
 		if f.Verification == finding.Unverified && f.State == finding.Open && last.Round == res.Round.Number && last.Action != finding.Upheld {
 			items = append(items, item(f))
 		}

@@ -114,7 +114,7 @@ func (p *PullRequest) keepDismissals(ctx context.Context, res *review.Result) (e
 		onBranch := s.Base == p.route.mergeBase || slices.ContainsFunc(p.commits, func(r Revision) bool { return r.ID == s.Base })
 		for _, f := range s.Findings {
 			if onBranch && s.ID != res.Session.ID && dismissed(f) {
-				latest[identity{f.Fingerprint, f.History[len(f.History)-1].CodeID}] = f
+				latest[identity{f.Fingerprint, f.Last().CodeID}] = f
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func (p *PullRequest) keepDismissals(ctx context.Context, res *review.Result) (e
 
 // dismissed reports whether a person closed f and left its code as it is.
 func dismissed(f *finding.Finding) bool {
-	return f.State == finding.Closed && f.History[len(f.History)-1].By == finding.ByPerson &&
+	return f.State == finding.Closed && f.Last().By == finding.ByPerson &&
 		(f.Resolution.Exception() || f.Resolution == finding.FalsePositive)
 }
 

@@ -119,7 +119,7 @@ func (c *content) waived(ctx context.Context, rev Revision, leak finding.Finding
 		if leak.Line == 0 { // a secret file, which is judged by its name
 			return true
 		}
-		round := f.History[len(f.History)-1].Round
+		round := f.Last().Round
 		lines := c.fileLines(ctx, rev.ID, f.File)
 		if round < 1 || round > len(c.session.Rounds) || leak.Line > len(lines) {
 			return false

@@ -65,8 +65,8 @@ func (p *Page) Finding(f *finding.Finding) {
 	if f.Verification != finding.Confirmed {
 		p.field("The verifier says", f.VerifierReason)
 	}
-	if n := len(f.History); n > 1 && f.State == finding.Open && f.History[n-1].Note != f.Why {
-		p.field(capital(string(f.History[n-1].Action))+" in round "+fmt.Sprint(f.History[n-1].Round), f.History[n-1].Note)
+	if last := f.Last(); len(f.History) > 1 && f.State == finding.Open && last.Note != f.Why {
+		p.field(capital(string(last.Action))+" in round "+fmt.Sprint(last.Round), last.Note)
 	}
 	p.field("Note", string(f.ResolutionNote))
 	if len(f.Code) > 0 {

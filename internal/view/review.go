@@ -49,7 +49,7 @@ func (p *Page) Review(res *review.Result) {
 		p.line("%s not shown (includeNitpicks).", text.Count(len(nitpicks), "nitpick"))
 	}
 	p.list("Closed in this round", where(all, func(f *finding.Finding) bool {
-		last := f.History[len(f.History)-1]
+		last := f.Last()
 		return last.Action == finding.Cleared && last.Round == r.Number && !res.Reused
 	}), state)
 

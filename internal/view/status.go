@@ -132,7 +132,7 @@ func (p *Page) Final(st *session.Status) {
 		p.line("%s reviewed in %s, with %s.", text.Count(last.Files, "file"), text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding"))
 	}
 	p.list("Exceptions", where(s.Findings, func(f *finding.Finding) bool { return f.Exception }), func(f *finding.Finding) string {
-		return fmt.Sprintf("%s by %s: %s", f.Resolution, f.History[len(f.History)-1].By, f.ResolutionNote)
+		return fmt.Sprintf("%s by %s: %s", f.Resolution, f.Last().By, f.ResolutionNote)
 	})
 	for _, a := range s.Assessments {
 		if a.State == gate.AssessmentWaived {

@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"gainsay/internal/ask"
 	"gainsay/internal/backend"
@@ -18,7 +17,7 @@ func (st *Sitting) Seats(ctx context.Context, with []string) (seats []ask.Seat, 
 		chains = append(chains, st.Session.Gate.Chain)
 	}
 	for _, name := range with {
-		name = backend.Canonical(strings.TrimSpace(name))
+		name = backend.Canonical(name)
 		if !slices.ContainsFunc(chains, func(chain []string) bool { return chain[0] == name }) {
 			chains = append(chains, []string{name})
 		}

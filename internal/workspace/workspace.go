@@ -66,7 +66,7 @@ func readFile(ctx context.Context, tree *git.Tree, name string) (data []byte, er
 		return nil, err
 	case len(blobs) == 0:
 		return nil, fs.ErrNotExist
-	case blobs[0].Mode != diff.ModeFile && blobs[0].Mode != diff.ModeExecutable:
+	case !diff.Regular(blobs[0].Mode):
 		return nil, fmt.Errorf("%s is not a regular file", name)
 	}
 	err = tree.Read(ctx, []string{blobs[0].ID}, func(_ int, blob []byte) error {
