@@ -20,10 +20,10 @@ import (
 	"strconv"
 	"strings"
 
-	"gainsay/internal/change"
-	"gainsay/internal/diff"
-	"gainsay/internal/git"
-	"gainsay/internal/related"
+	"gainsay/internal/code/change"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
+	"gainsay/internal/code/related"
 )
 
 type options struct {

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gainsay/internal/change"
-	"gainsay/internal/diff"
-	"gainsay/internal/related"
+	"gainsay/internal/code/change"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/related"
 	"gainsay/internal/text"
 )
 

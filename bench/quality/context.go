@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/text"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"

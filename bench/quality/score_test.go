@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/prompt"
+	"gainsay/internal/model/prompt"
 )
 
 func issue(line int, category string) finding.Finding {

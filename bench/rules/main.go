@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"gainsay/internal/change"
+	"gainsay/internal/code/change"
+	"gainsay/internal/code/git"
 	"gainsay/internal/finding"
-	"gainsay/internal/git"
 	"gainsay/internal/rules"
 	"gainsay/internal/text"
 )

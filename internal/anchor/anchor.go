@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/text"
 )
 

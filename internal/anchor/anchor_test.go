@@ -3,7 +3,7 @@ package anchor
 import (
 	"testing"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/text"
 )
 

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/session"
+	"gainsay/internal/worktree"
 )
 
 type abandonCmd struct {
@@ -11,7 +11,7 @@ type abandonCmd struct {
 }
 
 func (c *abandonCmd) Run(a *app) error {
-	return a.onSession(func(w *workspace.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
 		return session.Abandon(a.ctx, w, c.Note)
-	}, (*view.Page).Abandoned)
+	}, (*term.Page).Abandoned)
 }

@@ -9,15 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"gainsay/internal/backend"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/code/git"
+	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
-	"gainsay/internal/git"
 	"gainsay/internal/ledger"
-	"gainsay/internal/secret"
+	"gainsay/internal/model/backend"
 	"gainsay/internal/text"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/worktree"
 )
 
 // The exit codes.
@@ -43,8 +43,8 @@ type app struct {
 	printed bool
 }
 
-func (a *app) open() (*workspace.Workspace, error) {
-	w, err := workspace.Open(a.ctx, a.Dir, a.Caller)
+func (a *app) open() (*worktree.Workspace, error) {
+	w, err := worktree.Open(a.ctx, a.Dir, a.Caller)
 	if err == nil {
 		w.Notify, w.Progress = a.progress.notify, a.progress.update
 	}
@@ -52,7 +52,7 @@ func (a *app) open() (*workspace.Workspace, error) {
 }
 
 // print writes doc with --json, and otherwise the page that draw makes.
-func (a *app) print(doc any, draw func(*view.Page)) error {
+func (a *app) print(doc any, draw func(*term.Page)) error {
 	a.progress.stop()
 	a.printed = true
 	if a.json {
@@ -62,7 +62,7 @@ func (a *app) print(doc any, draw func(*view.Page)) error {
 		}
 		return err
 	}
-	page := &view.Page{Style: a.Style}
+	page := &term.Page{Style: a.Style}
 	draw(page)
 	_, err := io.WriteString(a.Stdout, page.String())
 	return err

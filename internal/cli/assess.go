@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"gainsay/internal/assess"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/assess"
 	"gainsay/internal/gate"
-	"gainsay/internal/view"
 )
 
 type assessCmd struct {
@@ -103,7 +103,7 @@ func (a *app) showAssessment(res *assess.Result, err error) error {
 	if res.Failure != "" {
 		doc.Error = &failure{Code: gate.ReviewFailed, Message: res.Failure}
 	}
-	switch err := a.print(doc, func(p *view.Page) { p.Assessment(res) }); {
+	switch err := a.print(doc, func(p *term.Page) { p.Assessment(res) }); {
 	case err != nil:
 		return err
 	case res.Verdict == gate.CallUncertain:

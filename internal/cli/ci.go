@@ -4,7 +4,7 @@ import (
 	"errors"
 	"os"
 
-	"gainsay/internal/action"
+	"gainsay/internal/command/ci"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
@@ -29,7 +29,7 @@ func (c *ciCmd) Run(a *app) error {
 	if err := os.Unsetenv(tokenEnv); err != nil {
 		return err
 	}
-	event, err := action.ReadEvent()
+	event, err := ci.ReadEvent()
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (c *ciCmd) Run(a *app) error {
 		return err
 	}
 	outcome, r, err := event.Review(a.ctx, w, c.WaiverLabel)
-	if err := errors.Join(err, action.SetOutcome(outcome)); err != nil {
+	if err := errors.Join(err, ci.SetOutcome(outcome)); err != nil {
 		return err
 	}
 	a.progress.stop()
@@ -47,7 +47,7 @@ func (c *ciCmd) Run(a *app) error {
 	if a.json {
 		format = "json"
 	}
-	if err := errors.Join(report.Write(a.Stdout, format, r), action.Summarize(r, c.SARIF)); err != nil {
+	if err := errors.Join(report.Write(a.Stdout, format, r), ci.Summarize(r, c.SARIF)); err != nil {
 		return err
 	}
 	if c.Post {

@@ -12,11 +12,11 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
-	"golang.org/x/term"
+	xterm "golang.org/x/term"
 
-	"gainsay/internal/agent"
+	"gainsay/internal/caller"
+	"gainsay/internal/cli/term"
 	"gainsay/internal/gate"
-	"gainsay/internal/view"
 )
 
 // root is the whole command line.
@@ -52,9 +52,9 @@ type Env struct {
 	Dir            string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	Caller         agent.Caller
+	Caller         caller.Caller
 	// Style is that of Stdout, and ErrStyle that of Stderr.
-	Style, ErrStyle view.Style
+	Style, ErrStyle term.Style
 }
 
 // Main runs the process's command line and returns its exit code.
@@ -67,19 +67,19 @@ func Main(args []string) int {
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 	return Run(ctx, args, Env{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Style: styleOf(os.Stdout), ErrStyle: styleOf(os.Stderr),
-		Caller: agent.Detect(os.Getenv, term.IsTerminal(int(os.Stdin.Fd()))),
+		Caller: caller.Detect(os.Getenv, xterm.IsTerminal(int(os.Stdin.Fd()))),
 	})
 }
 
-func styleOf(f *os.File) view.Style {
-	width, _, err := term.GetSize(int(f.Fd()))
+func styleOf(f *os.File) term.Style {
+	width, _, err := xterm.GetSize(int(f.Fd()))
 	if err != nil {
-		return view.Style{}
+		return term.Style{}
 	}
 	if width < 20 { // a terminal that does not know its size
 		width = 80
 	}
-	return view.Style{Width: width, Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return term.Style{Width: width, Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
 // Run runs one command line in env and returns its exit code.

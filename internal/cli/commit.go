@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"gainsay/internal/ship"
-	"gainsay/internal/view"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/ship"
 )
 
 type commitCmd struct {
@@ -29,5 +29,5 @@ func (c *commitCmd) Run(a *app) error {
 	return a.print(struct {
 		Outcome string `json:"outcome"`
 		*ship.Committed
-	}{outcome, done}, func(p *view.Page) { p.Committed(done) })
+	}{outcome, done}, func(p *term.Page) { p.Committed(done) })
 }

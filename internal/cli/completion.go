@@ -5,10 +5,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"gainsay/internal/backend"
-	"gainsay/internal/completion"
+	"gainsay/internal/cli/completion"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
+	"gainsay/internal/model/backend"
 	"gainsay/internal/report"
 )
 

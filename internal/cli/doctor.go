@@ -3,9 +3,9 @@ package cli
 import (
 	"errors"
 
-	"gainsay/internal/doctor"
-	"gainsay/internal/git"
-	"gainsay/internal/view"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/code/git"
+	"gainsay/internal/command/doctor"
 )
 
 type doctorCmd struct {
@@ -22,7 +22,7 @@ func (c *doctorCmd) Run(a *app) error {
 	default:
 		report = doctor.Run(a.ctx, w, c.Call)
 	}
-	if err := a.print(report, func(p *view.Page) { p.Doctor(report) }); err != nil {
+	if err := a.print(report, func(p *term.Page) { p.Doctor(report) }); err != nil {
 		return err
 	}
 	code, _ := classify(report.Err)

@@ -1,19 +1,19 @@
 package cli
 
 import (
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/session"
+	"gainsay/internal/worktree"
 )
 
 type finalizeCmd struct{}
 
 func (*finalizeCmd) Run(a *app) error {
 	var st *session.Status
-	err := a.onSession(func(w *workspace.Workspace) (_ *session.Status, err error) {
+	err := a.onSession(func(w *worktree.Workspace) (_ *session.Status, err error) {
 		st, err = session.Finalize(a.ctx, w)
 		return st, err
-	}, (*view.Page).Final)
+	}, (*term.Page).Final)
 	if err == nil && !st.Decision.Verdict.Passed() {
 		return exit(exitBlocked)
 	}

@@ -3,9 +3,9 @@ package cli
 import (
 	"slices"
 
+	"gainsay/internal/cli/term"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/view"
 )
 
 type fixCmd struct {
@@ -24,7 +24,7 @@ func (c *fixCmd) Run(a *app) error {
 	if t != nil && len(doc.Findings) > 0 && st.Session.Active() {
 		return pick(a, t, st, doc.Findings)
 	}
-	return a.print(doc, func(p *view.Page) { p.Worklist(st, doc.Findings) })
+	return a.print(doc, func(p *term.Page) { p.Worklist(st, doc.Findings) })
 }
 
 // todo returns the findings that were named, or else the open issues, by priority.

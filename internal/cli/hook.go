@@ -8,9 +8,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"gainsay/internal/agent"
+	"gainsay/internal/caller"
 	"gainsay/internal/gate"
-	"gainsay/internal/host"
+	"gainsay/internal/hook"
 )
 
 type hostCommands struct {
@@ -25,13 +25,13 @@ func answerHook(args []string) bool {
 	if len(args) == 0 || args[0] != "hook" || slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 		return false
 	}
-	host.Hook(context.Background(), append(args, "")[1], os.Stdin, os.Stdout, host.Program{Run: runForHook, Flags: flagsOf})
+	hook.Hook(context.Background(), append(args, "")[1], os.Stdin, os.Stdout, hook.Program{Run: runForHook, Flags: flagsOf})
 	return true
 }
 
-func runForHook(ctx context.Context, dir string, caller agent.Caller, args ...string) (output string, ok bool) {
+func runForHook(ctx context.Context, dir string, who caller.Caller, args ...string) (output string, ok bool) {
 	var stdout, stderr strings.Builder
-	code := Run(ctx, args, Env{Dir: dir, Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Caller: caller})
+	code := Run(ctx, args, Env{Dir: dir, Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Caller: who})
 	return stderr.String() + stdout.String(), code == exitDone
 }
 

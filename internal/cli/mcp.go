@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"gainsay/internal/command/ship"
 	"gainsay/internal/mcp"
-	"gainsay/internal/ship"
 )
 
 type mcpCmd struct {

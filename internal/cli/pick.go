@@ -6,14 +6,14 @@ import (
 	"os/signal"
 	"syscall"
 
+	"gainsay/internal/cli/picker"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/code/secret"
+	"gainsay/internal/command/review"
+	"gainsay/internal/command/session"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/picker"
-	"gainsay/internal/review"
-	"gainsay/internal/secret"
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/worktree"
 )
 
 // pick is `fix` for a person: choose, dismiss, hand over, and review again.
@@ -40,7 +40,7 @@ func pick(a *app, t *picker.Terminal, st *session.Status, findings []*finding.Fi
 			return err
 		}
 	}
-	if err := a.print(nil, func(p *view.Page) { p.Picked(st, apply, dismissed) }); err != nil || len(apply) == 0 {
+	if err := a.print(nil, func(p *term.Page) { p.Picked(st, apply, dismissed) }); err != nil || len(apply) == 0 {
 		return err
 	}
 	if ran, err := t.HandOff(a.ctx, w.Repo, apply); err != nil || !ran {
@@ -54,7 +54,7 @@ func pick(a *app, t *picker.Terminal, st *session.Status, findings []*finding.Fi
 }
 
 // dismiss records all of a person's dismissals in the session that they saw, or none.
-func dismiss(ctx context.Context, w *workspace.Workspace, seen string, choices []picker.Choice) (*session.Status, error) {
+func dismiss(ctx context.Context, w *worktree.Workspace, seen string, choices []picker.Choice) (*session.Status, error) {
 	return session.Act(ctx, w, func(s *gate.Session, now gate.Stamp) error {
 		if s.ID != seen {
 			return &gate.Refusal{Message: "Nothing was dismissed: another session has begun here.", Next: "gainsay fix"}
@@ -71,7 +71,7 @@ func dismiss(ctx context.Context, w *workspace.Workspace, seen string, choices [
 	})
 }
 
-func reviewAgain(a *app, t *picker.Terminal, w *workspace.Workspace, s *gate.Session) error {
+func reviewAgain(a *app, t *picker.Terminal, w *worktree.Workspace, s *gate.Session) error {
 	opts := review.Options{Scope: gate.Scope{Kind: gate.ScopeWorktree}}
 	if round, _ := s.Reviewed(); !s.Gated() {
 		if opts.Scope = s.Scope; round != nil {
@@ -81,7 +81,7 @@ func reviewAgain(a *app, t *picker.Terminal, w *workspace.Workspace, s *gate.Ses
 		}
 	}
 	if !opts.Scope.Live() || !t.Confirm(a.ctx, "Review the change again?", true) {
-		return a.print(nil, func(p *view.Page) { p.Applied(s) })
+		return a.print(nil, func(p *term.Page) { p.Applied(s) })
 	}
 	res, err := review.Run(a.ctx, w, opts)
 	if err != nil {

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/ship"
 	"gainsay/internal/gate"
-	"gainsay/internal/ship"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/worktree"
 )
 
 type prCmd struct {
@@ -47,11 +47,11 @@ func (c *prCmd) Run(a *app) error {
 	} else if shipped, err = reviewAndShip(a, pull); err != nil {
 		return a.refuse(err)
 	}
-	return a.print(shipped, func(p *view.Page) { p.Shipped(shipped) })
+	return a.print(shipped, func(p *term.Page) { p.Shipped(shipped) })
 }
 
 // plan lets a person take up the offer of a new branch.
-func (c *prCmd) plan(a *app, w *workspace.Workspace) (*ship.PullRequest, error) {
+func (c *prCmd) plan(a *app, w *worktree.Workspace) (*ship.PullRequest, error) {
 	opts := ship.PullOptions{Base: c.Base, Branch: c.Branch, Title: c.Title, Message: c.Message.String(), With: c.With,
 		Draft: c.Draft, DryRun: c.DryRun, Version: version()}
 	pull, err := ship.Plan(a.ctx, w, opts)
@@ -66,7 +66,7 @@ func reviewAndShip(a *app, pull *ship.PullRequest) (*ship.Shipped, error) {
 	res, err := pull.Review(a.ctx)
 	a.progress.stop()
 	if res != nil && !a.json && res.Round.Outcome == gate.Fix {
-		err = errors.Join(err, a.print(nil, func(p *view.Page) { p.Review(res) }))
+		err = errors.Join(err, a.print(nil, func(p *term.Page) { p.Review(res) }))
 	}
 	if err != nil {
 		return nil, err

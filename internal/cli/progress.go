@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"gainsay/internal/cli/term"
 	"gainsay/internal/text"
-	"gainsay/internal/view"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 // line that is redrawn, and elsewhere sparingly. It is safe for concurrent use.
 type progress struct {
 	w     io.Writer
-	style view.Style
+	style term.Style
 
 	mu           sync.Mutex
 	status       string

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/session"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
 	"gainsay/internal/report"
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/worktree"
 )
 
 type reportCmd struct {
@@ -66,10 +66,10 @@ func (c *reportCmd) Run(a *app) error {
 	}
 	return a.print(struct {
 		File string `json:"file"`
-	}{c.Output}, func(*view.Page) {})
+	}{c.Output}, func(*term.Page) {})
 }
 
-func post(a *app, w *workspace.Workspace, pull string, s *gate.Session) error {
+func post(a *app, w *worktree.Workspace, pull string, s *gate.Session) error {
 	hub, err := github.Open(a.ctx, w.Repo.Root)
 	if err != nil {
 		return err
@@ -82,10 +82,10 @@ func post(a *app, w *workspace.Workspace, pull string, s *gate.Session) error {
 	if err != nil {
 		return err
 	}
-	return a.print(posted, func(p *view.Page) { p.Posted(number, posted) })
+	return a.print(posted, func(p *term.Page) { p.Posted(number, posted) })
 }
 
-func listSessions(a *app, w *workspace.Workspace) error {
+func listSessions(a *app, w *worktree.Workspace) error {
 	type entry struct {
 		ID       string       `json:"id"`
 		Began    time.Time    `json:"began"`
@@ -107,5 +107,5 @@ func listSessions(a *app, w *workspace.Workspace) error {
 		sessions = append(sessions, s)
 		doc.Sessions = append(doc.Sessions, entry{s.ID, s.Began, s.Ended().Verdict, len(s.Rounds), len(s.Findings)})
 	}
-	return a.print(doc, func(p *view.Page) { p.Sessions(sessions) })
+	return a.print(doc, func(p *term.Page) { p.Sessions(sessions) })
 }

@@ -3,11 +3,11 @@ package cli
 import (
 	"strings"
 
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/session"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/worktree"
 )
 
 type resolveCmd struct {
@@ -42,7 +42,7 @@ func splitIDs(args []string) []string {
 
 func (c *resolveCmd) Run(a *app) error {
 	ids := splitIDs(c.IDs)
-	return a.onSession(func(w *workspace.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
 		return session.Resolve(a.ctx, w, gate.Claim{IDs: ids, As: resolution(c.As), Note: c.Note, Of: c.Of})
-	}, func(p *view.Page, st *session.Status) { p.Changed(st, ids) })
+	}, func(p *term.Page, st *session.Status) { p.Changed(st, ids) })
 }

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/session"
+	"gainsay/internal/worktree"
 )
 
 type resumeCmd struct {
@@ -15,7 +15,7 @@ func (*resumeCmd) Help() string {
 }
 
 func (c *resumeCmd) Run(a *app) error {
-	return a.onSession(func(w *workspace.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
 		return session.Resume(a.ctx, w, c.KeepPolicy)
-	}, (*view.Page).Status)
+	}, (*term.Page).Status)
 }

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/cli/term"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/command/review"
 	"gainsay/internal/config"
-	"gainsay/internal/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/review"
-	"gainsay/internal/view"
 )
 
 type reviewCmd struct {
@@ -105,9 +105,9 @@ func (a *app) showReview(res *review.Result, dry bool, failed error) error {
 	if _, doc.Error = classify(failed); r.Failure != "" && failed == nil {
 		doc.Error = &failure{Code: gate.ReviewFailed, Message: r.Failure}
 	}
-	draw := func(p *view.Page) { p.Review(res) }
+	draw := func(p *term.Page) { p.Review(res) }
 	if dry {
-		draw = func(p *view.Page) { p.DryRun(res) }
+		draw = func(p *term.Page) { p.DryRun(res) }
 	}
 	switch err := a.print(doc, draw); {
 	case err != nil:

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"gainsay/internal/command/ship"
 	"gainsay/internal/gate"
-	"gainsay/internal/ship"
-	"gainsay/internal/workspace"
+	"gainsay/internal/worktree"
 )
 
 type shipCommands struct {
@@ -25,7 +25,7 @@ type paragraphs []string
 func (p paragraphs) String() string { return strings.Join(p, "\n\n") }
 
 // openToShip is open for a command that reads the settings several times. It gives each warning once.
-func (a *app) openToShip() (*workspace.Workspace, error) {
+func (a *app) openToShip() (*worktree.Workspace, error) {
 	w, err := a.open()
 	if err != nil {
 		return nil, err

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/session"
+	"gainsay/internal/worktree"
 )
 
 type startCmd struct {
@@ -17,7 +17,7 @@ func (c *startCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.onSession(func(w *workspace.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
 		return session.Start(a.ctx, w, session.StartOptions{Base: c.Base, Owner: c.Owner, Task: title, Criteria: criteria})
-	}, (*view.Page).Started)
+	}, (*term.Page).Started)
 }

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"gainsay/internal/assess"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/assess"
+	"gainsay/internal/command/session"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/worktree"
 )
 
 type statusCmd struct {
@@ -41,7 +41,7 @@ func newStatusJSON(st *session.Status) statusJSON {
 }
 
 // onSession opens the workspace, runs do, and prints the status that it returns.
-func (a *app) onSession(do func(*workspace.Workspace) (*session.Status, error), draw func(*view.Page, *session.Status)) error {
+func (a *app) onSession(do func(*worktree.Workspace) (*session.Status, error), draw func(*term.Page, *session.Status)) error {
 	w, err := a.open()
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (a *app) onSession(do func(*workspace.Workspace) (*session.Status, error), 
 	if err != nil {
 		return err
 	}
-	return a.print(newStatusJSON(st), func(p *view.Page) { draw(p, st) })
+	return a.print(newStatusJSON(st), func(p *term.Page) { draw(p, st) })
 }
 
 func (a *app) status() (*session.Status, error) {
@@ -68,16 +68,16 @@ func (c *statusCmd) Run(a *app) error {
 	}
 	doc := newStatusJSON(st)
 	if c.ID == "" || st.Decision.Has(gate.LedgerDamaged) {
-		return a.print(doc, func(p *view.Page) { p.Status(st) })
+		return a.print(doc, func(p *term.Page) { p.Status(st) })
 	}
 	doc.Findings, doc.Assessments = []*finding.Finding{}, nil
 	if f := st.Session.Finding(c.ID); f != nil {
 		doc.Findings = append(doc.Findings, f)
-		return a.print(doc, func(p *view.Page) { p.Story(f) })
+		return a.print(doc, func(p *term.Page) { p.Story(f) })
 	}
 	if found := st.Session.Assessment(c.ID); found != nil {
 		doc.Assessments = append(doc.Assessments, found)
-		return a.print(doc, func(p *view.Page) { p.Assessment(&assess.Result{Assessment: *found}) })
+		return a.print(doc, func(p *term.Page) { p.Assessment(&assess.Result{Assessment: *found}) })
 	}
 	return gate.UnknownID(c.ID)
 }

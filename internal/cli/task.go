@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gainsay/internal/assess"
+	"gainsay/internal/code/secret"
+	"gainsay/internal/command/assess"
 	"gainsay/internal/criteria"
 	"gainsay/internal/gate"
-	"gainsay/internal/secret"
 	"gainsay/internal/text"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"os"
 
-	"gainsay/internal/picker"
+	"gainsay/internal/cli/picker"
 )
 
 // terminal returns the one at which a person can be asked things, or nil.

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"gainsay/internal/cli/term"
 	"gainsay/internal/config"
-	"gainsay/internal/view"
 )
 
 type trustCmd struct{}
@@ -21,5 +21,5 @@ func (*trustCmd) Run(a *app) error {
 	}
 	return a.print(struct {
 		Trusted []config.Trusted `json:"trusted"`
-	}{append([]config.Trusted{}, files...)}, func(p *view.Page) { p.Trusted(files) })
+	}{append([]config.Trusted{}, files...)}, func(p *term.Page) { p.Trusted(files) })
 }

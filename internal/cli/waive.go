@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"gainsay/internal/session"
-	"gainsay/internal/view"
-	"gainsay/internal/workspace"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/session"
+	"gainsay/internal/worktree"
 )
 
 type waiveCmd struct {
@@ -14,7 +14,7 @@ type waiveCmd struct {
 
 func (c *waiveCmd) Run(a *app) error {
 	ids := splitIDs(c.IDs)
-	return a.onSession(func(w *workspace.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
 		return session.Waive(a.ctx, w, ids, resolution(c.As), c.Note)
-	}, func(p *view.Page, st *session.Status) { p.Changed(st, ids) })
+	}, func(p *term.Page, st *session.Status) { p.Changed(st, ids) })
 }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"gainsay/internal/code/pattern"
 	"gainsay/internal/finding"
-	"gainsay/internal/pattern"
 	"gainsay/internal/text"
 )
 

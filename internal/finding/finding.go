@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/text"
 )
 

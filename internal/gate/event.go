@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 )
 

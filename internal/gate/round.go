@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 )
 
 // Outcome is the result of a round.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/code/secret"
 	"gainsay/internal/finding"
-	"gainsay/internal/markdown"
 	"gainsay/internal/report"
-	"gainsay/internal/secret"
+	"gainsay/internal/report/markdown"
 	"gainsay/internal/text"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/disk"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"

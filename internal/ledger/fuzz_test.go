@@ -9,15 +9,15 @@ import (
 	"slices"
 	"testing"
 
-	"gainsay/internal/assess"
+	"gainsay/internal/cli/term"
+	"gainsay/internal/command/assess"
+	"gainsay/internal/command/review"
+	"gainsay/internal/command/session"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/report"
-	"gainsay/internal/review"
-	"gainsay/internal/session"
-	"gainsay/internal/view"
 )
 
 func fixture(tb testing.TB, name string) []byte {
@@ -50,7 +50,7 @@ func use(t *testing.T, s *gate.Session) {
 		t.Errorf("the hook's answer is too long: %+v", stop)
 	}
 	status := &session.Status{Session: s, Decision: st.Decide(facts), Policy: new(config.Default())}
-	page := &view.Page{}
+	page := &term.Page{}
 	page.Status(status)
 	page.Final(status)
 	page.Worklist(status, s.Findings)

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/config"
-	"gainsay/internal/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 )

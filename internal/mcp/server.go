@@ -14,9 +14,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"gainsay/internal/agent"
-	"gainsay/internal/backend"
+	"gainsay/internal/caller"
 	"gainsay/internal/gate"
+	"gainsay/internal/model/backend"
 )
 
 const instructions = "gainsay has a second model review your change, and a gate that holds you until its blockers are closed. " +
@@ -31,7 +31,7 @@ type Call struct {
 	Args           []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	Caller         agent.Caller
+	Caller         caller.Caller
 }
 
 // Server runs tools through Run, which returns the command's exit code.
@@ -74,7 +74,7 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest, line comman
 	var stdout, stderr output
 	done := make(chan int, 1)
 	s.running.Go(func() {
-		done <- s.Run(s.life, Call{Args: line.words(), Stdin: strings.NewReader(line.stdin), Stdout: &stdout, Stderr: &stderr, Caller: caller(req)})
+		done <- s.Run(s.life, Call{Args: line.words(), Stdin: strings.NewReader(line.stdin), Stdout: &stdout, Stderr: &stderr, Caller: callerOf(req)})
 	})
 	beat := time.NewTicker(s.Beat)
 	defer beat.Stop()
@@ -95,9 +95,9 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest, line comman
 	}
 }
 
-// caller names the agent behind a request. The session ids in this process's
+// callerOf names the agent behind a request. The session ids in this process's
 // environment are no guide: a host keeps its servers across /clear.
-func caller(req *sdk.CallToolRequest) agent.Caller {
+func callerOf(req *sdk.CallToolRequest) caller.Caller {
 	var client string
 	if info := req.ClientInfo(); info != nil {
 		client = info.Name
@@ -105,14 +105,14 @@ func caller(req *sdk.CallToolRequest) agent.Caller {
 	var owner gate.Owner
 	switch {
 	case strings.HasPrefix(client, "codex"):
-		owner.Vendor = agent.OpenAI
+		owner.Vendor = caller.OpenAI
 		owner.ID, _ = req.Params.Meta["sessionId"].(string)
 	case strings.HasPrefix(client, "claude"):
-		owner.Vendor = agent.Anthropic
+		owner.Vendor = caller.Anthropic
 	case strings.HasPrefix(client, "gemini"):
-		owner.Vendor = agent.Google
+		owner.Vendor = caller.Google
 	}
-	return agent.Caller{Owner: owner}
+	return caller.Caller{Owner: owner}
 }
 
 // output collects a stream that is read while it is written.

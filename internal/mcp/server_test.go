@@ -12,9 +12,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"gainsay/internal/agent"
-	"gainsay/internal/backend"
+	"gainsay/internal/caller"
 	"gainsay/internal/gate"
+	"gainsay/internal/model/backend"
 )
 
 func connect(t *testing.T, client string, opts *sdk.ClientOptions, run func(context.Context, Call) int) *sdk.ClientSession {
@@ -74,7 +74,7 @@ func TestCallerAndResult(t *testing.T) {
 	if !slices.Equal(got.Args, []string{"review", "--base=--json", "--with=a", "--with=b", "--", "--all"}) {
 		t.Errorf("ran %q", got.Args)
 	}
-	if got.Caller != (agent.Caller{Owner: gate.Owner{ID: "s1", Vendor: agent.OpenAI}}) {
+	if got.Caller != (caller.Caller{Owner: gate.Owner{ID: "s1", Vendor: caller.OpenAI}}) {
 		t.Errorf("the caller is %+v", got.Caller)
 	}
 }

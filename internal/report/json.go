@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"

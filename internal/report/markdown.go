@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gainsay/internal/finding"
-	"gainsay/internal/markdown"
+	"gainsay/internal/report/markdown"
 	"gainsay/internal/text"
 )
 

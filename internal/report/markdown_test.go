@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"gainsay/internal/finding"
-	"gainsay/internal/markdown/markdowntest"
 	"gainsay/internal/report"
+	"gainsay/internal/report/markdown/markdowntest"
 	"gainsay/internal/report/reporttest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/report/highlight"
 	"gainsay/internal/text"
 )

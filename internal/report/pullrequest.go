@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gainsay/internal/finding"
-	"gainsay/internal/markdown"
+	"gainsay/internal/report/markdown"
 	"gainsay/internal/text"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/outline"
 	"gainsay/internal/finding"
-	"gainsay/internal/outline"
 	"gainsay/internal/text"
 )
 

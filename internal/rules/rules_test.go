@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/text"
 )

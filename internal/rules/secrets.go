@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gainsay/internal/diff"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/secret"
 	"gainsay/internal/finding"
-	"gainsay/internal/secret"
 )
 
 var (

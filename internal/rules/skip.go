@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/code/outline"
 	"gainsay/internal/finding"
-	"gainsay/internal/outline"
 )
 
 var (

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"gainsay/internal/diff"
-	"gainsay/internal/outline"
-	"gainsay/internal/secret"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/outline"
+	"gainsay/internal/code/secret"
 )
 
 type symbol = outline.Symbol

@@ -3,8 +3,8 @@ package rules
 import (
 	"strings"
 
+	"gainsay/internal/code/outline"
 	"gainsay/internal/finding"
-	"gainsay/internal/outline"
 )
 
 var ruleStub = rule{"stub", "correctness", finding.High, "Write the missing code, or remove the stub and whatever calls it."}

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"gainsay/internal/backend"
 	"gainsay/internal/config"
+	"gainsay/internal/model/backend"
 	"gainsay/internal/proc"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"gainsay/internal/backend"
 	"gainsay/internal/config"
+	"gainsay/internal/model/backend"
 	"gainsay/test/mock"
 )
 

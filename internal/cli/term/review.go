@@ -1,0 +1,170 @@
+package term
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"gainsay/internal/command/review"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/text"
+)
+
+// mostInFull is how many issues a review shows in full. An agent's shell cuts longer output.
+const mostInFull = 20
+
+// Review writes the result of a round.
+func (p *Page) Review(res *review.Result) {
+	r := &res.Round
+	all := finding.Sorted(res.Session.Findings)
+	p.outcome(res)
+	p.whatWasRead(res)
+	if r.Failure != "" {
+		p.field("Not complete", r.Failure)
+	}
+	if r.Risk != "" || r.Summary != "" {
+		p.gap()
+		if r.Risk != "" {
+			p.line("%s", p.paint(bold, "Risk: "+capital(r.Risk)))
+		}
+		if r.Summary != "" {
+			p.wrap("> ", "> ", p.prose(r.Summary))
+		}
+	}
+
+	issues := where(all, unclosed(finding.Issue))
+	if len(issues) > 0 {
+		p.heading(2, bold, fmt.Sprintf("Issues (%d)", len(issues)))
+	}
+	for _, f := range issues[:min(len(issues), mostInFull)] {
+		p.Finding(f)
+	}
+	p.list("More issues", issues[min(len(issues), mostInFull):], state)
+	p.list("Open Questions", where(all, unclosed(finding.Question)), func(f *finding.Finding) string { return joined(f.Doubt, f.VerifierReason) })
+	if nitpicks := where(all, unclosed(finding.Nitpick)); res.Nitpicks {
+		p.list("Nitpicks", nitpicks, func(f *finding.Finding) string { return f.Fix })
+	} else if len(nitpicks) > 0 {
+		p.gap()
+		p.line("%s not shown (includeNitpicks).", text.Count(len(nitpicks), "nitpick"))
+	}
+	p.list("Closed in this round", where(all, func(f *finding.Finding) bool {
+		last := f.Last()
+		return last.Action == finding.Cleared && last.Round == r.Number && !res.Reused
+	}), state)
+
+	switch {
+	case res.Decision != nil:
+		p.Gate(*res.Decision)
+	case res.Side:
+		p.gap()
+		p.line("This was a side review. The gated session is as it was.")
+	case res.Next != "":
+		p.Next(res.Next)
+	case r.Outcome == gate.Incomplete:
+		p.Next(res.Session.Scope.Review())
+	case len(issues) > 0:
+		p.Next("gainsay fix")
+	}
+}
+
+// DryRun writes the prompts of a round exactly as they would be sent.
+func (p *Page) DryRun(res *review.Result) {
+	p.heading(1, bold, fmt.Sprintf("Dry run: %s, %.1f KB, and nothing sent", text.Count(len(res.Prompts), "prompt"), float64(res.Round.Usage.PromptBytes)/1000))
+	p.whatWasRead(res)
+	for i, prompt := range res.Prompts {
+		p.gap()
+		p.line("%s", p.paint(bold, fmt.Sprintf("===== prompt %d of %d =====", i+1, len(res.Prompts))))
+		p.b.WriteString(prompt) // its material is already safe
+	}
+}
+
+func (p *Page) outcome(res *review.Result) {
+	t, outcome := green, "pass"
+	switch res.Round.Outcome {
+	case gate.Fix:
+		t, outcome = red, text.Count(len(res.Session.Blockers()), "blocking finding")
+	case gate.Incomplete:
+		t, outcome = yellow, "incomplete, which is not a pass"
+	case gate.NothingToReview:
+		p.heading(1, green, "Nothing to review")
+		return
+	}
+	p.heading(1, t, fmt.Sprintf("Review, round %d: %s", res.Round.Number, outcome))
+}
+
+// whatWasRead writes the header of a review.
+func (p *Page) whatWasRead(res *review.Result) {
+	r := &res.Round
+	scope := "the working tree"
+	switch s := res.Session.Scope; s.Kind {
+	case gate.ScopeStaged:
+		scope = "the index"
+	case gate.ScopeCommit:
+		scope = "commit " + p.name(s.Rev)
+	}
+	p.item("%s %s in %s against base %s: %s, +%d -%d", p.paint(dim, "Read:"), scope, p.name(res.Root),
+		text.Short(r.Base), text.Count(r.Files, "file"), r.Added, r.Removed)
+	p.field("Focus", text.Clip(res.Focus, 200))
+	if len(r.Reviewers) > 0 {
+		var names []string
+		for _, by := range r.Reviewers {
+			names = append(names, p.reviewer(by))
+		}
+		var verifier string
+		if r.Verifier != "" {
+			verifier = "verified by " + p.prose(r.Verifier)
+		}
+		p.item("%s %s", p.paint(dim, "Reviewer:"), joined(strings.Join(names, ", "), verifier, cost(r.Usage, res.Reused)))
+	}
+	few(p, "Skipped", r.Skipped, p.skipped)
+}
+
+func (p *Page) reviewer(by gate.Reviewer) string {
+	var notes []string
+	if by.Model != "" {
+		notes = append(notes, by.Model)
+	}
+	if by.Effort != "" {
+		notes = append(notes, by.Effort+" effort")
+	}
+	if by.FallbackFor != "" {
+		notes = append(notes, "in place of "+by.FallbackFor)
+	}
+	if by.SameVendor {
+		notes = append(notes, "same vendor as the builder")
+	}
+	if len(notes) == 0 {
+		return p.prose(by.Name)
+	}
+	return p.prose(by.Name + " (" + strings.Join(notes, ", ") + ")")
+}
+
+func cost(u gate.Usage, reused bool) string {
+	switch {
+	case u.Calls == 0 && reused:
+		return "nothing is new, so no call"
+	case u.Calls == 0:
+		return ""
+	case u.InputTokens == 0:
+		return fmt.Sprintf("%s, %.1f KB sent", text.Count(u.Calls, "call"), float64(u.PromptBytes)/1000)
+	}
+	return fmt.Sprintf("%s, %d tokens in, %d out", text.Count(u.Calls, "call"), u.InputTokens, u.OutputTokens)
+}
+
+// Gate ends a page with whether the gate is open, why not, and the next command.
+func (p *Page) Gate(d gate.Decision) {
+	if d.Verdict.Passed() {
+		p.heading(2, green, "The gate is open: "+string(d.Verdict))
+	} else {
+		p.heading(2, red, "The gate is shut: "+string(d.Verdict))
+	}
+	p.reasons(d)
+}
+
+func (p *Page) reasons(d gate.Decision) {
+	for _, r := range d.Reasons {
+		p.item("%s", p.prose(r.Message))
+	}
+	p.Next(cmp.Or(d.Next, "gainsay status"))
+}

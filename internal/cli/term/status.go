@@ -1,0 +1,206 @@
+package term
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"gainsay/internal/code/secret"
+	"gainsay/internal/command/session"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/text"
+)
+
+// Status writes a session at a glance.
+func (p *Page) Status(st *session.Status) {
+	s := st.Session
+	switch {
+	case st.Decision.Has(gate.LedgerDamaged):
+		p.Gate(st.Decision)
+		return
+	case s.ID == "":
+		p.heading(1, bold, "No session in this worktree")
+		p.line("Review once with %s, or arm the gate.", p.name("gainsay review"))
+		p.Next("gainsay start")
+		return
+	case s.End != nil:
+		p.heading(1, bold, fmt.Sprintf("No gate. The last session ended after %s: %s", text.Count(len(s.Rounds), "round"), s.End.Verdict))
+	case s.Gated():
+		p.heading(1, bold, fmt.Sprintf("Gated session, round %d", len(s.Rounds)))
+	default:
+		p.heading(1, bold, fmt.Sprintf("No gate. Review session, round %d", len(s.Rounds)))
+	}
+	p.settings(st)
+	all := finding.Sorted(s.Findings)
+	in := func(want finding.State) []*finding.Finding {
+		return where(all, func(f *finding.Finding) bool { return f.State == want && f.Blocking })
+	}
+	note := func(f *finding.Finding) string { return state(f) + ": " + string(f.ResolutionNote) }
+	p.list("Open blockers", in(finding.Open), func(*finding.Finding) string { return "" })
+	p.list("Claimed", in(finding.Claimed), state)
+	p.list("Awaiting a person", in(finding.AwaitingPerson), note)
+	p.list("Not blocking", where(all, func(f *finding.Finding) bool {
+		return !f.Blocking && f.State != finding.Closed && (f.Section != finding.Nitpick || st.Policy.IncludeNitpicks)
+	}), func(f *finding.Finding) string { return string(f.Section) })
+	p.list("Closed", where(all, func(f *finding.Finding) bool { return f.State == finding.Closed }), state)
+	if len(s.Assessments) > 0 {
+		p.heading(2, bold, "Assessments")
+	}
+	for _, a := range s.Assessments {
+		p.item("%s (%s) %s", p.paint(bold, a.ID), a.Mode, joined(p.prose(text.Clip(a.Target, 120)), string(a.Verdict), string(a.State)))
+	}
+	switch {
+	case s.Gated():
+		p.Gate(st.Decision)
+	case s.End != nil:
+		p.Next("gainsay start")
+	default:
+		p.heading(2, bold, "Finalize would say: "+string(st.Decision.Verdict))
+		p.reasons(st.Decision)
+	}
+}
+
+func (p *Page) settings(st *session.Status) {
+	s, policy := st.Session, st.Policy
+	name, fallbacks := policy.Backend, ""
+	if s.Gate != nil {
+		policy, name = &s.Gate.Policy, s.Gate.Chain[0]
+		if len(s.Gate.Chain) > 1 {
+			fallbacks = "falls back to " + p.prose(strings.Join(s.Gate.Chain[1:], ", "))
+		}
+	}
+	by := gate.Reviewer{Name: name, Model: policy.For(name).Model, Effort: policy.For(name).Effort}
+	if last, _ := s.Reviewed(); last != nil && len(last.Reviewers) > 0 {
+		by = last.Reviewers[0]
+	}
+	p.item("%s %s", p.paint(dim, "Reviewer:"), joined(p.reviewer(by), fallbacks, "context "+policy.ContextScope))
+	var severities []string
+	for _, severity := range policy.BlockingSeverities {
+		severities = append(severities, string(severity))
+	}
+	var rounds string
+	if s.Gate != nil {
+		rounds = fmt.Sprintf("at most %s in a row without a pass", text.Count(policy.MaxRounds, "round"))
+	}
+	p.item("%s %s", p.paint(dim, "Policy:"), joined(cmp.Or(strings.Join(severities, ", "), "no severities")+" block",
+		fmt.Sprintf("confidence %d or more", policy.MinConfidence), rounds, "waivers by the "+policy.Waivers))
+	p.field("Excluded", text.Clip(strings.Join(policy.Exclude, " "), 300))
+	for _, check := range policy.Checks {
+		p.item("%s %s", p.paint(dim, "Check:"), p.name(text.Clip(secret.Mask(check), 200)))
+	}
+	p.field("Base", text.Short(s.Base))
+	p.field("Owner", text.Clip(s.Owner.ID, 80))
+	if s.Gate != nil {
+		p.Criteria(s.Gate.Criteria)
+	}
+}
+
+// Criteria echoes what a task is held to.
+func (p *Page) Criteria(criteria []string) {
+	for i, c := range criteria {
+		p.field(fmt.Sprintf("C%d", i+1), c)
+	}
+}
+
+// Changed writes where the named findings and assessments now stand, and the gate.
+func (p *Page) Changed(st *session.Status, ids []string) {
+	for _, id := range ids[:min(len(ids), mostLines)] {
+		if f := st.Session.Finding(id); f != nil && f.State == finding.Closed {
+			p.item("%s is closed: %s.", f.ID, state(f))
+		} else if f != nil {
+			p.item("%s is %s.", f.ID, state(f))
+		} else if a := st.Session.Assessment(id); a != nil {
+			p.item("%s is %s.", a.ID, a.State)
+		}
+	}
+	p.gap()
+	p.reasons(st.Decision)
+}
+
+// Final writes the gate's last word.
+func (p *Page) Final(st *session.Status) {
+	s := st.Session
+	if !st.Decision.Verdict.Passed() {
+		p.Gate(st.Decision)
+		return
+	}
+	p.heading(1, green, "Passed: "+string(st.Decision.Verdict))
+	if last, _ := s.Reviewed(); last == nil || last.Files == 0 {
+		p.line("No reviewable file differs from the base, so there was nothing to review.")
+	} else {
+		p.line("%s reviewed in %s, with %s.", text.Count(last.Files, "file"), text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding"))
+	}
+	p.list("Exceptions", where(s.Findings, func(f *finding.Finding) bool { return f.Exception }), func(f *finding.Finding) string {
+		return fmt.Sprintf("%s by %s: %s", f.Resolution, f.Last().By, f.ResolutionNote)
+	})
+	for _, a := range s.Assessments {
+		if a.State == gate.AssessmentWaived {
+			p.item("%s %s", p.paint(bold, a.ID), joined(p.prose(a.Target), "waived: "+p.prose(a.WaiverNote)))
+		}
+	}
+}
+
+// Abandoned says that a session has ended without a pass.
+func (p *Page) Abandoned(st *session.Status) {
+	p.heading(1, yellow, "Abandoned: "+string(st.Decision.Verdict))
+	p.line("The gate is off, and the work did not pass. %s shows the session.", p.name("gainsay report"))
+}
+
+// worklistInFull is how many findings one worklist shows in full.
+const worklistInFull = 10
+
+// Worklist writes findings for an agent to work through.
+func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
+	if st.Decision.Has(gate.LedgerDamaged) {
+		p.Gate(st.Decision)
+		return
+	}
+	if len(todo) == 0 {
+		p.heading(1, green, "No open findings")
+		for _, a := range st.Session.Assessments {
+			if a.Holds() && st.Session.Active() {
+				p.texts("To fix for "+a.ID, a.Final.FixItems)
+			}
+		}
+		p.reasons(st.Decision)
+		return
+	}
+	p.heading(1, bold, text.Count(len(todo), "finding")+" to work through")
+	p.line("Check each against the code. Then fix it, or dispute it with evidence. The reviewer rules on what you claim.")
+	for _, f := range todo[:min(len(todo), worklistInFull)] {
+		p.Finding(f)
+	}
+	if more := len(todo) - worklistInFull; more > 0 {
+		p.gap()
+		p.line("%d more follow when these are resolved.", more)
+	}
+	p.heading(2, bold, "How to resolve")
+	p.item("%s after the edit", p.name("--as fixed"))
+	p.item("%s, or %s, with the evidence in the note", p.name("--as false_positive"), p.name("--as duplicate --of ID"))
+	p.item("%s for a real problem that stays; a person must then accept a blocker", p.name("--as wont_fix|accepted_risk|deferred"))
+	p.Next("gainsay resolve " + todo[0].ID + ` --as fixed --note "what changed"`)
+}
+
+// Started says what a gate was armed with.
+func (p *Page) Started(st *session.Status) {
+	p.heading(1, green, "The gate is armed")
+	p.settings(st)
+	if d := st.Decision; d.Verdict.Passed() || len(d.Reasons) == 1 && d.Has(gate.AssessmentNeeded) && len(st.Session.Rounds)+len(st.Session.Assessments) == 0 {
+		p.gap()
+		p.line("Do the work, then have it reviewed.")
+		p.Next("gainsay review")
+		return
+	}
+	p.Gate(st.Decision)
+}
+
+// Sessions lists archived sessions.
+func (p *Page) Sessions(sessions []*gate.Session) {
+	if len(sessions) == 0 {
+		p.line("No session has been archived.")
+	}
+	for _, s := range sessions {
+		p.item("%s", joined(p.name(s.ID), s.Scope.Kind, string(s.Ended().Verdict), text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding")))
+	}
+}

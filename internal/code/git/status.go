@@ -1,0 +1,82 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/proc"
+)
+
+// dirty is a path that differs between HEAD and the working tree.
+type dirty struct {
+	// Blob is the index's entry. It has no ID if the index has none.
+	diff.Blob
+	untracked bool
+	// unstaged is true if the working tree may differ from the index.
+	unstaged bool
+	deleted  bool
+	// nested is true for a repository inside this one, and for a submodule with changes of its own.
+	nested bool
+	// closed is true for a folder that git could not look into.
+	closed bool
+}
+
+// status returns HEAD and the dirty paths. The options undo each setting that makes git look less closely.
+func (r *Repo) status(ctx context.Context) (head string, paths []dirty, err error) {
+	res, err := proc.Run(ctx, r.Command("-c", "core.trustctime=true", "-c", "core.checkStat=default",
+		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=none"))
+	for line := range strings.Lines(string(res.Stderr)) { // git tells of these in no other way
+		if rest, ok := strings.CutPrefix(line, "warning: could not open directory '"); ok {
+			dir, _, _ := strings.Cut(rest, "': ")
+			paths = append(paths, dirty{Blob: diff.Blob{Path: dir}, closed: true})
+		}
+	}
+	head = r.EmptyTree()
+	for _, record := range records(string(res.Stdout)) {
+		switch record[0] {
+		case '#':
+			if id, ok := strings.CutPrefix(record, "# branch.oid "); ok && id != "(initial)" {
+				head = id
+			}
+		case '?':
+			paths = append(paths, dirty{Blob: diff.Blob{Path: record[2:]}, untracked: true, unstaged: true, nested: strings.HasSuffix(record, "/")})
+		case '1': // 1 XY sub mH mI mW hH hI path
+			f := strings.SplitN(record, " ", 9)
+			d := dirty{Blob: diff.Blob{Path: f[8], Mode: f[4], ID: objectID(f[7])}, unstaged: f[1][1] != '.', deleted: f[5] == "000000"}
+			d.nested = f[2][0] == 'S' && f[2][2:] != ".."
+			paths = append(paths, d)
+		case 'u': // u XY sub m1 m2 m3 mW h1 h2 h3 path
+			f := strings.SplitN(record, " ", 11)
+			paths = append(paths, dirty{Blob: diff.Blob{Path: f[10], Mode: f[4], ID: objectID(f[8])}, unstaged: true, deleted: f[6] == "000000"})
+		}
+	}
+	return head, paths, err
+}
+
+// objectID returns "" for git's all-zero id.
+func objectID(id string) string {
+	if strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return id
+}
+
+// Unwatched lists the files that git was told not to look at: with assume-unchanged,
+// or with skip-worktree if they are on disk, unlike those of a sparse checkout.
+func (r *Repo) Unwatched(ctx context.Context) ([]string, error) {
+	out, err := r.Output(ctx, "ls-files", "-v", "-z")
+	var paths []string
+	for record := range strings.SplitSeq(out, "\x00") {
+		if record == "" || record[0] == 'H' || record[0] == 'M' {
+			continue
+		}
+		if _, err := os.Lstat(filepath.Join(r.Root, record[2:])); err == nil || record[0] == 'h' {
+			paths = append(paths, record[2:])
+		}
+	}
+	return paths, err
+}

@@ -1,0 +1,171 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"gainsay/internal/code/diff"
+)
+
+const modeTree = "40000"
+
+// Tree is a snapshot, or the files of a commit.
+type Tree struct {
+	*Store
+	ID string
+
+	mu    sync.Mutex
+	files []diff.Blob
+}
+
+// Tree returns the tree with this id, or that of the commit with this id.
+func (s *Store) Tree(id string) *Tree { return &Tree{Store: s, ID: id} }
+
+// Files lists every file. The result is shared between calls.
+func (t *Tree) Files(ctx context.Context) ([]diff.Blob, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.files != nil {
+		return t.files, nil
+	}
+	out, err := t.output(ctx, "ls-tree", "-r", "-z", "--full-tree", t.ID)
+	if err != nil {
+		return nil, err
+	}
+	t.files = make([]diff.Blob, 0, strings.Count(out, "\x00"))
+	for _, record := range records(out) {
+		info, path, _ := strings.Cut(record, "\t")
+		t.files = append(t.files, diff.Blob{Path: path, Mode: info[:6], ID: info[strings.LastIndexByte(info, ' ')+1:]})
+	}
+	return t.files, nil
+}
+
+// Dir reports whether a result of Lookup is a folder.
+func Dir(b diff.Blob) bool { return b.Mode == modeTree }
+
+// Lookup returns those of paths that are in the tree, as files or folders, in
+// the order given. It reads only the folders on the way, and follows no symlink.
+func (t *Tree) Lookup(ctx context.Context, paths []string) (found []diff.Blob, err error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	err = t.cat(ctx, func(c *catFile) error {
+		seen := map[string]folder{}
+		for _, path := range paths {
+			at := entry{modeTree, t.ID}
+			for name := range strings.SplitSeq(path, "/") {
+				if at.mode != modeTree {
+					at = entry{}
+					break
+				}
+				if seen[at.id] == nil {
+					if seen[at.id], err = t.readFolder(c, at.id); err != nil {
+						return err
+					}
+				}
+				at = seen[at.id][name]
+			}
+			if at.id != "" {
+				found = append(found, diff.Blob{Path: path, ID: at.id, Mode: at.mode})
+			}
+		}
+		return nil
+	})
+	return found, err
+}
+
+func (s *Store) output(ctx context.Context, args ...string) (string, error) {
+	cmd, err := s.command(args...)
+	if err != nil {
+		return "", err
+	}
+	return output(ctx, cmd)
+}
+
+type entry struct{ mode, id string }
+
+// folder is one tree object, by name.
+type folder map[string]entry
+
+func (s *Store) readFolder(c *catFile, id string) (folder, error) {
+	c.ask(id + "^{tree}")
+	body, err := c.next()
+	size := s.newHash().Size()
+	f := folder{}
+	for err == nil && len(body) > 0 {
+		head, rest, _ := bytes.Cut(body, []byte{0})
+		if len(rest) < size {
+			return nil, errors.New("git tree " + id + " is corrupt; run `git fsck`")
+		}
+		mode, name, _ := strings.Cut(string(head), " ")
+		f[name] = entry{strings.TrimPrefix(mode, "0"), hex.EncodeToString(rest[:size])}
+		body = rest[size:]
+	}
+	return f, err
+}
+
+func (w *objectWriter) writeFolder(f folder) (string, error) {
+	key := func(name string) string { // git sorts a folder as if its name ended in a slash
+		if f[name].mode == modeTree {
+			return name + "/"
+		}
+		return name
+	}
+	var body []byte
+	for _, name := range slices.SortedFunc(maps.Keys(f), func(a, b string) int { return strings.Compare(key(a), key(b)) }) {
+		body = append(body, f[name].mode+" "+name+"\x00"...)
+		body, _ = hex.AppendDecode(body, []byte(f[name].id)) // ids come from git
+	}
+	return w.write("tree", body)
+}
+
+// Edit returns the tree that results from putting blobs into the tree or
+// commit from. A blob with no ID deletes its path.
+func (s *Store) Edit(ctx context.Context, from string, blobs []diff.Blob) (id string, err error) {
+	err = s.cat(ctx, func(c *catFile) error {
+		id, err = s.edit(c, &objectWriter{store: s}, from, blobs)
+		return err
+	})
+	return id, err
+}
+
+func (s *Store) edit(c *catFile, w *objectWriter, id string, blobs []diff.Blob) (string, error) {
+	f, err := s.readFolder(c, id)
+	if err != nil {
+		return "", err
+	}
+	below := map[string][]diff.Blob{}
+	added := folder{}
+	for _, b := range blobs {
+		name, rest, nested := strings.Cut(b.Path, "/")
+		switch {
+		case nested:
+			below[name] = append(below[name], diff.Blob{Path: rest, ID: b.ID, Mode: b.Mode})
+		case b.ID == "":
+			delete(f, name)
+		default:
+			added[name] = entry{b.Mode, b.ID}
+		}
+	}
+	for name, blobs := range below {
+		sub := s.EmptyTree()
+		if f[name].mode == modeTree {
+			sub = f[name].id
+			delete(f, name)
+		}
+		if sub, err = s.edit(c, w, sub, blobs); err != nil {
+			return "", err
+		}
+		if sub != s.EmptyTree() {
+			f[name] = entry{modeTree, sub}
+		}
+	}
+	maps.Copy(f, added) // last, because a file may take the place of a folder
+	return w.writeFolder(f)
+}

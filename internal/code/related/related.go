@@ -1,0 +1,117 @@
+// Package related finds the code that a reviewer needs beside a change: the
+// callers and tests of what changed, and the definitions that new code uses.
+// It checks no types. It ranks matching names by declarations, imports and folders.
+package related
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/related/index"
+)
+
+// Budget is the budget for Find that suits one prompt. Most changes need much less.
+const Budget = 32 << 10
+
+// Tree is a snapshot.
+type Tree interface {
+	// Files lists every file.
+	Files(ctx context.Context) ([]diff.Blob, error)
+	// Read passes the content of ids[i] to each. The data is valid only during the call.
+	Read(ctx context.Context, ids []string, each func(i int, data []byte) error) error
+	// Outliers returns the ids of blobs over maxBytes, and of those that are not on this machine.
+	Outliers(ctx context.Context, maxBytes int) (huge, missing []string, err error)
+}
+
+// Finder searches one snapshot. It is safe for concurrent use, and its results
+// depend only on the snapshot, Allow and the arguments.
+type Finder struct {
+	Tree Tree
+	// Root is the working tree, where a file that hashes to its blob's id is
+	// quicker to read than the blob. It may be empty.
+	Root string
+	// CacheDir holds the index. It may be empty or unwritable, which only costs time.
+	CacheDir string
+	// Allow reports whether a path may be read and shown. Nil allows all.
+	Allow func(path string) bool
+
+	mu    sync.Mutex
+	cache index.Cache
+}
+
+// Excerpt is some lines of one file.
+type Excerpt struct {
+	Path string
+	// ID is the blob that Spans refer to.
+	ID string
+	// Spans are in order. No line is in two excerpts of one result.
+	Spans []diff.Span
+	// Why says what the lines are, as in "possible caller of parseRange".
+	Why string
+	// For is the path of the changed file that the excerpt serves. Symbol leaves it empty.
+	For string
+	// Calls are the calls that the excerpt was chosen for.
+	Calls []Call
+}
+
+// Call is a possible call of a changed function. Both ends are line indexes.
+type Call struct {
+	Line int
+	// Path and Callee are the file and the line that name the function.
+	Path   string
+	Callee int
+}
+
+// Find returns excerpts for a change, best first, with at most budget bytes of
+// text in all. Those that lie in the files that Whole names come last.
+func (f *Finder) Find(ctx context.Context, files []*diff.File, budget int) ([]Excerpt, error) {
+	if budget <= 0 {
+		return nil, nil
+	}
+	var listing sync.WaitGroup
+	listing.Go(func() { _, _ = f.Tree.Files(ctx) }) // the tree remembers the list; an error comes again
+	queries := queriesFor(files, reach(budget))
+	listing.Wait()
+	if len(queries) == 0 {
+		return nil, nil
+	}
+	return f.search(ctx, func(s *search) ([]Excerpt, error) { return s.find(ctx, files, queries, budget) })
+}
+
+// Symbol returns the definitions of a name and then its uses, with at most
+// budget bytes of text in all. The name may be qualified, as in Type.method.
+func (f *Finder) Symbol(ctx context.Context, name string, budget int) ([]Excerpt, error) {
+	qualifier, name := splitName(name)
+	if name == "" || budget <= 0 {
+		return nil, nil
+	}
+	return f.search(ctx, func(s *search) ([]Excerpt, error) { return s.symbol(ctx, qualifier, name, budget) })
+}
+
+// search runs a job, and again each time that the index proves damaged: once
+// without the damaged part, and then without the cache.
+func (f *Finder) search(ctx context.Context, job func(*search) ([]Excerpt, error)) ([]Excerpt, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	blobs, err := f.Tree.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for try := 0; ; try++ {
+		f.cache.Dir = ""
+		if f.CacheDir != "" && try < 2 {
+			f.cache.Dir = filepath.Join(f.CacheDir, "names")
+		}
+		s := newSearch(f, blobs)
+		found, err := job(s)
+		s.index.Close()
+		if err != nil || !s.index.Damaged() {
+			return found, err
+		}
+	}
+}
+
+// reach is how many names are looked up, and how many files read, to fill a budget.
+func reach(budget int) int { return min(max(budget/200, 48), 1000) }

@@ -1,0 +1,176 @@
+// Package doctor checks that gainsay can work here, by the paths that a review takes.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"gainsay/internal/caller"
+	"gainsay/internal/code/git"
+	"gainsay/internal/config"
+	"gainsay/internal/gate"
+	"gainsay/internal/model/backend"
+	"gainsay/internal/model/bundle"
+	"gainsay/internal/model/panel"
+	"gainsay/internal/worktree"
+)
+
+// Status is how a check went.
+type Status string
+
+// The statuses. Only Failed keeps a review from working.
+const (
+	OK      Status = "ok"
+	Absent  Status = "absent"
+	Warning Status = "warning"
+	Failed  Status = "failed"
+)
+
+// Check is one thing that was looked at.
+type Check struct {
+	Group  string `json:"group"`
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// Report is all that was found.
+type Report struct {
+	Checks   []Check          `json:"checks"`
+	Settings []config.Setting `json:"settings"`
+	// Err is the first failure.
+	Err error `json:"-"`
+}
+
+func (r *Report) add(group, name, detail string, err error) {
+	if err == nil {
+		r.Checks = append(r.Checks, Check{group, name, OK, detail})
+		return
+	}
+	if r.Checks = append(r.Checks, Check{group, name, Failed, panel.Explain(err)}); r.Err == nil {
+		r.Err = err
+	}
+}
+
+const (
+	repository = "Repository"
+	reviewers  = "Reviewers"
+)
+
+// Outside checks what needs no repository: the user's own config, the reviewers and the hosts.
+func Outside(ctx context.Context, who caller.Caller, call bool) *Report {
+	r := &Report{Checks: []Check{{repository, "git", Warning, git.ErrNoRepo.Error()}}}
+	loaded, err := config.Load("", nil)
+	if r.add(repository, "config", "read", err); err == nil {
+		r.Settings = loaded.Settings
+		r.reviewers(ctx, "", who.Vendor, &loaded.Config, &gate.Session{}, call)
+	}
+	r.Checks = append(r.Checks, hosts(ctx, "")...)
+	return r
+}
+
+// Run checks the workspace. With call, it also puts one tiny question to each usable reviewer.
+func Run(ctx context.Context, w *worktree.Workspace, call bool) *Report {
+	r := &Report{}
+	gates := make(chan []Check, 1)
+	go func() { gates <- hosts(ctx, w.Repo.Root) }()
+	defer func() { r.Checks = append(r.Checks, <-gates...) }()
+	version, err := w.Repo.Output(ctx, "version")
+	r.add(repository, "git", strings.TrimPrefix(version, "git ")+", in "+w.Repo.Root, err)
+
+	notify := w.Notify
+	w.Notify = func(warning string) { r.Checks = append(r.Checks, Check{repository, "config", Warning, warning}) }
+	loaded, err := w.Config(ctx)
+	w.Notify = notify
+	if r.add(repository, "config", "read", err); err != nil {
+		return r
+	}
+	r.Settings = loaded.Settings
+
+	s, err := w.Ledger.Load(ctx)
+	policy, state := &loaded.Config, "no gate is armed"
+	if err != nil {
+		s = &gate.Session{}
+	} else if s.Gated() {
+		policy, state = &s.Gate.Policy, "a gate is armed, under the policy that `gainsay status` shows"
+	}
+	r.add(repository, "ledger", state, err)
+	look, err := w.Look(ctx, s, policy)
+	if err == nil {
+		defer look.Close()
+		_, err = look.Change()
+	}
+	r.add(repository, "snapshot", "the change can be read", err)
+	r.reviewers(ctx, w.Repo.Root, w.Caller.Vendor, policy, s, call)
+	return r
+}
+
+func (r *Report) reviewers(ctx context.Context, root, builderVendor string, policy *config.Config, s *gate.Session, call bool) {
+	set := backend.NewSet(policy, root, builderVendor)
+	names := set.Names()
+	checks := make([]Check, len(names))
+	var wg sync.WaitGroup
+	for i, name := range names {
+		wg.Go(func() { checks[i] = reviewer(ctx, set, name, call) })
+	}
+	wg.Wait()
+	r.Checks = append(r.Checks, checks...)
+
+	const chosen = "a review would use"
+	if policy.Backend == config.Rules {
+		r.add(reviewers, chosen, "rules alone", nil)
+		return
+	}
+	chain, err := set.Choose(ctx)
+	if s.Gated() {
+		chain, err = worktree.Chain(set, s.Gate.Chain)
+	}
+	var name string
+	if err == nil {
+		var first backend.Backend
+		first, _, err = panel.Seat{Chain: chain, NoneReady: set.NoneReady}.First(ctx)
+		name = first.Name()
+		if warning := worktree.SameVendor(first, builderVendor); warning != "" && err == nil {
+			r.Checks = append(r.Checks, Check{reviewers, "independence", Warning, warning})
+		}
+	}
+	if i := slices.Index(names, name); err == nil && i >= 0 && checks[i].Status != OK {
+		err = errors.New(checks[i].Detail)
+	}
+	r.add(reviewers, chosen, name, err)
+}
+
+func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Check {
+	b, err := set.Get(name)
+	var info backend.Info
+	if err == nil {
+		info, err = b.Ready(ctx)
+	}
+	detail := "ready"
+	if err == nil && call {
+		detail, err = "answered", probe(ctx, b, info)
+	}
+	if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Cause == backend.NotInstalled {
+		return Check{reviewers, name, Absent, strings.TrimPrefix(panel.Explain(err), name+": ")}
+	} else if err != nil {
+		return Check{reviewers, name, Warning, strings.TrimPrefix(panel.Explain(err), name+": ")}
+	}
+	if info.Model != "" {
+		detail += ", model " + info.Model
+	}
+	if info.Effort != "" {
+		detail += ", " + info.Effort + " effort"
+	}
+	return Check{reviewers, name, OK, fmt.Sprintf("%s, up to %d KB a request", detail, info.MaxPromptBytes/1000)}
+}
+
+// probe asks for the review of an empty change, so it sends none of the user's code.
+func probe(ctx context.Context, b backend.Backend, info backend.Info) error {
+	q := panel.Question[struct{}]{Task: "review", Check: func(*struct{}) error { return nil },
+		Schema: panel.Answer(panel.Is("findings", panel.List(panel.Of("string"))))}
+	return q.Ask(ctx, b, bundle.Nothing(q.Room(info.MaxPromptBytes)), func(string) {}).Err
+}

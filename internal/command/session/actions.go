@@ -1,0 +1,107 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"gainsay/internal/code/secret"
+	"gainsay/internal/config"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger"
+	"gainsay/internal/worktree"
+)
+
+func needActive(s *gate.Session) error {
+	if s.Active() {
+		return nil
+	}
+	return &gate.Refusal{Message: "No session is under way in this worktree.", Next: "gainsay review"}
+}
+
+// Resolve records a claim or a resolution, for all of its findings or for none.
+func Resolve(ctx context.Context, w *worktree.Workspace, claim gate.Claim) (*Status, error) {
+	return show(ctx, w, w.Ledger.Running(), func(s *gate.Session, policy *config.Config, now content) error {
+		if err := needActive(s); err != nil {
+			return err
+		}
+		claim.By, claim.Content, claim.Waivers, claim.Note = w.Caller.Actor(), now.Content, policy.Waivers, secret.Mask(claim.Note)
+		return s.Resolve(claim)
+	})
+}
+
+// Waive accepts findings or assessments as exceptions. It needs a person.
+func Waive(ctx context.Context, w *worktree.Workspace, ids []string, as finding.Resolution, note string) (*Status, error) {
+	list := gate.Words(ids)
+	if err := w.Caller.NeedPerson("waive", "/gainsay:waive "+list+" and a reason", "gainsay waive "+list+` --note "why"`); err != nil {
+		return nil, err
+	}
+	return Act(ctx, w, func(s *gate.Session, now gate.Stamp) error { return s.Waive(ids, as, secret.Mask(note), now.Content) })
+}
+
+// Finalize ends the session if the gate is open. The Status says whether it was.
+func Finalize(ctx context.Context, w *worktree.Workspace) (*Status, error) {
+	if running := w.Ledger.Running(); running || !w.Ledger.Exists() {
+		return show(ctx, w, running, nil)
+	}
+	release, err := w.Hold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	var decided gate.Decision
+	status, err := show(ctx, w, false, func(s *gate.Session, _ *config.Config, now content) error {
+		decided = s.Finalize(now.Stamp, now.look.Facts(s, false))
+		return nil
+	})
+	if damaged, ok := errors.AsType[*ledger.DamagedError](err); ok {
+		return damagedStatus(ctx, w, damaged)
+	} else if err == nil {
+		status.Decision = decided
+	}
+	return status, err
+}
+
+// Abandon ends the session without a pass. It needs a person.
+func Abandon(ctx context.Context, w *worktree.Workspace, note string) (*Status, error) {
+	if err := w.Caller.NeedPerson("abandon a session", "/gainsay:abandon", "gainsay abandon"); err != nil {
+		return nil, err
+	}
+	if err := mend(ctx, w); err != nil {
+		return nil, err
+	}
+	// Nothing here may depend on the config or the working tree: this is the way out when they are broken.
+	s, err := w.Ledger.Update(ctx, func(s *gate.Session) error {
+		if err := needActive(s); err != nil {
+			return err
+		}
+		s.Abandon(strings.TrimSpace(secret.Mask(note)))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Status{Root: w.Repo.Root, Session: s, Decision: s.Ended(), Policy: new(config.Default())}, nil
+}
+
+func mend(ctx context.Context, w *worktree.Workspace) error {
+	if !w.Ledger.Exists() {
+		return nil
+	}
+	did, err := w.Ledger.Recover(ctx)
+	if did != "" && err == nil {
+		w.Notify(did)
+	}
+	return err
+}
+
+// Act lets do change the session under way, given the content as it is now.
+func Act(ctx context.Context, w *worktree.Workspace, do func(*gate.Session, gate.Stamp) error) (*Status, error) {
+	return show(ctx, w, w.Ledger.Running(), func(s *gate.Session, _ *config.Config, now content) error {
+		if err := needActive(s); err != nil {
+			return err
+		}
+		return do(s, now.Stamp)
+	})
+}

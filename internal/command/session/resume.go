@@ -1,0 +1,95 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gainsay/internal/code/secret"
+	"gainsay/internal/gate"
+	"gainsay/internal/model/panel"
+	"gainsay/internal/text"
+	"gainsay/internal/worktree"
+)
+
+// Resume takes a session up again: it mends a damaged ledger, takes over one
+// that review-by-opp left, and gives the gate to the caller. A person also gets
+// more rounds and, unless keepPolicy, the policy as the config files now have it.
+func Resume(ctx context.Context, w *worktree.Workspace, keepPolicy bool) (*Status, error) {
+	if err := mend(ctx, w); err != nil {
+		return nil, err
+	}
+	s, err := w.Ledger.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !s.Gated() || len(s.Rounds) == 0 {
+		if err := takeOverPeer(ctx, w, s); err != nil {
+			return nil, err
+		}
+	}
+	s, err = w.Ledger.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var reloaded *gate.Gate
+	if s.Gated() && w.Caller.Person && !keepPolicy && !w.Ledger.Running() {
+		reloaded = reload(ctx, w, s)
+	}
+	seen := s.ID
+	if _, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
+		if !s.Active() {
+			return &gate.Refusal{Message: "There is no session to resume in this worktree.", Next: "gainsay start"}
+		}
+		if !s.Gated() {
+			return nil
+		}
+		takeOver(s, w, w.Caller.Owner)
+		if reloaded != nil && s.ID == seen {
+			g := *s.Gate
+			g.Policy, g.Chain = reloaded.Policy, reloaded.Chain
+			s.Arm(g)
+		}
+		if w.Caller.Person && s.Grant() {
+			w.Notify(fmt.Sprintf("Granted %s more.", text.Count(s.Gate.Policy.MaxRounds, "round")))
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return Show(ctx, w)
+}
+
+// reload returns the gate under the policy of the config files, and says what
+// differs. It returns nil if nothing does, or if they cannot be used.
+func reload(ctx context.Context, w *worktree.Workspace, s *gate.Session) *gate.Gate {
+	policy, chain, err := freeze(ctx, w, s.Owner.Vendor)
+	if err != nil {
+		w.Notify("The gate keeps its policy, because of this: " + panel.Explain(err))
+		return nil
+	}
+	g := gate.Gate{Policy: policy, Chain: chain}
+	before, after := settings(s.Gate), settings(&g)
+	var changes []string
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		if was, is := string(before[key]), string(after[key]); was != is {
+			changes = append(changes, fmt.Sprintf("%s from %s to %s", key, text.Clip(secret.Mask(was), 120), text.Clip(secret.Mask(is), 120)))
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	w.Notify("The policy has changed: " + strings.Join(changes, "; ") + ". If you did not change it, restore the config and resume again.")
+	return &g
+}
+
+// settings lists a gate's policy by key, for comparing two.
+func settings(g *gate.Gate) (byKey map[string]json.RawMessage) {
+	data, _ := json.Marshal(g.Policy) // it is stored in this form
+	_ = json.Unmarshal(data, &byKey)
+	byKey["reviewer"] = json.RawMessage(g.Chain[0])
+	return byKey
+}

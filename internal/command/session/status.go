@@ -1,0 +1,78 @@
+package session
+
+import (
+	"context"
+	"errors"
+
+	"gainsay/internal/config"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger"
+	"gainsay/internal/worktree"
+)
+
+// Status is a session, with what `finalize` would say of it now.
+type Status struct {
+	Root string
+	// Session has no ID if there has never been one.
+	Session  *gate.Session
+	Decision gate.Decision
+	Policy   *config.Config
+	// Gated is true while a gate is armed, even if its ledger cannot be read.
+	Gated bool
+}
+
+// Show reports on the current session. It stores nothing.
+func Show(ctx context.Context, w *worktree.Workspace) (*Status, error) {
+	return show(ctx, w, w.Ledger.Running(), nil)
+}
+
+// content is the change as it is now. Its Stamp is zero if that cannot be read, and so matches no review.
+type content struct {
+	gate.Stamp
+	look *worktree.Look
+}
+
+// show is Show, but first lets act change the session, given a look at the content.
+func show(ctx context.Context, w *worktree.Workspace, running bool, act func(*gate.Session, *config.Config, content) error) (*Status, error) {
+	s, err := w.Ledger.Load(ctx)
+	if damaged, ok := errors.AsType[*ledger.DamagedError](err); ok && act == nil {
+		return damagedStatus(ctx, w, damaged)
+	} else if err != nil {
+		return nil, err
+	}
+	policy, err := w.Policy(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	look, err := w.Look(ctx, s, policy)
+	if err != nil {
+		return nil, err
+	}
+	defer look.Close()
+	if act != nil {
+		now := content{look: look}
+		if ch, err := look.Change(); err == nil {
+			now.Stamp = worktree.StampOf(ch)
+		}
+		seen := s.ID
+		if s, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
+			if s.ID != seen {
+				return &gate.Refusal{Message: "Another session has just begun here.", Next: "gainsay status"}
+			}
+			return act(s, policy, now)
+		}); err != nil {
+			return nil, err
+		}
+	}
+	d, err := look.Decide(s, running)
+	if err != nil {
+		w.Notify("The working tree could not be read: " + err.Error())
+	}
+	return &Status{Root: w.Repo.Root, Session: s, Decision: d, Policy: policy, Gated: s.Gated()}, nil
+}
+
+func damagedStatus(ctx context.Context, w *worktree.Workspace, damaged *ledger.DamagedError) (*Status, error) {
+	st, _, err := w.Ledger.Peek(ctx)
+	return &Status{Root: w.Repo.Root, Session: &gate.Session{}, Decision: st.Decide(gate.Facts{Damage: damaged.How}),
+		Policy: new(config.Default()), Gated: st.Gated}, err
+}

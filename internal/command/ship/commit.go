@@ -1,0 +1,196 @@
+package ship
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/secret"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/text"
+	"gainsay/internal/worktree"
+)
+
+// trailerKey names the trailer of a commit whose content passed.
+const trailerKey = "Gainsay-Review"
+
+// Committed is the result of a commit.
+type Committed struct {
+	// Commit is empty if there was nothing to commit.
+	Commit string `json:"commit"`
+	Tree   string `json:"tree"`
+	// Staged is true if the index alone was committed.
+	Staged bool     `json:"staged"`
+	Files  []string `json:"files"`
+	// LeftOut are the changes that stay uncommitted.
+	LeftOut []diff.Skipped `json:"leftOut"`
+	// Trailer is empty unless the content passed.
+	Trailer string `json:"trailer"`
+	// Unreviewed are the committed files that no review saw as they are.
+	Unreviewed []string `json:"unreviewed"`
+	// Rewritten is true if a hook changed the content.
+	Rewritten bool `json:"rewritten"`
+	// Findings are the issues that are not closed.
+	Findings []*finding.Finding `json:"findings"`
+	gate.Decision
+}
+
+// Commit commits the change under review. With a gate armed, it must have passed.
+func Commit(ctx context.Context, w *worktree.Workspace, message string) (*Committed, error) {
+	message, err := cleanMessage(message)
+	if err != nil {
+		return nil, err
+	}
+	s, err := w.Ledger.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := needResolved(ctx, w.Repo); err != nil {
+		return nil, err
+	}
+	c, err := take(ctx, w, s, s.Gate == nil && s.Scope.Kind == gate.ScopeStaged)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	if !s.Gated() {
+		return c.commit(ctx, w, message)
+	}
+	if !c.decision.Verdict.Passed() {
+		return nil, shut("Nothing was committed, because the gate is shut.", c.decision)
+	}
+	side := stagedAside(w, s, c.head)
+	if side == nil {
+		return c.commit(ctx, w, message)
+	}
+	// The gate has passed the working tree, which the index need not match.
+	index, err := take(ctx, w, side, true)
+	if err != nil {
+		return nil, err
+	}
+	defer index.close()
+	switch {
+	case index.tree == c.tree:
+		return c.commit(ctx, w, message)
+	case !index.decision.Verdict.Passed() || !byReviewerOf(s.Gate, side):
+		return nil, &gate.Refusal{Code: gate.UnreviewedChanges, Next: side.Scope.Review(),
+			Message: "Nothing was committed: the last review was of the index, which the gate's reviewer has not passed. Stage what the gate passed, or mend the index."}
+	}
+	return index.commit(ctx, w, message)
+}
+
+// stagedAside returns the latest review if that was a side review of the index on this commit.
+func stagedAside(w *worktree.Workspace, gated *gate.Session, head string) *gate.Session {
+	ids := w.Ledger.Sessions()
+	if len(ids) == 0 || ids[len(ids)-1] < gated.ID {
+		return nil
+	}
+	s, err := w.Ledger.Archived(ids[len(ids)-1])
+	if err != nil || s.Scope.Kind != gate.ScopeStaged || s.Base != head ||
+		slices.ContainsFunc(gated.Rounds, func(r gate.Round) bool { return r.Time.After(s.Began) }) {
+		return nil
+	}
+	return s
+}
+
+// byReviewerOf reports whether one of the gate's own reviewers gave the last complete round of s.
+func byReviewerOf(g *gate.Gate, s *gate.Session) bool {
+	round, _ := s.Reviewed()
+	return round != nil && slices.ContainsFunc(round.Reviewers, func(r gate.Reviewer) bool { return slices.Contains(g.Chain, r.Name) })
+}
+
+// cleanMessage spells out control characters, and drops any claim of a review that the caller wrote.
+func cleanMessage(message string) (string, error) {
+	lines := slices.DeleteFunc(text.Lines(text.Safe(message)), func(line string) bool {
+		key, _, found := strings.Cut(line, ":")
+		return found && strings.EqualFold(strings.TrimSpace(key), trailerKey)
+	})
+	if message = strings.TrimSpace(strings.Join(lines, "\n")); message == "" {
+		return "", gate.UsageError("the commit message is empty; give one with -m")
+	}
+	if kind := secretIn(message); kind != "" {
+		return "", gate.UsageError(fmt.Sprintf("the commit message holds a secret (%s); take it out", kind))
+	}
+	return message + "\n", nil
+}
+
+// secretIn returns the kind of the first evident secret in prose, or "".
+func secretIn(prose string) string {
+	for _, m := range secret.Find(text.Lines(prose)) {
+		if m.Certain {
+			return m.Kind
+		}
+	}
+	return ""
+}
+
+// trailer returns the line that vouches for the content, or "" if it has not passed.
+func (c *content) trailer() string {
+	round := c.passed()
+	if round == nil {
+		return ""
+	}
+	var names []string
+	for _, r := range round.Reviewers {
+		if r.Model != "" {
+			r.Name += " (" + r.Model + ")"
+		}
+		names = append(names, text.Clip(text.Line(r.Name), 120))
+	}
+	return fmt.Sprintf("%s: %s by %s, tree %s", trailerKey, c.decision.Verdict, strings.Join(names, " and "), c.tree)
+}
+
+// preview describes the commit that c would make.
+func (c *content) preview(ctx context.Context) *Committed {
+	return &Committed{Tree: c.tree, Staged: c.look.Scope.Kind == gate.ScopeStaged, Files: pathsOf(c.files),
+		LeftOut: append([]diff.Skipped{}, c.left...), Unreviewed: c.unreviewed(ctx), Decision: c.decision,
+		Findings: slices.DeleteFunc(finding.Sorted(c.session.Findings), func(f *finding.Finding) bool {
+			return f.State == finding.Closed || f.Section != finding.Issue
+		})}
+}
+
+func (c *content) commit(ctx context.Context, w *worktree.Workspace, message string) (*Committed, error) {
+	done := c.preview(ctx)
+	if len(c.files) == 0 && !merging(ctx, w.Repo) {
+		return done, nil
+	}
+	ctx = context.WithoutCancel(ctx) // git hears an interrupt itself, and tidies up after it
+	if err := c.write(ctx, w, message); err != nil {
+		return nil, err
+	}
+	var err error
+	if done.Commit, err = w.Repo.Commit(ctx, "HEAD"); err != nil {
+		return nil, err
+	}
+	if done.Tree, _, err = w.Repo.Parent(ctx, done.Commit); err != nil {
+		return nil, err
+	}
+	files, err := c.look.Store.Compare(ctx, c.head, done.Tree)
+	if err != nil {
+		return nil, err
+	}
+	if err := syncIndex(ctx, w.Repo, files); err != nil {
+		return nil, fmt.Errorf("commit %s was made, but the index still lacks it: %w\nNext: git reset", text.Short(done.Commit), err)
+	}
+	if done.Files = pathsOf(files); done.Tree != c.tree {
+		edits, err := c.look.Store.Compare(ctx, c.tree, done.Tree)
+		done.Rewritten, done.Unreviewed = true, slices.Compact(slices.Sorted(slices.Values(append(done.Unreviewed, pathsOf(edits)...))))
+		done.Verdict, done.Next = gate.Unresolved, gate.Scope{Kind: gate.ScopeCommit, Rev: "HEAD"}.Review()
+		if c.session.Gated() {
+			done.Next = gate.Scope{}.Review()
+		}
+		done.Reasons = append(done.Reasons, gate.Reason{Code: gate.UnreviewedChanges, Message: "A git hook changed the content of the commit."})
+		return done, err
+	}
+	object, err := w.Repo.Output(ctx, "cat-file", "commit", done.Commit)
+	if strings.Contains(object, c.trailer()) { // a hook may have rewritten the message
+		done.Trailer = c.trailer()
+	}
+	if !c.session.Gated() && (done.Verdict.Passed() || done.Has(gate.UnreviewedChanges) || done.Has(gate.ReviewFailed)) {
+		done.Next = "gainsay pr" // which reviews what has not been
+	}
+	return done, err
+}

@@ -1,0 +1,214 @@
+// Package ship takes reviewed work to a commit and a pull request. It alone
+// writes to the repository, and it does so through the user's own git, so that
+// their hooks, signing and credentials apply.
+package ship
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/code/change"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
+	"gainsay/internal/code/pattern"
+	"gainsay/internal/code/secret"
+	"gainsay/internal/gate"
+	"gainsay/internal/text"
+	"gainsay/internal/worktree"
+)
+
+// content is what a commit would hold now, and what one session says of it.
+// Both come from one snapshot, so no edit can fall between them.
+type content struct {
+	look     *worktree.Look
+	session  *gate.Session
+	decision gate.Decision
+	// base is the session's.
+	base string
+
+	head, tree string
+	// files are those that differ between head and tree.
+	files []*diff.File
+	// left are the changes that stay out of tree.
+	left []diff.Skipped
+}
+
+// take looks at the index if staged, and else at the working tree. The caller closes the result.
+// Unless it is a gate, a session has no say if it is about another branch, or ended on other content.
+func take(ctx context.Context, w *worktree.Workspace, s *gate.Session, staged bool) (*content, error) {
+	if s.Gate != nil || s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD") {
+		c, err := look(ctx, w, s, staged)
+		if s.Gated() || err == nil && (s.End == nil || c.decision.Verdict.Passed()) {
+			return c, err
+		} else if err == nil {
+			c.close()
+		}
+	}
+	return look(ctx, w, &gate.Session{}, staged)
+}
+
+func look(ctx context.Context, w *worktree.Workspace, s *gate.Session, staged bool) (_ *content, err error) {
+	policy, err := w.Policy(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	c := &content{session: s}
+	if c.look, err = w.Look(ctx, s, policy); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			c.close()
+		}
+	}()
+	if c.look.Scope = (gate.Scope{Kind: gate.ScopeWorktree}); staged {
+		c.look.Scope.Kind = gate.ScopeStaged
+	}
+	snap, err := c.look.Snap()
+	if err != nil {
+		return nil, err
+	}
+	if c.base, err = c.look.Base(); err != nil {
+		return nil, err
+	}
+	if c.decision, err = c.look.Decide(s, s.Gated() && w.Ledger.Running()); err != nil {
+		return nil, err
+	}
+	c.head, c.tree, c.left = snap.Head, snap.Tree, slices.Clone(snap.Omitted)
+	if !staged {
+		if err := c.leaveOut(ctx, snap); err != nil {
+			return nil, err
+		}
+	}
+	c.files, err = c.look.Store.Compare(ctx, c.head, c.tree)
+	return c, err
+}
+
+func (c *content) close() { _ = c.look.Close() } // only a temporary folder can be left behind
+
+// passed returns the round whose pass covers the content, or nil.
+func (c *content) passed() *gate.Round {
+	if round, _ := c.session.Reviewed(); round != nil && len(round.Reviewers) > 0 && c.decision.Verdict.Passed() {
+		return round
+	}
+	return nil
+}
+
+// leaveOut takes out of the tree what neither the user nor a review has let in:
+// new files that were skipped, unless they are a product of the change, and edits to secret files.
+func (c *content) leaveOut(ctx context.Context, snap git.Snapshot) error {
+	store := c.look.Store
+	index, err := store.Staged(ctx)
+	if err != nil {
+		return err
+	}
+	unstaged, err := change.Load(ctx, store, index.Tree, git.Snapshot{Tree: snap.Tree}, change.Options{Filter: c.look.Filter, NoHunks: true})
+	if err != nil || len(unstaged.Skipped) == 0 {
+		return err
+	}
+	files, err := store.Compare(ctx, index.Tree, snap.Tree)
+	if err != nil {
+		return err
+	}
+	listing, err := store.Output(ctx, "ls-tree", "-z", "--name-only", c.head)
+	if err != nil {
+		return err
+	}
+	reviewable, err := c.look.Change()
+	if err != nil {
+		return err
+	}
+	tops := strings.Split(listing, "\x00")
+	reasons := map[string]string{}
+	for _, s := range unstaged.Skipped {
+		reasons[s.File] = s.Reason
+	}
+	var undo []diff.Blob
+	for _, f := range files {
+		if reason := c.whyLeft(f, reasons, tops); reason != "" && unstaged.File(f.Path) == nil && reviewable.File(f.Path) == nil {
+			back := diff.Blob{Path: f.Path}
+			if f.Status == diff.Modified {
+				back.ID, back.Mode = f.OldID, f.OldMode
+			}
+			undo, c.left = append(undo, back), append(c.left, diff.Skipped{File: f.Path, Reason: reason})
+		}
+	}
+	c.tree, err = store.Edit(ctx, snap.Tree, undo)
+	return err
+}
+
+// whyLeft returns why a skipped, unstaged change stays out, or "". tops are the top-level names of HEAD.
+func (c *content) whyLeft(f *diff.File, reasons map[string]string, tops []string) string {
+	top, _, nested := strings.Cut(f.Path, "/")
+	reason, listed := reasons[f.Path]
+	if !listed {
+		reason, _, _ = strings.Cut(reasons[top+"/"], " (") // a crowd is listed as its folder, with a count
+	}
+	switch match, verdict := c.look.Filter.Exclude.Match(f.Path); {
+	case f.Status == diff.Deleted:
+	case secret.IsFile(f.Path) && (f.Status != diff.Modified || c.passed() == nil):
+		return "secret file"
+	case f.Status != diff.Added:
+	case verdict == pattern.Excluded:
+		return "excluded by " + match
+	case !change.MachineMade(diff.Skipped{Reason: reason}) && (!nested || !slices.Contains(tops, top)):
+		return reason
+	}
+	return ""
+}
+
+// unreviewed lists the files of the commit that differ from what the last complete round saw.
+func (c *content) unreviewed(ctx context.Context) []string {
+	paths := []string{}
+	if !c.decision.Has(gate.UnreviewedChanges) && !c.decision.Has(gate.ReviewFailed) {
+		return paths
+	}
+	files := c.files
+	if round, _ := c.session.Reviewed(); round != nil {
+		if since, err := c.look.Store.Compare(ctx, round.Tree, c.tree); err == nil { // its snapshot may be gone
+			edited := map[string]bool{}
+			for _, f := range since {
+				edited[f.Path] = true
+			}
+			files = slices.DeleteFunc(slices.Clone(files), func(f *diff.File) bool { return !edited[f.Path] })
+		}
+	}
+	return append(paths, pathsOf(files)...)
+}
+
+func pathsOf(files []*diff.File) []string {
+	paths := []string{}
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	return paths
+}
+
+// ShutError is a refusal that comes with the gate's reasons.
+type ShutError struct {
+	*gate.Refusal
+	Decision gate.Decision
+}
+
+func (e *ShutError) Unwrap() error { return e.Refusal }
+
+func shut(what string, d gate.Decision) error {
+	var b strings.Builder
+	for _, r := range d.Reasons {
+		b.WriteString("\n- " + r.Message)
+	}
+	return &ShutError{&gate.Refusal{Code: d.Reasons[0].Code, Message: what + b.String(), Next: d.Next}, d}
+}
+
+// needResolved refuses an index with conflicts, as git does.
+func needResolved(ctx context.Context, repo *git.Repo) error {
+	out, err := repo.Output(ctx, "ls-files", "--unmerged", "-z")
+	if err != nil || out == "" {
+		return err
+	}
+	first, _, _ := strings.Cut(out, "\x00")
+	_, path, _ := strings.Cut(first, "\t")
+	return &gate.Refusal{Message: fmt.Sprintf("%s has an unresolved conflict. Resolve it, and tell git.", text.Path(path)), Next: "git add -- " + text.ShellWord(":/"+path)}
+}

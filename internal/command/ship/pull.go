@@ -1,0 +1,290 @@
+package ship
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/gate"
+	"gainsay/internal/github"
+	"gainsay/internal/text"
+	"gainsay/internal/worktree"
+)
+
+// PullOptions are the flags of `pr`.
+type PullOptions struct {
+	Base, Title string
+	// Message is that of the commit, if one has to be made.
+	Message string
+	// Branch names a new branch to push, in place of the one that is checked out.
+	Branch        string
+	With          []string
+	Draft, DryRun bool
+	// Version is gainsay's, for the body.
+	Version string
+}
+
+// Command returns the command line that has these options. Of the message it has the subject, to stay on one line.
+func (o PullOptions) Command() string {
+	words := []string{"gainsay pr"}
+	for _, flag := range [][2]string{{"--branch", o.Branch}, {"--base", o.Base}, {"--with", strings.Join(o.With, ",")}, {"--title", o.Title}, {"-m", subject(o.Message)}} {
+		if flag[1] != "" {
+			words = append(words, flag[0], text.ShellWord(flag[1]))
+		}
+	}
+	if o.Draft {
+		words = append(words, "--draft")
+	}
+	if o.DryRun {
+		words = append(words, "--dry-run")
+	}
+	return strings.Join(words, " ")
+}
+
+// Outcome is what became of a pull request.
+type Outcome string
+
+// The outcomes.
+const (
+	Created Outcome = "created"
+	Updated Outcome = "updated"
+	Planned Outcome = "dry_run"
+	Nothing Outcome = "nothing_to_ship"
+)
+
+// Shipped is a pull request as it was opened, or in a dry run as it would be.
+type Shipped struct {
+	Outcome Outcome `json:"outcome"`
+	// URL is empty if no pull request exists.
+	URL    string `json:"url"`
+	Remote string `json:"remote"`
+	Branch string `json:"branch"`
+	Base   string `json:"base"`
+	Draft  bool   `json:"draft"`
+	Title  string `json:"title"`
+	// Body is gainsay's part. It is empty if the branch has yet to be reviewed.
+	Body string `json:"body"`
+	// Commits are those of the branch.
+	Commits []Revision `json:"commits"`
+	// Commit is about the changes that were not yet committed.
+	Commit *Committed `json:"commit"`
+	gate.Decision
+}
+
+// PullRequest is one run of `pr`. Plan and Review change nothing but the
+// ledger. Each step of Ship is skipped once it is done, so a failed run can be repeated.
+type PullRequest struct {
+	w     *worktree.Workspace
+	opts  PullOptions
+	hub   *github.Repo
+	route *route
+	title string
+	// commits are those that the branch has beyond its base.
+	commits []Revision
+	// scanned holds the commits that are known to have no secret.
+	scanned map[string]bool
+
+	current *gate.Session
+	// own is the content as the current session sees it. whole is the content
+	// as a review of the whole branch does, or nil until there is one.
+	own, whole *content
+}
+
+// Plan checks all that can be checked without a model. The caller closes the result.
+func Plan(ctx context.Context, w *worktree.Workspace, opts PullOptions) (_ *PullRequest, err error) {
+	p := &PullRequest{w: w, opts: opts, scanned: map[string]bool{}}
+	if p.current, err = w.Ledger.Load(ctx); err != nil {
+		return nil, err
+	}
+	if err := needResolved(ctx, w.Repo); err != nil {
+		return nil, err
+	}
+	if err := needSettled(w.Repo); err != nil {
+		return nil, err
+	}
+	if p.hub, err = github.Open(ctx, w.Repo.Root); err != nil {
+		return nil, err
+	}
+	if p.route, err = findRoute(ctx, w, p.hub, opts); err != nil {
+		return nil, err
+	}
+	if p.commits, err = revisions(ctx, w.Repo, []string{p.route.mergeBase}); err != nil {
+		return nil, err
+	}
+	if p.own, err = take(ctx, w, p.current, false); err != nil {
+		return nil, err
+	}
+	if err := p.check(ctx); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Close removes the snapshots.
+func (p *PullRequest) Close() {
+	if p.own.close(); p.whole != nil {
+		p.whole.close()
+	}
+}
+
+// Empty reports whether the branch has nothing that its base lacks.
+func (p *PullRequest) Empty() bool { return len(p.commits) == 0 && len(p.own.files) == 0 }
+
+func (p *PullRequest) check(ctx context.Context) error {
+	first := p.opts.Message
+	if len(p.commits) > 0 {
+		first = p.commits[0].Subject
+	}
+	p.title = text.Clip(cmp.Or(subject(p.opts.Title), subject(first), p.route.branch), 250)
+	switch {
+	case p.current.Gated() && !p.own.decision.Verdict.Passed():
+		return shut("Nothing was pushed, because the gate is shut.", p.own.decision)
+	case p.Empty():
+		return nil
+	case !p.route.pushable():
+		return p.route.offerBranch(ctx, p.w, p.opts, subject(cmp.Or(p.opts.Title, first)))
+	}
+	if _, err := p.message(p.own); err != nil && !p.opts.DryRun {
+		return err
+	}
+	if err := p.needNothingHeldBack(ctx); err != nil {
+		return err
+	}
+	if err := p.needNoSecrets(ctx, p.own); err != nil {
+		return err
+	}
+	return p.findReview(ctx)
+}
+
+// needNothingHeldBack refuses to publish what the user kept out of a review of the index.
+// Once that index is committed, -m says that the rest is to follow.
+func (p *PullRequest) needNothingHeldBack(ctx context.Context) error {
+	s := p.current
+	if s.Gated() {
+		s = stagedAside(p.w, s, p.own.head)
+	}
+	if len(p.own.files) == 0 || s == nil || s.Scope.Kind != gate.ScopeStaged || s.Base != p.own.head && p.opts.Message != "" {
+		return nil
+	}
+	index, err := p.own.look.Store.Staged(ctx)
+	if err != nil {
+		return err
+	}
+	held, err := p.own.look.Store.Compare(ctx, index.Tree, p.own.tree)
+	if err != nil || len(held) == 0 {
+		return err
+	}
+	return &gate.Refusal{Code: gate.UnreviewedChanges, Next: "git status", Message: fmt.Sprintf(
+		"Nothing was pushed: the last review was of the index, and this would also publish %s, such as %s. Stage what belongs, and stash the rest.",
+		text.Count(len(held), "unstaged file"), text.Path(held[0].Path))}
+}
+
+// message returns that of the commit that c needs, or "" if it needs none.
+func (p *PullRequest) message(c *content) (string, error) {
+	if len(c.files) == 0 {
+		return "", nil
+	}
+	if p.opts.Message+p.opts.Title != "" {
+		return cleanMessage(cmp.Or(p.opts.Message, p.opts.Title))
+	}
+	opts := p.opts
+	opts.Message = "what changed"
+	return "", gate.UsageError(fmt.Sprintf("%s, such as %s, must be committed first; give a message with -m, or stash what does not belong\nNext: %s",
+		text.Count(len(c.files), "changed file"), text.Path(c.files[0].Path), opts.Command()))
+}
+
+// Describe returns the pull request as it would be now.
+func (p *PullRequest) Describe(ctx context.Context) *Shipped {
+	c := cmp.Or(p.whole, p.own)
+	s := &Shipped{Outcome: Planned, Remote: p.route.remote, Branch: p.route.branch, Base: p.route.base, Draft: p.opts.Draft,
+		Title: p.title, Commits: p.commits, Commit: c.preview(ctx), Decision: c.decision}
+	if pull := p.route.existing; pull != nil {
+		s.URL, s.Draft = pull.URL, pull.Draft
+		if p.opts.Title == "" {
+			s.Title = cmp.Or(pull.Title, p.title)
+		}
+	}
+	opts := p.opts
+	opts.DryRun = false
+	switch s.Next = opts.Command(); {
+	case p.Empty():
+		s.Outcome, s.Next = Nothing, ""
+	case p.whole == nil:
+		s.Verdict, s.Reasons = gate.Unresolved, []gate.Reason{{Code: gate.UnreviewedChanges, Message: "The branch has yet to be reviewed as a whole."}}
+	default:
+		s.Body = p.body(github.MaxBody / 2)
+	}
+	return s
+}
+
+// Ship commits, pushes, and opens or updates the pull request. It follows
+// Review, and a person's word if Objection has one.
+func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
+	c, r, again := p.whole, p.route, p.opts.Command()
+	message, err := p.message(c)
+	if err != nil {
+		return nil, err
+	}
+	if c.tree != p.own.tree { // a check has edited it
+		if err := p.needNoSecrets(ctx, c); err != nil {
+			return nil, err
+		}
+	}
+	s := p.Describe(ctx)
+	if r.branch != r.current {
+		if err := runGit(ctx, p.w, userGit(p.w, "checkout", "--quiet", "--no-track", "-b", r.branch)); err != nil {
+			return nil, fmt.Errorf("make the branch %q: %w", r.branch, err)
+		}
+	}
+	if message != "" {
+		if s.Commit, err = c.commit(ctx, p.w, message); err != nil {
+			return nil, err
+		}
+	}
+	tree, err := p.w.Repo.Output(ctx, "rev-parse", "--verify", "refs/heads/"+r.branch+"^{tree}")
+	if err != nil {
+		return nil, err
+	}
+	if tree != c.tree {
+		return nil, &gate.Refusal{Code: gate.UnreviewedChanges, Next: again,
+			Message: "Nothing was pushed: a git hook or another commit has changed the branch since its review."}
+	}
+	if err := p.needNoSecrets(ctx, c); err != nil {
+		return nil, err
+	}
+	if s.Commits, err = revisions(ctx, p.w.Repo, []string{r.mergeBase}); err != nil {
+		return nil, err
+	}
+	if err := r.push(ctx, p.w, again); err != nil {
+		return nil, err
+	}
+	if err := p.publish(ctx, s); err != nil {
+		return nil, fmt.Errorf("the branch is pushed, but the pull request is not written: %w\nNext: %s", err, again)
+	}
+	s.Next = ""
+	if p.current.Gated() {
+		s.Next = "gainsay finalize"
+	}
+	return s, nil
+}
+
+func (p *PullRequest) publish(ctx context.Context, s *Shipped) error {
+	r := p.route
+	pull, err := p.hub.FindPull(ctx, r.owner, r.branch, r.base) // people may have written in it during the review
+	if err != nil {
+		return err
+	}
+	if pull == nil {
+		head := strings.Join(slices.DeleteFunc([]string{r.owner, r.branch}, func(s string) bool { return s == "" }), ":")
+		s.Outcome = Created
+		s.URL, err = p.hub.CreatePull(ctx, head, github.Pull{Base: r.base, Title: p.title, Body: splice("", p.body), Draft: p.opts.Draft})
+		return err
+	}
+	if s.Outcome, s.URL = Updated, pull.URL; p.opts.Draft && !pull.Draft {
+		p.w.Notify("The pull request is open for review already, and stays so.")
+	}
+	return p.hub.EditPull(ctx, pull.Number, subject(p.opts.Title), splice(pull.Body, p.body))
+}

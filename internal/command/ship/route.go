@@ -1,0 +1,181 @@
+package ship
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gainsay/internal/code/git"
+	"gainsay/internal/gate"
+	"gainsay/internal/github"
+	"gainsay/internal/text"
+	"gainsay/internal/worktree"
+)
+
+// route is where a pull request comes from and goes to.
+type route struct {
+	// current is the branch that is checked out, and branch the one to push. They differ if it is to be made.
+	current, branch string
+	remote          string
+	// owner is that of the remote, if it is a fork.
+	owner string
+	// base is the branch to merge into, and baseRef its name in this clone.
+	base, baseRef, mergeBase string
+	// published are the tips of the remote's branches.
+	published []string
+	// protected are the default branches, which are never pushed.
+	protected []string
+	// existing is nil if no pull request is open.
+	existing *github.Pull
+}
+
+func gitConfig(ctx context.Context, w *worktree.Workspace, key string) string {
+	value, _ := w.Repo.Output(ctx, "config", "--get", key) // empty if it is not set
+	return value
+}
+
+// findRoute asks git and GitHub, and changes nothing.
+func findRoute(ctx context.Context, w *worktree.Workspace, hub *github.Repo, opts PullOptions) (*route, error) {
+	ref, _ := w.Repo.Output(ctx, "symbolic-ref", "--quiet", "HEAD") // empty when detached
+	r := &route{current: strings.TrimPrefix(ref, "refs/heads/"), protected: []string{hub.DefaultBranch}}
+	if r.branch = cmp.Or(opts.Branch, r.current); r.branch != r.current {
+		if _, err := w.Repo.Output(ctx, "check-ref-format", "refs/heads/"+r.branch); err != nil || r.branch[0] == '-' || r.branch == "HEAD" {
+			return nil, gate.UsageError(fmt.Sprintf("--branch %q is no valid name for a branch", r.branch))
+		}
+		if _, err := w.Repo.Commit(ctx, "refs/heads/"+r.branch); err == nil {
+			return nil, gate.UsageError(fmt.Sprintf("the branch %q exists already; give --branch a new name, or switch to it", r.branch))
+		}
+	}
+	list, err := w.Repo.Output(ctx, "remote")
+	if err != nil {
+		return nil, err
+	}
+	remotes := text.Lines(list)
+	choices := append([]string{gitConfig(ctx, w, "branch."+r.branch+".pushRemote"), gitConfig(ctx, w, "remote.pushDefault"), "origin",
+		gitConfig(ctx, w, "branch."+r.branch+".remote")}, remotes...)
+	i := slices.IndexFunc(choices, func(name string) bool { return slices.Contains(remotes, name) })
+	if i < 0 {
+		return nil, gate.UsageError("this repository has no remote to push to\nNext: git remote add origin URL")
+	}
+	r.remote = choices[i]
+	baseRemote := r.remote
+	if owner, name := github.ParseRemote(gitConfig(ctx, w, "remote."+r.remote+".url")); owner != "" && !hub.Is(owner, name) {
+		for _, other := range remotes {
+			if hub.Is(github.ParseRemote(gitConfig(ctx, w, "remote."+other+".url"))) {
+				r.owner, baseRemote = owner, other
+			}
+		}
+	}
+	r.base = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(opts.Base, "refs/heads/"), "refs/remotes/"), baseRemote+"/")
+	if r.branch != "" && r.branch != hub.DefaultBranch {
+		if r.existing, err = hub.FindPull(ctx, r.owner, r.branch, r.base); err != nil {
+			return nil, err
+		}
+	}
+	if r.existing != nil {
+		r.base = cmp.Or(r.base, r.existing.Base)
+	}
+	r.base = cmp.Or(r.base, hub.DefaultBranch)
+	r.baseRef = baseRemote + "/" + r.base
+	if _, err := w.Repo.Commit(ctx, "refs/remotes/"+r.baseRef); err != nil {
+		return nil, gate.UsageError(fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it\nNext: git fetch %s", r.baseRef, text.ShellWord(baseRemote)))
+	}
+	if r.mergeBase, err = w.Repo.MergeBase(ctx, "refs/remotes/"+r.baseRef); err != nil {
+		return nil, err
+	}
+	return r, r.askRemote(ctx, w)
+}
+
+// askRemote finds out what the remote holds now. What it held at the last fetch may have been purged since.
+func (r *route) askRemote(ctx context.Context, w *worktree.Workspace) error {
+	target := r.remote
+	fetchURL, _ := w.Repo.Output(ctx, "remote", "get-url", "--", r.remote)
+	if pushURL, err := w.Repo.Output(ctx, "remote", "get-url", "--push", "--", r.remote); err == nil && pushURL != fetchURL {
+		target = pushURL
+	}
+	var out strings.Builder
+	cmd := userGit(w, "ls-remote", "--symref", "--", target, "HEAD", "refs/heads/*")
+	cmd.Stdout = &out
+	if err := runGit(ctx, w, cmd); err != nil {
+		return fmt.Errorf("the remote %q cannot be reached, and nothing was changed: %w", r.remote, err)
+	}
+	for _, line := range text.Lines(out.String()) {
+		value, name, _ := strings.Cut(line, "\t")
+		if branch, ok := strings.CutPrefix(value, "ref: refs/heads/"); ok && name == "HEAD" {
+			r.protected = append(r.protected, branch)
+		} else if !strings.HasPrefix(value, "ref: ") {
+			r.published = append(r.published, value)
+		}
+	}
+	return nil
+}
+
+// pushable reports whether the branch is one that a pull request may come from.
+func (r *route) pushable() bool {
+	return r.branch != "" && !slices.Contains(r.protected, r.branch) && (r.branch != r.base || r.owner != "")
+}
+
+// push never forces: the refspec has no plus, and names both ends so that no setting maps it elsewhere.
+func (r *route) push(ctx context.Context, w *worktree.Workspace, again string) error {
+	args := []string{"push", "--porcelain", "--no-follow-tags"}
+	if gitConfig(ctx, w, "branch."+r.branch+".merge") == "" {
+		args = append(args, "--set-upstream")
+	}
+	var out strings.Builder
+	cmd := userGit(w, append(args, "--", r.remote, "refs/heads/"+r.branch+":refs/heads/"+r.branch)...)
+	cmd.Stdout = &out
+	err := runGit(ctx, w, cmd)
+	switch {
+	case err == nil:
+		return nil
+	case strings.Contains(out.String(), "\t[rejected]"):
+		return &gate.Refusal{Code: "diverged", Next: "git pull --rebase " + text.ShellWord(r.remote) + " " + text.ShellWord(r.branch),
+			Message: fmt.Sprintf("%s/%s has commits that this branch lacks, and gainsay never force-pushes. Take them in, and run this again.", r.remote, r.branch)}
+	}
+	return fmt.Errorf("the push failed, and the work is committed: %w\n%s\nNext: %s", err, strings.TrimSpace(out.String()), again)
+}
+
+// BranchError is a refusal to push the branch that is checked out.
+type BranchError struct {
+	*gate.Refusal
+	// Offer is a name for a new branch.
+	Offer string
+}
+
+func (e *BranchError) Unwrap() error { return e.Refusal }
+
+// offerBranch refuses, and names a new branch after the title.
+func (r *route) offerBranch(ctx context.Context, w *worktree.Workspace, opts PullOptions, title string) error {
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	stem := cmp.Or(strings.TrimSuffix(text.Clip(strings.Join(words[:min(len(words), 5)], "-"), 50), "…"), "change")
+	taken := func(name string) bool {
+		out, _ := w.Repo.Output(ctx, "for-each-ref", "--count=1", "refs/heads/"+name, "refs/remotes/"+r.remote+"/"+name)
+		return out != ""
+	}
+	opts.Branch = stem
+	for n := 2; taken(opts.Branch); n++ {
+		opts.Branch = fmt.Sprintf("%s-%d", stem, n)
+	}
+	why := fmt.Sprintf("gainsay never pushes %s, which pull requests are merged into.", text.Line(r.branch))
+	if r.branch == "" {
+		why = "No branch is checked out."
+	}
+	return &BranchError{&gate.Refusal{Code: "default_branch", Message: why + " It can make a new branch for this work.", Next: opts.Command()}, opts.Branch}
+}
+
+// needSettled refuses in the middle of a git operation. Half of a rebase is nothing to
+// publish, and a new branch would make git forget a merge.
+func needSettled(repo *git.Repo) error {
+	for _, op := range [][2]string{{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick or revert"}} {
+		if _, err := os.Stat(filepath.Join(repo.GitDir, op[0])); err == nil {
+			return &gate.Refusal{Next: "git status", Message: "Nothing was pushed, because a git " + op[1] + " is in progress. Finish or abort it, and run this again."}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"gainsay/internal/caller"
+	"gainsay/internal/code/git"
+	"gainsay/internal/config"
+	"gainsay/internal/model/panel"
+)
+
+// gateRules is all that an agent with no memory of the session needs, besides the status.
+const gateRules = "Your work is not done until gainsay passes it. When it is ready, run `gainsay review`, " +
+	"deal with each blocker as `gainsay fix` says, review again, and end with `gainsay finalize`."
+
+// sessionStart tells a session that starts, resumes or was compacted where it stands with the gate.
+func sessionStart(ctx context.Context, in input, program Program) reply {
+	markShell()
+	g, err := findGate(ctx, in.Cwd)
+	switch {
+	case err != nil:
+		return reply{SystemMessage: "gainsay: the gate could not be checked: " + panel.Explain(err)}
+	case g == nil && autoStarts(in):
+		return autoStart(ctx, in, in.Cwd, program)
+	case g == nil || in.SessionID == "":
+		return reply{}
+	}
+	f := familyOf(g)
+	var held bool
+	if owner := g.standing.Owner; owner.ID == "" {
+		// An agent that armed the gate without giving its id is in mid-turn. Its stop hook will claim it.
+		f.see(in, false)
+		held = owner.Vendor == "" && g.owns(ctx, in) || owner.Vendor == in.vendor() && in.Source != "startup"
+	} else {
+		f.greet(ctx, in)
+		held = f.holds(in.SessionID)
+	}
+	f.save()
+
+	head := "A gainsay gate holds this session. "
+	switch seen, live := f.whereabouts(); {
+	case held:
+	case slices.Contains(f.Forks, in.SessionID):
+		head = "A gainsay gate is armed here. It holds this fork if it held the original, and in that case: "
+	case seen && !live && autoStarts(in):
+		return autoStart(ctx, in, g.place.Root, program)
+	default:
+		return stranger(in)
+	}
+	status, _ := program.Run(ctx, g.place.Root, caller.Caller{Owner: in.owner()}, "status") // a failure explains itself
+	return reply{Specific: specific{Event: "SessionStart", Context: head + gateRules + "\n\n" + brief(status)}}
+}
+
+func stranger(in input) reply {
+	how := "run `gainsay resume`; to end it, a person runs `gainsay abandon` in a terminal"
+	if in.vendor() == caller.Anthropic {
+		how = "type /gainsay:resume; to end it, type /gainsay:abandon"
+	}
+	message := "gainsay: a gate is armed here for another agent session, and does not hold this one. To take it over, " + how + "."
+	return reply{SystemMessage: message, Specific: specific{Event: "SessionStart", Context: message + " Do neither unless the user asks."}}
+}
+
+// autoStarts reports whether this start of a session should arm the gate. A
+// compaction must not bring back a gate that was passed or abandoned.
+func autoStarts(in input) bool {
+	places := git.Enclosing(in.Cwd)
+	if in.Source == "compact" || len(places) == 0 || in.vendor() == caller.Anthropic && caller.Nested(os.Getenv) {
+		return false
+	}
+	loaded, err := config.Load(places[0].Root, config.Dir(places[0].Root))
+	return err != nil && mentionsAutoStart(places[0].Root) || err == nil && loaded.AutoStart
+}
+
+// mentionsAutoStart tells whether a config that cannot be loaded may have meant to arm the gate.
+func mentionsAutoStart(root string) bool {
+	repo, _ := config.Dir(root)(".gainsay.json")
+	user, _ := os.ReadFile(config.UserFile())
+	return bytes.Contains(append(repo, user...), []byte("autoStart"))
+}
+
+func autoStart(ctx context.Context, in input, dir string, program Program) reply {
+	out, ok := program.Run(ctx, dir, caller.Caller{Owner: in.owner()}, "start")
+	if !ok {
+		return reply{SystemMessage: "gainsay: autoStart could not arm the gate, so it is OFF.\n" + brief(out)}
+	}
+	asOwner(ctx, in) // to note the visit
+	// The policy and any warnings are the person's to see: they did not ask for this start.
+	return reply{SystemMessage: "gainsay: autoStart has armed the gate.\n" + brief(out),
+		Specific: specific{Event: "SessionStart", Context: "A gainsay gate holds this session. " + gateRules + "\n\n" + brief(out)}}
+}
+
+// sessionEnd notes which session a host's process is leaving, for the one that may follow it.
+func sessionEnd(ctx context.Context, in input) {
+	if g, _ := findGate(ctx, in.Cwd); g != nil { // no one reads a reply to this event
+		g.member(in, true)
+	}
+}
+
+// markShell marks the commands of Claude Code's model, so that a Claude Code started by one is known for what it is.
+func markShell() {
+	file, err := os.OpenFile(os.Getenv("CLAUDE_ENV_FILE"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err == nil { // the other hosts name no file
+		defer file.Close()
+		fmt.Fprintf(file, "export %s=1\n", caller.ShellEnv)
+	}
+}

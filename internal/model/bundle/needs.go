@@ -1,0 +1,106 @@
+package bundle
+
+import (
+	"context"
+	"math"
+	"path"
+	"strconv"
+	"strings"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/related"
+	"gainsay/internal/model/prompt"
+	"gainsay/internal/text"
+)
+
+const (
+	// maxNeeds and maxServedBytes bound what one request for more code gets.
+	maxNeeds       = 12
+	maxServedBytes = 48_000
+	maxSymbolBytes = 8000
+)
+
+// need is one entry of a reviewer's "needs".
+type need struct {
+	name string
+	span diff.Span
+}
+
+func parseNeed(s string) need {
+	n := need{strings.TrimSpace(s), diff.Span{End: math.MaxInt}}
+	if i := strings.LastIndexByte(n.name, ':'); i > 0 {
+		from, to, ranged := strings.Cut(n.name[i+1:], "-")
+		first, err1 := strconv.Atoi(from)
+		last, err2 := strconv.Atoi(to)
+		switch {
+		case err1 == nil && err2 == nil:
+			n = need{n.name[:i], diff.Span{Start: max(min(first, last), 1) - 1, End: max(first, last)}}
+		case err1 == nil && !ranged && first < math.MaxInt32:
+			n = need{n.name[:i], diff.Span{Start: first - 21, End: first + 20}}
+		}
+	}
+	n.name = path.Clean(n.name)
+	return n
+}
+
+// Serve adds the code that a reviewer asked for to the part, under the same
+// rules as the rest of it. It says so where it has none to give.
+func (p *Part) Serve(ctx context.Context, asked []string) error {
+	if p.source == nil {
+		return nil
+	}
+	var w prompt.Writer
+	const noteBytes = 160
+	room := min(maxServedBytes, p.room-p.w.Len()-noteBytes)
+	if len(asked) > maxNeeds && room >= noteBytes {
+		w.Say("Only the first %d requests are answered.", maxNeeds)
+	}
+	asked = asked[:min(len(asked), maxNeeds)]
+	needs, names := make([]need, len(asked)), make([]string, len(asked))
+	for i, s := range asked {
+		needs[i] = parseNeed(s)
+		names[i] = needs[i].name
+	}
+	if err := p.source.Fetch(ctx, names); err != nil {
+		return err
+	}
+	for i, n := range needs {
+		excerpts := []related.Excerpt{{Path: n.name, Spans: []diff.Span{n.span}}}
+		if p.source.File(n.name) == nil {
+			var err error
+			if excerpts, err = p.source.symbol(ctx, n.name); err != nil {
+				return err
+			}
+		}
+		note := "is shown above, or has no such lines"
+		if len(excerpts) == 0 {
+			note = "does not exist, or may not be sent"
+		}
+		limit := w.Len() + (room-w.Len())/min(len(needs)-i, 3) - noteBytes
+		for _, e := range excerpts {
+			wrote, whole := p.excerpt(&w, e, false, limit)
+			if !whole {
+				note = "is too long to send whole; a range or a symbol takes less"
+				break
+			} else if wrote {
+				note = ""
+			}
+		}
+		if note != "" && w.Len()+noteBytes <= room {
+			w.Say("The request %s %s.", text.Clip(strconv.Quote(asked[i]), 80), note)
+		}
+	}
+	p.section("The code that you asked for", &w)
+	return nil
+}
+
+func (s *Source) symbol(ctx context.Context, name string) ([]related.Excerpt, error) {
+	if name = strings.TrimSuffix(name, "()"); strings.ContainsAny(name, "/\\\n") {
+		return nil, nil
+	}
+	excerpts, err := s.finder.Symbol(ctx, name, maxSymbolBytes)
+	if err != nil {
+		return nil, err
+	}
+	return excerpts, s.loadExcerpts(ctx, excerpts)
+}

@@ -1,0 +1,116 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gainsay/internal/code/change"
+	"gainsay/internal/code/secret"
+	"gainsay/internal/gate"
+	"gainsay/internal/model/backend"
+	"gainsay/internal/model/prompt"
+	"gainsay/internal/proc"
+	"gainsay/internal/text"
+)
+
+// checkOutputBytes is how much of the end of a check's output is kept.
+const checkOutputBytes = 3000
+
+// Check returns the results of the configured checks on a change, and runs them
+// unless they have run on this tree. With again, a failure is not taken as
+// final. If a check edits files, the change that it leaves is the one returned.
+func (st *Sitting) Check(ctx context.Context, ch *change.Change, again bool) (*change.Change, []gate.CheckResult, error) {
+	commands := st.Policy.Checks
+	known := st.checks.Tree == ch.Tree.ID && slices.EqualFunc(st.checks.Results, commands, func(r gate.CheckResult, command string) bool {
+		return r.Command == secret.Mask(command) && (r.Failure == "" || !again)
+	})
+	switch {
+	case len(commands) == 0:
+		return ch, nil, nil
+	case known:
+		if slices.ContainsFunc(st.checks.Results, func(r gate.CheckResult) bool { return r.Failure != "" }) {
+			st.Notify("A check has already failed on this content, and is not run again. If the cause lay elsewhere: gainsay review --full")
+		}
+		return ch, st.checks.Results, nil
+	case st.Dry:
+		return ch, nil, nil
+	case !st.Scope.Live():
+		st.Notify("The checks were not run: they see the working tree, and this review does not.")
+		return ch, nil, nil
+	}
+	// A formatter's edits are new content, which the other checks have yet to see.
+	for range 2 {
+		results, err := st.runChecks(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		after, err := st.Read(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		edited := after.Content != ch.Content
+		if ch, st.checks = after, (gate.CheckRun{Tree: after.Tree.ID, Results: results}); !edited {
+			break
+		}
+		st.Notify("Files changed while the checks ran. The review is of what they left.")
+	}
+	return ch, st.checks.Results, nil
+}
+
+func (st *Sitting) runChecks(ctx context.Context) (results []gate.CheckResult, err error) {
+	timeout := time.Duration(st.Policy.CheckTimeout)
+	for _, command := range st.Policy.Checks {
+		result := gate.CheckResult{Command: secret.Mask(command)}
+		st.Progress("check: " + result.Command)
+		cmd := proc.Shell(command)
+		cmd.Dir, cmd.Combine, cmd.Env = st.Repo.Root, true, []string{backend.NestedEnv + "=1", "NO_COLOR=1"}
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		res, err := proc.Run(limited, cmd)
+		cancel()
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case errors.Is(err, context.DeadlineExceeded):
+			result.Failure = fmt.Sprintf("timed out after %s (checkTimeout)", timeout)
+		case proc.ExitCode(err) > 0:
+			result.Failure = fmt.Sprintf("exited with status %d", proc.ExitCode(err))
+		case err != nil:
+			result.Failure = "was killed, or could not start"
+		}
+		result.Output = ending(secret.Mask(string(res.Stderr)), checkOutputBytes)
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// ending returns the last whole lines of s that fit in limit bytes.
+func ending(s string, limit int) string {
+	if s = strings.TrimSpace(s); len(s) > limit {
+		s = s[len(s)-limit:]
+		if _, rest, ok := strings.Cut(s, "\n"); ok {
+			s = rest
+		}
+	}
+	return text.Safe(s)
+}
+
+// WriteChecks tells a reviewer how the checks went.
+func WriteChecks(w *prompt.Writer, results []gate.CheckResult) {
+	const passedOutputBytes = 400
+	for i, r := range results {
+		if i == 0 {
+			w.Heading("The project's checks, as run by gainsay on this content")
+		}
+		if r.Failure == "" {
+			w.Say("Passed:")
+			w.Quote("$ " + r.Command + "\n" + ending(r.Output, passedOutputBytes))
+		} else {
+			w.Say("Failed, which the author is told separately: it %s.", r.Failure)
+			w.Quote("$ " + r.Command + "\n" + r.Output)
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package worktree
+
+import (
+	"context"
+	"slices"
+
+	"gainsay/internal/config"
+	"gainsay/internal/model/backend"
+	"gainsay/internal/model/panel"
+)
+
+// Seats returns the panel of models, which is empty if `rules` alone was named.
+// In a gated session the gate's reviewer has the first seat, and with only adds to it.
+func (st *Sitting) Seats(ctx context.Context, with []string) (seats []panel.Seat, err error) {
+	var chains [][]string
+	if st.Session.Gated() {
+		chains = append(chains, st.Session.Gate.Chain)
+	}
+	for _, name := range with {
+		name = backend.Canonical(name)
+		if !slices.ContainsFunc(chains, func(chain []string) bool { return chain[0] == name }) {
+			chains = append(chains, []string{name})
+		}
+	}
+	seat := panel.Seat{NoneReady: st.Backends.NoneReady, BuilderVendor: st.Caller.Vendor, Notify: st.Notify, Progress: st.Progress}
+	if len(chains) == 0 && st.Policy.Backend != config.Rules {
+		seat.Chain, err = st.Backends.Choose(ctx)
+		return []panel.Seat{seat}, err
+	}
+	for _, chain := range chains {
+		if chain[0] == config.Rules {
+			continue
+		}
+		if seat.Chain, err = Chain(st.Backends, chain); err != nil {
+			return nil, err
+		}
+		seats = append(seats, seat)
+	}
+	return seats, nil
+}
+
+// Chain returns the backends with these names.
+func Chain(set *backend.Set, names []string) (chain []backend.Backend, err error) {
+	for _, name := range names {
+		b, err := set.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		chain = append(chain, b)
+	}
+	return chain, nil
+}
+
+// SameVendor returns a warning if the builder's own vendor makes the reviewer, or "".
+func SameVendor(reviewer backend.Backend, builderVendor string) string {
+	if builderVendor == "" || reviewer.Vendor() != builderVendor {
+		return ""
+	}
+	return reviewer.Name() + " is from the builder's own vendor, and may share its blind spots. `gainsay doctor` lists other reviewers to add."
+}

@@ -1,0 +1,102 @@
+// Package worktree joins a repository to its ledger and its settings, and
+// gives each command the same view of what is under review.
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"gainsay/internal/caller"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
+	"gainsay/internal/config"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger"
+	"gainsay/internal/text"
+)
+
+// Workspace is one worktree, as seen by one caller.
+type Workspace struct {
+	Repo   *git.Repo
+	Ledger ledger.Ledger
+	Caller caller.Caller
+	// PolicyFrom, if set, is the revision whose config files count, in place of the working tree's.
+	PolicyFrom string
+	// Notify passes on something that the user should know. Progress says what is going on now.
+	Notify, Progress func(string)
+}
+
+// Open returns the workspace that holds dir.
+func Open(ctx context.Context, dir string, who caller.Caller) (*Workspace, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	quiet := func(string) {}
+	return &Workspace{Repo: repo, Ledger: ledger.At(repo.GitDir), Caller: who, Notify: quiet, Progress: quiet}, nil
+}
+
+// Config reads the settings as they are now, and passes on their warnings.
+func (w *Workspace) Config(ctx context.Context) (*config.Loaded, error) {
+	read := config.Dir(w.Repo.Root)
+	if w.PolicyFrom != "" {
+		commit, err := w.Repo.Commit(ctx, w.PolicyFrom)
+		if err != nil {
+			return nil, err
+		}
+		store := w.Repo.Scratch("")
+		defer store.Close()
+		read = func(name string) ([]byte, error) { return readFile(ctx, store.Tree(commit), name) }
+	}
+	loaded, err := config.Load(w.Repo.Root, read)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range loaded.Warnings {
+		w.Notify(warning)
+	}
+	return loaded, nil
+}
+
+func readFile(ctx context.Context, tree *git.Tree, name string) (data []byte, err error) {
+	blobs, err := tree.Lookup(ctx, []string{name})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(blobs) == 0:
+		return nil, fs.ErrNotExist
+	case !diff.Regular(blobs[0].Mode):
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	err = tree.Read(ctx, []string{blobs[0].ID}, func(_ int, blob []byte) error {
+		data = append([]byte{}, blob...)
+		return nil
+	})
+	return data, err
+}
+
+// Policy returns the settings that govern a session: the frozen ones if it is gated.
+func (w *Workspace) Policy(ctx context.Context, s *gate.Session) (*config.Config, error) {
+	if s.Gated() {
+		return &s.Gate.Policy, nil
+	}
+	loaded, err := w.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &loaded.Config, nil
+}
+
+// NoteLeftBehind warns of the blockers of s, an ungated session that gives way to the command's own on base.
+func (w *Workspace) NoteLeftBehind(ctx context.Context, s *gate.Session, base, command string) {
+	n := len(s.Blockers())
+	if n == 0 || !s.Active() {
+		return
+	}
+	note := fmt.Sprintf("The last review, of another base or scope, left %s. It is archived: gainsay report %s", text.Count(n, "blocking finding"), s.ID)
+	if s.Base != base && s.Base != w.Repo.EmptyTree() && w.Repo.IsAncestor(ctx, s.Base, base) {
+		note += ". To cover that code again: gainsay " + command + " --base " + text.Short(s.Base)
+	}
+	w.Notify(note)
+}
