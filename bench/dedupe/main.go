@@ -22,7 +22,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"gainsay/internal/similar"
+	"gainsay/internal/finding/match"
 	"gainsay/internal/text"
 )
 
@@ -48,20 +48,20 @@ func run(out io.Writer, folder string, precision float64) error {
 	if len(folds) < 2 {
 		return errors.New("cross-validation needs pairs from two or more pull requests")
 	}
-	var grid []similar.Weights
+	var grid []match.Weights
 	var candidates []ranking
 	for _, halfAt := range []float64{15, 30, 60} {
 		for _, repeat := range []float64{0, 0.3, 0.6} {
 			for _, part := range []float64{0.5, 0.75, 1} {
 				for _, clash := range []float64{0.5, 0.75, 1} {
-					w := similar.Weights{HalfAt: halfAt, Repeat: repeat, Part: part, Clash: clash}
+					w := match.Weights{HalfAt: halfAt, Repeat: repeat, Part: part, Clash: clash}
 					grid, candidates = append(grid, w), append(candidates, data.wording(w))
 				}
 			}
 		}
 	}
 	baseline := func(heldOut string) []ranking { return []ranking{data.tfidf(heldOut)} }
-	shipped := data.wording(similar.Fitted)
+	shipped := data.wording(match.Fitted)
 
 	all := shipped.count(0, everyPair)
 	fmt.Fprintf(out, "%d pull requests, %d pairs of one problem, %d of different problems\n\n", len(folds), all.merged, all.wrong)
@@ -77,13 +77,13 @@ func run(out io.Writer, folder string, precision float64) error {
 	line("TF-IDF", "fitted on all", whole.count(whole.fit(precision, everyPair).threshold, everyPair))
 	best, fitted := choose(candidates, precision, everyPair)
 	line("similar", "fitted on all", candidates[best].count(fitted.threshold, everyPair))
-	line("similar", "shipped constants, on all", shipped.count(similar.Threshold, everyPair))
+	line("similar", "shipped constants, on all", shipped.count(match.Threshold, everyPair))
 	if err := table.Flush(); err != nil {
 		return err
 	}
 	worst := slices.MaxFunc(results, func(a, b tally) int { return a.wrong - b.wrong })
 	fmt.Fprintf(out, "\nmost wrong merges in cross-validation: %d, in %s\n", worst.wrong, text.Line(folds[slices.Index(results, worst)]))
 	_, err = fmt.Fprintf(out, "fitted on all: %+v, threshold %.3f\nshipped:       %+v, threshold %.3f\n",
-		grid[best], fitted.threshold, similar.Fitted, similar.Threshold)
+		grid[best], fitted.threshold, match.Fitted, match.Threshold)
 	return err
 }

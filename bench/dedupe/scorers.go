@@ -7,14 +7,14 @@ import (
 	"strings"
 	"unicode"
 
-	"gainsay/internal/similar"
+	"gainsay/internal/finding/match"
 )
 
 // wording ranks the pairs by gainsay's scorer.
-func (d dataset) wording(w similar.Weights) ranking {
-	texts := make([]similar.Text, len(d.rows))
+func (d dataset) wording(w match.Weights) ranking {
+	texts := make([]match.Wording, len(d.rows))
 	for i, r := range d.rows {
-		texts[i] = w.New(r.Text)
+		texts[i] = w.NewWording(r.Text)
 	}
 	return rank(d.pairs, func(p pair) float64 { return texts[p.a].Score(texts[p.b]) })
 }

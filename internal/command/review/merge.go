@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gainsay/internal/finding"
+	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
-	"gainsay/internal/similar"
 )
 
 // merger decides which reports are of one problem. Wrongly merging two bugs is
@@ -40,15 +40,15 @@ const (
 // entry is a finding of the ledger, or a new one of this round.
 type entry struct {
 	placed
-	wording *similar.Text
+	wording *match.Wording
 	// now is this round's report of it, if there is one. answers lists the answers that had it.
 	now     *finding.Finding
 	answers []int
 }
 
-func (e *entry) text() similar.Text {
+func (e *entry) text() match.Wording {
 	if e.wording == nil {
-		e.wording = new(similar.New(e.Title + ". " + e.Why))
+		e.wording = new(match.NewWording(e.Title + ". " + e.Why))
 	}
 	return *e.wording
 }

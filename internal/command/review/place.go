@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"gainsay/internal/anchor"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/finding"
+	"gainsay/internal/finding/match"
 	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/text"
@@ -24,7 +24,7 @@ type placer struct {
 	source *bundle.Source
 	// sent are the files as the reviewer saw them. In a later round they hold lines that the whole change does not.
 	sent    map[string]*bundle.File
-	indexes map[*bundle.File]*anchor.Index
+	indexes map[*bundle.File]*match.Index
 	// functions caches the digests of functions, which many findings can share.
 	functions map[functionKey]string
 }
@@ -35,16 +35,16 @@ type functionKey struct {
 }
 
 func newPlacer(source *bundle.Source, sent []*bundle.File) *placer {
-	p := &placer{source, map[string]*bundle.File{}, map[*bundle.File]*anchor.Index{}, map[functionKey]string{}}
+	p := &placer{source, map[string]*bundle.File{}, map[*bundle.File]*match.Index{}, map[functionKey]string{}}
 	for _, f := range sent {
 		p.sent[f.Path] = f
 	}
 	return p
 }
 
-func (p *placer) index(f *bundle.File) *anchor.Index {
+func (p *placer) index(f *bundle.File) *match.Index {
 	if p.indexes[f] == nil {
-		p.indexes[f] = anchor.New(f.File)
+		p.indexes[f] = match.NewIndex(f.File)
 	}
 	return p.indexes[f]
 }
@@ -209,7 +209,7 @@ func (p *placer) follow(old *finding.Finding, since map[string]*diff.File) place
 	out := placed{Finding: *old}
 	out.Code = nil
 	if edit := since[old.File]; edit != nil {
-		out.File, out.Line = edit.Path, anchor.Follow(edit.Hunks, old.Line)
+		out.File, out.Line = edit.Path, match.Follow(edit.Hunks, old.Line)
 	}
 	f := p.source.File(out.File)
 	if f == nil || f.Status == diff.Deleted {

@@ -1,4 +1,4 @@
-package similar
+package match
 
 import (
 	"math"
@@ -30,8 +30,8 @@ func TestSame(t *testing.T) {
 		{"nothing to go on", "it is", "it is", false},
 		{"empty", "", "", false},
 	} {
-		if got := New(c.a).Same(New(c.b)); got != c.want {
-			t.Errorf("%s: Same = %v, at score %.2f", c.name, got, New(c.a).Score(New(c.b)))
+		if got := NewWording(c.a).Same(NewWording(c.b)); got != c.want {
+			t.Errorf("%s: Same = %v, at score %.2f", c.name, got, NewWording(c.a).Score(NewWording(c.b)))
 		}
 	}
 }
@@ -52,10 +52,10 @@ func FuzzScore(f *testing.F) {
 	f.Add(nilUser, nullUser)
 	f.Add("`_`\xff", "空")
 	f.Fuzz(func(t *testing.T, a, b string) {
-		if score := New(a).Score(New(b)); !(score >= 0 && score <= 1) || math.Abs(score-New(b).Score(New(a))) > 1e-9 {
-			t.Errorf("scores %v and %v", score, New(b).Score(New(a)))
+		if score := NewWording(a).Score(NewWording(b)); !(score >= 0 && score <= 1) || math.Abs(score-NewWording(b).Score(NewWording(a))) > 1e-9 {
+			t.Errorf("scores %v and %v", score, NewWording(b).Score(NewWording(a)))
 		}
-		if text := New(a); len(text.terms) > 0 && text.Score(text) < 0.999 {
+		if text := NewWording(a); len(text.terms) > 0 && text.Score(text) < 0.999 {
 			t.Errorf("scores %v with itself", text.Score(text))
 		}
 	})
@@ -63,12 +63,12 @@ func FuzzScore(f *testing.F) {
 
 func BenchmarkNew(b *testing.B) {
 	for b.Loop() {
-		New(nilUser)
+		NewWording(nilUser)
 	}
 }
 
 func BenchmarkSame(b *testing.B) {
-	t, u := New(nilUser), New(nullUser)
+	t, u := NewWording(nilUser), NewWording(nullUser)
 	for b.Loop() {
 		t.Same(u)
 	}

@@ -1,11 +1,11 @@
-// Package similar decides whether two findings' wording describes the same
+// Package match decides whether two findings' wording describes the same
 // problem. The same mistake in two places reads alike, so callers must compare
 // places too.
 //
 // The score is a cosine over word stems, in which early words count for more:
 // a finding names the problem first and its consequences later. bench/dedupe
 // measures it, and fits its constants.
-package similar
+package match
 
 import (
 	"cmp"
@@ -37,8 +37,8 @@ type Weights struct {
 // Fitted is the weights that New uses.
 var Fitted = Weights{HalfAt: 15, Repeat: 0.3, Part: 0.5, Clash: 0.5}
 
-// Text is a wording prepared for many comparisons. The zero Text is like no other.
-type Text struct {
+// Wording is a wording prepared for many comparisons. The zero Wording is like no other.
+type Wording struct {
 	// terms is sorted by hash, and its weights have length 1.
 	terms []term
 	clash float64
@@ -64,11 +64,11 @@ const (
 	kinds
 )
 
-// New prepares s.
-func New(s string) Text { return Fitted.New(s) }
+// NewWording prepares s.
+func NewWording(s string) Wording { return Fitted.NewWording(s) }
 
-// New prepares s with other weights than the fitted ones.
-func (w Weights) New(s string) Text {
+// NewWording prepares s with other weights than the fitted ones.
+func (w Weights) NewWording(s string) Wording {
 	all := w.terms(text.Clip(s, maxBytes))
 	slices.SortFunc(all, func(a, b term) int { return cmp.Compare(a.hash, b.hash) })
 	terms, squares := all[:0], 0.0
@@ -86,11 +86,11 @@ func (w Weights) New(s string) Text {
 	for i := range terms {
 		terms[i].weight /= math.Sqrt(squares)
 	}
-	return Text{terms, w.Clash}
+	return Wording{terms, w.Clash}
 }
 
 // Score is from 0 for unrelated wordings to 1 for equal ones.
-func (t Text) Score(u Text) float64 {
+func (t Wording) Score(u Wording) float64 {
 	var cosine float64
 	var onlyT, onlyU, shared [kinds]int
 	for a, b := t.terms, u.terms; len(a)+len(b) > 0; {
@@ -121,4 +121,4 @@ func (t Text) Score(u Text) float64 {
 }
 
 // Same reports whether t and u describe the same problem.
-func (t Text) Same(u Text) bool { return t.Score(u) >= Threshold }
+func (t Wording) Same(u Wording) bool { return t.Score(u) >= Threshold }

@@ -1,6 +1,6 @@
-// Package anchor finds the code that a model quotes. Models change white
+// Package match finds the code that a model quotes. Models change white
 // space, copy margins and diff marks, and miscount lines, so none of those count.
-package anchor
+package match
 
 import (
 	"index/suffixarray"
@@ -89,8 +89,8 @@ func (h *haystack) nearest(needle string, near int) (best diff.Span, found bool)
 	return best, found
 }
 
-// New indexes a file.
-func New(f *diff.File) *Index {
+// NewIndex indexes a file.
+func NewIndex(f *diff.File) *Index {
 	x := &Index{file: f, kept: newHaystack(f.New)}
 	var removed []string
 	for _, h := range f.Hunks {

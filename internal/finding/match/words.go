@@ -1,4 +1,4 @@
-package similar
+package match
 
 import (
 	"cmp"
