@@ -11,7 +11,7 @@ type abandonCmd struct {
 }
 
 func (c *abandonCmd) Run(a *app) error {
-	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Worktree) (*session.Status, error) {
 		return session.Abandon(a.ctx, w, c.Note)
 	}, (*term.Page).Abandoned)
 }

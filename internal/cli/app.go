@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"gainsay/internal/cli/term"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/model/backend"
@@ -43,7 +43,7 @@ type app struct {
 	printed bool
 }
 
-func (a *app) open() (*worktree.Workspace, error) {
+func (a *app) open() (*worktree.Worktree, error) {
 	w, err := worktree.Open(a.ctx, a.Dir, a.Caller)
 	if err == nil {
 		w.Notify, w.Progress = a.progress.notify, a.progress.update
@@ -80,9 +80,8 @@ func classify(err error) (int, *failure) {
 	if err == nil {
 		return exitDone, nil
 	}
-	f := &failure{Code: "failed"}
-	f.Message, f.Next, _ = strings.Cut(secret.Mask(err.Error()), "\nNext: ")
-	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
+	f := &failure{Code: "failed", Message: secret.Mask(err.Error()), Next: secret.Mask(fault.Next(err))}
+	if refusal, ok := errors.AsType[*fault.Refusal](err); ok {
 		if f.Code = refusal.Code; f.Code == "" {
 			f.Code = "refused"
 		}
@@ -92,7 +91,7 @@ func classify(err error) (int, *failure) {
 	case is[*ledger.DamagedError](err):
 		f.Code = gate.LedgerDamaged
 		return exitBlocked, f
-	case is[gate.UsageError](err), is[*config.Error](err), is[*git.RevError](err), is[*backend.UnknownError](err), errors.Is(err, git.ErrNoRepo):
+	case is[fault.Usage](err), is[*config.Error](err), is[*git.RevError](err), is[*backend.UnknownError](err), errors.Is(err, git.ErrNoRepo):
 		f.Code = "usage"
 		return exitUsage, f
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gainsay/internal/cli/term"
 	"gainsay/internal/command/assess"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 )
 
@@ -24,9 +25,9 @@ type opinionFlags struct {
 }
 
 func (o opinionFlags) opinion(mayBeUncertain bool) (gate.Opinion, error) {
-	call := gate.Call(strings.ToUpper(o.Verdict))
-	if call != gate.CallPass && call != gate.CallFix && (call != gate.CallUncertain || !mayBeUncertain) {
-		return gate.Opinion{}, gate.UsageError(fmt.Sprintf("--verdict %q is not allowed here; use pass or fix, or uncertain for a step or a task", o.Verdict))
+	call := gate.AssessmentVerdict(strings.ToUpper(o.Verdict))
+	if call != gate.VerdictPass && call != gate.VerdictFix && (call != gate.VerdictUncertain || !mayBeUncertain) {
+		return gate.Opinion{}, fault.Usage(fmt.Sprintf("--verdict %q is not allowed here; use pass or fix, or uncertain for a step or a task", o.Verdict))
 	}
 	return gate.Opinion{Verdict: call, Reason: o.Reason, FixItems: o.FixItem}, nil
 }
@@ -106,9 +107,9 @@ func (a *app) showAssessment(res *assess.Result, err error) error {
 	switch err := a.print(doc, func(p *term.Page) { p.Assessment(res) }); {
 	case err != nil:
 		return err
-	case res.Verdict == gate.CallUncertain:
+	case res.Verdict == gate.VerdictUncertain:
 		return exit(exitIncomplete)
-	case res.Verdict == gate.CallFix || res.Holds():
+	case res.Verdict == gate.VerdictFix || res.Holds():
 		return exit(exitBlocked)
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 
 	"gainsay/internal/caller"
 	"gainsay/internal/cli/term"
-	"gainsay/internal/gate"
+	"gainsay/internal/fault"
 )
 
 // root is the whole command line.
@@ -111,7 +111,7 @@ func Run(ctx context.Context, args []string, env Env) int {
 		if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
 			help = parse.Context.Selected().FullPath() + " --help"
 		}
-		return a.finish(gate.UsageError(err.Error() + "\nNext: " + help))
+		return a.finish(fault.WithNext(fault.Usage(err.Error()), help))
 	}
 	a.json = line.JSON
 	return a.finish(parsed.Run(a))

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gainsay/docs"
-	"gainsay/internal/gate"
+	"gainsay/internal/fault"
 )
 
 type docsCmd struct {
@@ -46,7 +46,7 @@ func (c *docsCmd) Run(a *app) error {
 	}
 	switch {
 	case len(pages) == 0:
-		return gate.UsageError(fmt.Sprintf("the manual has no page %.60q\nNext: gainsay docs", c.Page))
+		return fault.Usage(fmt.Sprintf("the manual has no page %.60q\nNext: gainsay docs", c.Page))
 	case a.json:
 		return a.print(struct {
 			Pages []docPage `json:"pages"`

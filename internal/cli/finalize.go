@@ -10,7 +10,7 @@ type finalizeCmd struct{}
 
 func (*finalizeCmd) Run(a *app) error {
 	var st *session.Status
-	err := a.onSession(func(w *worktree.Workspace) (_ *session.Status, err error) {
+	err := a.onSession(func(w *worktree.Worktree) (_ *session.Status, err error) {
 		st, err = session.Finalize(a.ctx, w)
 		return st, err
 	}, (*term.Page).Final)

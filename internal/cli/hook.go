@@ -9,7 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gainsay/internal/caller"
-	"gainsay/internal/gate"
+	"gainsay/internal/fault"
 	"gainsay/internal/hook"
 )
 
@@ -54,5 +54,5 @@ type hookCmd struct {
 }
 
 func (*hookCmd) Run() error {
-	return gate.UsageError("`hook` must be the first argument, and only a host calls it")
+	return fault.Usage("`hook` must be the first argument, and only a host calls it")
 }

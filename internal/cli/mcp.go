@@ -13,7 +13,7 @@ type mcpCmd struct {
 }
 
 func (c *mcpCmd) Run(a *app) error {
-	server := mcp.Server{Version: version(), Beat: 5 * time.Second, Run: func(ctx context.Context, call mcp.Call) int {
+	server := mcp.Server{Version: version(), Beat: 5 * time.Second, Run: func(ctx context.Context, call mcp.Invocation) int {
 		return Run(ship.Served(ctx), call.Args, Env{Dir: a.path(c.Dir), Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, Caller: call.Caller})
 	}}
 	a.printed = true // stdout is the protocol's

@@ -11,6 +11,7 @@ import (
 	"gainsay/internal/code/secret"
 	"gainsay/internal/command/review"
 	"gainsay/internal/command/session"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/worktree"
@@ -54,10 +55,10 @@ func pick(a *app, t *picker.Terminal, st *session.Status, findings []*finding.Fi
 }
 
 // dismiss records all of a person's dismissals in the session that they saw, or none.
-func dismiss(ctx context.Context, w *worktree.Workspace, seen string, choices []picker.Choice) (*session.Status, error) {
+func dismiss(ctx context.Context, w *worktree.Worktree, seen string, choices []picker.Choice) (*session.Status, error) {
 	return session.Act(ctx, w, func(s *gate.Session, now gate.Stamp) error {
 		if s.ID != seen {
-			return &gate.Refusal{Message: "Nothing was dismissed: another session has begun here.", Next: "gainsay fix"}
+			return &fault.Refusal{Message: "Nothing was dismissed: another session has begun here.", Next: "gainsay fix"}
 		}
 		for _, c := range choices {
 			if c.As == "" {
@@ -71,7 +72,7 @@ func dismiss(ctx context.Context, w *worktree.Workspace, seen string, choices []
 	})
 }
 
-func reviewAgain(a *app, t *picker.Terminal, w *worktree.Workspace, s *gate.Session) error {
+func reviewAgain(a *app, t *picker.Terminal, w *worktree.Worktree, s *gate.Session) error {
 	opts := review.Options{Scope: gate.Scope{Kind: gate.ScopeWorktree}}
 	if round, _ := s.Reviewed(); !s.Gated() {
 		if opts.Scope = s.Scope; round != nil {

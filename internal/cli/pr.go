@@ -51,7 +51,7 @@ func (c *prCmd) Run(a *app) error {
 }
 
 // plan lets a person take up the offer of a new branch.
-func (c *prCmd) plan(a *app, w *worktree.Workspace) (*ship.PullRequest, error) {
+func (c *prCmd) plan(a *app, w *worktree.Worktree) (*ship.PullRequest, error) {
 	opts := ship.PullOptions{Base: c.Base, Branch: c.Branch, Title: c.Title, Message: c.Message.String(), With: c.With,
 		Draft: c.Draft, DryRun: c.DryRun, Version: version()}
 	pull, err := ship.Plan(a.ctx, w, opts)

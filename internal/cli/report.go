@@ -11,6 +11,7 @@ import (
 
 	"gainsay/internal/cli/term"
 	"gainsay/internal/command/session"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
 	"gainsay/internal/report"
@@ -34,7 +35,7 @@ func (c *reportCmd) Run(a *app) error {
 	}
 	switch {
 	case !slices.Contains(report.Formats, format):
-		return gate.UsageError(fmt.Sprintf("--format %q is none of %s", c.Format, strings.Join(report.Formats, ", ")))
+		return fault.Usage(fmt.Sprintf("--format %q is none of %s", c.Format, strings.Join(report.Formats, ", ")))
 	case a.json && c.Output == "" && format != "sarif":
 		format = "json"
 	}
@@ -69,7 +70,7 @@ func (c *reportCmd) Run(a *app) error {
 	}{c.Output}, func(*term.Page) {})
 }
 
-func post(a *app, w *worktree.Workspace, pull string, s *gate.Session) error {
+func post(a *app, w *worktree.Worktree, pull string, s *gate.Session) error {
 	hub, err := github.Open(a.ctx, w.Repo.Root)
 	if err != nil {
 		return err
@@ -85,7 +86,7 @@ func post(a *app, w *worktree.Workspace, pull string, s *gate.Session) error {
 	return a.print(posted, func(p *term.Page) { p.Posted(number, posted) })
 }
 
-func listSessions(a *app, w *worktree.Workspace) error {
+func listSessions(a *app, w *worktree.Worktree) error {
 	type entry struct {
 		ID       string       `json:"id"`
 		Began    time.Time    `json:"began"`

@@ -42,7 +42,7 @@ func splitIDs(args []string) []string {
 
 func (c *resolveCmd) Run(a *app) error {
 	ids := splitIDs(c.IDs)
-	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Worktree) (*session.Status, error) {
 		return session.Resolve(a.ctx, w, gate.Claim{IDs: ids, As: resolution(c.As), Note: c.Note, Of: c.Of})
 	}, func(p *term.Page, st *session.Status) { p.Changed(st, ids) })
 }

@@ -15,7 +15,7 @@ func (*resumeCmd) Help() string {
 }
 
 func (c *resumeCmd) Run(a *app) error {
-	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Worktree) (*session.Status, error) {
 		return session.Resume(a.ctx, w, c.KeepPolicy)
 	}, (*term.Page).Status)
 }

@@ -9,6 +9,7 @@ import (
 	"gainsay/internal/code/diff"
 	"gainsay/internal/command/review"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 )
@@ -54,7 +55,7 @@ func (c *reviewCmd) options() (review.Options, error) {
 		opts.Scope = gate.Scope{Kind: gate.ScopeCommit, Rev: *c.Commit}
 	}
 	if !slices.Contains([]string{"", config.ContextDiff, config.ContextFiles, config.ContextRepo}, opts.Context) {
-		return opts, gate.UsageError(fmt.Sprintf("--context %q is none of diff, files and repo", c.Context))
+		return opts, fault.Usage(fmt.Sprintf("--context %q is none of diff, files and repo", c.Context))
 	}
 	return opts, nil
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"gainsay/internal/command/ship"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/worktree"
 )
@@ -25,7 +26,7 @@ type paragraphs []string
 func (p paragraphs) String() string { return strings.Join(p, "\n\n") }
 
 // openToShip is open for a command that reads the settings several times. It gives each warning once.
-func (a *app) openToShip() (*worktree.Workspace, error) {
+func (a *app) openToShip() (*worktree.Worktree, error) {
 	w, err := a.open()
 	if err != nil {
 		return nil, err
@@ -42,7 +43,7 @@ func (a *app) openToShip() (*worktree.Workspace, error) {
 
 // refuse prints a refusal as JSON, with the verdict and reasons if it has them, and returns err.
 func (a *app) refuse(err error) error {
-	if !a.json || !is[*gate.Refusal](err) {
+	if !a.json || !is[*fault.Refusal](err) {
 		return err
 	}
 	doc := struct {

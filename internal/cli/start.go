@@ -17,7 +17,7 @@ func (c *startCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Worktree) (*session.Status, error) {
 		return session.Start(a.ctx, w, session.StartOptions{Base: c.Base, Owner: c.Owner, Task: title, Criteria: criteria})
 	}, (*term.Page).Started)
 }

@@ -40,8 +40,8 @@ func newStatusJSON(st *session.Status) statusJSON {
 	return doc
 }
 
-// onSession opens the workspace, runs do, and prints the status that it returns.
-func (a *app) onSession(do func(*worktree.Workspace) (*session.Status, error), draw func(*term.Page, *session.Status)) error {
+// onSession opens the worktree, runs do, and prints the status that it returns.
+func (a *app) onSession(do func(*worktree.Worktree) (*session.Status, error), draw func(*term.Page, *session.Status)) error {
 	w, err := a.open()
 	if err != nil {
 		return err

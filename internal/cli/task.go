@@ -10,7 +10,7 @@ import (
 	"gainsay/internal/code/secret"
 	"gainsay/internal/command/assess"
 	"gainsay/internal/criteria"
-	"gainsay/internal/gate"
+	"gainsay/internal/fault"
 	"gainsay/internal/text"
 )
 
@@ -24,7 +24,7 @@ func (t taskFlags) read(a *app) (title string, list []string, err error) {
 	if t.Task != "" {
 		task, err := t.parse(a)
 		if err != nil {
-			return "", nil, gate.UsageError(fmt.Sprintf("--task %s: %v", text.Path(t.Task), err))
+			return "", nil, fault.Usage(fmt.Sprintf("--task %s: %v", text.Path(t.Task), err))
 		}
 		if n := len(task.Skipped); n > 0 {
 			a.progress.notify(fmt.Sprintf("Not taken as criteria: %s (%s).", text.Count(n, "list item"), text.Clip(secret.Mask(strings.Join(task.Skipped, "; ")), 300)))
@@ -32,7 +32,7 @@ func (t taskFlags) read(a *app) (title string, list []string, err error) {
 		title, list = text.Clip(secret.Mask(task.Title), 200), task.Criteria
 	}
 	if list, err = assess.Tidy(append(list, t.Criterion...)); err == nil && len(list) == 0 && len(t.Criterion) > 0 {
-		err = gate.UsageError("--criterion is empty; say what must hold")
+		err = fault.Usage("--criterion is empty; say what must hold")
 	}
 	return title, list, err
 }

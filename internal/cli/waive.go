@@ -14,7 +14,7 @@ type waiveCmd struct {
 
 func (c *waiveCmd) Run(a *app) error {
 	ids := splitIDs(c.IDs)
-	return a.onSession(func(w *worktree.Workspace) (*session.Status, error) {
+	return a.onSession(func(w *worktree.Worktree) (*session.Status, error) {
 		return session.Waive(a.ctx, w, ids, resolution(c.As), c.Note)
 	}, func(p *term.Page, st *session.Status) { p.Changed(st, ids) })
 }

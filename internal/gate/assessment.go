@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/text"
 )
 
@@ -31,20 +33,20 @@ func Join(first, more []string) (all []string, err error) {
 			all = append(all, c)
 		}
 		if len(all) > MaxConditions {
-			return nil, UsageError(fmt.Sprintf("the list has more than %d entries, which is the limit; divide the task", MaxConditions))
+			return nil, fault.Usage(fmt.Sprintf("the list has more than %d entries, which is the limit; divide the task", MaxConditions))
 		}
 	}
 	return all, nil
 }
 
-// Call is one side's verdict on a step or task.
-type Call string
+// AssessmentVerdict is one side's verdict on a step or task.
+type AssessmentVerdict string
 
 // The calls. Only the builder may be uncertain.
 const (
-	CallPass      Call = "PASS"
-	CallFix       Call = "FIX"
-	CallUncertain Call = "UNCERTAIN"
+	VerdictPass      AssessmentVerdict = "PASS"
+	VerdictFix       AssessmentVerdict = "FIX"
+	VerdictUncertain AssessmentVerdict = "UNCERTAIN"
 )
 
 // AssessmentState is an assessment's place in the gate.
@@ -61,9 +63,9 @@ const (
 
 // Opinion is a verdict with its grounds.
 type Opinion struct {
-	Verdict  Call     `json:"verdict"`
-	Reason   string   `json:"reason"`
-	FixItems []string `json:"fixItems"`
+	Verdict  AssessmentVerdict `json:"verdict"`
+	Reason   string            `json:"reason"`
+	FixItems []string          `json:"fixItems"`
 }
 
 // Cross is the reviewer's opinion, given without sight of the builder's.
@@ -87,18 +89,18 @@ type Condition struct {
 
 // Assessment asks whether a step or a task is done.
 type Assessment struct {
-	ID         string          `json:"id"`
-	Mode       string          `json:"mode"`
-	Target     string          `json:"target"`
-	Verdict    Call            `json:"verdict"`
-	Builder    Opinion         `json:"claudeAssessment"`
-	Cross      Cross           `json:"crossAssessment"`
-	Final      Opinion         `json:"finalDecision"`
-	Conditions []Condition     `json:"conditions"`
-	FollowUps  []string        `json:"followUps"`
-	State      AssessmentState `json:"state"`
-	WaiverNote string          `json:"waiverNote,omitempty"`
-	Time       time.Time       `json:"time"`
+	ID         string            `json:"id"`
+	Mode       string            `json:"mode"`
+	Target     string            `json:"target"`
+	Verdict    AssessmentVerdict `json:"verdict"`
+	Builder    Opinion           `json:"claudeAssessment"`
+	Cross      Cross             `json:"crossAssessment"`
+	Final      Opinion           `json:"finalDecision"`
+	Conditions []Condition       `json:"conditions"`
+	FollowUps  []string          `json:"followUps"`
+	State      AssessmentState   `json:"state"`
+	WaiverNote string            `json:"waiverNote,omitempty"`
+	Time       time.Time         `json:"time"`
 	// From is the tree or commit that the assessed change starts at.
 	From string `json:"from"`
 	Stamp
@@ -245,21 +247,21 @@ func (s *Session) putAssessment(a Assessment) Assessment {
 // Assess records both sides' opinions and combines them: a FIX from either
 // side is FIX, and an uncertain builder has the last call.
 func (s *Session) Assess(a Assessment) Assessment {
-	if a.Cross.Verdict == CallPass {
+	if a.Cross.Verdict == VerdictPass {
 		s.keepFix(&a)
 	}
 	a.Cross.Agreed = a.Cross.Verdict == a.Builder.Verdict
-	a.State, a.Final = AssessmentOpen, Opinion{Verdict: CallFix, FixItems: merged(a.Builder.FixItems, a.Cross.FixItems)}
+	a.State, a.Final = AssessmentOpen, Opinion{Verdict: VerdictFix, FixItems: merged(a.Builder.FixItems, a.Cross.FixItems)}
 	switch {
 	case a.Failure != "":
-		a.Final.Verdict, a.Final.Reason = CallUncertain, "The reviewer gave no assessment."
-	case a.Builder.Verdict == CallUncertain:
-		a.State, a.Final.Verdict, a.Final.Reason = AssessmentUndecided, CallUncertain, "The builder is uncertain, and makes the final call."
-	case a.Cross.Agreed && a.Builder.Verdict == CallPass:
-		a.State, a.Final = AssessmentPassed, Opinion{CallPass, "Both sides pass it.", []string{}}
+		a.Final.Verdict, a.Final.Reason = VerdictUncertain, "The reviewer gave no assessment."
+	case a.Builder.Verdict == VerdictUncertain:
+		a.State, a.Final.Verdict, a.Final.Reason = AssessmentUndecided, VerdictUncertain, "The builder is uncertain, and makes the final call."
+	case a.Cross.Agreed && a.Builder.Verdict == VerdictPass:
+		a.State, a.Final = AssessmentPassed, Opinion{VerdictPass, "Both sides pass it.", []string{}}
 	case a.Cross.Agreed:
 		a.Final.Reason = "Both sides found gaps."
-	case a.Cross.Verdict == CallFix:
+	case a.Cross.Verdict == VerdictFix:
 		a.Final.Reason = "The cross-review found gaps."
 	default:
 		a.Final.Reason = "The builder found gaps."
@@ -273,7 +275,7 @@ func (s *Session) Assess(a Assessment) Assessment {
 // keepFix gives a the FIX that its conditions, or some of them, already had on
 // this content. Asking again does not undo a FIX; a change does.
 func (s *Session) keepFix(a *Assessment) {
-	old := s.lastAnswer(a, func(old *Assessment) bool { return old.Cross.Verdict == CallFix && a.Covers(old.Texts()) })
+	old := s.lastAnswer(a, func(old *Assessment) bool { return old.Cross.Verdict == VerdictFix && a.Covers(old.Texts()) })
 	if old == nil {
 		return
 	}
@@ -295,22 +297,22 @@ func merged(lists ...[]string) []string {
 }
 
 // Decide gives the final call on the last assessment that awaits one.
-func (s *Session) Decide(call Opinion, by Actor, now Stamp) (Assessment, error) {
+func (s *Session) Decide(call Opinion, by caller.Actor, now Stamp) (Assessment, error) {
 	old := s.lastAssessment(func(a *Assessment) bool { return a.State == AssessmentUndecided })
 	if old == nil {
-		return Assessment{}, &Refusal{Message: "No assessment awaits a decision. Only one made with `--verdict uncertain` does.", Next: "gainsay status"}
+		return Assessment{}, &fault.Refusal{Message: "No assessment awaits a decision. Only one made with `--verdict uncertain` does.", Next: "gainsay status"}
 	}
 	a := old.revised()
 	a.State, a.Final = AssessmentOpen, Opinion{call.Verdict, call.Reason, merged(a.Final.FixItems, call.FixItems)}
 	switch {
-	case call.Verdict == CallFix && len(a.Final.FixItems) == 0:
-		return a, UsageError("a FIX needs something to fix; add --fix-item TEXT")
-	case call.Verdict == CallFix:
+	case call.Verdict == VerdictFix && len(a.Final.FixItems) == 0:
+		return a, fault.Usage("a FIX needs something to fix; add --fix-item TEXT")
+	case call.Verdict == VerdictFix:
 	case !now.Same(a.Stamp):
-		return a, &Refusal{Code: AssessmentNeeded, Message: "The code has changed since " + a.ID + " was assessed.", Next: reassess(a.ID, a.Mode)}
-	case a.Cross.Verdict == CallPass || !s.Gated():
+		return a, &fault.Refusal{Code: AssessmentNeeded, Message: "The code has changed since " + a.ID + " was assessed.", Next: reassess(a.ID, a.Mode)}
+	case a.Cross.Verdict == VerdictPass || !s.Gated():
 		a.State, a.Final.FixItems = AssessmentPassed, []string{}
-	case by == Person || s.Gate.Policy.Waivers == config.WaiversBuilder:
+	case by == caller.Person || s.Gate.Policy.Waivers == config.WaiversBuilder:
 		a.State, a.WaiverNote = AssessmentWaived, call.Reason
 	default:
 		a.State = AssessmentAwaiting
@@ -326,7 +328,7 @@ func (s *Session) waiveAssessment(id, note, content string) error {
 	case old != nil:
 		a = old.revised()
 	case id == TaskID && s.Gate != nil && len(s.Gate.Criteria) > 0:
-		a = Assessment{Mode: ModeTask, Target: cmp.Or(s.Gate.Task, Untitled), Final: Opinion{CallUncertain, "It was never assessed.", []string{}}}
+		a = Assessment{Mode: ModeTask, Target: cmp.Or(s.Gate.Task, Untitled), Final: Opinion{VerdictUncertain, "It was never assessed.", []string{}}}
 	default:
 		return UnknownID(id)
 	}

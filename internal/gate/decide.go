@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/fault"
 	"gainsay/internal/text"
 )
 
@@ -12,7 +13,7 @@ import (
 const (
 	OpenFindings      = "open_findings"
 	UnconfirmedClaims = "unconfirmed_claims"
-	AwaitingPerson    = "awaiting_person"
+	AwaitingPerson    = fault.AwaitingPerson
 	UnreviewedChanges = "unreviewed_changes"
 	ReviewFailed      = "review_failed"
 	ReviewRunning     = "review_running"
@@ -69,7 +70,7 @@ func (d Decision) Explain() string {
 }
 
 // Decide says whether the work may be called done, and if not, why.
-func (st Standing) Decide(f Facts) Decision {
+func (st Summary) Decide(f Facts) Decision {
 	if f.Damage != "" {
 		return st.conclude([]Reason{damaged(f.Damage)})
 	}
@@ -84,7 +85,7 @@ func damaged(how string) Reason {
 	return Reason{Code: LedgerDamaged, Message: "The ledger is damaged: " + text.Clip(how, 200) + ".", next: "gainsay resume"}
 }
 
-func (st Standing) findingReasons() (reasons []Reason) {
+func (st Summary) findingReasons() (reasons []Reason) {
 	if n := st.Open.Count; n > 0 {
 		reasons = append(reasons, Reason{Code: OpenFindings, next: "gainsay fix",
 			Message: text.Count(n, "open blocking finding") + ": " + st.Open.String() + "."})
@@ -96,7 +97,7 @@ func (st Standing) findingReasons() (reasons []Reason) {
 	return reasons
 }
 
-func (st Standing) contentReasons(f Facts) (reasons []Reason) {
+func (st Summary) contentReasons(f Facts) (reasons []Reason) {
 	reviewed := f.is(st.Reviewed) || f.Empty && st.Reviewed == Stamp{}
 	switch {
 	case f.Shelved != "":
@@ -118,7 +119,7 @@ func (st Standing) contentReasons(f Facts) (reasons []Reason) {
 	return reasons
 }
 
-func (st Standing) personReasons() []Reason {
+func (st Summary) personReasons() []Reason {
 	if st.Awaiting.Count == 0 {
 		return nil
 	}
@@ -128,12 +129,12 @@ func (st Standing) personReasons() []Reason {
 }
 
 // LimitRefusal refuses a model call past the round limit.
-func LimitRefusal(limit string) *Refusal {
-	return &Refusal{Code: RoundLimit, Next: "gainsay resume",
+func LimitRefusal(limit string) *fault.Refusal {
+	return &fault.Refusal{Code: RoundLimit, Next: "gainsay resume",
 		Message: "No reviewer will be called, because " + limit + ". Only a person can grant more, so an agent should stop and ask. In Claude Code they can type /gainsay:resume."}
 }
 
-func (st Standing) conclude(reasons []Reason) Decision {
+func (st Summary) conclude(reasons []Reason) Decision {
 	d := Decision{Verdict: Unresolved, Reasons: append([]Reason{}, reasons...)}
 	var limit string
 	if d.Has(AssessmentNeeded) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 )
@@ -17,8 +18,8 @@ type Event struct {
 	Time  time.Time `json:"time"`
 	Begin *Begin    `json:"begin,omitempty"`
 	// Arm sets the gate, or replaces it.
-	Arm   *Gate  `json:"arm,omitempty"`
-	Owner *Owner `json:"owner,omitempty"`
+	Arm   *Gate         `json:"arm,omitempty"`
+	Owner *caller.Agent `json:"owner,omitempty"`
 	// Scope is another name for the same change.
 	Scope *Scope `json:"scope,omitempty"`
 	// Block sets the severities that block.

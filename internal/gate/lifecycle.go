@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/finding"
 )
 
@@ -97,7 +98,7 @@ func (s *Session) SetScope(scope Scope) {
 }
 
 // SetOwner gives the gate to an agent session. An unknown vendor leaves the known one.
-func (s *Session) SetOwner(o Owner) {
+func (s *Session) SetOwner(o caller.Agent) {
 	if o.Vendor == "" {
 		o.Vendor = s.Owner.Vendor
 	}
@@ -150,7 +151,7 @@ func (s *Session) Import(source string, findings []finding.Finding) {
 // Finalize ends the session if the gate is open on the content now.
 func (s *Session) Finalize(now Stamp, f Facts) Decision {
 	f.Is = now.Same
-	d := s.Standing().Decide(f)
+	d := s.Summary().Decide(f)
 	if d.Verdict.Passed() && s.Active() {
 		s.emit(Event{End: &End{Time: s.Now, Verdict: d.Verdict, Stamp: now}})
 	}
@@ -176,7 +177,7 @@ func (s *Session) Ended() Decision {
 	if s.End != nil && !s.End.Abandoned {
 		return Decision{Verdict: s.End.Verdict, Reasons: []Reason{}}
 	}
-	return s.Standing().Decide(Facts{Is: last.Same})
+	return s.Summary().Decide(Facts{Is: last.Same})
 }
 
 // Same reports whether two stamps are of the same reviewable content.

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 )
@@ -75,12 +76,12 @@ func (w *world) Edit(t *rapid.T) { w.code[one(t, "function", 0, 1, 2)] = one(t, 
 
 func (w *world) Resolve(t *rapid.T) {
 	c := Claim{IDs: []string{w.someID(t)}, As: one(t, "as", finding.Resolutions...), Note: "why",
-		By: one(t, "by", Builder, Builder, Person), Content: w.stamp().Content, Waivers: config.WaiversBuilder}
+		By: one(t, "by", caller.Builder, caller.Builder, caller.Person), Content: w.stamp().Content, Waivers: config.WaiversBuilder}
 	if c.As == finding.Duplicate {
 		c.Of = w.someID(t)
 	}
 	var mayClose []string
-	if c.By == Person && c.As != finding.Fixed || c.As.Exception() && w.policy.Waivers == config.WaiversBuilder {
+	if c.By == caller.Person && c.As != finding.Fixed || c.As.Exception() && w.policy.Waivers == config.WaiversBuilder {
 		mayClose = c.IDs
 	}
 	w.act(t, mayClose, func() error { return w.s.Resolve(c) })
@@ -187,23 +188,26 @@ func (w *world) Assess(t *rapid.T) {
 	if old := w.s.Assessment(TaskID); old != nil {
 		a.ID = old.ID
 	}
-	a.Builder.Verdict, a.Cross.Verdict = one(t, "builder", CallPass, CallPass, CallFix, CallUncertain), one(t, "reviewer", CallPass, CallPass, CallFix)
+	a.Builder.Verdict, a.Cross.Verdict = one(t, "builder", VerdictPass, VerdictPass, VerdictFix, VerdictUncertain), one(t, "reviewer", VerdictPass, VerdictPass, VerdictFix)
 	if old := w.s.Answer(&a); old != nil {
 		a.Cross, a.Asked = old.Cross, false
 	} else if w.s.AssessmentLimit() != "" {
 		return
 	}
 	w.act(t, nil, func() error { w.s.Assess(a); return nil })
-	if a.Builder.Verdict == CallUncertain && one(t, "decide", true, false) {
-		w.act(t, nil, func() error { _, err := w.s.Decide(Opinion{Verdict: CallPass}, Builder, w.stamp()); return err })
+	if a.Builder.Verdict == VerdictUncertain && one(t, "decide", true, false) {
+		w.act(t, nil, func() error {
+			_, err := w.s.Decide(Opinion{Verdict: VerdictPass}, caller.Builder, w.stamp())
+			return err
+		})
 		w.taskExcused = w.taskExcused || w.policy.Waivers == config.WaiversBuilder
 	}
-	w.assessed[a.Content] = w.assessed[a.Content] || a.Cross.Verdict == CallPass && a.Builder.Verdict != CallFix
+	w.assessed[a.Content] = w.assessed[a.Content] || a.Cross.Verdict == VerdictPass && a.Builder.Verdict != VerdictFix
 }
 
 // Check holds after every action.
 func (w *world) Check(t *rapid.T) {
-	st, now := w.s.Standing(), w.stamp()
+	st, now := w.s.Summary(), w.stamp()
 	facts := Facts{Is: now.Same}
 	d := st.Decide(facts)
 	if d.Verdict.Passed() {
@@ -257,7 +261,7 @@ func TestAnySequenceOfActions(t *testing.T) {
 		for range rapid.IntRange(20, 120).Draw(t, "actions") {
 			actions[rapid.IntRange(0, len(actions)-1).Draw(t, "action")](t)
 			w.Check(t)
-			if len(w.s.Findings) > 0 && w.s.Standing().Decide(Facts{Is: w.stamp().Same}).Verdict.Passed() {
+			if len(w.s.Findings) > 0 && w.s.Summary().Decide(Facts{Is: w.stamp().Same}).Verdict.Passed() {
 				passes++
 			}
 		}
@@ -270,7 +274,7 @@ func TestAnySequenceOfActions(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := replayed(t, stored)
-		if got, want := encoded(t, []any{s, s.Standing()}), encoded(t, []any{w.s, w.s.Standing()}); got != want {
+		if got, want := encoded(t, []any{s, s.Summary()}), encoded(t, []any{w.s, w.s.Summary()}); got != want {
 			t.Fatalf("the stored events replay to\n%s\nand not to\n%s", got, want)
 		}
 	})

@@ -250,8 +250,8 @@ func (r *recorder) automatic(firing []finding.Finding, ran []finding.Source) {
 	}
 }
 
-// Check is a verifier's word on one issue.
-type Check struct {
+// VerifierRuling is a verifier's word on one issue.
+type VerifierRuling struct {
 	ID      string
 	Verdict finding.Verification
 	Reason  string
@@ -259,7 +259,7 @@ type Check struct {
 
 // Verify applies a verifier's checks to the last round. A refuted issue
 // becomes an open question, unless it is critical or high.
-func (s *Session) Verify(by string, checks []Check, usage Usage) {
+func (s *Session) Verify(by string, checks []VerifierRuling, usage Usage) {
 	if s.Gate != nil || len(s.Rounds) == 0 {
 		return
 	}

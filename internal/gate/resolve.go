@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/text"
 )
@@ -18,7 +20,7 @@ type Claim struct {
 	Note string
 	// Of is the finding that these duplicate.
 	Of string
-	By Actor
+	By caller.Actor
 	// Content is the change as it is now.
 	Content string
 	// Waivers is the setting of that name. A gate's own policy overrides it.
@@ -31,18 +33,18 @@ const MaxNoteBytes = 4000
 func checkRequest(ids []string, note string) error {
 	switch {
 	case len(ids) == 0:
-		return UsageError("an id is required, such as F1; `gainsay status` lists them")
+		return fault.Usage("an id is required, such as F1; `gainsay status` lists them")
 	case strings.TrimSpace(note) == "":
-		return UsageError("a note is required; say what was done, or why not, with --note")
+		return fault.Usage("a note is required; say what was done, or why not, with --note")
 	case len(note) > MaxNoteBytes:
-		return UsageError(fmt.Sprintf("the note has %d bytes, and the limit is %d; shorten it", len(note), MaxNoteBytes))
+		return fault.Usage(fmt.Sprintf("the note has %d bytes, and the limit is %d; shorten it", len(note), MaxNoteBytes))
 	}
 	return nil
 }
 
 // UnknownID reports an id that names nothing in the session.
 func UnknownID(id string) error {
-	return UsageError(fmt.Sprintf("there is no finding %q in this session; `gainsay status` lists the ids", text.Clip(id, 40)))
+	return fault.Usage(fmt.Sprintf("there is no finding %q in this session; `gainsay status` lists the ids", text.Clip(id, 40)))
 }
 
 func unique(ids []string) []string {
@@ -63,9 +65,9 @@ func (s *Session) Resolve(c Claim) error {
 	}
 	switch {
 	case !slices.Contains(finding.Resolutions, c.As):
-		return UsageError(fmt.Sprintf("%q is no resolution; use fixed, false_positive, duplicate, wont_fix, accepted_risk or deferred", text.Clip(string(c.As), 40)))
+		return fault.Usage(fmt.Sprintf("%q is no resolution; use fixed, false_positive, duplicate, wont_fix, accepted_risk or deferred", text.Clip(string(c.As), 40)))
 	case (c.As == finding.Duplicate) != (c.Of != ""):
-		return UsageError("`--as duplicate` and `--of ID` go together")
+		return fault.Usage("`--as duplicate` and `--of ID` go together")
 	case c.Of != "" && s.Finding(c.Of) == nil:
 		return UnknownID(c.Of)
 	}
@@ -94,26 +96,26 @@ func (s *Session) resolution(f *finding.Finding, c Claim) (finding.Step, error) 
 		DuplicateOf: strings.ToUpper(c.Of), Content: c.Content, State: finding.Closed}
 	if of := s.Finding(c.Of); of != nil && f.State != finding.Closed {
 		refuse := func(why string) error {
-			return &Refusal{Message: fmt.Sprintf("%s cannot be a duplicate of %s, which %s.", f.ID, of.ID, why), Next: "gainsay fix"}
+			return &fault.Refusal{Message: fmt.Sprintf("%s cannot be a duplicate of %s, which %s.", f.ID, of.ID, why), Next: "gainsay fix"}
 		}
 		switch {
 		case of == f:
 			return step, refuse("is itself")
 		case of.DuplicateOf != "":
 			return step, refuse("is given as a duplicate of " + of.DuplicateOf)
-		case f.Blocking && !of.Blocking && c.By == Builder:
+		case f.Blocking && !of.Blocking && c.By == caller.Builder:
 			return step, refuse("does not block")
 		}
 	}
 	switch {
 	case !f.Blocking:
 	case c.As == finding.Fixed && StoodOn(f, c.Content):
-		return step, &Refusal{
+		return step, &fault.Refusal{
 			Message: f.ID + " cannot be fixed: the code is exactly as it was when the problem was found. Change the code, or dispute the finding.",
 			Next:    "gainsay fix " + f.ID}
 	case c.As == finding.Fixed:
 		step.State = finding.Claimed
-	case c.By == Person:
+	case c.By == caller.Person:
 		step.Exception = c.As.Exception()
 	case c.As.Exception() && c.Waivers == config.WaiversBuilder:
 		step.Exception = true
@@ -145,7 +147,7 @@ func (s *Session) Waive(ids []string, as finding.Resolution, note, content strin
 		return err
 	}
 	if as != "" && !as.Exception() && as != finding.FalsePositive {
-		return UsageError("a waiver is one of accepted_risk, wont_fix, deferred and false_positive")
+		return fault.Usage("a waiver is one of accepted_risk, wont_fix, deferred and false_positive")
 	}
 	for _, id := range unique(ids) {
 		f := s.Finding(id)

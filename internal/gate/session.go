@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/text"
@@ -60,14 +61,6 @@ type Pin struct {
 	Head   string `json:"head"`
 }
 
-// Owner is the agent session that a gate holds.
-type Owner struct {
-	// ID is empty until one is known.
-	ID string `json:"id"`
-	// Vendor is the maker of that agent, if known.
-	Vendor string `json:"vendor,omitempty"`
-}
-
 // Gate is what `start` freezes.
 type Gate struct {
 	Policy config.Config `json:"policy"`
@@ -114,7 +107,7 @@ type Session struct {
 	Base  string    `json:"base"`
 	// Gate is nil unless `start` armed one.
 	Gate        *Gate              `json:"gate,omitempty"`
-	Owner       Owner              `json:"owner,omitzero"`
+	Owner       caller.Agent       `json:"owner,omitzero"`
 	Findings    []*finding.Finding `json:"findings"`
 	Rounds      []Round            `json:"rounds"`
 	Assessments []*Assessment      `json:"assessments,omitempty"`
@@ -174,28 +167,3 @@ func (s *Session) Exceptions() (ids []string) {
 	}
 	return ids
 }
-
-// Actor is who gives a command.
-type Actor string
-
-// The actors.
-const (
-	Builder Actor = finding.ByBuilder
-	Person  Actor = finding.ByPerson
-)
-
-// Refusal is an action that the gate does not allow.
-type Refusal struct {
-	// Code is a reason code, where one fits.
-	Code    string
-	Message string
-	// Next is the command to run instead.
-	Next string
-}
-
-func (r *Refusal) Error() string { return r.Message + "\nNext: " + r.Next }
-
-// UsageError is a request that makes no sense, whoever makes it.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }

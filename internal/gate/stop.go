@@ -19,7 +19,7 @@ const NotDone = "gainsay: NOT DONE"
 
 // Stop answers the gate's owner, who was sent back blocks times in this turn
 // since the last complete round. It asks f.Is only when nothing else decides.
-func (st Standing) Stop(f Facts, blocks int) Stop {
+func (st Summary) Stop(f Facts, blocks int) Stop {
 	if !st.Gated {
 		return Stop{}
 	}
@@ -47,7 +47,7 @@ func (st Standing) Stop(f Facts, blocks int) Stop {
 	return Stop{Block: head + d.Explain()}
 }
 
-func (st Standing) stopDecision(f Facts) Decision {
+func (st Summary) stopDecision(f Facts) Decision {
 	switch {
 	case f.Damage != "":
 	case st.Open.Count > 0, st.Claimed.Count > 0 && st.Failure == "":

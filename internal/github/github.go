@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"gainsay/internal/gate"
+	"gainsay/internal/fault"
 	"gainsay/internal/proc"
 )
 
@@ -174,7 +174,7 @@ func (r *Repo) PullNumber(s string) (int, error) {
 	}
 	number, err := strconv.Atoi(digits)
 	if err != nil || number <= 0 {
-		return 0, gate.UsageError(fmt.Sprintf("%q is no pull request of %s/%s; give its number or its address", s, r.Owner, r.Name))
+		return 0, fault.Usage(fmt.Sprintf("%q is no pull request of %s/%s; give its number or its address", s, r.Owner, r.Name))
 	}
 	return number, nil
 }

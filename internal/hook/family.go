@@ -58,10 +58,10 @@ func (f *family) file() string { return filepath.Join(f.armed.ledger.Cache(), "a
 func familyOf(g *armed) *family {
 	f := &family{armed: g}
 	data, err := os.ReadFile(f.file())
-	if err != nil || json.Unmarshal(data, f) != nil || f.Gate != g.standing.Session {
-		f = &family{armed: g, Gate: g.standing.Session}
+	if err != nil || json.Unmarshal(data, f) != nil || f.Gate != g.summary.Session {
+		f = &family{armed: g, Gate: g.summary.Session}
 	}
-	if owner := g.standing.Owner.ID; !f.holds(owner) {
+	if owner := g.summary.Owner.ID; !f.holds(owner) {
 		f.Held = []string{owner}
 	}
 	f.stored = string(data)
@@ -169,7 +169,7 @@ func (g *armed) member(in input, ended bool) bool {
 // asOwner gives a session of the owner's family the owner's id.
 func asOwner(ctx context.Context, in input) input {
 	if g, _ := findGate(ctx, in.Cwd); g != nil && g.member(in, false) { // stop reports a failure
-		in.SessionID = g.standing.Owner.ID
+		in.SessionID = g.summary.Owner.ID
 	}
 	return in
 }

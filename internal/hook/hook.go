@@ -14,8 +14,6 @@ import (
 	"time"
 
 	"gainsay/internal/caller"
-	"gainsay/internal/gate"
-	"gainsay/internal/model/backend"
 	"gainsay/internal/text"
 )
 
@@ -66,7 +64,7 @@ func (in input) vendor() string {
 	return caller.OfHook(os.Getenv, in.SessionID)
 }
 
-func (in input) owner() gate.Owner { return gate.Owner{ID: in.SessionID, Vendor: in.vendor()} }
+func (in input) owner() caller.Agent { return caller.Agent{ID: in.SessionID, Vendor: in.vendor()} }
 
 // reply is what a host gets back. The zero value prints nothing.
 type reply struct {
@@ -104,7 +102,7 @@ func Hook(ctx context.Context, event string, stdin io.Reader, stdout io.Writer, 
 			_ = json.NewEncoder(stdout).Encode(out) // there is no one left to tell
 		}
 	}()
-	if os.Getenv(backend.NestedEnv) != "" {
+	if os.Getenv(caller.ReviewerEnv) != "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, deadline)

@@ -31,7 +31,7 @@ func sessionStart(ctx context.Context, in input, program Program) reply {
 	}
 	f := familyOf(g)
 	var held bool
-	if owner := g.standing.Owner; owner.ID == "" {
+	if owner := g.summary.Owner; owner.ID == "" {
 		// An agent that armed the gate without giving its id is in mid-turn. Its stop hook will claim it.
 		f.see(in, false)
 		held = owner.Vendor == "" && g.owns(ctx, in) || owner.Vendor == in.vendor() && in.Source != "startup"
@@ -51,7 +51,7 @@ func sessionStart(ctx context.Context, in input, program Program) reply {
 	default:
 		return stranger(in)
 	}
-	status, _ := program.Run(ctx, g.place.Root, caller.Caller{Owner: in.owner()}, "status") // a failure explains itself
+	status, _ := program.Run(ctx, g.place.Root, caller.Caller{Agent: in.owner()}, "status") // a failure explains itself
 	return reply{Specific: specific{Event: "SessionStart", Context: head + gateRules + "\n\n" + brief(status)}}
 }
 
@@ -83,7 +83,7 @@ func mentionsAutoStart(root string) bool {
 }
 
 func autoStart(ctx context.Context, in input, dir string, program Program) reply {
-	out, ok := program.Run(ctx, dir, caller.Caller{Owner: in.owner()}, "start")
+	out, ok := program.Run(ctx, dir, caller.Caller{Agent: in.owner()}, "start")
 	if !ok {
 		return reply{SystemMessage: "gainsay: autoStart could not arm the gate, so it is OFF.\n" + brief(out)}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/code/git"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
@@ -13,10 +14,10 @@ import (
 
 // armed is the gate of a worktree.
 type armed struct {
-	place    git.Place
-	ledger   ledger.Ledger
-	standing gate.Standing
-	damage   string
+	place   git.Place
+	ledger  ledger.Ledger
+	summary gate.Summary
+	damage  string
 }
 
 // findGate returns the innermost armed gate around dir, or nil. It starts no
@@ -27,12 +28,12 @@ func findGate(ctx context.Context, dir string) (*armed, error) {
 		if !l.Exists() {
 			continue
 		}
-		standing, damage, err := l.Peek(ctx)
+		summary, damage, err := l.Peek(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if standing.Gated {
-			return &armed{place, l, standing, damage}, nil
+		if summary.Gated {
+			return &armed{place, l, summary, damage}, nil
 		}
 	}
 	return nil, nil
@@ -40,12 +41,12 @@ func findGate(ctx context.Context, dir string) (*armed, error) {
 
 // owns reports whether the gate holds the agent that sent in. A gate with no owner takes it as one.
 func (g *armed) owns(ctx context.Context, in input) bool {
-	if g.standing.Owner.ID != "" || in.SessionID == "" {
-		return in.SessionID == "" || in.SessionID == g.standing.Owner.ID
+	if g.summary.Owner.ID != "" || in.SessionID == "" {
+		return in.SessionID == "" || in.SessionID == g.summary.Owner.ID
 	}
 	s, err := g.ledger.Update(ctx, func(s *gate.Session) error {
 		if s.Gated() && s.Owner.ID == "" {
-			s.SetOwner(gate.Owner{ID: in.SessionID, Vendor: in.vendor()})
+			s.SetOwner(caller.Agent{ID: in.SessionID, Vendor: in.vendor()})
 		}
 		return nil
 	})
@@ -61,20 +62,20 @@ func stop(ctx context.Context, in input) reply {
 	if g == nil || !g.owns(ctx, in) {
 		return reply{}
 	}
-	turn := ledger.Turn{Session: g.standing.Session, Answers: g.standing.Answers}
+	turn := ledger.Turn{Session: g.summary.Session, Answers: g.summary.Answers}
 	last, counted := g.ledger.Turn()
 	if in.continuing() && last.Session == turn.Session && last.Answers == turn.Answers {
 		turn.Blocks = last.Blocks
 	}
 
-	var look *worktree.Look
+	var look *worktree.Inspection
 	facts := gate.Facts{Running: g.ledger.Running(), Damage: g.damage, Is: func(stamp gate.Stamp) bool {
 		if look == nil && err == nil {
 			look, err = g.look(ctx)
 		}
 		return err == nil && (look.Is(stamp) || g.untouched(look, stamp))
 	}}
-	answer := g.standing.Stop(facts, turn.Blocks)
+	answer := g.summary.Stop(facts, turn.Blocks)
 	if look != nil {
 		defer look.Close()
 	}
@@ -82,7 +83,7 @@ func stop(ctx context.Context, in input) reply {
 		if _, facts.Damage, err = g.ledger.Verify(ctx); err != nil {
 			return unchecked(err)
 		} else if facts.Damage != "" {
-			answer = g.standing.Stop(facts, turn.Blocks)
+			answer = g.summary.Stop(facts, turn.Blocks)
 		}
 	}
 
@@ -105,25 +106,25 @@ func stop(ctx context.Context, in input) reply {
 
 // untouched reports whether stamp is the gate's start, and there is still no
 // change at all. A pull gives the content a new name, but is no work of the agent's.
-func (g *armed) untouched(look *worktree.Look, stamp gate.Stamp) bool {
-	if st := g.standing; stamp != st.Gate.Start || st.Reviewed != (gate.Stamp{}) || st.Failure != "" || st.Held != nil {
+func (g *armed) untouched(look *worktree.Inspection, stamp gate.Stamp) bool {
+	if st := g.summary; stamp != st.Gate.Start || st.Reviewed != (gate.Stamp{}) || st.Failure != "" || st.Held != nil {
 		return false
 	}
 	ch, err := look.Change()
 	return err == nil && ch.Empty()
 }
 
-func (g *armed) look(ctx context.Context) (*worktree.Look, error) {
+func (g *armed) look(ctx context.Context) (*worktree.Inspection, error) {
 	repo, err := git.Open(ctx, g.place.Root)
 	if err != nil {
 		return nil, err
 	}
-	frozen := g.standing.Gate
-	subject, err := worktree.NewSubject(ctx, repo.Scratch(g.ledger.Objects(g.standing.Session)), &frozen.Policy, frozen, gate.Scope{}, "")
+	frozen := g.summary.Gate
+	subject, err := worktree.NewComparison(ctx, repo.Scratch(g.ledger.Objects(g.summary.Session)), &frozen.Policy, frozen, gate.Scope{}, "")
 	if err != nil {
 		return nil, err
 	}
-	return subject.Look(ctx), nil
+	return subject.Inspect(ctx), nil
 }
 
 func unchecked(err error) reply {

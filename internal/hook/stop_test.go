@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
@@ -28,7 +29,7 @@ func FuzzStopHookInput(f *testing.F) {
 	if _, err := l.Update(f.Context(), func(s *gate.Session) error {
 		s.Begin(ledger.NewID(), gate.Scope{Kind: gate.ScopeWorktree}, "base")
 		s.Arm(gate.Gate{Policy: policy, Chain: []string{"model"}})
-		s.SetOwner(gate.Owner{ID: "owner"})
+		s.SetOwner(caller.Agent{ID: "owner"})
 		s.Record(gate.Result{Reported: []finding.Finding{{Severity: finding.High, Section: finding.Issue, Source: finding.Model}}})
 		return nil
 	}); err != nil {

@@ -42,10 +42,10 @@ func carryOut(ctx context.Context, in input, name string, program Program) reply
 	g, _ := findGate(ctx, in.Cwd) // the command reports a failure
 	dir, owner := in.Cwd, true
 	if g != nil {
-		dir, owner = g.place.Root, g.standing.Owner.ID == "" || g.member(in, false)
+		dir, owner = g.place.Root, g.summary.Owner.ID == "" || g.member(in, false)
 	}
 	// A session that is not the owner's may be one that the owner's model started in a way that left no mark.
-	typist := caller.Caller{Owner: in.owner(), Person: name != "start" && (owner || caller.Attended(os.Getenv))}
+	typist := caller.Caller{Agent: in.owner(), Person: name != "start" && (owner || caller.Attended(os.Getenv))}
 	switch inTerminal := "run `gainsay " + name + "` in a terminal of your own."; {
 	case caller.Nested(os.Getenv) && (name != "start" || g != nil):
 		return refuse("An agent started this Claude Code, so its slash commands are not a person's. Type it in your own session, or " + inTerminal)

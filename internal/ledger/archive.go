@@ -12,6 +12,7 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/disk"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
 )
@@ -84,7 +85,7 @@ func (l Ledger) Sessions() []string { return l.list(eventsSuffix) }
 // Archived returns an archived session.
 func (l Ledger) Archived(id string) (*gate.Session, error) {
 	if !slices.Contains(l.Sessions(), id) {
-		return nil, gate.UsageError(fmt.Sprintf("there is no session %q; `gainsay report --list` shows them", text.Clip(id, 60)))
+		return nil, fault.Usage(fmt.Sprintf("there is no session %q; `gainsay report --list` shows them", text.Clip(id, 60)))
 	}
 	data, err := os.ReadFile(l.archived(id + eventsSuffix))
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/cli/term"
 	"gainsay/internal/command/assess"
 	"gainsay/internal/command/review"
@@ -44,7 +45,7 @@ var oddLines = []string{
 
 // use does to a session all that the commands do.
 func use(t *testing.T, s *gate.Session) {
-	st := s.Standing()
+	st := s.Summary()
 	facts := gate.Facts{Is: func(gate.Stamp) bool { return true }}
 	if stop := st.Stop(facts, 0); len(stop.Block)+len(stop.Tell) >= 2000 {
 		t.Errorf("the hook's answer is too long: %+v", stop)
@@ -70,7 +71,7 @@ func use(t *testing.T, s *gate.Session) {
 	if s.Active() {
 		s.Record(res)
 		_ = s.Resolve(gate.Claim{IDs: []string{"F1"}, As: finding.FalsePositive, Note: "no"})
-		_, _ = s.Decide(gate.Opinion{Verdict: gate.CallPass}, gate.Builder, gate.Stamp{})
+		_, _ = s.Decide(gate.Opinion{Verdict: gate.VerdictPass}, caller.Builder, gate.Stamp{})
 		_ = s.Waive([]string{gate.TaskID, "F2"}, "", "yes", "")
 		s.Distrust()
 		s.Abandon("")

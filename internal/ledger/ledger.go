@@ -53,8 +53,11 @@ func (l Ledger) Cache() string { return filepath.Join(l.dir, "cache") }
 type DamagedError struct{ How string }
 
 func (e *DamagedError) Error() string {
-	return "The ledger is damaged: " + e.How + ".\nNext: gainsay resume"
+	return "The ledger is damaged: " + e.How + "."
 }
+
+// NextStep implements fault.Advised.
+func (*DamagedError) NextStep() string { return "gainsay resume" }
 
 // FormatError reports a ledger from a later release.
 type FormatError struct{ Format int }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
@@ -121,7 +122,7 @@ func BenchmarkTenThousandFindings(b *testing.B) {
 		for b.Loop() {
 			l := At(dir)
 			must(l.Load(b.Context()))
-			must(l.Update(b.Context(), func(s *gate.Session) error { s.SetOwner(gate.Owner{ID: NewID()}); return nil }))
+			must(l.Update(b.Context(), func(s *gate.Session) error { s.SetOwner(caller.Agent{ID: NewID()}); return nil }))
 		}
 	})
 }

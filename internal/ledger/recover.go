@@ -50,9 +50,9 @@ func (l Ledger) Recover(ctx context.Context) (string, error) {
 	if s.ID == "" {
 		s.Begin(NewID(), gate.Scope{Kind: gate.ScopeWorktree}, "")
 	}
-	if m.Standing.Gated {
-		s.Arm(*m.Standing.Gate)
-		s.SetOwner(m.Standing.Owner)
+	if m.Summary.Gated {
+		s.Arm(*m.Summary.Gate)
+		s.SetOwner(m.Summary.Owner)
 	}
 	s.Distrust()
 	if data, err = encode(append(kept, s.Drain()...)); err != nil {
@@ -76,7 +76,7 @@ func (l Ledger) salvage(m mark) (s *gate.Session, kept []gate.Event) {
 			e.Begin.Format = gate.Format // the seal is of this format, so a later one is damage too
 		}
 		// A session that really ended is in the archive.
-		forged := e.End != nil && (m.Standing.Gated || !slices.Contains(l.Sessions(), s.ID))
+		forged := e.End != nil && (m.Summary.Gated || !slices.Contains(l.Sessions(), s.ID))
 		if e.err == nil && !forged && (e.Begin == nil || s.ID == "") && s.Apply(e.Event) == nil {
 			kept = append(kept, e.Event)
 		}

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"gainsay/internal/gate"
+	"gainsay/internal/proc/pool"
 )
 
 func encode(events []gate.Event) ([]byte, error) {
@@ -39,19 +39,15 @@ const linesPerWorker = 256
 func decode(data []byte) []entry {
 	lines := slices.Collect(bytes.Lines(data))
 	entries := make([]entry, len(lines))
-	workers := min(len(lines)/linesPerWorker+1, runtime.GOMAXPROCS(0))
-	var wg sync.WaitGroup
-	for w := range workers {
-		wg.Go(func() {
-			for i := w; i < len(lines); i += workers {
-				e := &entries[i]
-				if e.err = json.Unmarshal(lines[i], &e.Event); e.err == nil && !wellNamed(&e.Event) {
-					e.err = errors.New("it has a bad id")
-				}
-			}
-		})
-	}
-	wg.Wait()
+	workers := min(len(lines)/linesPerWorker+1, pool.Processors())
+	_ = pool.Run(workers, len(lines), func(_, i int) error { // each entry keeps its own error
+		e := &entries[i]
+		e.err = json.Unmarshal(lines[i], &e.Event)
+		if e.err == nil && !wellNamed(&e.Event) {
+			e.err = errors.New("it has a bad id")
+		}
+		return nil
+	})
 	return entries
 }
 

@@ -27,9 +27,9 @@ type seal struct {
 
 // mark is one state of the ledger. The zero value is no ledger.
 type mark struct {
-	Size     int           `json:"size"`
-	Sum      string        `json:"sum"`
-	Standing gate.Standing `json:"standing"`
+	Size    int          `json:"size"`
+	Sum     string       `json:"sum"`
+	Summary gate.Summary `json:"standing"`
 }
 
 func digest(data []byte) string {
@@ -37,7 +37,7 @@ func digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func newMark(data []byte, s *gate.Session) mark { return mark{len(data), digest(data), s.Standing()} }
+func newMark(data []byte, s *gate.Session) mark { return mark{len(data), digest(data), s.Summary()} }
 
 // starts reports whether data begins with the state that m marks.
 func (m *mark) starts(data []byte) bool {
@@ -46,7 +46,7 @@ func (m *mark) starts(data []byte) bool {
 
 // usable reports whether a gate that m has can be enforced.
 func (m *mark) usable() bool {
-	return m == nil || m.Size >= 0 && (!m.Standing.Gated || m.Standing.Gate != nil && len(m.Standing.Gate.Chain) > 0)
+	return m == nil || m.Size >= 0 && (!m.Summary.Gated || m.Summary.Gate != nil && len(m.Summary.Gate.Chain) > 0)
 }
 
 func (l Ledger) stat() string {
@@ -118,15 +118,15 @@ func (l Ledger) read() ([]byte, mark, error) {
 // Peek sums up the session without replaying it, and says how the ledger is
 // damaged if it is. Its cost does not grow with the ledger, because it takes the
 // file's size and time on trust: nothing may pass on its word without Verify.
-func (l Ledger) Peek(ctx context.Context) (st gate.Standing, damage string, err error) {
-	if s, err := l.readSeal(); err == nil && s.Format != 0 && s.Next == nil && (!s.Now.Standing.Gated || s.Stat != "" && s.Stat == l.stat()) {
-		return s.Now.Standing, "", nil
+func (l Ledger) Peek(ctx context.Context) (st gate.Summary, damage string, err error) {
+	if s, err := l.readSeal(); err == nil && s.Format != 0 && s.Next == nil && (!s.Now.Summary.Gated || s.Stat != "" && s.Stat == l.stat()) {
+		return s.Now.Summary, "", nil
 	}
 	return l.Verify(ctx)
 }
 
 // Verify is Peek, but always checks the events against the seal.
-func (l Ledger) Verify(ctx context.Context) (st gate.Standing, damage string, err error) {
+func (l Ledger) Verify(ctx context.Context) (st gate.Summary, damage string, err error) {
 	unlock, err := l.lockShared(ctx)
 	if err != nil {
 		return st, "", err
@@ -135,13 +135,13 @@ func (l Ledger) Verify(ctx context.Context) (st gate.Standing, damage string, er
 	_, m, err := l.read()
 	damaged, ok := errors.AsType[*DamagedError](err)
 	if !ok {
-		return m.Standing, "", err
+		return m.Summary, "", err
 	}
 	if m.Sum == "" { // only the events can still say whether there is a gate
 		s, _ := l.salvage(m)
-		m.Standing = s.Standing()
+		m.Summary = s.Summary()
 	}
-	return m.Standing, damaged.How, nil
+	return m.Summary, damaged.How, nil
 }
 
 // Exists reports whether anything was ever stored.

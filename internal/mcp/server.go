@@ -15,8 +15,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gainsay/internal/caller"
-	"gainsay/internal/gate"
-	"gainsay/internal/model/backend"
 )
 
 const instructions = "gainsay has a second model review your change, and a gate that holds you until its blockers are closed. " +
@@ -26,8 +24,8 @@ const instructions = "gainsay has a second model review your change, and a gate 
 // exitIncomplete is the exit code of a command that could not complete.
 const exitIncomplete = 3
 
-// Call is one command line to run.
-type Call struct {
+// Invocation is one command line to run.
+type Invocation struct {
 	Args           []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -37,7 +35,7 @@ type Call struct {
 // Server runs tools through Run, which returns the command's exit code.
 type Server struct {
 	Version string
-	Run     func(context.Context, Call) int
+	Run     func(context.Context, Invocation) int
 	// Beat is the time between progress notifications.
 	Beat time.Duration
 
@@ -50,7 +48,7 @@ type Server struct {
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: "gainsay", Version: s.Version},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
-	if os.Getenv(backend.NestedEnv) == "" { // a reviewer gets no tools
+	if os.Getenv(caller.ReviewerEnv) == "" { // a reviewer gets no tools
 		s.addTools(server)
 	}
 	var end context.CancelFunc
@@ -74,7 +72,7 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest, line comman
 	var stdout, stderr output
 	done := make(chan int, 1)
 	s.running.Go(func() {
-		done <- s.Run(s.life, Call{Args: line.words(), Stdin: strings.NewReader(line.stdin), Stdout: &stdout, Stderr: &stderr, Caller: callerOf(req)})
+		done <- s.Run(s.life, Invocation{Args: line.words(), Stdin: strings.NewReader(line.stdin), Stdout: &stdout, Stderr: &stderr, Caller: callerOf(req)})
 	})
 	beat := time.NewTicker(s.Beat)
 	defer beat.Stop()
@@ -102,7 +100,7 @@ func callerOf(req *sdk.CallToolRequest) caller.Caller {
 	if info := req.ClientInfo(); info != nil {
 		client = info.Name
 	}
-	var owner gate.Owner
+	var owner caller.Agent
 	switch {
 	case strings.HasPrefix(client, "codex"):
 		owner.Vendor = caller.OpenAI
@@ -112,7 +110,7 @@ func callerOf(req *sdk.CallToolRequest) caller.Caller {
 	case strings.HasPrefix(client, "gemini"):
 		owner.Vendor = caller.Google
 	}
-	return caller.Caller{Owner: owner}
+	return caller.Caller{Agent: owner}
 }
 
 // output collects a stream that is read while it is written.

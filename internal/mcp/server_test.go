@@ -13,11 +13,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gainsay/internal/caller"
-	"gainsay/internal/gate"
-	"gainsay/internal/model/backend"
 )
 
-func connect(t *testing.T, client string, opts *sdk.ClientOptions, run func(context.Context, Call) int) *sdk.ClientSession {
+func connect(t *testing.T, client string, opts *sdk.ClientOptions, run func(context.Context, Invocation) int) *sdk.ClientSession {
 	t.Helper()
 	requests, send := io.Pipe()
 	replies, answer := io.Pipe()
@@ -52,15 +50,15 @@ func TestToolsAreTheBuilders(t *testing.T) {
 	if got := strings.Join(names(), " "); got != "assess_decide assess_step assess_task commit docs finalize fix pr resolve resume review start status" {
 		t.Errorf("the tools are %s", got)
 	}
-	t.Setenv(backend.NestedEnv, "1")
+	t.Setenv(caller.ReviewerEnv, "1")
 	if got := names(); len(got) > 0 {
 		t.Errorf("a reviewer gets %q", got)
 	}
 }
 
 func TestCallerAndResult(t *testing.T) {
-	var got Call
-	session := connect(t, "codex-mcp-client", nil, func(_ context.Context, c Call) int {
+	var got Invocation
+	session := connect(t, "codex-mcp-client", nil, func(_ context.Context, c Invocation) int {
 		got = c
 		fmt.Fprintln(c.Stderr, "notice")
 		fmt.Fprint(c.Stdout, "findings")
@@ -74,7 +72,7 @@ func TestCallerAndResult(t *testing.T) {
 	if !slices.Equal(got.Args, []string{"review", "--base=--json", "--with=a", "--with=b", "--", "--all"}) {
 		t.Errorf("ran %q", got.Args)
 	}
-	if got.Caller != (caller.Caller{Owner: gate.Owner{ID: "s1", Vendor: caller.OpenAI}}) {
+	if got.Caller != (caller.Caller{Agent: caller.Agent{ID: "s1", Vendor: caller.OpenAI}}) {
 		t.Errorf("the caller is %+v", got.Caller)
 	}
 }
@@ -87,7 +85,7 @@ func TestReviewOutlivesItsCallButNotItsClient(t *testing.T) {
 		if r.Params.Message == "thinking" {
 			giveUp()
 		}
-	}}, func(ctx context.Context, c Call) int {
+	}}, func(ctx context.Context, c Invocation) int {
 		if c.Args[0] == "review" {
 			running <- ctx
 			fmt.Fprintln(c.Stderr, "asking\nthinking")

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/report"
@@ -102,7 +103,7 @@ func TestJSON(t *testing.T) {
 }
 
 func TestNoSession(t *testing.T) {
-	r := report.Report{Decision: gate.Standing{}.Decide(gate.Facts{})}
+	r := report.Report{Decision: gate.Summary{}.Decide(gate.Facts{})}
 	for name, got := range everything(t, r) {
 		if !strings.Contains(got, "The change has not been reviewed.") || name == "json" && strings.Contains(got, "null") {
 			t.Errorf("%s:\n%s", name, got)
@@ -141,7 +142,7 @@ func TestTheMachineStaysOut(t *testing.T) {
 	r.Root = "/srv/private-dir/shop"
 	stamp := gate.Stamp{Tree: "t", Content: "c"}
 	failure := `corp: unreachable (Post "` + reporttest.PolicyURL + `": dial tcp 10.1.2.3:8000: lookup models.corp.example); see /opt/private-dir/run.sh or D:\private-dir\run.cmd`
-	s.SetOwner(gate.Owner{ID: "private-owner"})
+	s.SetOwner(caller.Agent{ID: "private-owner"})
 	s.Record(gate.Result{Round: gate.Round{Stamp: stamp, Failure: failure, Reviewers: []gate.Reviewer{{Name: "corp", Model: "/data/private-dir/q4.gguf"}}},
 		Firing: []finding.Finding{{Source: finding.Check, Section: finding.Issue, Severity: finding.High, Title: "/opt/private-dir/lint fails",
 			Quote: "/srv/private-dir/shop/a_test.go:12: no\n\t/home/private-user/go/x.go:3"}}})
@@ -149,7 +150,7 @@ func TestTheMachineStaysOut(t *testing.T) {
 	if err := s.Waive([]string{"F2"}, "", `Ran in /srv/private-dir/shop, /Users/private-user/a.md and C:\Users\private user\b.md; /api/v1/refunds is fine.`, "c"); err != nil {
 		t.Fatal(err)
 	}
-	r.Decision = s.Standing().Decide(gate.Facts{Is: stamp.Same})
+	r.Decision = s.Summary().Decide(gate.Facts{Is: stamp.Same})
 	before, _ := json.Marshal(s)
 	all := everything(t, r)
 	all["comment"] = report.Comment(s.Finding("F7"))

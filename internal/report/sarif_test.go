@@ -58,7 +58,7 @@ func TestSARIFHasWhatIsStillInTheCode(t *testing.T) {
 
 func TestSARIFOfUnreviewedCodeIsAFailedRun(t *testing.T) {
 	r := reporttest.Sample(t, false)
-	r.Decision = r.Session.Standing().Decide(gate.Facts{Is: gate.Stamp{Tree: "edited"}.Same})
+	r.Decision = r.Session.Summary().Decide(gate.Facts{Is: gate.Stamp{Tree: "edited"}.Same})
 	if sarif(t, r).Invocations[0].ExecutionSuccessful {
 		t.Error("the run is called successful")
 	}

@@ -8,16 +8,14 @@ package rules
 import (
 	"cmp"
 	"iter"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
-	"golang.org/x/sync/errgroup"
-
 	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
+	"gainsay/internal/proc/pool"
 	"gainsay/internal/text"
 )
 
@@ -35,17 +33,11 @@ const (
 func Run(files []*diff.File, secretFiles []diff.Blob) []finding.Finding {
 	c := newChange(files)
 	perFile := make([][]finding.Finding, len(c.files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range c.files {
-		if f.Status != diff.Deleted && len(f.Hunks) > 0 {
-			group.Go(func() error {
-				perFile[i] = c.review(f)
-				return nil
-			})
+	pool.Each(len(c.files), func(i int) {
+		if f := c.files[i]; f.Status != diff.Deleted && len(f.Hunks) > 0 {
+			perFile[i] = c.review(f)
 		}
-	}
-	_ = group.Wait() // no task fails
+	})
 	found := slices.Concat(perFile...)
 	for _, b := range secretFiles {
 		found = append(found, secretFile(b.Path))

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/gate"
-	"gainsay/internal/model/backend"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/proc"
 	"gainsay/internal/text"
@@ -20,54 +20,54 @@ import (
 // checkOutputBytes is how much of the end of a check's output is kept.
 const checkOutputBytes = 3000
 
-// Check returns the results of the configured checks on a change, and runs them
+// RunChecks returns the results of the configured checks on a change, and runs them
 // unless they have run on this tree. With again, a failure is not taken as
 // final. If a check edits files, the change that it leaves is the one returned.
-func (st *Sitting) Check(ctx context.Context, ch *change.Change, again bool) (*change.Change, []gate.CheckResult, error) {
-	commands := st.Policy.Checks
-	known := st.checks.Tree == ch.Tree.ID && slices.EqualFunc(st.checks.Results, commands, func(r gate.CheckResult, command string) bool {
+func (j *Job) RunChecks(ctx context.Context, ch *change.Change, again bool) (*change.Change, []gate.CheckResult, error) {
+	commands := j.Policy.Checks
+	known := j.checks.Tree == ch.Tree.ID && slices.EqualFunc(j.checks.Results, commands, func(r gate.CheckResult, command string) bool {
 		return r.Command == secret.Mask(command) && (r.Failure == "" || !again)
 	})
 	switch {
 	case len(commands) == 0:
 		return ch, nil, nil
 	case known:
-		if slices.ContainsFunc(st.checks.Results, func(r gate.CheckResult) bool { return r.Failure != "" }) {
-			st.Notify("A check has already failed on this content, and is not run again. If the cause lay elsewhere: gainsay review --full")
+		if slices.ContainsFunc(j.checks.Results, func(r gate.CheckResult) bool { return r.Failure != "" }) {
+			j.Notify("A check has already failed on this content, and is not run again. If the cause lay elsewhere: gainsay review --full")
 		}
-		return ch, st.checks.Results, nil
-	case st.Dry:
+		return ch, j.checks.Results, nil
+	case j.Dry:
 		return ch, nil, nil
-	case !st.Scope.Live():
-		st.Notify("The checks were not run: they see the working tree, and this review does not.")
+	case !j.Scope.Live():
+		j.Notify("The checks were not run: they see the working tree, and this review does not.")
 		return ch, nil, nil
 	}
 	// A formatter's edits are new content, which the other checks have yet to see.
 	for range 2 {
-		results, err := st.runChecks(ctx)
+		results, err := j.runEachCheck(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
-		after, err := st.Read(ctx)
+		after, err := j.Read(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
 		edited := after.Content != ch.Content
-		if ch, st.checks = after, (gate.CheckRun{Tree: after.Tree.ID, Results: results}); !edited {
+		if ch, j.checks = after, (gate.CheckRun{Tree: after.Tree.ID, Results: results}); !edited {
 			break
 		}
-		st.Notify("Files changed while the checks ran. The review is of what they left.")
+		j.Notify("Files changed while the checks ran. The review is of what they left.")
 	}
-	return ch, st.checks.Results, nil
+	return ch, j.checks.Results, nil
 }
 
-func (st *Sitting) runChecks(ctx context.Context) (results []gate.CheckResult, err error) {
-	timeout := time.Duration(st.Policy.CheckTimeout)
-	for _, command := range st.Policy.Checks {
+func (j *Job) runEachCheck(ctx context.Context) (results []gate.CheckResult, err error) {
+	timeout := time.Duration(j.Policy.CheckTimeout)
+	for _, command := range j.Policy.Checks {
 		result := gate.CheckResult{Command: secret.Mask(command)}
-		st.Progress("check: " + result.Command)
+		j.Progress("check: " + result.Command)
 		cmd := proc.Shell(command)
-		cmd.Dir, cmd.Combine, cmd.Env = st.Repo.Root, true, []string{backend.NestedEnv + "=1", "NO_COLOR=1"}
+		cmd.Dir, cmd.Combine, cmd.Env = j.Repo.Root, true, []string{caller.ReviewerEnv + "=1", "NO_COLOR=1"}
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		res, err := proc.Run(limited, cmd)
 		cancel()

@@ -11,10 +11,10 @@ import (
 
 // Seats returns the panel of models, which is empty if `rules` alone was named.
 // In a gated session the gate's reviewer has the first seat, and with only adds to it.
-func (st *Sitting) Seats(ctx context.Context, with []string) (seats []panel.Seat, err error) {
+func (j *Job) Seats(ctx context.Context, with []string) (seats []panel.Seat, err error) {
 	var chains [][]string
-	if st.Session.Gated() {
-		chains = append(chains, st.Session.Gate.Chain)
+	if j.Session.Gated() {
+		chains = append(chains, j.Session.Gate.Chain)
 	}
 	for _, name := range with {
 		name = backend.Canonical(name)
@@ -22,16 +22,16 @@ func (st *Sitting) Seats(ctx context.Context, with []string) (seats []panel.Seat
 			chains = append(chains, []string{name})
 		}
 	}
-	seat := panel.Seat{NoneReady: st.Backends.NoneReady, BuilderVendor: st.Caller.Vendor, Notify: st.Notify, Progress: st.Progress}
-	if len(chains) == 0 && st.Policy.Backend != config.Rules {
-		seat.Chain, err = st.Backends.Choose(ctx)
+	seat := panel.Seat{NoneReady: j.Backends.NoneReady, BuilderVendor: j.Caller.Vendor, Notify: j.Notify, Progress: j.Progress}
+	if len(chains) == 0 && j.Policy.Backend != config.Rules {
+		seat.Chain, err = j.Backends.Choose(ctx)
 		return []panel.Seat{seat}, err
 	}
 	for _, chain := range chains {
 		if chain[0] == config.Rules {
 			continue
 		}
-		if seat.Chain, err = Chain(st.Backends, chain); err != nil {
+		if seat.Chain, err = Chain(j.Backends, chain); err != nil {
 			return nil, err
 		}
 		seats = append(seats, seat)

@@ -15,9 +15,9 @@ func (p *Page) Assessment(res *assess.Result) {
 	a := &res.Assessment
 	t := yellow
 	switch a.Verdict {
-	case gate.CallPass:
+	case gate.VerdictPass:
 		t = green
-	case gate.CallFix:
+	case gate.VerdictFix:
 		t = red
 	}
 	p.heading(1, t, fmt.Sprintf("Assessment %s (%s): %s", a.ID, a.Mode, a.Verdict))

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/disk"
+	"gainsay/internal/proc/pool"
 )
 
 // MaxDirtyFiles is the most new and edited files that one snapshot takes in.
@@ -199,15 +199,11 @@ func (s *Store) fingerprint(head string, known, unread []diff.Blob) string {
 // readFiles stores files, and shares a great many among the processors.
 func (s *Store) readFiles(ctx context.Context, files []diff.Blob) ([]diff.Blob, error) {
 	const leastShare = 200
-	shares := slices.Collect(slices.Chunk(files, max(len(files)/runtime.GOMAXPROCS(0)+1, leastShare)))
-	var g errgroup.Group
-	for i := range shares {
-		g.Go(func() (err error) {
-			shares[i], err = s.readShare(ctx, shares[i])
-			return err
-		})
-	}
-	err := g.Wait()
+	shares := slices.Collect(slices.Chunk(files, max(len(files)/pool.Processors()+1, leastShare)))
+	err := pool.Run(len(shares), len(shares), func(_, i int) (err error) {
+		shares[i], err = s.readShare(ctx, shares[i])
+		return err
+	})
 	return slices.Concat(shares...), err
 }
 

@@ -10,15 +10,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/code/related/index"
+	"gainsay/internal/proc/pool"
 	"gainsay/internal/text"
 )
 
@@ -52,21 +50,16 @@ func (w *worker) forSize(size int) (*worker, func()) {
 
 // parallel calls do with each number below n, until ctx ends.
 func parallel(ctx context.Context, n int, do func(w *worker, i int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
 	large := make(chan *worker, largeWorkers)
 	for range largeWorkers {
 		large <- new(worker)
 	}
-	for range min(n, runtime.GOMAXPROCS(0), maxWorkers) {
-		group.Go(func() {
-			w := worker{large: large}
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				do(&w, i)
-			}
-		})
-	}
-	group.Wait()
+	workers := make([]worker, min(pool.Processors(), maxWorkers))
+	_ = pool.Run(len(workers), n, func(w, i int) error { // the caller looks at ctx itself
+		workers[w].large = large
+		do(&workers[w], i)
+		return ctx.Err()
+	})
 }
 
 // read outlines files and passes each to visit, from several goroutines. A

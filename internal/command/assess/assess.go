@@ -15,6 +15,7 @@ import (
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/command/session"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
 	"gainsay/internal/text"
@@ -54,7 +55,7 @@ func Tidy(texts []string) ([]string, error) {
 	var out []string
 	for _, t := range texts {
 		if len(t) > MaxTextBytes {
-			return nil, gate.UsageError(fmt.Sprintf("a text has %d bytes, and the limit is %d; shorten or divide it", len(t), MaxTextBytes))
+			return nil, fault.Usage(fmt.Sprintf("a text has %d bytes, and the limit is %d; shorten or divide it", len(t), MaxTextBytes))
 		}
 		if t = secret.Mask(strings.TrimSpace(t)); t != "" {
 			out = append(out, t)
@@ -70,76 +71,76 @@ func tidyOpinion(o gate.Opinion) (gate.Opinion, error) {
 		return o, err
 	}
 	if len(reason) == 0 {
-		return o, gate.UsageError("a verdict needs its grounds; add --reason TEXT")
+		return o, fault.Usage("a verdict needs its grounds; add --reason TEXT")
 	}
 	o.Reason = reason[0]
-	if o.FixItems, err = Tidy(o.FixItems); err == nil && o.Verdict == gate.CallPass && len(o.FixItems) > 0 {
-		err = gate.UsageError("a PASS leaves nothing to fix; drop --fix-item, or use --verdict fix")
+	if o.FixItems, err = Tidy(o.FixItems); err == nil && o.Verdict == gate.VerdictPass && len(o.FixItems) > 0 {
+		err = fault.Usage("a PASS leaves nothing to fix; drop --fix-item, or use --verdict fix")
 	}
 	return o, err
 }
 
 // Run makes an assessment. If the reviewer fails, the Result has a Failure, and holds a gate until one succeeds.
-func Run(ctx context.Context, w *worktree.Workspace, opts Options) (*Result, error) {
+func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, error) {
 	builder, err := tidyOpinion(opts.Builder)
 	if err != nil {
 		return nil, err
 	}
-	if builder.Verdict == gate.CallFix && len(builder.FixItems) == 0 {
-		return nil, gate.UsageError("a FIX needs something to fix; add --fix-item TEXT")
+	if builder.Verdict == gate.VerdictFix && len(builder.FixItems) == 0 {
+		return nil, fault.Usage("a FIX needs something to fix; add --fix-item TEXT")
 	}
-	sit, err := w.Sit(ctx, scopeOf(ctx, w, opts.Base), false)
+	job, err := w.BeginJob(ctx, scopeOf(ctx, w, opts.Base), false)
 	if err != nil {
 		return nil, err
 	}
-	defer sit.Close()
-	a, err := frame(sit.Session, opts)
+	defer job.Close()
+	a, err := frame(job.Session, opts)
 	if err != nil {
 		return nil, err
 	}
-	a.Builder, a.Deep = builder, opts.Deep || sit.Policy.Deep
+	a.Builder, a.Deep = builder, opts.Deep || job.Policy.Deep
 	for _, name := range opts.With {
 		a.With = append(a.With, backend.Canonical(strings.TrimSpace(name)))
 	}
 
-	whole, err := sit.Read(ctx)
+	whole, err := job.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if whole.Empty() && !sit.Session.Gated() && sit.Scope.Kind == gate.ScopeWorktree {
+	if whole.Empty() && !job.Session.Gated() && job.Scope.Kind == gate.ScopeWorktree {
 		w.Notify("Nothing differs from HEAD. To assess work that is already committed, add --base REF.")
 	}
 	res := &Result{}
-	limit := sit.Session.AssessmentLimit()
+	limit := job.Session.AssessmentLimit()
 	if limit == "" {
-		if whole, res.Checks, err = sit.Check(ctx, whole, false); err != nil {
+		if whole, res.Checks, err = job.RunChecks(ctx, whole, false); err != nil {
 			return nil, err
 		}
 	}
 	a.Stamp = worktree.StampOf(whole)
-	switch old := sit.Session.Answer(&a); {
+	switch old := job.Session.Answer(&a); {
 	case old != nil:
 		a.Cross, a.Conditions, a.FollowUps, res.Reused = old.Cross, old.Conditions, old.FollowUps, true
 	case limit != "":
 		return nil, gate.LimitRefusal(limit)
 	default:
-		if err := crossExamine(ctx, sit, opts, &a, since(ctx, sit, &a, whole), res.Checks); err != nil {
+		if err := crossExamine(ctx, job, opts, &a, since(ctx, job, &a, whole), res.Checks); err != nil {
 			return nil, err
 		}
 	}
-	s, err := sit.Commit(ctx, func(s *gate.Session) { res.Assessment = s.Assess(a) })
+	s, err := job.Commit(ctx, func(s *gate.Session) { res.Assessment = s.Assess(a) })
 	if err != nil || !s.Gated() || ctx.Err() != nil {
 		return res, err
 	}
-	d, err := sit.Subject.Look(ctx).Decide(s, false)
+	d, err := job.Comparison.Inspect(ctx).Decide(s, false)
 	res.Decision = &d
 	return res, err
 }
 
 // scopeOf carries on a gated session, and an ungated one that has a base, so that its findings and steps are kept.
-func scopeOf(ctx context.Context, w *worktree.Workspace, base string) gate.Scope {
+func scopeOf(ctx context.Context, w *worktree.Worktree, base string) gate.Scope {
 	switch s, err := w.Ledger.Load(ctx); {
-	case err != nil: // the sitting reports it
+	case err != nil: // the job reports it
 	case s.Gated() && base != "":
 		w.Notify("--base is not used: a gated assessment covers everything since the gate's own base.")
 	case base != "":
@@ -167,7 +168,7 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 	earlier := s.Earlier(a.Mode, a.Target, given)
 	if opts.Again != "" {
 		if earlier = s.Assessment(opts.Again); earlier == nil || earlier.Mode != a.Mode {
-			return a, gate.UsageError(fmt.Sprintf("there is no %s assessment %q; `gainsay status` lists them", a.Mode, text.Clip(opts.Again, 40)))
+			return a, fault.Usage(fmt.Sprintf("there is no %s assessment %q; `gainsay status` lists them", a.Mode, text.Clip(opts.Again, 40)))
 		}
 	}
 	var kept []string
@@ -188,9 +189,9 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 	case err != nil:
 		return a, err
 	case a.Mode == gate.ModeStep && (a.Target == "" || len(texts) == 0):
-		return a, gate.UsageError("a step needs --target TEXT and at least one --condition TEXT")
+		return a, fault.Usage("a step needs --target TEXT and at least one --condition TEXT")
 	case len(texts) == 0:
-		return a, gate.UsageError("the task has no criteria; give --task FILE or --criterion TEXT, here or to `gainsay start`")
+		return a, fault.Usage("the task has no criteria; give --task FILE or --criterion TEXT, here or to `gainsay start`")
 	}
 	a.Target = cmp.Or(a.Target, gate.Untitled)
 	for i, t := range texts {
@@ -201,23 +202,23 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 
 // since returns the change that a covers: for a step, what came after the last
 // one that passed. If that snapshot is lost, it is the whole change.
-func since(ctx context.Context, sit *worktree.Sitting, a *gate.Assessment, whole *change.Change) *change.Change {
+func since(ctx context.Context, job *worktree.Job, a *gate.Assessment, whole *change.Change) *change.Change {
 	if a.From == "" {
 		return whole
 	}
-	ch, err := change.Load(ctx, sit.Store, a.From, git.Snapshot{Tree: whole.Tree.ID},
-		change.Options{Filter: sit.Filter, Keep: func(path string) bool { return whole.File(path) != nil }})
+	ch, err := change.Load(ctx, job.Store, a.From, git.Snapshot{Tree: whole.Tree.ID},
+		change.Options{Filter: job.Filter, Keep: func(path string) bool { return whole.File(path) != nil }})
 	if err != nil {
 		return whole
 	}
-	if whole.Base != sit.Session.Base { // what a pull brought in is no part of the step
+	if whole.Base != job.Session.Base { // what a pull brought in is no part of the step
 		ch.Files = slices.DeleteFunc(ch.Files, func(f *diff.File) bool { return whole.File(f.Path) == nil })
 	}
 	return ch
 }
 
 // Decide gives the builder's final call on the assessment that awaits one.
-func Decide(ctx context.Context, w *worktree.Workspace, call gate.Opinion) (*Result, error) {
+func Decide(ctx context.Context, w *worktree.Worktree, call gate.Opinion) (*Result, error) {
 	call, err := tidyOpinion(call)
 	if err != nil {
 		return nil, err

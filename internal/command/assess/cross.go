@@ -11,6 +11,7 @@ import (
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/related"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/panel"
@@ -31,11 +32,11 @@ const (
 
 // answer is what the reviewer returns.
 type answer struct {
-	Verdict      gate.Call        `json:"verdict"`
-	Conditions   []gate.Condition `json:"conditions"`
-	MissedIssues []string         `json:"missedIssues"`
-	FixItems     []string         `json:"fixItems"`
-	FollowUps    []string         `json:"followUps"`
+	Verdict      gate.AssessmentVerdict `json:"verdict"`
+	Conditions   []gate.Condition       `json:"conditions"`
+	MissedIssues []string               `json:"missedIssues"`
+	FixItems     []string               `json:"fixItems"`
+	FollowUps    []string               `json:"followUps"`
 }
 
 func answerSchema() panel.Schema {
@@ -44,7 +45,7 @@ func answerSchema() panel.Schema {
 		panel.Is("conditions", panel.List(panel.Object(
 			panel.Is("id", text), panel.Is("evidence", text), panel.Is("met", panel.Enum(yes, no, unknown)), panel.Is("flaw", text)))),
 		panel.Is("missedIssues", panel.List(text)), panel.Is("fixItems", panel.List(text)), panel.Is("followUps", panel.List(text)),
-		panel.Is("verdict", panel.Enum(gate.CallPass, gate.CallFix)))
+		panel.Is("verdict", panel.Enum(gate.VerdictPass, gate.VerdictFix)))
 }
 
 func clean(list []string) (out []string) {
@@ -58,12 +59,12 @@ func clean(list []string) (out []string) {
 
 // check tidies an answer and puts its conditions in the order of asked.
 func (a *answer) check(asked []gate.Condition) error {
-	a.Verdict = gate.Call(strings.ToUpper(panel.Word(string(a.Verdict))))
+	a.Verdict = gate.AssessmentVerdict(strings.ToUpper(panel.Word(string(a.Verdict))))
 	a.MissedIssues, a.FixItems, a.FollowUps = clean(a.MissedIssues), clean(a.FixItems), clean(a.FollowUps)
 	switch {
-	case a.Verdict != gate.CallPass && a.Verdict != gate.CallFix:
+	case a.Verdict != gate.VerdictPass && a.Verdict != gate.VerdictFix:
 		return errors.New("its verdict is neither PASS nor FIX")
-	case a.Verdict == gate.CallFix && len(a.FixItems) == 0:
+	case a.Verdict == gate.VerdictFix && len(a.FixItems) == 0:
 		return errors.New("its FIX has no fix item")
 	}
 	conditions := slices.Clone(asked)
@@ -87,33 +88,33 @@ func (a *answer) check(asked []gate.Condition) error {
 }
 
 // crossExamine fills in the reviewer's side of a, or its Failure.
-func crossExamine(ctx context.Context, sit *worktree.Sitting, opts Options, a *gate.Assessment, ch *change.Change, checks []gate.CheckResult) error {
-	seats, err := sit.Seats(ctx, opts.With)
+func crossExamine(ctx context.Context, job *worktree.Job, opts Options, a *gate.Assessment, ch *change.Change, checks []gate.CheckResult) error {
+	seats, err := job.Seats(ctx, opts.With)
 	if err != nil {
 		return err
 	}
 	if len(seats) == 0 {
-		return gate.UsageError("an assessment needs a model, and `rules` is none; name one with --with, or in \"backend\"")
+		return fault.Usage("an assessment needs a model, and `rules` is none; name one with --with, or in \"backend\"")
 	}
-	source := bundle.New(ch, sit.Filter, sit.Ledger.Cache())
-	base, err := sit.Base()
+	source := bundle.New(ch, job.Filter, job.Ledger.Cache())
+	base, err := job.Base()
 	if err != nil {
 		return err
 	}
 	var excerpts []related.Excerpt
 	guidelines, err := source.Guidelines(ctx, base)
-	if err == nil && sit.Policy.ContextScope == config.ContextRepo && len(source.Files) > 0 {
+	if err == nil && job.Policy.ContextScope == config.ContextRepo && len(source.Files) > 0 {
 		excerpts, err = source.Related(ctx, source.Files, related.Budget)
 	}
 	if err != nil {
 		return err
 	}
 	split := func(limit int, _ []panel.Reply[answer]) (panel.Question[answer], []*bundle.Part, error) {
-		q := question(sit.Policy, a, guidelines, checks, limit)
+		q := question(job.Policy, a, guidelines, checks, limit)
 		q.Deep = a.Deep
 		// A condition is best judged with all of the change in view, so context gives way before it is split.
 		parts, err := source.Split(bundle.Plan{Heading: "The change", Files: source.Files, Excerpts: excerpts, Limit: limit, Room: q.Room(limit),
-			Details: source.Details(sit.Policy.ContextScope), Prefer: 1, MaxParts: sit.Policy.MaxCalls / len(seats)})
+			Details: source.Details(job.Policy.ContextScope), Prefer: 1, MaxParts: job.Policy.MaxCalls / len(seats)})
 		if err == nil && len(parts) == 0 {
 			parts = append(parts, source.Empty(q.Room(limit)))
 		}
@@ -185,7 +186,7 @@ func combine(a *gate.Assessment, views [][]panel.Reply[answer]) {
 	for _, replies := range views {
 		for _, r := range replies {
 			cross.MissedIssues, followUps = append(cross.MissedIssues, r.Answer.MissedIssues...), append(followUps, r.Answer.FollowUps...)
-			if r.Answer.Verdict == gate.CallFix && !onlyUnseen(r.Answer, replies) {
+			if r.Answer.Verdict == gate.VerdictFix && !onlyUnseen(r.Answer, replies) {
 				cross.FixItems = append(cross.FixItems, r.Answer.FixItems...)
 			} else {
 				followUps = append(followUps, r.Answer.FixItems...)
@@ -213,9 +214,9 @@ func combine(a *gate.Assessment, views [][]panel.Reply[answer]) {
 			}
 		}
 	}
-	cross.Verdict, cross.Reason = gate.CallPass, "Every condition is met."
+	cross.Verdict, cross.Reason = gate.VerdictPass, "Every condition is met."
 	if len(cross.FixItems) > 0 {
-		cross.Verdict, cross.Reason = gate.CallFix, cmp.Or(strings.Join(unmet, " · "), strings.Join(cross.MissedIssues, " "), cross.FixItems[0])
+		cross.Verdict, cross.Reason = gate.VerdictFix, cmp.Or(strings.Join(unmet, " · "), strings.Join(cross.MissedIssues, " "), cross.FixItems[0])
 	}
 	cross.Reason = panel.Clean(cross.Reason, maxProse)
 	cross.FixItems, cross.MissedIssues = append([]string{}, clean(cross.FixItems)...), append([]string{}, clean(cross.MissedIssues)...)

@@ -30,8 +30,8 @@ const (
 	Failed  Status = "failed"
 )
 
-// Check is one thing that was looked at.
-type Check struct {
+// Diagnosis is one thing that was looked at.
+type Diagnosis struct {
 	Group  string `json:"group"`
 	Name   string `json:"name"`
 	Status Status `json:"status"`
@@ -40,7 +40,7 @@ type Check struct {
 
 // Report is all that was found.
 type Report struct {
-	Checks   []Check          `json:"checks"`
+	Checks   []Diagnosis      `json:"checks"`
 	Settings []config.Setting `json:"settings"`
 	// Err is the first failure.
 	Err error `json:"-"`
@@ -48,10 +48,10 @@ type Report struct {
 
 func (r *Report) add(group, name, detail string, err error) {
 	if err == nil {
-		r.Checks = append(r.Checks, Check{group, name, OK, detail})
+		r.Checks = append(r.Checks, Diagnosis{group, name, OK, detail})
 		return
 	}
-	if r.Checks = append(r.Checks, Check{group, name, Failed, panel.Explain(err)}); r.Err == nil {
+	if r.Checks = append(r.Checks, Diagnosis{group, name, Failed, panel.Explain(err)}); r.Err == nil {
 		r.Err = err
 	}
 }
@@ -63,7 +63,7 @@ const (
 
 // Outside checks what needs no repository: the user's own config, the reviewers and the hosts.
 func Outside(ctx context.Context, who caller.Caller, call bool) *Report {
-	r := &Report{Checks: []Check{{repository, "git", Warning, git.ErrNoRepo.Error()}}}
+	r := &Report{Checks: []Diagnosis{{repository, "git", Warning, git.ErrNoRepo.Error()}}}
 	loaded, err := config.Load("", nil)
 	if r.add(repository, "config", "read", err); err == nil {
 		r.Settings = loaded.Settings
@@ -73,17 +73,17 @@ func Outside(ctx context.Context, who caller.Caller, call bool) *Report {
 	return r
 }
 
-// Run checks the workspace. With call, it also puts one tiny question to each usable reviewer.
-func Run(ctx context.Context, w *worktree.Workspace, call bool) *Report {
+// Run checks the worktree. With call, it also puts one tiny question to each usable reviewer.
+func Run(ctx context.Context, w *worktree.Worktree, call bool) *Report {
 	r := &Report{}
-	gates := make(chan []Check, 1)
+	gates := make(chan []Diagnosis, 1)
 	go func() { gates <- hosts(ctx, w.Repo.Root) }()
 	defer func() { r.Checks = append(r.Checks, <-gates...) }()
 	version, err := w.Repo.Output(ctx, "version")
 	r.add(repository, "git", strings.TrimPrefix(version, "git ")+", in "+w.Repo.Root, err)
 
 	notify := w.Notify
-	w.Notify = func(warning string) { r.Checks = append(r.Checks, Check{repository, "config", Warning, warning}) }
+	w.Notify = func(warning string) { r.Checks = append(r.Checks, Diagnosis{repository, "config", Warning, warning}) }
 	loaded, err := w.Config(ctx)
 	w.Notify = notify
 	if r.add(repository, "config", "read", err); err != nil {
@@ -99,7 +99,7 @@ func Run(ctx context.Context, w *worktree.Workspace, call bool) *Report {
 		policy, state = &s.Gate.Policy, "a gate is armed, under the policy that `gainsay status` shows"
 	}
 	r.add(repository, "ledger", state, err)
-	look, err := w.Look(ctx, s, policy)
+	look, err := w.Inspect(ctx, s, policy)
 	if err == nil {
 		defer look.Close()
 		_, err = look.Change()
@@ -112,7 +112,7 @@ func Run(ctx context.Context, w *worktree.Workspace, call bool) *Report {
 func (r *Report) reviewers(ctx context.Context, root, builderVendor string, policy *config.Config, s *gate.Session, call bool) {
 	set := backend.NewSet(policy, root, builderVendor)
 	names := set.Names()
-	checks := make([]Check, len(names))
+	checks := make([]Diagnosis, len(names))
 	var wg sync.WaitGroup
 	for i, name := range names {
 		wg.Go(func() { checks[i] = reviewer(ctx, set, name, call) })
@@ -135,7 +135,7 @@ func (r *Report) reviewers(ctx context.Context, root, builderVendor string, poli
 		first, _, err = panel.Seat{Chain: chain, NoneReady: set.NoneReady}.First(ctx)
 		name = first.Name()
 		if warning := worktree.SameVendor(first, builderVendor); warning != "" && err == nil {
-			r.Checks = append(r.Checks, Check{reviewers, "independence", Warning, warning})
+			r.Checks = append(r.Checks, Diagnosis{reviewers, "independence", Warning, warning})
 		}
 	}
 	if i := slices.Index(names, name); err == nil && i >= 0 && checks[i].Status != OK {
@@ -144,7 +144,7 @@ func (r *Report) reviewers(ctx context.Context, root, builderVendor string, poli
 	r.add(reviewers, chosen, name, err)
 }
 
-func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Check {
+func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Diagnosis {
 	b, err := set.Get(name)
 	var info backend.Info
 	if err == nil {
@@ -155,9 +155,9 @@ func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Che
 		detail, err = "answered", probe(ctx, b, info)
 	}
 	if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Cause == backend.NotInstalled {
-		return Check{reviewers, name, Absent, strings.TrimPrefix(panel.Explain(err), name+": ")}
+		return Diagnosis{reviewers, name, Absent, strings.TrimPrefix(panel.Explain(err), name+": ")}
 	} else if err != nil {
-		return Check{reviewers, name, Warning, strings.TrimPrefix(panel.Explain(err), name+": ")}
+		return Diagnosis{reviewers, name, Warning, strings.TrimPrefix(panel.Explain(err), name+": ")}
 	}
 	if info.Model != "" {
 		detail += ", model " + info.Model
@@ -165,7 +165,7 @@ func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Che
 	if info.Effort != "" {
 		detail += ", " + info.Effort + " effort"
 	}
-	return Check{reviewers, name, OK, fmt.Sprintf("%s, up to %d KB a request", detail, info.MaxPromptBytes/1000)}
+	return Diagnosis{reviewers, name, OK, fmt.Sprintf("%s, up to %d KB a request", detail, info.MaxPromptBytes/1000)}
 }
 
 // probe asks for the review of an empty change, so it sends none of the user's code.

@@ -41,7 +41,7 @@ type host struct {
 
 // hosts says for each host whether the gate would hold its agent in root. A
 // host is asked itself where it can say, but only once the plugin's files are there.
-func hosts(ctx context.Context, root string) []Check {
+func hosts(ctx context.Context, root string) []Diagnosis {
 	user, _ := os.UserHomeDir() // with none, nothing is found installed
 	all := []host{
 		{"Claude Code", "claude", cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(user, ".claude")), "plugins/cache/*/gainsay",
@@ -53,12 +53,12 @@ func hosts(ctx context.Context, root string) []Check {
 	}
 	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
 	defer cancel()
-	checks := make([]Check, len(all))
+	checks := make([]Diagnosis, len(all))
 	var wg sync.WaitGroup
 	for i, h := range all {
 		wg.Go(func() {
 			status, detail := h.check(ctx, root)
-			checks[i] = Check{hostsGroup, h.name, status, detail}
+			checks[i] = Diagnosis{hostsGroup, h.name, status, detail}
 		})
 	}
 	wg.Wait()

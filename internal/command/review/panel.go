@@ -17,7 +17,7 @@ import (
 )
 
 // maxParts shares maxCalls among the panel.
-func (r *round) maxParts() int { return r.sit.Policy.MaxCalls / len(r.panel) }
+func (r *round) maxParts() int { return r.job.Policy.MaxCalls / len(r.panel) }
 
 // askPanel puts the round to every seat at once, and adds what they say to
 // result. It returns the backends that answered.
@@ -47,7 +47,7 @@ func (r *round) askPanel(ctx context.Context, result *gate.Result) ([]backend.Ba
 
 	var answered []backend.Backend
 	for _, reviewer := range result.Round.Reviewers {
-		if b, err := r.sit.Backends.Get(reviewer.Name); err == nil {
+		if b, err := r.job.Backends.Get(reviewer.Name); err == nil {
 			answered = append(answered, b)
 		}
 	}
@@ -149,7 +149,7 @@ func (r *round) seatRulings(replies []panel.Reply[answer]) map[string]gate.Rulin
 			shown[id] = true
 		}
 		for _, ruling := range reply.Answer.Rulings {
-			f := r.sit.Session.Finding(ruling.ID)
+			f := r.job.Session.Finding(ruling.ID)
 			earlier, voted := votes[ruling.ID]
 			if f == nil || f.Blocking && !shown[f.ID] || voted && !earlier.Resolved || ruling.Ruling != resolved && ruling.Ruling != stands {
 				continue
@@ -172,8 +172,8 @@ func (r *round) report(ctx context.Context, replies []panel.Reply[answer], resul
 			return err
 		}
 		for _, report := range *reply.Answer.Findings {
-			p := r.placer.place(report, reply.By.Name, r.sit.Policy.MinConfidence)
-			if p.Section == finding.Issue && !r.sit.Session.Gated() {
+			p := r.placer.place(report, reply.By.Name, r.job.Policy.MinConfidence)
+			if p.Section == finding.Issue && !r.job.Session.Gated() {
 				p.Verification = finding.Unverified
 			}
 			m.add(p, i)

@@ -29,7 +29,7 @@ const (
 // gather reads the guidelines and the related code, once for all reviewers.
 func (r *round) gather(ctx context.Context) (err error) {
 	rev := r.change.Base
-	if r.sit.Scope.Kind == gate.ScopeAll {
+	if r.job.Scope.Kind == gate.ScopeAll {
 		rev = r.change.Tree.ID // an audit has no base
 	}
 	guidelines := make(chan error, 1)
@@ -38,7 +38,7 @@ func (r *round) gather(ctx context.Context) (err error) {
 		r.guidelines, err = r.source.Guidelines(ctx, rev)
 		guidelines <- err
 	}()
-	if r.context == config.ContextRepo && len(r.files) > 0 && r.sit.Scope.Kind != gate.ScopeAll {
+	if r.context == config.ContextRepo && len(r.files) > 0 && r.job.Scope.Kind != gate.ScopeAll {
 		budget := related.Budget
 		if r.later {
 			budget = relatedLater
@@ -55,7 +55,7 @@ func (r *round) gather(ctx context.Context) (err error) {
 // question puts the stable parts first: the guidelines and the project's own instructions.
 func (r *round) question(limit int) panel.Question[answer] {
 	var open, closing prompt.Writer
-	bundle.WriteGuidelines(&open, r.guidelines, r.sit.Policy.ReviewPrompt, limit)
+	bundle.WriteGuidelines(&open, r.guidelines, r.job.Policy.ReviewPrompt, limit)
 	if r.opts.Adversarial {
 		open.Heading("Mode")
 		open.WriteString(prompt.Text("adversarial"))

@@ -12,6 +12,7 @@ import (
 
 	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
@@ -69,45 +70,45 @@ type seat struct {
 }
 
 // Run reviews. With an error it may still return a Result, which holds the findings as they stand.
-func Run(ctx context.Context, w *worktree.Workspace, opts Options) (*Result, error) {
+func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, error) {
 	if len(opts.Focus) > MaxFocusBytes {
-		return nil, gate.UsageError(fmt.Sprintf("the focus has %d bytes, and the limit is %d; shorten it", len(opts.Focus), MaxFocusBytes))
+		return nil, fault.Usage(fmt.Sprintf("the focus has %d bytes, and the limit is %d; shorten it", len(opts.Focus), MaxFocusBytes))
 	}
-	sit, err := w.Sit(ctx, opts.Scope, opts.DryRun)
+	job, err := w.BeginJob(ctx, opts.Scope, opts.DryRun)
 	if err != nil {
 		return nil, err
 	}
-	defer sit.Close()
-	r := &round{sit: sit, opts: opts, context: contextScope(sit, opts.Context), deep: opts.Deep || sit.Policy.Deep}
-	sit.Search = r.context == config.ContextRepo && len(sit.Session.Rounds) == 0
+	defer job.Close()
+	r := &round{job: job, opts: opts, context: contextScope(job, opts.Context), deep: opts.Deep || job.Policy.Deep}
+	job.Search = r.context == config.ContextRepo && len(job.Session.Rounds) == 0
 	seated := make(chan error, 1)
 	go func() { seated <- r.seat(ctx) }()
-	r.change, err = sit.Read(ctx)
+	r.change, err = job.Read(ctx)
 	if err = cmp.Or(<-seated, err); err != nil {
 		return nil, err
 	}
-	limit := sit.Session.Limit()
-	if limit == "" && (!r.change.Empty() || len(sit.Session.Blockers()) > 0) {
-		if r.change, r.checks, err = sit.Check(ctx, r.change, opts.Full); err != nil {
+	limit := job.Session.Limit()
+	if limit == "" && (!r.change.Empty() || len(job.Session.Blockers()) > 0) {
+		if r.change, r.checks, err = job.RunChecks(ctx, r.change, opts.Full); err != nil {
 			return nil, err
 		}
 	}
 	if err := r.plan(ctx); err != nil {
 		return nil, err
 	}
-	res := &Result{Root: w.Repo.Root, Session: sit.Session, Round: r.describe(), Focus: secret.Mask(opts.Focus), Side: sit.Side, Nitpicks: sit.Policy.IncludeNitpicks}
+	res := &Result{Root: w.Repo.Root, Session: job.Session, Round: r.describe(), Focus: secret.Mask(opts.Focus), Side: job.Side, Nitpicks: job.Policy.IncludeNitpicks}
 	if limit != "" && !opts.DryRun {
-		res.Round.Number, res.Round.Outcome, res.Reused = len(sit.Session.Rounds), gate.Fix, true
+		res.Round.Number, res.Round.Outcome, res.Reused = len(job.Session.Rounds), gate.Fix, true
 		return res, errors.Join(gate.LimitRefusal(limit), r.decide(ctx, res))
 	}
-	if size := res.Round.Added + res.Round.Removed; size > sit.Policy.DiffLimit && sit.Policy.DiffLimit > 0 && !r.later {
-		w.Notify(fmt.Sprintf("The change has %d lines, which is over diffLimit (%d). All of it is reviewed, but smaller changes get better reviews.", size, sit.Policy.DiffLimit))
+	if size := res.Round.Added + res.Round.Removed; size > job.Policy.DiffLimit && job.Policy.DiffLimit > 0 && !r.later {
+		w.Notify(fmt.Sprintf("The change has %d lines, which is over diffLimit (%d). All of it is reviewed, but smaller changes get better reviews.", size, job.Policy.DiffLimit))
 	}
 	if opts.DryRun {
 		return res, r.preview(ctx, res)
 	}
 	r.hint(ctx, res)
-	if r.change.Empty() && len(sit.Session.Rounds)+len(sit.Session.Assessments) == 0 && !sit.Session.Gated() && !sit.Side {
+	if r.change.Empty() && len(job.Session.Rounds)+len(job.Session.Assessments) == 0 && !job.Session.Gated() && !job.Side {
 		res.Round.Outcome, res.Session.ID = gate.NothingToReview, "" // and nothing to put in place of the last session
 		return res, nil
 	}
@@ -124,39 +125,39 @@ func Run(ctx context.Context, w *worktree.Workspace, opts Options) (*Result, err
 
 // hint points out the review that was probably meant.
 func (r *round) hint(ctx context.Context, res *Result) {
-	if r.opts.Scope.Kind != gate.ScopeWorktree || r.sit.Session.Gated() {
+	if r.opts.Scope.Kind != gate.ScopeWorktree || r.job.Session.Gated() {
 		return
 	}
 	if focus := r.opts.Focus; focus != "" && !strings.ContainsAny(focus, " \n") {
-		if _, err := r.sit.Repo.Commit(ctx, focus); err == nil {
-			r.sit.Notify(fmt.Sprintf("%q is taken as the focus. To review since that revision, or that commit alone, put --base or --commit before it.", focus))
+		if _, err := r.job.Repo.Commit(ctx, focus); err == nil {
+			r.job.Notify(fmt.Sprintf("%q is taken as the focus. To review since that revision, or that commit alone, put --base or --commit before it.", focus))
 		}
 	}
 	if !r.change.Empty() {
 		return
 	}
-	if trunk, n := r.sit.Repo.Ahead(ctx, r.change.Base); n > 0 {
-		r.sit.Notify(fmt.Sprintf("Nothing is uncommitted, but this branch has %s beyond %s.", text.Count(n, "commit"), trunk))
+	if trunk, n := r.job.Repo.Ahead(ctx, r.change.Base); n > 0 {
+		r.job.Notify(fmt.Sprintf("Nothing is uncommitted, but this branch has %s beyond %s.", text.Count(n, "commit"), trunk))
 		res.Next = gate.Scope{Kind: gate.ScopeBase, Rev: trunk}.Review()
 	}
 }
 
-func contextScope(sit *worktree.Sitting, asked string) string {
+func contextScope(job *worktree.Job, asked string) string {
 	widths := []string{config.ContextDiff, config.ContextFiles, config.ContextRepo}
-	if sit.Session.Gated() && slices.Index(widths, asked) < slices.Index(widths, sit.Policy.ContextScope) {
-		return sit.Policy.ContextScope
+	if job.Session.Gated() && slices.Index(widths, asked) < slices.Index(widths, job.Policy.ContextScope) {
+		return job.Policy.ContextScope
 	}
-	return cmp.Or(asked, sit.Policy.ContextScope)
+	return cmp.Or(asked, job.Policy.ContextScope)
 }
 
 func (r *round) seat(ctx context.Context) error {
-	seats, err := r.sit.Seats(ctx, r.opts.With)
+	seats, err := r.job.Seats(ctx, r.opts.With)
 	if err != nil {
 		return err
 	}
 	for _, s := range seats {
 		b, info, err := s.First(ctx) // the error comes again if the seat has to be asked
-		r.panel = append(r.panel, seat{s, s.Chain[0].Name(), cmp.Or(info.MaxPromptBytes, r.sit.Policy.For(b.Name()).MaxPromptBytes), err == nil})
+		r.panel = append(r.panel, seat{s, s.Chain[0].Name(), cmp.Or(info.MaxPromptBytes, r.job.Policy.For(b.Name()).MaxPromptBytes), err == nil})
 	}
 	return nil
 }
@@ -169,8 +170,8 @@ func (r *round) describe() gate.Round {
 	for _, f := range r.change.Files {
 		out.Paths = append(out.Paths, f.Path)
 	}
-	if last := len(r.sit.Session.Rounds) - 1; (r.later || len(r.done) > 0) && !r.change.Empty() {
-		out.Summary, out.Risk = r.sit.Session.Rounds[last].Summary, r.sit.Session.Rounds[last].Risk
+	if last := len(r.job.Session.Rounds) - 1; (r.later || len(r.done) > 0) && !r.change.Empty() {
+		out.Summary, out.Risk = r.job.Session.Rounds[last].Summary, r.job.Session.Rounds[last].Risk
 	}
 	return out
 }
@@ -199,7 +200,7 @@ func (r *round) preview(ctx context.Context, res *Result) error {
 // run asks whoever has to be asked, and stores the round.
 func (r *round) run(ctx context.Context, res *Result) (err error) {
 	result := gate.Result{Round: res.Round, Empty: r.change.Empty(), Asked: r.asked, Ran: []finding.Source{finding.Rules}}
-	if len(r.checks) == len(r.sit.Policy.Checks) {
+	if len(r.checks) == len(r.job.Policy.Checks) {
 		result.Ran = append(result.Ran, finding.Check)
 	}
 	for _, f := range r.known {
@@ -220,16 +221,16 @@ func (r *round) run(ctx context.Context, res *Result) (err error) {
 		result.Round.Reviewers, result.Round.Answered = []gate.Reviewer{{Name: config.Rules}}, len(r.panel) == 0
 	}
 	result.Firing = <-firing
-	if res.Session, err = r.sit.Commit(ctx, func(s *gate.Session) { res.Round, res.Reused = s.Record(result) }); err != nil {
+	if res.Session, err = r.job.Commit(ctx, func(s *gate.Session) { res.Round, res.Reused = s.Record(result) }); err != nil {
 		// The findings have been paid for, so they are shown all the same.
 		result.Round.Failure, result.Repeat = "its result could not be stored", false
-		res.Session = r.sit.Session
+		res.Session = r.job.Session
 		res.Round, res.Reused = res.Session.Record(result)
 		return err
 	}
 	if !res.Reused {
-		if err := r.sit.Ledger.SavePatches(res.Session.ID, r.source.Patches()); err != nil {
-			r.sit.Notify("The diff could not be kept for reports: " + err.Error())
+		if err := r.job.Ledger.SavePatches(res.Session.ID, r.source.Patches()); err != nil {
+			r.job.Notify("The diff could not be kept for reports: " + err.Error())
 		}
 	}
 	if res.Session.Gate == nil && len(answered) > 0 {
@@ -243,7 +244,7 @@ func (r *round) decide(ctx context.Context, res *Result) error {
 	if !res.Session.Gated() || ctx.Err() != nil {
 		return nil
 	}
-	d, err := r.sit.Subject.Look(ctx).Decide(res.Session, false)
+	d, err := r.job.Comparison.Inspect(ctx).Decide(res.Session, false)
 	res.Decision = &d
 	return err
 }

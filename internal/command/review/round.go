@@ -17,7 +17,7 @@ import (
 
 // round is the work of one review, from the change to its result.
 type round struct {
-	sit     *worktree.Sitting
+	job     *worktree.Job
 	opts    Options
 	context string
 	deep    bool
@@ -53,19 +53,19 @@ type round struct {
 func (r *round) makeKey() string {
 	var names []string
 	for _, s := range r.panel {
-		set := r.sit.Policy.For(s.name)
+		set := r.job.Policy.For(s.name)
 		names = append(names, fmt.Sprintf("%q", []any{s.name, set.Model, set.Effort, set.Command, set.URL}))
 	}
 	slices.Sort(names)
-	p := r.sit.Policy
+	p := r.job.Policy
 	return digest(fmt.Sprintf("%q %t %t %q %d", names, r.opts.Adversarial, r.deep,
 		[]string{r.opts.Focus, r.context, p.ReviewPrompt}, p.MinConfidence))
 }
 
 // plan works out what is new since the last complete round, and what needs a ruling.
 func (r *round) plan(ctx context.Context) error {
-	s := r.sit.Session
-	r.source = bundle.New(r.change, r.sit.Filter, r.sit.Ledger.Cache())
+	s := r.job.Session
+	r.source = bundle.New(r.change, r.job.Filter, r.job.Ledger.Cache())
 	r.files, r.key = r.source.Files, r.makeKey()
 
 	var retries []gate.Round
@@ -145,8 +145,8 @@ func (r *round) delta(ctx context.Context) *change.Change {
 		r.covered[stored(path)] = true
 	}
 	// A gate's filter is frozen, so what it let through then is still to be seen leaving the change.
-	keep := func(path string) bool { return r.change.File(path) != nil || r.sit.Session.Gated() && r.seen(path) }
-	delta, err := change.Load(ctx, r.sit.Store, r.baseline.Tree, git.Snapshot{Tree: r.change.Tree.ID}, change.Options{Filter: r.sit.Filter, Keep: keep})
+	keep := func(path string) bool { return r.change.File(path) != nil || r.job.Session.Gated() && r.seen(path) }
+	delta, err := change.Load(ctx, r.job.Store, r.baseline.Tree, git.Snapshot{Tree: r.change.Tree.ID}, change.Options{Filter: r.job.Filter, Keep: keep})
 	if err != nil {
 		return nil
 	}
@@ -202,7 +202,7 @@ func (r *round) rebased(ctx context.Context) (map[string]bool, error) {
 	if r.baseline.Base == r.change.Base {
 		return paths, nil
 	}
-	files, err := r.sit.Store.Compare(ctx, r.baseline.Base, r.change.Base)
+	files, err := r.job.Store.Compare(ctx, r.baseline.Base, r.change.Base)
 	for _, f := range files {
 		paths[f.OldPath], paths[f.Path] = true, true
 	}
@@ -212,7 +212,7 @@ func (r *round) rebased(ctx context.Context) (map[string]bool, error) {
 func (r *round) followKnown(ctx context.Context, edits map[string]*diff.File) error {
 	var earlier []*finding.Finding
 	var paths []string
-	for _, f := range r.sit.Session.Findings {
+	for _, f := range r.job.Session.Findings {
 		if f.Source == finding.Model {
 			earlier, paths = append(earlier, f), append(paths, f.File)
 		}

@@ -38,25 +38,25 @@ func (r *round) verify(ctx context.Context, res *Result, reviewers []backend.Bac
 	if len(items) == 0 || ctx.Err() != nil {
 		return nil
 	}
-	verifier, ok := r.sit.Backends.Verifier(ctx, reviewers)
+	verifier, ok := r.job.Backends.Verifier(ctx, reviewers)
 	if !ok {
 		return nil
 	}
 	reply, err := r.askVerifier(ctx, verifier, items)
-	var checks []gate.Check
+	var checks []gate.VerifierRuling
 	by := verifier.Name()
 	if err != nil {
 		by = ""
-		r.sit.Notify("The issues are unverified, because of " + panel.Explain(err))
+		r.job.Notify("The issues are unverified, because of " + panel.Explain(err))
 	} else {
 		for _, c := range *reply.Answer.Checks {
 			id, verdict := strings.ToUpper(strings.TrimSpace(c.ID)), finding.Verification(panel.Word(string(c.Verdict)))
 			if slices.Contains(verifications, verdict) && slices.Contains(reply.Part.Items, id) {
-				checks = append(checks, gate.Check{ID: id, Verdict: verdict, Reason: panel.Clean(c.Reason, maxProse)})
+				checks = append(checks, gate.VerifierRuling{ID: id, Verdict: verdict, Reason: panel.Clean(c.Reason, maxProse)})
 			}
 		}
 	}
-	res.Session, err = r.sit.Commit(ctx, func(s *gate.Session) { s.Verify(by, checks, reply.Usage) })
+	res.Session, err = r.job.Commit(ctx, func(s *gate.Session) { s.Verify(by, checks, reply.Usage) })
 	if err == nil {
 		res.Round = res.Session.Rounds[len(res.Session.Rounds)-1]
 	}
@@ -81,13 +81,13 @@ func (r *round) askVerifier(ctx context.Context, verifier backend.Backend, items
 		},
 	}
 	var opening prompt.Writer
-	bundle.WriteGuidelines(&opening, r.guidelines, r.sit.Policy.ReviewPrompt, info.MaxPromptBytes)
+	bundle.WriteGuidelines(&opening, r.guidelines, r.job.Policy.ReviewPrompt, info.MaxPromptBytes)
 	q.Opening = opening.String()
 	parts, err := r.source.Split(bundle.Plan{ItemsHeading: "\n# The issues\n", Items: items, Marked: true, Excerpts: r.excerpts,
 		MaxParts: len(items), Room: q.Room(info.MaxPromptBytes)})
 	if err != nil {
 		return reply, err
 	}
-	reply = q.Ask(ctx, verifier, parts[0], func(note string) { r.sit.Progress(verifier.Name() + " verifies: " + note) })
+	reply = q.Ask(ctx, verifier, parts[0], func(note string) { r.job.Progress(verifier.Name() + " verifies: " + note) })
 	return reply, reply.Err
 }

@@ -7,6 +7,7 @@ import (
 
 	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
@@ -17,11 +18,11 @@ func needActive(s *gate.Session) error {
 	if s.Active() {
 		return nil
 	}
-	return &gate.Refusal{Message: "No session is under way in this worktree.", Next: "gainsay review"}
+	return &fault.Refusal{Message: "No session is under way in this worktree.", Next: "gainsay review"}
 }
 
 // Resolve records a claim or a resolution, for all of its findings or for none.
-func Resolve(ctx context.Context, w *worktree.Workspace, claim gate.Claim) (*Status, error) {
+func Resolve(ctx context.Context, w *worktree.Worktree, claim gate.Claim) (*Status, error) {
 	return show(ctx, w, w.Ledger.Running(), func(s *gate.Session, policy *config.Config, now content) error {
 		if err := needActive(s); err != nil {
 			return err
@@ -32,7 +33,7 @@ func Resolve(ctx context.Context, w *worktree.Workspace, claim gate.Claim) (*Sta
 }
 
 // Waive accepts findings or assessments as exceptions. It needs a person.
-func Waive(ctx context.Context, w *worktree.Workspace, ids []string, as finding.Resolution, note string) (*Status, error) {
+func Waive(ctx context.Context, w *worktree.Worktree, ids []string, as finding.Resolution, note string) (*Status, error) {
 	list := gate.Words(ids)
 	if err := w.Caller.NeedPerson("waive", "/gainsay:waive "+list+" and a reason", "gainsay waive "+list+` --note "why"`); err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func Waive(ctx context.Context, w *worktree.Workspace, ids []string, as finding.
 }
 
 // Finalize ends the session if the gate is open. The Status says whether it was.
-func Finalize(ctx context.Context, w *worktree.Workspace) (*Status, error) {
+func Finalize(ctx context.Context, w *worktree.Worktree) (*Status, error) {
 	if running := w.Ledger.Running(); running || !w.Ledger.Exists() {
 		return show(ctx, w, running, nil)
 	}
@@ -64,7 +65,7 @@ func Finalize(ctx context.Context, w *worktree.Workspace) (*Status, error) {
 }
 
 // Abandon ends the session without a pass. It needs a person.
-func Abandon(ctx context.Context, w *worktree.Workspace, note string) (*Status, error) {
+func Abandon(ctx context.Context, w *worktree.Worktree, note string) (*Status, error) {
 	if err := w.Caller.NeedPerson("abandon a session", "/gainsay:abandon", "gainsay abandon"); err != nil {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func Abandon(ctx context.Context, w *worktree.Workspace, note string) (*Status, 
 	return &Status{Root: w.Repo.Root, Session: s, Decision: s.Ended(), Policy: new(config.Default())}, nil
 }
 
-func mend(ctx context.Context, w *worktree.Workspace) error {
+func mend(ctx context.Context, w *worktree.Worktree) error {
 	if !w.Ledger.Exists() {
 		return nil
 	}
@@ -97,7 +98,7 @@ func mend(ctx context.Context, w *worktree.Workspace) error {
 }
 
 // Act lets do change the session under way, given the content as it is now.
-func Act(ctx context.Context, w *worktree.Workspace, do func(*gate.Session, gate.Stamp) error) (*Status, error) {
+func Act(ctx context.Context, w *worktree.Worktree, do func(*gate.Session, gate.Stamp) error) (*Status, error) {
 	return show(ctx, w, w.Ledger.Running(), func(s *gate.Session, _ *config.Config, now content) error {
 		if err := needActive(s); err != nil {
 			return err

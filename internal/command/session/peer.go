@@ -14,6 +14,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/panel"
@@ -101,7 +102,7 @@ func (p *peerSession) findings() (out []finding.Finding) {
 
 // takeOverPeer arms a gate with the findings of review-by-opp's session, once.
 // Its verdict is not carried over, because the builder gave it.
-func takeOverPeer(ctx context.Context, w *worktree.Workspace, current *gate.Session) error {
+func takeOverPeer(ctx context.Context, w *worktree.Worktree, current *gate.Session) error {
 	peer, err := readPeer(w.Repo.Root)
 	if err != nil {
 		problem := fmt.Sprintf("%s cannot be read as a %s session (%v); mend it or move it away", peerFile, peerName, err)
@@ -109,7 +110,7 @@ func takeOverPeer(ctx context.Context, w *worktree.Workspace, current *gate.Sess
 			w.Notify(problem)
 			return nil
 		}
-		return gate.UsageError(problem)
+		return fault.Usage(problem)
 	}
 	if peer == nil {
 		return nil

@@ -4,13 +4,13 @@ import (
 	"context"
 	"path/filepath"
 
-	"gainsay/internal/gate"
+	"gainsay/internal/fault"
 	"gainsay/internal/report"
 	"gainsay/internal/worktree"
 )
 
 // Report gathers what a report shows of the archived session id, or of the current one if id is "".
-func Report(ctx context.Context, w *worktree.Workspace, id string) (r report.Report, err error) {
+func Report(ctx context.Context, w *worktree.Worktree, id string) (r report.Report, err error) {
 	r.Root, r.Project = w.Repo.Root, filepath.Base(w.Repo.Root)
 	if r.Session, err = w.Ledger.Load(ctx); id != "" && (err != nil || id != r.Session.ID) {
 		r.Session, err = w.Ledger.Archived(id)
@@ -24,7 +24,7 @@ func Report(ctx context.Context, w *worktree.Workspace, id string) (r report.Rep
 	case err != nil:
 		return r, err
 	case r.Session.ID == "":
-		return r, &gate.Refusal{Message: "Nothing has been reviewed in this worktree.", Next: "gainsay review"}
+		return r, &fault.Refusal{Message: "Nothing has been reviewed in this worktree.", Next: "gainsay review"}
 	case r.Decision.Verdict == "":
 		r.Decision, r.Nitpicks = r.Session.Ended(), r.Session.Gate != nil && r.Session.Gate.Policy.IncludeNitpicks
 	}

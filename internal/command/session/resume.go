@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gainsay/internal/code/secret"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/text"
@@ -18,7 +19,7 @@ import (
 // Resume takes a session up again: it mends a damaged ledger, takes over one
 // that review-by-opp left, and gives the gate to the caller. A person also gets
 // more rounds and, unless keepPolicy, the policy as the config files now have it.
-func Resume(ctx context.Context, w *worktree.Workspace, keepPolicy bool) (*Status, error) {
+func Resume(ctx context.Context, w *worktree.Worktree, keepPolicy bool) (*Status, error) {
 	if err := mend(ctx, w); err != nil {
 		return nil, err
 	}
@@ -42,12 +43,12 @@ func Resume(ctx context.Context, w *worktree.Workspace, keepPolicy bool) (*Statu
 	seen := s.ID
 	if _, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
 		if !s.Active() {
-			return &gate.Refusal{Message: "There is no session to resume in this worktree.", Next: "gainsay start"}
+			return &fault.Refusal{Message: "There is no session to resume in this worktree.", Next: "gainsay start"}
 		}
 		if !s.Gated() {
 			return nil
 		}
-		takeOver(s, w, w.Caller.Owner)
+		takeOver(s, w, w.Caller.Agent)
 		if reloaded != nil && s.ID == seen {
 			g := *s.Gate
 			g.Policy, g.Chain = reloaded.Policy, reloaded.Chain
@@ -65,7 +66,7 @@ func Resume(ctx context.Context, w *worktree.Workspace, keepPolicy bool) (*Statu
 
 // reload returns the gate under the policy of the config files, and says what
 // differs. It returns nil if nothing does, or if they cannot be used.
-func reload(ctx context.Context, w *worktree.Workspace, s *gate.Session) *gate.Gate {
+func reload(ctx context.Context, w *worktree.Worktree, s *gate.Session) *gate.Gate {
 	policy, chain, err := freeze(ctx, w, s.Owner.Vendor)
 	if err != nil {
 		w.Notify("The gate keeps its policy, because of this: " + panel.Explain(err))

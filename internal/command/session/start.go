@@ -7,7 +7,9 @@ import (
 	"context"
 	"fmt"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/model/backend"
@@ -27,7 +29,7 @@ type StartOptions struct {
 
 // Start arms the gate. If one is armed, it can only add criteria, take the
 // base further back, and change the owner.
-func Start(ctx context.Context, w *worktree.Workspace, opts StartOptions) (*Status, error) {
+func Start(ctx context.Context, w *worktree.Worktree, opts StartOptions) (*Status, error) {
 	if err := held(ctx, w, func(s *gate.Session) error { return start(ctx, w, s, opts, nil) }); err != nil {
 		return nil, err
 	}
@@ -35,7 +37,7 @@ func Start(ctx context.Context, w *worktree.Workspace, opts StartOptions) (*Stat
 }
 
 // held runs do on the current session while no review can run.
-func held(ctx context.Context, w *worktree.Workspace, do func(*gate.Session) error) error {
+func held(ctx context.Context, w *worktree.Worktree, do func(*gate.Session) error) error {
 	release, err := w.Hold(ctx)
 	if err != nil {
 		return err
@@ -49,7 +51,7 @@ func held(ctx context.Context, w *worktree.Workspace, do func(*gate.Session) err
 }
 
 // start arms the gate on s, and calls then, if it is set, in the same write.
-func start(ctx context.Context, w *worktree.Workspace, s *gate.Session, opts StartOptions, then func(*gate.Session)) error {
+func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts StartOptions, then func(*gate.Session)) error {
 	scope := gate.Scope{Kind: gate.ScopeWorktree}
 	if opts.Base != "" {
 		scope = gate.Scope{Kind: gate.ScopeBase, Rev: opts.Base}
@@ -62,7 +64,7 @@ func start(ctx context.Context, w *worktree.Workspace, s *gate.Session, opts Sta
 	if err != nil {
 		return err
 	}
-	id, owner := s.ID, w.Caller.Owner
+	id, owner := s.ID, w.Caller.Agent
 	var g gate.Gate
 	if s.Gated() {
 		g = *s.Gate
@@ -95,7 +97,7 @@ func start(ctx context.Context, w *worktree.Workspace, s *gate.Session, opts Sta
 			s.Begin(id, scope, base)
 		}
 		if s.End != nil {
-			return &gate.Refusal{Message: "The session ended while it was being started.", Next: "gainsay start"}
+			return &fault.Refusal{Message: "The session ended while it was being started.", Next: "gainsay start"}
 		}
 		s.Arm(g)
 		takeOver(s, w, owner)
@@ -109,13 +111,13 @@ func start(ctx context.Context, w *worktree.Workspace, s *gate.Session, opts Sta
 
 // takeOver gives the gate to the caller's agent session. If that is not known,
 // it goes to the first whose hook fires. A person in a terminal leaves it as it is.
-func takeOver(s *gate.Session, w *worktree.Workspace, owner gate.Owner) {
+func takeOver(s *gate.Session, w *worktree.Worktree, owner caller.Agent) {
 	if !w.Caller.Person || owner.ID != "" {
 		s.SetOwner(owner)
 	}
 }
 
-func newGate(ctx context.Context, w *worktree.Workspace, id string, pin gate.Pin) (g gate.Gate, err error) {
+func newGate(ctx context.Context, w *worktree.Worktree, id string, pin gate.Pin) (g gate.Gate, err error) {
 	g.Pin = pin
 	if g.Policy, g.Chain, err = freeze(ctx, w, w.Caller.Vendor); err != nil {
 		return g, err
@@ -125,11 +127,11 @@ func newGate(ctx context.Context, w *worktree.Workspace, id string, pin gate.Pin
 	}
 	store := w.Repo.Keep(w.Ledger.Objects(id))
 	defer store.Close()
-	subject, err := worktree.NewSubject(ctx, store, &g.Policy, &g, gate.Scope{}, "")
+	subject, err := worktree.NewComparison(ctx, store, &g.Policy, &g, gate.Scope{}, "")
 	if err != nil {
 		return g, err
 	}
-	ch, err := subject.Look(ctx).Change()
+	ch, err := subject.Inspect(ctx).Change()
 	if err == nil {
 		g.Start = worktree.StampOf(ch)
 	}
@@ -137,7 +139,7 @@ func newGate(ctx context.Context, w *worktree.Workspace, id string, pin gate.Pin
 }
 
 // freeze reads the policy as it is now, and settles who reviews under it.
-func freeze(ctx context.Context, w *worktree.Workspace, builderVendor string) (policy config.Config, chain []string, err error) {
+func freeze(ctx context.Context, w *worktree.Worktree, builderVendor string) (policy config.Config, chain []string, err error) {
 	loaded, err := w.Config(ctx)
 	if err != nil {
 		return policy, nil, err
@@ -167,7 +169,7 @@ func freeze(ctx context.Context, w *worktree.Workspace, builderVendor string) (p
 }
 
 // noteEarlierCommits warns of work on this branch that the default base leaves out.
-func noteEarlierCommits(ctx context.Context, w *worktree.Workspace, opts StartOptions, base string) {
+func noteEarlierCommits(ctx context.Context, w *worktree.Worktree, opts StartOptions, base string) {
 	if opts.Base != "" {
 		return
 	}

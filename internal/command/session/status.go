@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/worktree"
@@ -22,18 +23,18 @@ type Status struct {
 }
 
 // Show reports on the current session. It stores nothing.
-func Show(ctx context.Context, w *worktree.Workspace) (*Status, error) {
+func Show(ctx context.Context, w *worktree.Worktree) (*Status, error) {
 	return show(ctx, w, w.Ledger.Running(), nil)
 }
 
 // content is the change as it is now. Its Stamp is zero if that cannot be read, and so matches no review.
 type content struct {
 	gate.Stamp
-	look *worktree.Look
+	look *worktree.Inspection
 }
 
 // show is Show, but first lets act change the session, given a look at the content.
-func show(ctx context.Context, w *worktree.Workspace, running bool, act func(*gate.Session, *config.Config, content) error) (*Status, error) {
+func show(ctx context.Context, w *worktree.Worktree, running bool, act func(*gate.Session, *config.Config, content) error) (*Status, error) {
 	s, err := w.Ledger.Load(ctx)
 	if damaged, ok := errors.AsType[*ledger.DamagedError](err); ok && act == nil {
 		return damagedStatus(ctx, w, damaged)
@@ -44,7 +45,7 @@ func show(ctx context.Context, w *worktree.Workspace, running bool, act func(*ga
 	if err != nil {
 		return nil, err
 	}
-	look, err := w.Look(ctx, s, policy)
+	look, err := w.Inspect(ctx, s, policy)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func show(ctx context.Context, w *worktree.Workspace, running bool, act func(*ga
 		seen := s.ID
 		if s, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
 			if s.ID != seen {
-				return &gate.Refusal{Message: "Another session has just begun here.", Next: "gainsay status"}
+				return &fault.Refusal{Message: "Another session has just begun here.", Next: "gainsay status"}
 			}
 			return act(s, policy, now)
 		}); err != nil {
@@ -71,7 +72,7 @@ func show(ctx context.Context, w *worktree.Workspace, running bool, act func(*ga
 	return &Status{Root: w.Repo.Root, Session: s, Decision: d, Policy: policy, Gated: s.Gated()}, nil
 }
 
-func damagedStatus(ctx context.Context, w *worktree.Workspace, damaged *ledger.DamagedError) (*Status, error) {
+func damagedStatus(ctx context.Context, w *worktree.Worktree, damaged *ledger.DamagedError) (*Status, error) {
 	st, _, err := w.Ledger.Peek(ctx)
 	return &Status{Root: w.Repo.Root, Session: &gate.Session{}, Decision: st.Decide(gate.Facts{Damage: damaged.How}),
 		Policy: new(config.Default()), Gated: st.Gated}, err

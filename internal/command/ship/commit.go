@@ -8,6 +8,7 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/secret"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
@@ -39,7 +40,7 @@ type Committed struct {
 }
 
 // Commit commits the change under review. With a gate armed, it must have passed.
-func Commit(ctx context.Context, w *worktree.Workspace, message string) (*Committed, error) {
+func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committed, error) {
 	message, err := cleanMessage(message)
 	if err != nil {
 		return nil, err
@@ -76,14 +77,14 @@ func Commit(ctx context.Context, w *worktree.Workspace, message string) (*Commit
 	case index.tree == c.tree:
 		return c.commit(ctx, w, message)
 	case !index.decision.Verdict.Passed() || !byReviewerOf(s.Gate, side):
-		return nil, &gate.Refusal{Code: gate.UnreviewedChanges, Next: side.Scope.Review(),
+		return nil, &fault.Refusal{Code: gate.UnreviewedChanges, Next: side.Scope.Review(),
 			Message: "Nothing was committed: the last review was of the index, which the gate's reviewer has not passed. Stage what the gate passed, or mend the index."}
 	}
 	return index.commit(ctx, w, message)
 }
 
 // stagedAside returns the latest review if that was a side review of the index on this commit.
-func stagedAside(w *worktree.Workspace, gated *gate.Session, head string) *gate.Session {
+func stagedAside(w *worktree.Worktree, gated *gate.Session, head string) *gate.Session {
 	ids := w.Ledger.Sessions()
 	if len(ids) == 0 || ids[len(ids)-1] < gated.ID {
 		return nil
@@ -109,10 +110,10 @@ func cleanMessage(message string) (string, error) {
 		return found && strings.EqualFold(strings.TrimSpace(key), trailerKey)
 	})
 	if message = strings.TrimSpace(strings.Join(lines, "\n")); message == "" {
-		return "", gate.UsageError("the commit message is empty; give one with -m")
+		return "", fault.Usage("the commit message is empty; give one with -m")
 	}
 	if kind := secretIn(message); kind != "" {
-		return "", gate.UsageError(fmt.Sprintf("the commit message holds a secret (%s); take it out", kind))
+		return "", fault.Usage(fmt.Sprintf("the commit message holds a secret (%s); take it out", kind))
 	}
 	return message + "\n", nil
 }
@@ -152,7 +153,7 @@ func (c *content) preview(ctx context.Context) *Committed {
 		})}
 }
 
-func (c *content) commit(ctx context.Context, w *worktree.Workspace, message string) (*Committed, error) {
+func (c *content) commit(ctx context.Context, w *worktree.Worktree, message string) (*Committed, error) {
 	done := c.preview(ctx)
 	if len(c.files) == 0 && !merging(ctx, w.Repo) {
 		return done, nil

@@ -14,6 +14,7 @@ import (
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/pattern"
 	"gainsay/internal/code/secret"
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
@@ -22,7 +23,7 @@ import (
 // content is what a commit would hold now, and what one session says of it.
 // Both come from one snapshot, so no edit can fall between them.
 type content struct {
-	look     *worktree.Look
+	look     *worktree.Inspection
 	session  *gate.Session
 	decision gate.Decision
 	// base is the session's.
@@ -37,7 +38,7 @@ type content struct {
 
 // take looks at the index if staged, and else at the working tree. The caller closes the result.
 // Unless it is a gate, a session has no say if it is about another branch, or ended on other content.
-func take(ctx context.Context, w *worktree.Workspace, s *gate.Session, staged bool) (*content, error) {
+func take(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged bool) (*content, error) {
 	if s.Gate != nil || s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD") {
 		c, err := look(ctx, w, s, staged)
 		if s.Gated() || err == nil && (s.End == nil || c.decision.Verdict.Passed()) {
@@ -49,13 +50,13 @@ func take(ctx context.Context, w *worktree.Workspace, s *gate.Session, staged bo
 	return look(ctx, w, &gate.Session{}, staged)
 }
 
-func look(ctx context.Context, w *worktree.Workspace, s *gate.Session, staged bool) (_ *content, err error) {
+func look(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged bool) (_ *content, err error) {
 	policy, err := w.Policy(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	c := &content{session: s}
-	if c.look, err = w.Look(ctx, s, policy); err != nil {
+	if c.look, err = w.Inspect(ctx, s, policy); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -188,7 +189,7 @@ func pathsOf(files []*diff.File) []string {
 
 // ShutError is a refusal that comes with the gate's reasons.
 type ShutError struct {
-	*gate.Refusal
+	*fault.Refusal
 	Decision gate.Decision
 }
 
@@ -199,7 +200,7 @@ func shut(what string, d gate.Decision) error {
 	for _, r := range d.Reasons {
 		b.WriteString("\n- " + r.Message)
 	}
-	return &ShutError{&gate.Refusal{Code: d.Reasons[0].Code, Message: what + b.String(), Next: d.Next}, d}
+	return &ShutError{&fault.Refusal{Code: d.Reasons[0].Code, Message: what + b.String(), Next: d.Next}, d}
 }
 
 // needResolved refuses an index with conflicts, as git does.
@@ -210,5 +211,5 @@ func needResolved(ctx context.Context, repo *git.Repo) error {
 	}
 	first, _, _ := strings.Cut(out, "\x00")
 	_, path, _ := strings.Cut(first, "\t")
-	return &gate.Refusal{Message: fmt.Sprintf("%s has an unresolved conflict. Resolve it, and tell git.", text.Path(path)), Next: "git add -- " + text.ShellWord(":/"+path)}
+	return &fault.Refusal{Message: fmt.Sprintf("%s has an unresolved conflict. Resolve it, and tell git.", text.Path(path)), Next: "git add -- " + text.ShellWord(":/"+path)}
 }

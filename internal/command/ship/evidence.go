@@ -8,6 +8,7 @@ import (
 
 	"gainsay/internal/command/review"
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
@@ -94,7 +95,7 @@ func (p *PullRequest) Review(ctx context.Context) (*review.Result, error) {
 		return nil, err
 	}
 	if res.Round.Outcome == gate.Incomplete {
-		return res, errors.New("nothing was pushed, because the review did not complete: " + res.Round.Failure + "\nNext: " + p.opts.Command())
+		return res, fault.WithNext(errors.New("nothing was pushed, because the review did not complete: "+res.Round.Failure), p.opts.Command())
 	}
 	if res.Session.ID != p.current.ID && len(res.Session.Findings) > 0 {
 		if err := p.keepDismissals(ctx, res); err != nil {

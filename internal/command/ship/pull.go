@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
 	"gainsay/internal/text"
@@ -76,7 +77,7 @@ type Shipped struct {
 // PullRequest is one run of `pr`. Plan and Review change nothing but the
 // ledger. Each step of Ship is skipped once it is done, so a failed run can be repeated.
 type PullRequest struct {
-	w     *worktree.Workspace
+	w     *worktree.Worktree
 	opts  PullOptions
 	hub   *github.Repo
 	route *route
@@ -93,7 +94,7 @@ type PullRequest struct {
 }
 
 // Plan checks all that can be checked without a model. The caller closes the result.
-func Plan(ctx context.Context, w *worktree.Workspace, opts PullOptions) (_ *PullRequest, err error) {
+func Plan(ctx context.Context, w *worktree.Worktree, opts PullOptions) (_ *PullRequest, err error) {
 	p := &PullRequest{w: w, opts: opts, scanned: map[string]bool{}}
 	if p.current, err = w.Ledger.Load(ctx); err != nil {
 		return nil, err
@@ -177,7 +178,7 @@ func (p *PullRequest) needNothingHeldBack(ctx context.Context) error {
 	if err != nil || len(held) == 0 {
 		return err
 	}
-	return &gate.Refusal{Code: gate.UnreviewedChanges, Next: "git status", Message: fmt.Sprintf(
+	return &fault.Refusal{Code: gate.UnreviewedChanges, Next: "git status", Message: fmt.Sprintf(
 		"Nothing was pushed: the last review was of the index, and this would also publish %s, such as %s. Stage what belongs, and stash the rest.",
 		text.Count(len(held), "unstaged file"), text.Path(held[0].Path))}
 }
@@ -192,8 +193,9 @@ func (p *PullRequest) message(c *content) (string, error) {
 	}
 	opts := p.opts
 	opts.Message = "what changed"
-	return "", gate.UsageError(fmt.Sprintf("%s, such as %s, must be committed first; give a message with -m, or stash what does not belong\nNext: %s",
-		text.Count(len(c.files), "changed file"), text.Path(c.files[0].Path), opts.Command()))
+	problem := fmt.Sprintf("%s, such as %s, must be committed first; give a message with -m, or stash what does not belong",
+		text.Count(len(c.files), "changed file"), text.Path(c.files[0].Path))
+	return "", fault.WithNext(fault.Usage(problem), opts.Command())
 }
 
 // Describe returns the pull request as it would be now.
@@ -249,7 +251,7 @@ func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
 		return nil, err
 	}
 	if tree != c.tree {
-		return nil, &gate.Refusal{Code: gate.UnreviewedChanges, Next: again,
+		return nil, &fault.Refusal{Code: gate.UnreviewedChanges, Next: again,
 			Message: "Nothing was pushed: a git hook or another commit has changed the branch since its review."}
 	}
 	if err := p.needNoSecrets(ctx, c); err != nil {
@@ -262,7 +264,7 @@ func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
 		return nil, err
 	}
 	if err := p.publish(ctx, s); err != nil {
-		return nil, fmt.Errorf("the branch is pushed, but the pull request is not written: %w\nNext: %s", err, again)
+		return nil, fault.WithNext(fmt.Errorf("the branch is pushed, but the pull request is not written: %w", err), again)
 	}
 	s.Next = ""
 	if p.current.Gated() {

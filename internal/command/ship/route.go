@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"gainsay/internal/code/git"
-	"gainsay/internal/gate"
+	"gainsay/internal/fault"
 	"gainsay/internal/github"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
@@ -34,21 +34,21 @@ type route struct {
 	existing *github.Pull
 }
 
-func gitConfig(ctx context.Context, w *worktree.Workspace, key string) string {
+func gitConfig(ctx context.Context, w *worktree.Worktree, key string) string {
 	value, _ := w.Repo.Output(ctx, "config", "--get", key) // empty if it is not set
 	return value
 }
 
 // findRoute asks git and GitHub, and changes nothing.
-func findRoute(ctx context.Context, w *worktree.Workspace, hub *github.Repo, opts PullOptions) (*route, error) {
+func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts PullOptions) (*route, error) {
 	ref, _ := w.Repo.Output(ctx, "symbolic-ref", "--quiet", "HEAD") // empty when detached
 	r := &route{current: strings.TrimPrefix(ref, "refs/heads/"), protected: []string{hub.DefaultBranch}}
 	if r.branch = cmp.Or(opts.Branch, r.current); r.branch != r.current {
 		if _, err := w.Repo.Output(ctx, "check-ref-format", "refs/heads/"+r.branch); err != nil || r.branch[0] == '-' || r.branch == "HEAD" {
-			return nil, gate.UsageError(fmt.Sprintf("--branch %q is no valid name for a branch", r.branch))
+			return nil, fault.Usage(fmt.Sprintf("--branch %q is no valid name for a branch", r.branch))
 		}
 		if _, err := w.Repo.Commit(ctx, "refs/heads/"+r.branch); err == nil {
-			return nil, gate.UsageError(fmt.Sprintf("the branch %q exists already; give --branch a new name, or switch to it", r.branch))
+			return nil, fault.Usage(fmt.Sprintf("the branch %q exists already; give --branch a new name, or switch to it", r.branch))
 		}
 	}
 	list, err := w.Repo.Output(ctx, "remote")
@@ -60,7 +60,7 @@ func findRoute(ctx context.Context, w *worktree.Workspace, hub *github.Repo, opt
 		gitConfig(ctx, w, "branch."+r.branch+".remote")}, remotes...)
 	i := slices.IndexFunc(choices, func(name string) bool { return slices.Contains(remotes, name) })
 	if i < 0 {
-		return nil, gate.UsageError("this repository has no remote to push to\nNext: git remote add origin URL")
+		return nil, fault.Usage("this repository has no remote to push to\nNext: git remote add origin URL")
 	}
 	r.remote = choices[i]
 	baseRemote := r.remote
@@ -83,7 +83,7 @@ func findRoute(ctx context.Context, w *worktree.Workspace, hub *github.Repo, opt
 	r.base = cmp.Or(r.base, hub.DefaultBranch)
 	r.baseRef = baseRemote + "/" + r.base
 	if _, err := w.Repo.Commit(ctx, "refs/remotes/"+r.baseRef); err != nil {
-		return nil, gate.UsageError(fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it\nNext: git fetch %s", r.baseRef, text.ShellWord(baseRemote)))
+		return nil, fault.Usage(fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it\nNext: git fetch %s", r.baseRef, text.ShellWord(baseRemote)))
 	}
 	if r.mergeBase, err = w.Repo.MergeBase(ctx, "refs/remotes/"+r.baseRef); err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func findRoute(ctx context.Context, w *worktree.Workspace, hub *github.Repo, opt
 }
 
 // askRemote finds out what the remote holds now. What it held at the last fetch may have been purged since.
-func (r *route) askRemote(ctx context.Context, w *worktree.Workspace) error {
+func (r *route) askRemote(ctx context.Context, w *worktree.Worktree) error {
 	target := r.remote
 	fetchURL, _ := w.Repo.Output(ctx, "remote", "get-url", "--", r.remote)
 	if pushURL, err := w.Repo.Output(ctx, "remote", "get-url", "--push", "--", r.remote); err == nil && pushURL != fetchURL {
@@ -121,7 +121,7 @@ func (r *route) pushable() bool {
 }
 
 // push never forces: the refspec has no plus, and names both ends so that no setting maps it elsewhere.
-func (r *route) push(ctx context.Context, w *worktree.Workspace, again string) error {
+func (r *route) push(ctx context.Context, w *worktree.Worktree, again string) error {
 	args := []string{"push", "--porcelain", "--no-follow-tags"}
 	if gitConfig(ctx, w, "branch."+r.branch+".merge") == "" {
 		args = append(args, "--set-upstream")
@@ -134,15 +134,15 @@ func (r *route) push(ctx context.Context, w *worktree.Workspace, again string) e
 	case err == nil:
 		return nil
 	case strings.Contains(out.String(), "\t[rejected]"):
-		return &gate.Refusal{Code: "diverged", Next: "git pull --rebase " + text.ShellWord(r.remote) + " " + text.ShellWord(r.branch),
+		return &fault.Refusal{Code: "diverged", Next: "git pull --rebase " + text.ShellWord(r.remote) + " " + text.ShellWord(r.branch),
 			Message: fmt.Sprintf("%s/%s has commits that this branch lacks, and gainsay never force-pushes. Take them in, and run this again.", r.remote, r.branch)}
 	}
-	return fmt.Errorf("the push failed, and the work is committed: %w\n%s\nNext: %s", err, strings.TrimSpace(out.String()), again)
+	return fault.WithNext(fmt.Errorf("the push failed, and the work is committed: %w\n%s", err, strings.TrimSpace(out.String())), again)
 }
 
 // BranchError is a refusal to push the branch that is checked out.
 type BranchError struct {
-	*gate.Refusal
+	*fault.Refusal
 	// Offer is a name for a new branch.
 	Offer string
 }
@@ -150,7 +150,7 @@ type BranchError struct {
 func (e *BranchError) Unwrap() error { return e.Refusal }
 
 // offerBranch refuses, and names a new branch after the title.
-func (r *route) offerBranch(ctx context.Context, w *worktree.Workspace, opts PullOptions, title string) error {
+func (r *route) offerBranch(ctx context.Context, w *worktree.Worktree, opts PullOptions, title string) error {
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	stem := cmp.Or(strings.TrimSuffix(text.Clip(strings.Join(words[:min(len(words), 5)], "-"), 50), "…"), "change")
 	taken := func(name string) bool {
@@ -165,7 +165,7 @@ func (r *route) offerBranch(ctx context.Context, w *worktree.Workspace, opts Pul
 	if r.branch == "" {
 		why = "No branch is checked out."
 	}
-	return &BranchError{&gate.Refusal{Code: "default_branch", Message: why + " It can make a new branch for this work.", Next: opts.Command()}, opts.Branch}
+	return &BranchError{&fault.Refusal{Code: "default_branch", Message: why + " It can make a new branch for this work.", Next: opts.Command()}, opts.Branch}
 }
 
 // needSettled refuses in the middle of a git operation. Half of a rebase is nothing to
@@ -174,7 +174,7 @@ func needSettled(repo *git.Repo) error {
 	for _, op := range [][2]string{{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"},
 		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick or revert"}} {
 		if _, err := os.Stat(filepath.Join(repo.GitDir, op[0])); err == nil {
-			return &gate.Refusal{Next: "git status", Message: "Nothing was pushed, because a git " + op[1] + " is in progress. Finish or abort it, and run this again."}
+			return &fault.Refusal{Next: "git status", Message: "Nothing was pushed, because a git " + op[1] + " is in progress. Finish or abort it, and run this again."}
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/secret"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/rules"
@@ -187,7 +188,7 @@ func (p *PullRequest) needNoSecrets(ctx context.Context, c *content) error {
 		return err
 	}
 	const shown = 6
-	return &gate.Refusal{Code: "secret", Next: next, Message: fmt.Sprintf("Nothing was pushed, because that would publish %s:%s\n"+
+	return &fault.Refusal{Code: "secret", Next: next, Message: fmt.Sprintf("Nothing was pushed, because that would publish %s:%s\n"+
 		"Removing a secret in a later commit does not help: undo the commits, which keeps their changes in the working tree, and take it out. "+
 		"A person can waive a false alarm in a review, or push with git.", text.Count(len(lines), "secret"), strings.Join(lines[:min(len(lines), shown)], ""))}
 }

@@ -21,7 +21,7 @@ import (
 
 // userGit returns a git command as the user would run it, for runGit.
 // What it prints goes to stderr, and only a person is asked for anything.
-func userGit(w *worktree.Workspace, args ...string) proc.Cmd {
+func userGit(w *worktree.Worktree, args ...string) proc.Cmd {
 	cmd := proc.Cmd{Name: "git", Args: args, Dir: w.Repo.Root, Stdout: os.Stderr}
 	if !w.Caller.Person {
 		cmd.Stdin, cmd.Env = strings.NewReader(""), []string{"GIT_TERMINAL_PROMPT=0"}
@@ -35,7 +35,7 @@ type servedKey struct{}
 func Served(ctx context.Context) context.Context { return context.WithValue(ctx, servedKey{}, true) }
 
 // runGit runs a command of userGit, so that the caller sees what git and its hooks say.
-func runGit(ctx context.Context, w *worktree.Workspace, cmd proc.Cmd) error {
+func runGit(ctx context.Context, w *worktree.Worktree, cmd proc.Cmd) error {
 	if ctx.Value(servedKey{}) == nil {
 		return proc.Interactive(ctx, cmd)
 	}
@@ -81,7 +81,7 @@ const editor = `vouch() {
 }`
 
 // write runs `git commit` on an index of its own, so that a refusal leaves the user's as it was.
-func (c *content) write(ctx context.Context, w *worktree.Workspace, message string) error {
+func (c *content) write(ctx context.Context, w *worktree.Worktree, message string) error {
 	dir, err := os.MkdirTemp(w.Repo.GitDir, "commit-") // git renames the index into it, so it must be on the same disk
 	if err != nil {
 		return err

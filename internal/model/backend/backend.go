@@ -5,10 +5,6 @@ package backend
 
 import "context"
 
-// NestedEnv is set in the environment of every reviewer that gainsay starts,
-// so that gainsay's own hooks stay silent inside it.
-const NestedEnv = "GAINSAY_REVIEWER"
-
 // Request is one question for a model.
 type Request struct {
 	// Task is "review", "verify" or "assess".

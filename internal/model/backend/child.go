@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/proc"
 )
 
@@ -54,7 +55,7 @@ func (s scratch) remove() { _ = os.RemoveAll(s.dir) }
 // that leads back to the repository or to the agent that called gainsay.
 func (s scratch) run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
 	c.Dir = s.path(workFolder)
-	c.Env = append(c.Env, NestedEnv+"=1")
+	c.Env = append(c.Env, caller.ReviewerEnv+"=1")
 	for _, pair := range os.Environ() {
 		if name, _, _ := strings.Cut(pair, "="); withheld(name) {
 			c.Unset = append(c.Unset, name)

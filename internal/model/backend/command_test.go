@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/config"
 )
 
@@ -35,7 +36,7 @@ func TestCommandContract(t *testing.T) {
 	if len(seen.Files) > 0 || exists(filepath.Dir(seen.Dir)) {
 		t.Errorf("the folder %s held %q, or was left behind", seen.Dir, seen.Files)
 	}
-	wantWords(t, strings.Join(seen.Env, "\n"), "GAINSAY_TASK=review", NestedEnv+"=1", "MY_SETTING=set")
+	wantWords(t, strings.Join(seen.Env, "\n"), "GAINSAY_TASK=review", caller.ReviewerEnv+"=1", "MY_SETTING=set")
 	for _, name := range hidden {
 		if slices.Contains(seen.Env, name+"=set") {
 			t.Errorf("%s was passed on", name)

@@ -6,7 +6,6 @@ package bundle
 import (
 	"bytes"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -14,6 +13,7 @@ import (
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
 	"gainsay/internal/code/secret"
+	"gainsay/internal/proc/pool"
 	"gainsay/internal/text"
 )
 
@@ -43,16 +43,7 @@ func New(ch *change.Change, filter change.Filter, cache string) *Source {
 		return ch.File(path) != nil || !skipped[path] && filter.Allows(path)
 	}}
 	s.Files = make([]*File, len(ch.Files))
-	var wg sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for w := range workers {
-		wg.Go(func() {
-			for i := w; i < len(ch.Files); i += workers {
-				s.Files[i] = Mask(ch.Files[i])
-			}
-		})
-	}
-	wg.Wait()
+	pool.Each(len(ch.Files), func(i int) { s.Files[i] = Mask(ch.Files[i]) })
 	for _, f := range s.Files {
 		s.byPath[f.Path] = f
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
@@ -60,7 +61,7 @@ func (s *story) round(res gate.Result) {
 }
 
 func (s *story) claim(id string, as finding.Resolution, note string) {
-	s.must(s.Resolve(gate.Claim{IDs: []string{id}, As: as, Note: note, By: gate.Builder, Content: "edited"}))
+	s.must(s.Resolve(gate.Claim{IDs: []string{id}, As: as, Note: note, By: caller.Builder, Content: "edited"}))
 }
 
 func (s *story) report(project string) report.Report {
@@ -148,15 +149,15 @@ func Sample(t testing.TB, passed bool) report.Report {
 		{ID: "F2", Reason: "The gateway checks each refund alone, not their sum."}, {ID: "F4", Reason: "The line is unchanged."}}})
 	s.claim("F4", finding.Fixed, "Rounded before sending.")
 
-	cross := gate.Opinion{Verdict: gate.CallFix, Reason: "The first criterion fails on a second refund.", FixItems: []string{"Subtract earlier refunds."}}
+	cross := gate.Opinion{Verdict: gate.VerdictFix, Reason: "The first criterion fails on a second refund.", FixItems: []string{"Subtract earlier refunds."}}
 	first := gate.Condition{ID: "C1", Text: criteria[0], Met: "no", Evidence: "`Refund` compares with the whole charge."}
 	if passed {
 		s.claim("F2", finding.Fixed, "Earlier refunds are subtracted.")
 		s.round(gate.Result{Round: gate.Round{Skipped: skipped}, Rulings: []gate.Ruling{{ID: "F2", Resolved: true}, {ID: "F4", Resolved: true}}})
-		cross, first.Met, first.Evidence = gate.Opinion{Verdict: gate.CallPass, Reason: "Both hold."}, "yes", "`Refund` subtracts earlier refunds."
+		cross, first.Met, first.Evidence = gate.Opinion{Verdict: gate.VerdictPass, Reason: "Both hold."}, "yes", "`Refund` subtracts earlier refunds."
 	}
 	s.Assess(gate.Assessment{Mode: gate.ModeTask, Target: "Partial refunds", Stamp: s.stamp, Usage: gate.Usage{Calls: 1, InputTokens: 7300, OutputTokens: 420},
-		Builder: gate.Opinion{Verdict: gate.CallPass, Reason: "The tests pass."}, Cross: gate.Cross{Opinion: cross, Reviewer: gate.Reviewer{Name: "codex", Model: "gpt-5"}},
+		Builder: gate.Opinion{Verdict: gate.VerdictPass, Reason: "The tests pass."}, Cross: gate.Cross{Opinion: cross, Reviewer: gate.Reviewer{Name: "codex", Model: "gpt-5"}},
 		Conditions: []gate.Condition{first, {ID: "C2", Text: criteria[1], Met: "yes", Evidence: "The form posts `cents`."}}})
 	return s.report("shop")
 }
@@ -182,7 +183,7 @@ func Filled(t testing.TB, x string) report.Report {
 	s.must(s.Waive([]string{"F3"}, finding.WontFix, x, ""))
 	round.Failure = x
 	s.round(gate.Result{Round: round, Rulings: []gate.Ruling{{ID: "F2", Reason: x}}})
-	opinion := gate.Opinion{Verdict: gate.CallFix, Reason: x, FixItems: []string{x}}
+	opinion := gate.Opinion{Verdict: gate.VerdictFix, Reason: x, FixItems: []string{x}}
 	s.Assess(gate.Assessment{Mode: gate.ModeTask, Target: x, Builder: opinion, FollowUps: []string{x}, Failure: x, Stamp: s.stamp,
 		Cross:      gate.Cross{Opinion: opinion, MissedIssues: []string{x}, Reviewer: reviewer},
 		Conditions: []gate.Condition{{ID: "C1", Text: x, Met: "no", Evidence: x, Flaw: x}}})

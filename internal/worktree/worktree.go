@@ -16,8 +16,8 @@ import (
 	"gainsay/internal/text"
 )
 
-// Workspace is one worktree, as seen by one caller.
-type Workspace struct {
+// Worktree is one worktree, as seen by one caller.
+type Worktree struct {
 	Repo   *git.Repo
 	Ledger ledger.Ledger
 	Caller caller.Caller
@@ -27,18 +27,18 @@ type Workspace struct {
 	Notify, Progress func(string)
 }
 
-// Open returns the workspace that holds dir.
-func Open(ctx context.Context, dir string, who caller.Caller) (*Workspace, error) {
+// Open returns the worktree that holds dir.
+func Open(ctx context.Context, dir string, who caller.Caller) (*Worktree, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	quiet := func(string) {}
-	return &Workspace{Repo: repo, Ledger: ledger.At(repo.GitDir), Caller: who, Notify: quiet, Progress: quiet}, nil
+	return &Worktree{Repo: repo, Ledger: ledger.At(repo.GitDir), Caller: who, Notify: quiet, Progress: quiet}, nil
 }
 
 // Config reads the settings as they are now, and passes on their warnings.
-func (w *Workspace) Config(ctx context.Context) (*config.Loaded, error) {
+func (w *Worktree) Config(ctx context.Context) (*config.Loaded, error) {
 	read := config.Dir(w.Repo.Root)
 	if w.PolicyFrom != "" {
 		commit, err := w.Repo.Commit(ctx, w.PolicyFrom)
@@ -77,7 +77,7 @@ func readFile(ctx context.Context, tree *git.Tree, name string) (data []byte, er
 }
 
 // Policy returns the settings that govern a session: the frozen ones if it is gated.
-func (w *Workspace) Policy(ctx context.Context, s *gate.Session) (*config.Config, error) {
+func (w *Worktree) Policy(ctx context.Context, s *gate.Session) (*config.Config, error) {
 	if s.Gated() {
 		return &s.Gate.Policy, nil
 	}
@@ -89,7 +89,7 @@ func (w *Workspace) Policy(ctx context.Context, s *gate.Session) (*config.Config
 }
 
 // NoteLeftBehind warns of the blockers of s, an ungated session that gives way to the command's own on base.
-func (w *Workspace) NoteLeftBehind(ctx context.Context, s *gate.Session, base, command string) {
+func (w *Worktree) NoteLeftBehind(ctx context.Context, s *gate.Session, base, command string) {
 	n := len(s.Blockers())
 	if n == 0 || !s.Active() {
 		return

@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"strings"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/finding"
 	"gainsay/internal/text"
 )
 
-// Standing is all that the gate needs to know of a session. Its size does not
+// Summary is all that the gate needs to know of a session. Its size does not
 // grow with the ledger, so the stop hook reads it instead of the events.
-type Standing struct {
-	Session string `json:"session"`
-	Gated   bool   `json:"gated"`
-	Owner   Owner  `json:"owner"`
+type Summary struct {
+	Session string       `json:"session"`
+	Gated   bool         `json:"gated"`
+	Owner   caller.Agent `json:"owner"`
 	// Review is the command that carries the session on.
 	Review string `json:"review"`
 	// Abandoned is the verdict, once a person has ended the session unpassed.
@@ -88,9 +89,9 @@ func Words(ids []string) string {
 	return strings.Join(words, " ")
 }
 
-// Standing sums the session up.
-func (s *Session) Standing() Standing {
-	st := Standing{Session: s.ID, Gated: s.Gated(), Gate: s.Gate, Owner: s.Owner,
+// Summary sums the session up.
+func (s *Session) Summary() Summary {
+	st := Summary{Session: s.ID, Gated: s.Gated(), Gate: s.Gate, Owner: s.Owner,
 		Exceptions: len(s.Exceptions()), Limit: s.Limit(), AssessmentLimit: s.AssessmentLimit()}
 	if st.Review = s.Scope.Review(); s.Gate != nil {
 		st.Review = Scope{}.Review()
@@ -130,7 +131,7 @@ func (s *Session) Standing() Standing {
 	return st
 }
 
-func (st *Standing) addAssessment(a *Assessment, g *Gate) {
+func (st *Summary) addAssessment(a *Assessment, g *Gate) {
 	if a.Mode == ModeTask && st.TaskNeeded && a.Covers(g.Criteria) {
 		switch a.State {
 		case AssessmentPassed:

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"slices"
 
-	"gainsay/internal/gate"
-	"gainsay/internal/model/backend"
+	"gainsay/internal/fault"
+	"gainsay/internal/finding"
 )
 
 // The makers of the hosts, as backend.Backend's Vendor names them.
@@ -17,19 +17,40 @@ const (
 	Google    = "google"
 )
 
+// ReviewerEnv is set in the environment of every reviewer and check that gainsay
+// starts, so that gainsay's own hooks stay silent inside it.
+const ReviewerEnv = "GAINSAY_REVIEWER"
+
+// Agent is one session of a coding agent.
+type Agent struct {
+	// ID is empty until one is known.
+	ID string `json:"id"`
+	// Vendor is the maker of that agent, if known.
+	Vendor string `json:"vendor,omitempty"`
+}
+
+// Actor is a caller's part in the gate.
+type Actor string
+
+// The actors.
+const (
+	Builder Actor = finding.ByBuilder
+	Person  Actor = finding.ByPerson
+)
+
 // Caller is who gave a command.
 type Caller struct {
 	Person bool
-	// Owner is the agent session that the command came from, as far as it is known.
-	gate.Owner
+	// Agent is the session that the command came from, as far as it is known.
+	Agent
 }
 
 // Actor returns the caller's part in the gate.
-func (c Caller) Actor() gate.Actor {
+func (c Caller) Actor() Actor {
 	if c.Person {
-		return gate.Person
+		return Person
 	}
-	return gate.Builder
+	return Builder
 }
 
 // Detect reads the environment. A person is a terminal on stdin with no agent's marker.
@@ -39,11 +60,11 @@ func Detect(getenv func(string) string, terminal bool) Caller {
 	// Claude Code comes last because its markers are inherited by the agents that it starts.
 	switch {
 	case has("CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"):
-		c.Owner = gate.Owner{ID: cmp.Or(getenv("CODEX_SESSION_ID"), getenv("CODEX_THREAD_ID")), Vendor: OpenAI}
+		c.Agent = Agent{ID: cmp.Or(getenv("CODEX_SESSION_ID"), getenv("CODEX_THREAD_ID")), Vendor: OpenAI}
 	case has("GEMINI_CLI"):
 		c.Vendor = Google
 	case has("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"):
-		c.Owner = gate.Owner{ID: getenv("CLAUDE_CODE_SESSION_ID"), Vendor: Anthropic}
+		c.Agent = Agent{ID: getenv("CLAUDE_CODE_SESSION_ID"), Vendor: Anthropic}
 	default:
 		c.Person = terminal && !has("AI_AGENT") && !environment(getenv).otherAgent()
 	}
@@ -60,7 +81,7 @@ func (e environment) has(names ...string) bool {
 }
 
 func (e environment) otherAgent() bool {
-	return e.has("CURSOR_AGENT", "OPENCODE", "ANTIGRAVITY_AGENT", ShellEnv, backend.NestedEnv)
+	return e.has("CURSOR_AGENT", "OPENCODE", "ANTIGRAVITY_AGENT", ShellEnv, ReviewerEnv)
 }
 
 // OfHook returns the maker of the host that runs a hook for this session, or "".
@@ -101,6 +122,6 @@ func (c Caller) NeedPerson(what, typed, next string) error {
 	if c.slashless() {
 		how = "run"
 	}
-	return &gate.Refusal{Code: gate.AwaitingPerson, Next: next,
+	return &fault.Refusal{Code: fault.AwaitingPerson, Next: next,
 		Message: "Only a person can " + what + ". Ask the user to " + how + " this in a terminal of their own."}
 }

@@ -14,6 +14,7 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/command/review"
+	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/report"
@@ -43,7 +44,7 @@ func ReadEvent() (*Event, error) {
 		err = json.Unmarshal(data, e)
 	}
 	if err != nil || e.Pull.Base.SHA == "" || e.Pull.Head.SHA == "" {
-		return nil, gate.UsageError("GITHUB_EVENT_PATH names no pull request's event; run this in a workflow `on: pull_request`, and elsewhere:\n" +
+		return nil, fault.Usage("GITHUB_EVENT_PATH names no pull request's event; run this in a workflow `on: pull_request`, and elsewhere:\n" +
 			"Next: gainsay review --base BASE --policy-from BASE")
 	}
 	return e, nil
@@ -56,7 +57,7 @@ type Outcome string
 const Waived Outcome = "waived"
 
 // Review reviews the pull request. label names the one that waives its findings.
-func (e *Event) Review(ctx context.Context, w *worktree.Workspace, label string) (Outcome, report.Report, error) {
+func (e *Event) Review(ctx context.Context, w *worktree.Worktree, label string) (Outcome, report.Report, error) {
 	r := report.Report{Project: filepath.Base(w.Repo.Root), Root: w.Repo.Root}
 	w.PolicyFrom = e.Pull.Base.SHA
 	if err := e.check(ctx, w); err != nil {
@@ -85,27 +86,27 @@ func (e *Event) Review(ctx context.Context, w *worktree.Workspace, label string)
 }
 
 // check refuses a job that would review something else, or run the change's code with the repository's secrets.
-func (e *Event) check(ctx context.Context, w *worktree.Workspace) error {
+func (e *Event) check(ctx context.Context, w *worktree.Worktree) error {
 	const checkout = "check it out with `ref: ${{ github.event.pull_request.head.sha }}` and `fetch-depth: 0`"
 	head, err := w.Repo.Commit(ctx, e.Pull.Head.SHA)
 	if err != nil || !w.Repo.IsAncestor(ctx, head, "HEAD") {
-		return gate.UsageError("the checkout is not that of the pull request; " + checkout)
+		return fault.Usage("the checkout is not that of the pull request; " + checkout)
 	}
 	if _, err := w.Repo.MergeBase(ctx, e.Pull.Base.SHA); err != nil {
-		return gate.UsageError("the checkout lacks the history of the base branch; " + checkout)
+		return fault.Usage("the checkout lacks the history of the base branch; " + checkout)
 	}
 	if e.name == "pull_request" {
 		return nil
 	}
 	policy, err := w.Config(ctx)
 	if err == nil && len(policy.Checks) > 0 {
-		return gate.UsageError(fmt.Sprintf("checks run the pull request's code, and a %s job has the repository's secrets; remove \"checks\", or run `on: pull_request`", text.Line(e.name)))
+		return fault.Usage(fmt.Sprintf("checks run the pull request's code, and a %s job has the repository's secrets; remove \"checks\", or run `on: pull_request`", text.Line(e.name)))
 	}
 	return err
 }
 
 // needUnedited fails if the checks changed a file of the pull request, since their edits are never merged.
-func needUnedited(ctx context.Context, w *worktree.Workspace, head string, res *review.Result) error {
+func needUnedited(ctx context.Context, w *worktree.Worktree, head string, res *review.Result) error {
 	store := w.Repo.Scratch(w.Ledger.Objects(res.Session.ID))
 	defer store.Close()
 	proposed, err := store.Compare(ctx, res.Session.Base, head)

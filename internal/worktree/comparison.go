@@ -13,8 +13,8 @@ import (
 	"gainsay/internal/gate"
 )
 
-// Subject is what a session reviews: a scope against a base, through a filter.
-type Subject struct {
+// Comparison is what a session reviews: a scope against a base, through a filter.
+type Comparison struct {
 	Scope  gate.Scope
 	Store  *git.Store
 	Filter change.Filter
@@ -22,10 +22,10 @@ type Subject struct {
 	Base func() (string, error)
 }
 
-// NewSubject returns the subject of a gate g, or if that is nil, of a scope and base.
-func NewSubject(ctx context.Context, store *git.Store, cfg *config.Config, g *gate.Gate, scope gate.Scope, base string) (*Subject, error) {
+// NewComparison returns the comparison of a gate g, or if that is nil, of a scope and base.
+func NewComparison(ctx context.Context, store *git.Store, cfg *config.Config, g *gate.Gate, scope gate.Scope, base string) (*Comparison, error) {
 	exclude, err := pattern.Compile(cfg.Exclude)
-	s := &Subject{Scope: scope, Store: store, Filter: change.Filter{Exclude: exclude}, Base: func() (string, error) { return base, nil }}
+	s := &Comparison{Scope: scope, Store: store, Filter: change.Filter{Exclude: exclude}, Base: func() (string, error) { return base, nil }}
 	if g != nil {
 		s.Scope = gate.Scope{Kind: gate.ScopeWorktree}
 		s.Filter.Gated, s.Filter.Unwatched = true, g.Unwatched
@@ -56,8 +56,8 @@ func commitTrees(ctx context.Context, repo *git.Repo, rev string) (tree, parent 
 	return repo.Parent(ctx, commit)
 }
 
-// Snapshot takes the subject as it is now.
-func (s *Subject) Snapshot(ctx context.Context) (git.Snapshot, error) {
+// Snapshot takes the comparison as it is now.
+func (s *Comparison) Snapshot(ctx context.Context) (git.Snapshot, error) {
 	switch s.Scope.Kind {
 	case gate.ScopeStaged:
 		return s.Store.Staged(ctx)
@@ -68,8 +68,8 @@ func (s *Subject) Snapshot(ctx context.Context) (git.Snapshot, error) {
 	return s.Filter.Worktree(ctx, s.Store)
 }
 
-// Load compares a snapshot with the base, through the subject's filter.
-func (s *Subject) Load(ctx context.Context, snap git.Snapshot, opts change.Options) (*change.Change, error) {
+// Load compares a snapshot with the base, through the comparison's filter.
+func (s *Comparison) Load(ctx context.Context, snap git.Snapshot, opts change.Options) (*change.Change, error) {
 	base, err := s.Base()
 	if err != nil {
 		return nil, err
@@ -81,9 +81,9 @@ func (s *Subject) Load(ctx context.Context, snap git.Snapshot, opts change.Optio
 // StampOf identifies a change.
 func StampOf(ch *change.Change) gate.Stamp { return gate.Stamp{Tree: ch.Tree.ID, Content: ch.Content} }
 
-// Look is one look at a subject. It does no more work than the questions put to it need.
-type Look struct {
-	*Subject
+// Inspection is one look at a comparison. It does no more work than the questions put to it need.
+type Inspection struct {
+	*Comparison
 	Snap func() (git.Snapshot, error)
 	// Change has no hunks.
 	Change func() (*change.Change, error)
@@ -93,9 +93,9 @@ type Look struct {
 	shelved func(since time.Time) string
 }
 
-// Look begins a look at the subject.
-func (s *Subject) Look(ctx context.Context) *Look {
-	l := &Look{Subject: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
+// Inspection begins a look at the comparison.
+func (s *Comparison) Inspect(ctx context.Context) *Inspection {
+	l := &Inspection{Comparison: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
 	l.shelved = func(since time.Time) string { return s.Store.Shelved(ctx, since) }
 	l.Change = sync.OnceValues(func() (*change.Change, error) {
 		snap, err := l.Snap()
@@ -108,7 +108,7 @@ func (s *Subject) Look(ctx context.Context) *Look {
 }
 
 // Is reports whether the content is that of stamp. What cannot be read is not.
-func (l *Look) Is(stamp gate.Stamp) bool {
+func (l *Inspection) Is(stamp gate.Stamp) bool {
 	if snap, err := l.Snap(); err == nil && snap.Tree == stamp.Tree {
 		return true
 	}
@@ -120,11 +120,11 @@ func (l *Look) Is(stamp gate.Stamp) bool {
 }
 
 // Close removes what the look stored.
-func (l *Look) Close() error { return l.Store.Close() }
+func (l *Inspection) Close() error { return l.Store.Close() }
 
-// Look looks at what a session covers, or with no session, at the working
+// Inspection looks at what a session covers, or with no session, at the working
 // tree's change. It stores nothing in the ledger.
-func (w *Workspace) Look(ctx context.Context, s *gate.Session, cfg *config.Config) (look *Look, err error) {
+func (w *Worktree) Inspect(ctx context.Context, s *gate.Session, cfg *config.Config) (look *Inspection, err error) {
 	scope, base := s.Scope, s.Base
 	if s.Gate != nil {
 		cfg = &s.Gate.Policy
@@ -134,16 +134,16 @@ func (w *Workspace) Look(ctx context.Context, s *gate.Session, cfg *config.Confi
 			return nil, err
 		}
 	}
-	subject, err := NewSubject(ctx, w.Repo.Scratch(w.Ledger.Objects(s.ID)), cfg, s.Gate, scope, base)
+	comparison, err := NewComparison(ctx, w.Repo.Scratch(w.Ledger.Objects(s.ID)), cfg, s.Gate, scope, base)
 	if err != nil {
 		return nil, err
 	}
-	subject.Filter.Gated = subject.Filter.Gated || w.PolicyFrom != ""
-	return subject.Look(ctx), nil
+	comparison.Filter.Gated = comparison.Filter.Gated || w.PolicyFrom != ""
+	return comparison.Inspect(ctx), nil
 }
 
 // Facts returns what the gate needs to know, beside the ledger, to decide on a session.
-func (l *Look) Facts(s *gate.Session, running bool) gate.Facts {
+func (l *Inspection) Facts(s *gate.Session, running bool) gate.Facts {
 	facts := gate.Facts{Is: l.Is, Running: running}
 	last, _ := s.Reviewed()
 	if last == nil || last.Files == 0 {
@@ -157,7 +157,7 @@ func (l *Look) Facts(s *gate.Session, running bool) gate.Facts {
 }
 
 // Decide says what `finalize` would say of a session, on the content that the look finds.
-func (l *Look) Decide(s *gate.Session, running bool) (gate.Decision, error) {
-	d := s.Standing().Decide(l.Facts(s, running))
+func (l *Inspection) Decide(s *gate.Session, running bool) (gate.Decision, error) {
+	d := s.Summary().Decide(l.Facts(s, running))
 	return d, l.Err
 }
