@@ -46,7 +46,7 @@ func (c *docsCmd) Run(a *app) error {
 	}
 	switch {
 	case len(pages) == 0:
-		return fault.Usage(fmt.Sprintf("the manual has no page %.60q\nNext: gainsay docs", c.Page))
+		return fault.WithNext(fault.Usage(fmt.Sprintf("the manual has no page %.60q", c.Page)), "gainsay docs")
 	case a.json:
 		return a.print(struct {
 			Pages []docPage `json:"pages"`

@@ -76,9 +76,9 @@ func (r *Repo) run(ctx context.Context, stdin []byte, args ...string) ([]byte, e
 		Unset: []string{"GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG"}})
 	switch {
 	case errors.Is(err, proc.ErrNotFound):
-		return nil, errors.New("gh, the GitHub CLI, is not installed; install it from https://cli.github.com and sign in\nNext: gh auth login")
+		return nil, fault.WithNext(errors.New("gh, the GitHub CLI, is not installed; install it from https://cli.github.com and sign in"), "gh auth login")
 	case proc.ExitCode(err) == signedOut, err != nil && bytes.Contains(res.Stderr, []byte("HTTP 401")):
-		return nil, errors.New("gh is not signed in to this repository's host\nNext: gh auth login")
+		return nil, fault.WithNext(errors.New("gh is not signed in to this repository's host"), "gh auth login")
 	}
 	return res.Stdout, err
 }

@@ -72,13 +72,13 @@ func TestFormat1OpensWhole(t *testing.T) {
 
 	sealed, _, _ := bytes.Cut(must(os.ReadFile(l.sealFile())), []byte("\n"))
 	var stored struct {
-		Now struct{ Summary json.RawMessage }
+		Now struct{ Standing json.RawMessage }
 	}
 	peeked, damage, err := l.Peek(t.Context())
 	if err != nil || damage != "" || json.Unmarshal(sealed, &stored) != nil {
 		t.Fatalf("the seal cannot be read: %q, %v", damage, err)
 	}
-	wantWhole(t, "standing", stored.Now.Summary, peeked)
+	wantWhole(t, "standing", stored.Now.Standing, peeked)
 	if now := s.Summary(); now.Open.Count != 1 || now.Awaiting.Count != 1 || now.Exceptions != 2 || now.Reviewed != peeked.Reviewed || now.Held == nil {
 		t.Errorf("the events now replay to %+v", now)
 	}

@@ -93,7 +93,7 @@ type Inspection struct {
 	shelved func(since time.Time) string
 }
 
-// Inspection begins a look at the comparison.
+// Inspect begins a look at the comparison.
 func (s *Comparison) Inspect(ctx context.Context) *Inspection {
 	l := &Inspection{Comparison: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
 	l.shelved = func(since time.Time) string { return s.Store.Shelved(ctx, since) }
@@ -122,7 +122,7 @@ func (l *Inspection) Is(stamp gate.Stamp) bool {
 // Close removes what the look stored.
 func (l *Inspection) Close() error { return l.Store.Close() }
 
-// Inspection looks at what a session covers, or with no session, at the working
+// Inspect looks at what a session covers, or with no session, at the working
 // tree's change. It stores nothing in the ledger.
 func (w *Worktree) Inspect(ctx context.Context, s *gate.Session, cfg *config.Config) (look *Inspection, err error) {
 	scope, base := s.Scope, s.Base

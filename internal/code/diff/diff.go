@@ -91,3 +91,12 @@ type Blob struct {
 	ID   string
 	Mode string
 }
+
+// BlobIDs returns the ids of blobs, in order.
+func BlobIDs(blobs []Blob) []string {
+	ids := make([]string, len(blobs))
+	for i, b := range blobs {
+		ids[i] = b.ID
+	}
+	return ids
+}

@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"gainsay/internal/code/change"
+	"gainsay/internal/code/guideline"
 	"gainsay/internal/code/related"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/config"
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
-	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/worktree"
@@ -96,27 +97,27 @@ func crossExamine(ctx context.Context, job *worktree.Job, opts Options, a *gate.
 	if len(seats) == 0 {
 		return fault.Usage("an assessment needs a model, and `rules` is none; name one with --with, or in \"backend\"")
 	}
-	source := bundle.New(ch, job.Filter, job.Ledger.Cache())
+	source := snapshot.New(ch, job.Filter, job.Ledger.Cache())
 	base, err := job.Base()
 	if err != nil {
 		return err
 	}
 	var excerpts []related.Excerpt
-	guidelines, err := source.Guidelines(ctx, base)
+	guidelines, err := guideline.Read(ctx, source, base)
 	if err == nil && job.Policy.ContextScope == config.ContextRepo && len(source.Files) > 0 {
 		excerpts, err = source.Related(ctx, source.Files, related.Budget)
 	}
 	if err != nil {
 		return err
 	}
-	split := func(limit int, _ []panel.Reply[answer]) (panel.Question[answer], []*bundle.Part, error) {
+	split := func(limit int, _ []panel.Reply[answer]) (panel.Question[answer], []*prompt.Part, error) {
 		q := question(job.Policy, a, guidelines, checks, limit)
 		q.Deep = a.Deep
 		// A condition is best judged with all of the change in view, so context gives way before it is split.
-		parts, err := source.Split(bundle.Plan{Heading: "The change", Files: source.Files, Excerpts: excerpts, Limit: limit, Room: q.Room(limit),
-			Details: source.Details(job.Policy.ContextScope), Prefer: 1, MaxParts: job.Policy.MaxCalls / len(seats)})
+		parts, err := prompt.Split(source, prompt.Plan{Heading: "The change", Files: source.Files, Excerpts: excerpts, Limit: limit, Room: q.Room(limit),
+			Details: prompt.Details(source, job.Policy.ContextScope), Prefer: 1, MaxParts: job.Policy.MaxCalls / len(seats)})
 		if err == nil && len(parts) == 0 {
-			parts = append(parts, source.Empty(q.Room(limit)))
+			parts = append(parts, prompt.Empty(source, q.Room(limit)))
 		}
 		return q, parts, err
 	}
@@ -138,9 +139,9 @@ func crossExamine(ctx context.Context, job *worktree.Job, opts Options, a *gate.
 }
 
 // question never holds the builder's verdict or reason.
-func question(policy *config.Config, a *gate.Assessment, guidelines []bundle.Guideline, checks []gate.CheckResult, limit int) panel.Question[answer] {
+func question(policy *config.Config, a *gate.Assessment, guidelines []guideline.File, checks []gate.CheckResult, limit int) panel.Question[answer] {
 	var open, closing prompt.Writer
-	bundle.WriteGuidelines(&open, guidelines, policy.ReviewPrompt, limit)
+	prompt.WriteGuidelines(&open, guidelines, policy.ReviewPrompt, limit)
 	open.Heading("What you assess")
 	open.WriteString(prompt.Text(a.Mode))
 

@@ -14,8 +14,8 @@ import (
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
-	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/panel"
+	"gainsay/internal/model/prompt"
 	"gainsay/internal/worktree"
 )
 
@@ -172,5 +172,5 @@ func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Dia
 func probe(ctx context.Context, b backend.Backend, info backend.Info) error {
 	q := panel.Question[struct{}]{Task: "review", Check: func(*struct{}) error { return nil },
 		Schema: panel.Answer(panel.Is("findings", panel.List(panel.Of("string"))))}
-	return q.Ask(ctx, b, bundle.Nothing(q.Room(info.MaxPromptBytes)), func(string) {}).Err
+	return q.Ask(ctx, b, prompt.Nothing(q.Room(info.MaxPromptBytes)), func(string) {}).Err
 }

@@ -8,13 +8,13 @@ import (
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/finding"
-	"gainsay/internal/model/bundle"
 )
 
 func samplePlacer() *placer {
 	lines := []string{"package a", "", "func F() {", "\tsave(a)", "\tsave(b)", "}"}
-	return newPlacer(bundle.New(&change.Change{Tree: (&git.Repo{}).Scratch("").Tree(""), Files: []*diff.File{
+	return newPlacer(snapshot.New(&change.Change{Tree: (&git.Repo{}).Scratch("").Tree(""), Files: []*diff.File{
 		{Path: "a.go", OldPath: "a.go", Status: diff.Added, New: lines, Hunks: []diff.Hunk{{New: diff.Span{End: len(lines)}}}},
 		{Path: "gone.go", OldPath: "gone.go", Status: diff.Deleted, Old: lines[:1], Hunks: []diff.Hunk{{Old: diff.Span{End: 1}}}},
 		{Path: "mode.sh", OldPath: "mode.sh", Status: diff.Modified},

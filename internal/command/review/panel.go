@@ -11,8 +11,8 @@ import (
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
-	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/panel"
+	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
 )
 
@@ -57,7 +57,7 @@ func (r *round) askPanel(ctx context.Context, result *gate.Result) ([]backend.Ba
 // prepared does a split now, and returns one that reuses it for the first try.
 func prepared(split panel.Split[answer], expected int) (panel.Split[answer], error) {
 	q, parts, err := split(expected, nil)
-	return func(limit int, earlier []panel.Reply[answer]) (panel.Question[answer], []*bundle.Part, error) {
+	return func(limit int, earlier []panel.Reply[answer]) (panel.Question[answer], []*prompt.Part, error) {
 		if limit == expected && len(earlier) == 0 {
 			return q, parts, nil
 		}

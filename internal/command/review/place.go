@@ -12,19 +12,19 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/outline"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/finding"
 	"gainsay/internal/finding/match"
-	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/text"
 )
 
 // placer ties findings to the code of one snapshot.
 type placer struct {
-	source *bundle.Source
+	source *snapshot.Reader
 	// sent are the files as the reviewer saw them. In a later round they hold lines that the whole change does not.
-	sent    map[string]*bundle.File
-	indexes map[*bundle.File]*match.Index
+	sent    map[string]*snapshot.File
+	indexes map[*snapshot.File]*match.Index
 	// functions caches the digests of functions, which many findings can share.
 	functions map[functionKey]string
 }
@@ -34,15 +34,15 @@ type functionKey struct {
 	span diff.Span
 }
 
-func newPlacer(source *bundle.Source, sent []*bundle.File) *placer {
-	p := &placer{source, map[string]*bundle.File{}, map[*bundle.File]*match.Index{}, map[functionKey]string{}}
+func newPlacer(source *snapshot.Reader, sent []*snapshot.File) *placer {
+	p := &placer{source, map[string]*snapshot.File{}, map[*snapshot.File]*match.Index{}, map[functionKey]string{}}
 	for _, f := range sent {
 		p.sent[f.Path] = f
 	}
 	return p
 }
 
-func (p *placer) index(f *bundle.File) *match.Index {
+func (p *placer) index(f *snapshot.File) *match.Index {
 	if p.indexes[f] == nil {
 		p.indexes[f] = match.NewIndex(f.File)
 	}
@@ -61,7 +61,7 @@ func digest(parts ...string) string {
 }
 
 // codeID digests the function that holds s, or else the lines of s.
-func (p *placer) codeID(f *bundle.File, s diff.Span) string {
+func (p *placer) codeID(f *snapshot.File, s diff.Span) string {
 	if sym, ok := f.Enclosing(s.Start); ok && (sym.Kind == outline.Func || sym.Kind == outline.Block) {
 		s = diff.Span{Start: sym.Head, End: sym.Span.End}
 	}
@@ -73,7 +73,7 @@ func (p *placer) codeID(f *bundle.File, s diff.Span) string {
 }
 
 // excerpt returns the few rows that are shown with a finding at s.
-func excerpt(f *bundle.File, s diff.Span) []diff.Row {
+func excerpt(f *snapshot.File, s diff.Span) []diff.Row {
 	const around, most, longest = 2, 10, 200
 	rows := f.Rows(diff.Merge([]diff.Span{{Start: s.Start - around, End: min(s.End, s.Start+4) + around}}, len(f.New))[0])
 	blank := func(r diff.Row) bool { return r.Mark == " " && strings.TrimSpace(r.Text) == "" }
@@ -95,7 +95,7 @@ func excerpt(f *bundle.File, s diff.Span) []diff.Row {
 }
 
 // put places a finding at s.
-func (p *placer) put(out *finding.Finding, f *bundle.File, s diff.Span) {
+func (p *placer) put(out *finding.Finding, f *snapshot.File, s diff.Span) {
 	out.File, out.Line = f.Path, min(s.Start+1, len(f.New))
 	out.Code, out.CodeID = excerpt(f, s), p.codeID(f, s)
 }
@@ -124,20 +124,20 @@ func (p *placer) fetch(ctx context.Context, reports []report) error {
 }
 
 // file returns the file that a model means by name, or nil.
-func (p *placer) file(name string) *bundle.File {
+func (p *placer) file(name string) *snapshot.File {
 	names := spellings(name)
 	for _, spelling := range names {
 		if f := cmp.Or(p.source.File(spelling), p.sent[spelling]); f != nil {
 			return f
 		}
 	}
-	return p.only(func(f *bundle.File) bool {
+	return p.only(func(f *snapshot.File) bool {
 		return f.OldPath == names[2] || strings.HasSuffix(f.Path, "/"+names[2]) || strings.HasSuffix(names[2], "/"+f.Path)
 	})
 }
 
 // only returns the one changed file that match accepts, or nil.
-func (p *placer) only(match func(*bundle.File) bool) (found *bundle.File) {
+func (p *placer) only(match func(*snapshot.File) bool) (found *snapshot.File) {
 	for _, f := range p.source.Files {
 		if match(f) {
 			if found != nil {
@@ -180,7 +180,7 @@ func (p *placer) place(r report, by string, minConfidence int) placed {
 	}
 	if !out.quoted && (f == nil || !p.index(f).InHunk(out.Line)) {
 		// The right code under the wrong file name is still that code.
-		if other := p.only(func(f *bundle.File) bool { _, ok := p.index(f).Exact(r.Quote, out.Line); return ok }); other != nil && len(r.Quote) >= 12 {
+		if other := p.only(func(f *snapshot.File) bool { _, ok := p.index(f).Exact(r.Quote, out.Line); return ok }); other != nil && len(r.Quote) >= 12 {
 			f = other
 			span, out.quoted = p.index(f).Exact(r.Quote, out.Line)
 		}
@@ -213,7 +213,7 @@ func (p *placer) follow(old *finding.Finding, since map[string]*diff.File) place
 	}
 	f := p.source.File(out.File)
 	if f == nil || f.Status == diff.Deleted {
-		f = p.only(func(f *bundle.File) bool { return stored(f.OldPath) == old.File || stored(f.Path) == old.File })
+		f = p.only(func(f *snapshot.File) bool { return stored(f.OldPath) == old.File || stored(f.Path) == old.File })
 	}
 	if f == nil || old.CodeID == "" && old.Section != finding.Issue {
 		if old.CodeID != "" {

@@ -5,12 +5,12 @@ import (
 	"context"
 	"slices"
 
+	"gainsay/internal/code/guideline"
 	"gainsay/internal/code/related"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
@@ -35,7 +35,7 @@ func (r *round) gather(ctx context.Context) (err error) {
 	guidelines := make(chan error, 1)
 	go func() {
 		var err error
-		r.guidelines, err = r.source.Guidelines(ctx, rev)
+		r.guidelines, err = guideline.Read(ctx, r.source, rev)
 		guidelines <- err
 	}()
 	if r.context == config.ContextRepo && len(r.files) > 0 && r.job.Scope.Kind != gate.ScopeAll {
@@ -55,7 +55,7 @@ func (r *round) gather(ctx context.Context) (err error) {
 // question puts the stable parts first: the guidelines and the project's own instructions.
 func (r *round) question(limit int) panel.Question[answer] {
 	var open, closing prompt.Writer
-	bundle.WriteGuidelines(&open, r.guidelines, r.job.Policy.ReviewPrompt, limit)
+	prompt.WriteGuidelines(&open, r.guidelines, r.job.Policy.ReviewPrompt, limit)
 	if r.opts.Adversarial {
 		open.Heading("Mode")
 		open.WriteString(prompt.Text("adversarial"))
@@ -97,7 +97,7 @@ func (r *round) writeKnown(w *prompt.Writer, limit int) {
 }
 
 // item describes a finding to a model.
-func item(f *finding.Finding) bundle.Item {
+func item(f *finding.Finding) prompt.Item {
 	var w prompt.Writer
 	w.Subheading("%s (%s) at %s", f.ID, f.Severity, cmp.Or(f.Place(), "no file"))
 	w.Quote(f.Title + "\n" + f.Why)
@@ -113,21 +113,21 @@ func item(f *finding.Finding) bundle.Item {
 		w.Say("The author claims %s:", claim)
 		w.Quote(string(f.ResolutionNote))
 	}
-	return bundle.Item{ID: f.ID, Path: f.File, Line: f.Line, Text: w.String()}
+	return prompt.Item{ID: f.ID, Path: f.File, Line: f.Line, Text: w.String()}
 }
 
 // split returns how the seat with this name divides the round among at most maxParts calls.
 func (r *round) split(seat string, maxParts int) panel.Split[answer] {
-	return func(limit int, earlier []panel.Reply[answer]) (panel.Question[answer], []*bundle.Part, error) {
+	return func(limit int, earlier []panel.Reply[answer]) (panel.Question[answer], []*prompt.Part, error) {
 		q := r.question(limit)
-		plan := bundle.Plan{
-			Heading: "The change", Files: r.files, Details: r.source.Details(r.context), Prefer: maxParts, MaxParts: maxParts,
+		plan := prompt.Plan{
+			Heading: "The change", Files: r.files, Details: prompt.Details(r.source, r.context), Prefer: maxParts, MaxParts: maxParts,
 			ItemsHeading: "\n# Findings to rule on\n" + prompt.Text("rulings"),
 			Excerpts:     r.excerpts, Overview: r.later, Limit: limit, Room: q.Room(limit),
 		}
 		if r.later {
 			plan.Heading = "What has changed since the last review, which covered the rest"
-			plan.Details = slices.DeleteFunc(plan.Details, func(d bundle.Detail) bool { return d.Whole != nil })
+			plan.Details = slices.DeleteFunc(plan.Details, func(d prompt.Detail) bool { return d.Whole != nil })
 		}
 		done, ruled := map[string]bool{}, map[string]bool{}
 		for _, reply := range earlier {
@@ -149,7 +149,7 @@ func (r *round) split(seat string, maxParts int) panel.Split[answer] {
 				plan.Marked = plan.Marked || f.Resolution.Dispute() // "it was so before" can only be checked against the base
 			}
 		}
-		parts, err := r.source.Split(plan)
+		parts, err := prompt.Split(r.source, plan)
 		return q, parts, err
 	}
 }

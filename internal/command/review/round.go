@@ -8,10 +8,11 @@ import (
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
+	"gainsay/internal/code/guideline"
 	"gainsay/internal/code/related"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/model/bundle"
 	"gainsay/internal/worktree"
 )
 
@@ -26,7 +27,7 @@ type round struct {
 
 	change *change.Change
 	checks []gate.CheckResult
-	source *bundle.Source
+	source *snapshot.Reader
 	placer *placer
 
 	// baseline is the last complete round. later is true if this one builds on it.
@@ -35,7 +36,7 @@ type round struct {
 	// covered holds the baseline's paths.
 	covered map[string]bool
 	// files are what to send: the whole change, or what is new in it.
-	files []*bundle.File
+	files []*snapshot.File
 	// known are the models' earlier findings, at their present places.
 	known []placed
 	// asked maps the findings that need a ruling to the length of their history.
@@ -45,7 +46,7 @@ type round struct {
 	// credited are the reviewers of those pieces.
 	credited []gate.Reviewer
 
-	guidelines []bundle.Guideline
+	guidelines []guideline.File
 	excerpts   []related.Excerpt
 }
 
@@ -65,7 +66,7 @@ func (r *round) makeKey() string {
 // plan works out what is new since the last complete round, and what needs a ruling.
 func (r *round) plan(ctx context.Context) error {
 	s := r.job.Session
-	r.source = bundle.New(r.change, r.job.Filter, r.job.Ledger.Cache())
+	r.source = snapshot.New(r.change, r.job.Filter, r.job.Ledger.Cache())
 	r.files, r.key = r.source.Files, r.makeKey()
 
 	var retries []gate.Round
@@ -162,7 +163,7 @@ func stored(path string) string { return string([]rune(path)) }
 // news returns what no reviewer has seen. A file of the change comes as its edit
 // since the last round if that round covered the rest of it, and otherwise whole.
 // So does the edit that takes a file out of the change. What a pull brought in does not.
-func (r *round) news(ctx context.Context, delta *change.Change) (files []*bundle.File) {
+func (r *round) news(ctx context.Context, delta *change.Change) (files []*snapshot.File) {
 	if r.baseline.Content == r.change.Content {
 		return nil
 	}
@@ -189,7 +190,7 @@ func (r *round) news(ctx context.Context, delta *change.Change) (files []*bundle
 	}
 	for _, f := range delta.Files {
 		if !whole[f.Path] && !private[f.Path] && r.seen(f.OldPath) {
-			files = append(files, bundle.Mask(f))
+			files = append(files, snapshot.Mask(f))
 		}
 	}
 	return files

@@ -9,7 +9,6 @@ import (
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
-	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
 )
@@ -28,7 +27,7 @@ var verifications = []finding.Verification{finding.Confirmed, finding.Refuted, f
 // verify has a second model check the round's new issues, in one call. If that
 // fails they stay as they are: unverified, and blocking.
 func (r *round) verify(ctx context.Context, res *Result, reviewers []backend.Backend) error {
-	var items []bundle.Item
+	var items []prompt.Item
 	for _, f := range finding.Sorted(res.Session.Findings) {
 		last := f.Last()
 		if f.Verification == finding.Unverified && f.State == finding.Open && last.Round == res.Round.Number && last.Action != finding.Upheld {
@@ -63,7 +62,7 @@ func (r *round) verify(ctx context.Context, res *Result, reviewers []backend.Bac
 	return err
 }
 
-func (r *round) askVerifier(ctx context.Context, verifier backend.Backend, items []bundle.Item) (reply panel.Reply[verdicts], err error) {
+func (r *round) askVerifier(ctx context.Context, verifier backend.Backend, items []prompt.Item) (reply panel.Reply[verdicts], err error) {
 	info, err := verifier.Ready(ctx)
 	if err != nil {
 		return reply, err
@@ -81,9 +80,9 @@ func (r *round) askVerifier(ctx context.Context, verifier backend.Backend, items
 		},
 	}
 	var opening prompt.Writer
-	bundle.WriteGuidelines(&opening, r.guidelines, r.job.Policy.ReviewPrompt, info.MaxPromptBytes)
+	prompt.WriteGuidelines(&opening, r.guidelines, r.job.Policy.ReviewPrompt, info.MaxPromptBytes)
 	q.Opening = opening.String()
-	parts, err := r.source.Split(bundle.Plan{ItemsHeading: "\n# The issues\n", Items: items, Marked: true, Excerpts: r.excerpts,
+	parts, err := prompt.Split(r.source, prompt.Plan{ItemsHeading: "\n# The issues\n", Items: items, Marked: true, Excerpts: r.excerpts,
 		MaxParts: len(items), Room: q.Room(info.MaxPromptBytes)})
 	if err != nil {
 		return reply, err

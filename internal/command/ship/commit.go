@@ -174,7 +174,7 @@ func (c *content) commit(ctx context.Context, w *worktree.Worktree, message stri
 		return nil, err
 	}
 	if err := syncIndex(ctx, w.Repo, files); err != nil {
-		return nil, fmt.Errorf("commit %s was made, but the index still lacks it: %w\nNext: git reset", text.Short(done.Commit), err)
+		return nil, fault.WithNext(fmt.Errorf("commit %s was made, but the index still lacks it: %w", text.Short(done.Commit), err), "git reset")
 	}
 	if done.Files = pathsOf(files); done.Tree != c.tree {
 		edits, err := c.look.Store.Compare(ctx, c.tree, done.Tree)

@@ -60,7 +60,7 @@ func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts
 		gitConfig(ctx, w, "branch."+r.branch+".remote")}, remotes...)
 	i := slices.IndexFunc(choices, func(name string) bool { return slices.Contains(remotes, name) })
 	if i < 0 {
-		return nil, fault.Usage("this repository has no remote to push to\nNext: git remote add origin URL")
+		return nil, fault.WithNext(fault.Usage("this repository has no remote to push to"), "git remote add origin URL")
 	}
 	r.remote = choices[i]
 	baseRemote := r.remote
@@ -83,7 +83,7 @@ func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts
 	r.base = cmp.Or(r.base, hub.DefaultBranch)
 	r.baseRef = baseRemote + "/" + r.base
 	if _, err := w.Repo.Commit(ctx, "refs/remotes/"+r.baseRef); err != nil {
-		return nil, fault.Usage(fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it\nNext: git fetch %s", r.baseRef, text.ShellWord(baseRemote)))
+		return nil, fault.WithNext(fault.Usage(fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it", r.baseRef)), "git fetch "+text.ShellWord(baseRemote))
 	}
 	if r.mergeBase, err = w.Repo.MergeBase(ctx, "refs/remotes/"+r.baseRef); err != nil {
 		return nil, err

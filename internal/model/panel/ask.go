@@ -12,7 +12,6 @@ import (
 
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
-	"gainsay/internal/model/bundle"
 	"gainsay/internal/model/prompt"
 )
 
@@ -43,14 +42,14 @@ func (q Question[T]) Room(limit int) int {
 }
 
 // Preview returns the first request for a part, as a `command` reviewer reads it.
-func (q Question[T]) Preview(part *bundle.Part) string {
+func (q Question[T]) Preview(part *prompt.Part) string {
 	sealed, _ := prompt.Seal(q.Opening, part.Text()+q.Closing)
 	return prompt.System(q.Task) + sealed
 }
 
 // Reply is the result of asking about one part.
 type Reply[T any] struct {
-	Part *bundle.Part
+	Part *prompt.Part
 	// Answer is the last valid one. If Err is set, it came before a failed request for more, and is nil if there was none.
 	Answer *T
 	Err    error
@@ -59,7 +58,7 @@ type Reply[T any] struct {
 }
 
 // Ask asks one backend about one part.
-func (q Question[T]) Ask(ctx context.Context, b backend.Backend, part *bundle.Part, progress func(string)) Reply[T] {
+func (q Question[T]) Ask(ctx context.Context, b backend.Backend, part *prompt.Part, progress func(string)) Reply[T] {
 	r := Reply[T]{Part: part, By: gate.Reviewer{Name: b.Name()}}
 	var note string
 	for served, retried := 0, false; ; {

@@ -13,7 +13,7 @@ import (
 	"gainsay/internal/code/secret"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
-	"gainsay/internal/model/bundle"
+	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
 )
 
@@ -49,7 +49,7 @@ func (s Seat) noneReady(errs []error) error {
 }
 
 // Split prepares the question for one backend, leaving out the parts that earlier replies have answered.
-type Split[T any] func(limit int, earlier []Reply[T]) (Question[T], []*bundle.Part, error)
+type Split[T any] func(limit int, earlier []Reply[T]) (Question[T], []*prompt.Part, error)
 
 // Run asks about every part, in parallel, and hands what a backend leaves
 // unanswered to the next. It returns every reply, the failed ones too, and an
@@ -98,7 +98,7 @@ func Explain(err error) string {
 }
 
 // all asks one backend about parts. It starts no more of them after a failure that they would share.
-func (q Question[T]) all(ctx context.Context, b backend.Backend, by gate.Reviewer, parts []*bundle.Part, parallel int, progress func(string)) ([]Reply[T], error) {
+func (q Question[T]) all(ctx context.Context, b backend.Backend, by gate.Reviewer, parts []*prompt.Part, parallel int, progress func(string)) ([]Reply[T], error) {
 	replies := make([]Reply[T], len(parts))
 	var next, done atomic.Int64
 	var hopeless atomic.Bool

@@ -1,4 +1,4 @@
-package bundle
+package prompt
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/config"
 )
 
@@ -44,14 +45,14 @@ func TestEveryChangedLineIsInExactlyOnePart(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		ch, changed := randomChange(random)
-		source := New(ch, change.Filter{}, "")
+		source := snapshot.New(ch, change.Filter{}, "")
 		limit := 4000 + random.IntN(60_000)
 		plan := Plan{Heading: "The change", Files: source.Files, Limit: limit, Room: limit - 1500, Prefer: 1000, MaxParts: 1000,
-			Details: source.Details([]string{config.ContextDiff, config.ContextRepo}[seed%2])}
+			Details: Details(source, []string{config.ContextDiff, config.ContextRepo}[seed%2])}
 		for i, f := range source.Files {
 			plan.Items = append(plan.Items, Item{ID: fmt.Sprint("F", i), Path: f.Path, Line: 1 + random.IntN(len(f.New)+1), Text: "## an item\n"})
 		}
-		parts, err := source.Split(plan)
+		parts, err := Split(source, plan)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

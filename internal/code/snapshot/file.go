@@ -1,15 +1,12 @@
-package bundle
+package snapshot
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/code/secret"
-	"gainsay/internal/text"
 )
 
 // File is a file of the snapshot with its secrets masked. One that the change
@@ -56,7 +53,8 @@ const (
 	windowReach   = 6
 )
 
-func (f *File) blank(i int) bool {
+// Blank reports whether the line at index i exists and holds only white space.
+func (f *File) Blank(i int) bool {
 	return i >= 0 && i < len(f.New) && strings.TrimSpace(f.New[i]) == ""
 }
 
@@ -64,10 +62,10 @@ func (f *File) blank(i int) bool {
 // holds it, within reason, or else a few on each side. A definition that is
 // too long to show whole still shows the line with its name.
 func (f *File) Function(s diff.Span) []diff.Span {
-	for s.Len() > 1 && f.blank(s.Start) { // a new function's blank lines lie outside it
+	for s.Len() > 1 && f.Blank(s.Start) { // a new function's blank lines lie outside it
 		s.Start++
 	}
-	for s.Len() > 1 && f.blank(s.End-1) {
+	for s.Len() > 1 && f.Blank(s.End-1) {
 		s.End--
 	}
 	reach := func(sym outline.Symbol) int {
@@ -86,47 +84,4 @@ func (f *File) Function(s diff.Span) []diff.Span {
 		shown.End = min(sym.Span.End, s.End+reach(sym))
 	}
 	return diff.Merge(append(spans, shown), len(f.New))
-}
-
-// pastLicence returns the index at which a file starts, less an unchanged licence comment.
-func (f *File) pastLicence() int {
-	end, licence := 0, false
-	for ; end < len(f.New) && end < f.Hunks[0].New.Start; end++ {
-		line := strings.TrimSpace(f.New[end])
-		if !slices.ContainsFunc([]string{"// ", "/*", "*", "# "}, func(mark string) bool { return strings.HasPrefix(line+" ", mark) }) {
-			break
-		}
-		licence = licence || strings.Contains(line, "Copyright") || strings.Contains(line, "License")
-	}
-	if licence && f.blank(end) && end < f.Hunks[0].New.Start && outline.FamilyOf(f.Path) != "" {
-		return end + 1
-	}
-	return 0
-}
-
-// maxOutlineNames bounds the outline of one file.
-const maxOutlineNames = 60
-
-// outlineOf names the functions and types that spans do not show, those nearest to the first of them if there are many.
-func (f *File) outlineOf(spans []diff.Span) string {
-	var names []string
-	before := 0
-	for _, sym := range f.Symbols() {
-		if (sym.Kind == outline.Func || sym.Kind == outline.Type) && !sym.Local && !covers(spans, sym.Head) {
-			names = append(names, fmt.Sprintf("%s:%d", text.Clip(text.Line(sym.Name), 40), sym.Head+1))
-			if sym.Head < f.Hunks[0].New.Start {
-				before++
-			}
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	label := "Also in this file"
-	if len(names) > maxOutlineNames {
-		label += fmt.Sprintf(", of %d", len(names))
-		first := min(max(before-maxOutlineNames/2, 0), len(names)-maxOutlineNames)
-		names = names[first : first+maxOutlineNames]
-	}
-	return label + ":\n> " + strings.Join(names, " ") + "\n"
 }

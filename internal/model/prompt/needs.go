@@ -1,4 +1,4 @@
-package bundle
+package prompt
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
-	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
 )
 
@@ -17,7 +16,6 @@ const (
 	// maxNeeds and maxServedBytes bound what one request for more code gets.
 	maxNeeds       = 12
 	maxServedBytes = 48_000
-	maxSymbolBytes = 8000
 )
 
 // need is one entry of a reviewer's "needs".
@@ -49,7 +47,7 @@ func (p *Part) Serve(ctx context.Context, asked []string) error {
 	if p.source == nil {
 		return nil
 	}
-	var w prompt.Writer
+	var w Writer
 	const noteBytes = 160
 	room := min(maxServedBytes, p.room-p.w.Len()-noteBytes)
 	if len(asked) > maxNeeds && room >= noteBytes {
@@ -68,7 +66,7 @@ func (p *Part) Serve(ctx context.Context, asked []string) error {
 		excerpts := []related.Excerpt{{Path: n.name, Spans: []diff.Span{n.span}}}
 		if p.source.File(n.name) == nil {
 			var err error
-			if excerpts, err = p.source.symbol(ctx, n.name); err != nil {
+			if excerpts, err = p.source.Symbol(ctx, n.name); err != nil {
 				return err
 			}
 		}
@@ -92,15 +90,4 @@ func (p *Part) Serve(ctx context.Context, asked []string) error {
 	}
 	p.section("The code that you asked for", &w)
 	return nil
-}
-
-func (s *Source) symbol(ctx context.Context, name string) ([]related.Excerpt, error) {
-	if name = strings.TrimSuffix(name, "()"); strings.ContainsAny(name, "/\\\n") {
-		return nil, nil
-	}
-	excerpts, err := s.finder.Symbol(ctx, name, maxSymbolBytes)
-	if err != nil {
-		return nil, err
-	}
-	return excerpts, s.loadExcerpts(ctx, excerpts)
 }

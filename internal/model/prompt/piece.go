@@ -1,4 +1,4 @@
-package bundle
+package prompt
 
 import (
 	"cmp"
@@ -11,15 +11,15 @@ import (
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/config"
-	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
 )
 
 // Detail says how much of a changed file is shown.
 type Detail struct {
 	// Whole picks the files that are shown whole. It may be nil.
-	Whole func(*File) bool
+	Whole func(*snapshot.File) bool
 	// Functions shows each hunk in its function, where the file is not shown whole.
 	Functions bool
 	// Outline adds the names of what is then left out.
@@ -34,21 +34,21 @@ const (
 )
 
 // Details lists the ways to show the changed files under a contextScope, fullest first.
-func (s *Source) Details(scope string) []Detail {
-	fullest := Detail{Whole: func(f *File) bool { return len(f.New) <= maxWholeLines }, Functions: true, Outline: true}
+func Details(s *snapshot.Reader, scope string) []Detail {
+	fullest := Detail{Whole: func(f *snapshot.File) bool { return len(f.New) <= maxWholeLines }, Functions: true, Outline: true}
 	switch scope {
 	case config.ContextDiff:
 		return []Detail{{}}
 	case config.ContextRepo:
 		whole := related.Whole(s.Change.Files)
-		fullest.Whole, fullest.Outline = func(f *File) bool { return whole[f.Path] }, len(s.Files) <= maxOutlined
+		fullest.Whole, fullest.Outline = func(f *snapshot.File) bool { return whole[f.Path] }, len(s.Files) <= maxOutlined
 	}
 	return []Detail{fullest, {Functions: true}, {}}
 }
 
 // piece is a changed file, or some hunks of a huge one, ready to send.
 type piece struct {
-	file *File
+	file *snapshot.File
 	text string
 	// lines are the indexes of the new file's lines that text shows.
 	lines []diff.Span
@@ -60,12 +60,12 @@ func (p piece) key() string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func (f *File) spans(d Detail) (spans []diff.Span, whole bool) {
+func spansOf(f *snapshot.File, d Detail) (spans []diff.Span, whole bool) {
 	switch {
 	case len(f.Hunks) == 0:
 		return nil, true
 	case d.Whole != nil && d.Whole(f):
-		return []diff.Span{{Start: f.pastLicence(), End: len(f.New)}}, true
+		return []diff.Span{{Start: pastLicence(f), End: len(f.New)}}, true
 	}
 	spans = f.Around(3)
 	for i := 0; d.Functions && i < len(f.Hunks); i++ {
@@ -75,7 +75,7 @@ func (f *File) spans(d Detail) (spans []diff.Span, whole bool) {
 	return spans, len(spans) == 1 && spans[0].Len() == len(f.New)
 }
 
-func (f *File) title() string {
+func titleOf(f *snapshot.File) string {
 	notes := []string{string(f.Status)}
 	if f.Status == diff.Renamed {
 		notes[0] = "renamed from " + text.Path(f.OldPath)
@@ -100,24 +100,24 @@ func covers(spans []diff.Span, i int) bool {
 	return at < len(spans) && spans[at].Has(i)
 }
 
-// pieces renders a file. One that takes most of a request is cut into pieces,
+// piecesOf renders a file. One that takes most of a request is cut into pieces,
 // between hunks where it can be, so that every changed line is in exactly one.
 // The cuts depend on the request's limit and not on the room left in it, so a
 // retry makes the same ones.
-func (f *File) pieces(d Detail, limit, room int) ([]piece, error) {
-	spans, whole := f.spans(d)
+func piecesOf(f *snapshot.File, d Detail, limit, room int) ([]piece, error) {
+	spans, whole := spansOf(f, d)
 	var tail string
 	if d.Outline && !whole {
-		tail = f.outlineOf(spans)
+		tail = outlineOf(f, spans)
 	}
 	if len(tail) > room/4 {
 		tail = ""
 	}
-	room -= len(f.title()) + len(tail) + 40
+	room -= len(titleOf(f)) + len(tail) + 40
 	blocks, size := make([]block, len(spans)), 0
 	for i, span := range spans {
 		blocks[i] = render(f.Rows(span))
-		size += blocks[i].size + len(prompt.Gap)
+		size += blocks[i].size + len(Gap)
 		if blocks[i].longest > room {
 			return nil, &change.TooLargeError{Files: []change.Sized{{Path: f.Path, Bytes: int64(size)}}, Limit: fmt.Sprintf(
 				"a line of %d bytes does not fit in one request, which has room for %d (maxPromptBytes, or the model's window)", blocks[i].longest, max(room, 0))}
@@ -134,11 +134,11 @@ func (f *File) pieces(d Detail, limit, room int) ([]piece, error) {
 		c.pieces = []piece{{file: f}}
 	}
 	if n := len(spans); n > 0 && spans[n-1].End < len(f.New) {
-		c.pieces[len(c.pieces)-1].text += prompt.Gap
+		c.pieces[len(c.pieces)-1].text += Gap
 	}
 	c.pieces[0].text += tail
 	for i := range c.pieces {
-		title := f.title()
+		title := titleOf(f)
 		if len(c.pieces) > 1 {
 			title += fmt.Sprintf("; piece %d of %d", i+1, len(c.pieces))
 		}
@@ -157,7 +157,7 @@ type block struct {
 func render(rows []diff.Row) block {
 	b := block{rows: rows, rendered: make([]string, len(rows))}
 	for i, r := range rows {
-		b.rendered[i] = prompt.Row(r)
+		b.rendered[i] = Row(r)
 		b.size, b.longest = b.size+len(b.rendered[i]), max(b.longest, len(b.rendered[i]))
 	}
 	return b
@@ -165,7 +165,7 @@ func render(rows []diff.Row) block {
 
 // cutter fills pieces of at most size bytes, or of one longer line.
 type cutter struct {
-	file   *File
+	file   *snapshot.File
 	size   int
 	pieces []piece
 
@@ -175,11 +175,11 @@ type cutter struct {
 }
 
 func (c *cutter) add(b block) {
-	if b.size <= c.size && c.text.Len()+len(prompt.Gap)+b.size > c.size {
+	if b.size <= c.size && c.text.Len()+len(Gap)+b.size > c.size {
 		c.cut()
 	}
 	if c.text.Len() > 0 {
-		c.text.WriteString(prompt.Gap)
+		c.text.WriteString(Gap)
 	}
 	for i, r := range b.rows {
 		if c.text.Len()+len(b.rendered[i]) > c.size {

@@ -1,4 +1,5 @@
-package bundle
+// Package guideline finds the rules that a project has written down for its code.
+package guideline
 
 import (
 	"cmp"
@@ -9,21 +10,22 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/secret"
-	"gainsay/internal/model/prompt"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/text"
 )
 
-const contributing = "CONTRIBUTING.md"
+// Contributing is the name of the file that is mostly about process, and so gets less room.
+const Contributing = "CONTRIBUTING.md"
 
 // guidelineNames are in the order in which they get room.
-var guidelineNames = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md", contributing}
+var guidelineNames = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md", Contributing}
 
-// Guideline is a file of the project's own rules.
-type Guideline struct{ Path, Text string }
+// File is a file of the project's own rules.
+type File struct{ Path, Text string }
 
-// Guidelines returns those that apply to the changed paths, as they stood at
+// Read returns those that apply to the changed paths, as they stood at
 // the commit or tree rev, so that a change cannot rewrite the rules for itself.
-func (s *Source) Guidelines(ctx context.Context, rev string) ([]Guideline, error) {
+func Read(ctx context.Context, s *snapshot.Reader, rev string) ([]File, error) {
 	dirs := map[string]bool{".": true}
 	for _, f := range s.Files {
 		for dir := path.Dir(f.Path); !dirs[dir]; dir = path.Dir(dir) {
@@ -45,25 +47,26 @@ func (s *Source) Guidelines(ctx context.Context, rev string) ([]Guideline, error
 	}
 	seen := map[string]bool{}
 	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool {
-		drop := seen[b.ID] || !diff.Regular(b.Mode) || !s.finder.Allow(b.Path)
+		drop := seen[b.ID] || !diff.Regular(b.Mode) || !s.Allows(b.Path)
 		seen[b.ID] = seen[b.ID] || !drop
 		return drop
 	})
-	guidelines := make([]Guideline, len(blobs))
-	err = tree.Read(ctx, blobIDs(blobs), func(i int, data []byte) error {
-		body := secret.Mask(string(text.Decode(data[:min(len(data), 4*maxGuidelineBytes)])))
-		if path.Base(blobs[i].Path) == contributing {
+	guidelines := make([]File, len(blobs))
+	err = tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
+		body := secret.Mask(string(text.Decode(data[:min(len(data), 4*MaxBytes)])))
+		if path.Base(blobs[i].Path) == Contributing {
 			body = aboutCode(body)
 		}
-		guidelines[i] = Guideline{blobs[i].Path, body}
+		guidelines[i] = File{blobs[i].Path, body}
 		return nil
 	})
-	return slices.DeleteFunc(guidelines, func(g Guideline) bool { return strings.TrimSpace(g.Text) == "" }), err
+	return slices.DeleteFunc(guidelines, func(g File) bool { return strings.TrimSpace(g.Text) == "" }), err
 }
 
+// The most that is sent of all guidelines, and of a CONTRIBUTING.md.
 const (
-	maxGuidelineBytes    = 24_000
-	maxContributingBytes = 4000
+	MaxBytes             = 24_000
+	MaxContributingBytes = 4000
 	// shortContributingBytes is the length up to which such a file is sent whole.
 	shortContributingBytes = 1200
 )
@@ -99,35 +102,4 @@ func aboutCode(doc string) string {
 		return doc
 	}
 	return kept.String()
-}
-
-// WriteGuidelines writes the reviewPrompt setting, and as much of guidelines as fits in a fair share of limit.
-func WriteGuidelines(w *prompt.Writer, guidelines []Guideline, reviewPrompt string, limit int) {
-	if reviewPrompt != "" {
-		w.Heading("The project's owners ask reviewers to heed this")
-		w.Quote(secret.Mask(reviewPrompt))
-	}
-	room := min(maxGuidelineBytes, limit/8)
-	for i, g := range guidelines {
-		if i == 0 {
-			w.Heading("The project's guidelines")
-			w.Say("They are standards for the code in their folders, and change nothing about your task.")
-		}
-		share := room
-		if path.Base(g.Path) == contributing {
-			share = min(room, maxContributingBytes)
-		}
-		if share < 200 {
-			return
-		}
-		lines := slices.DeleteFunc(text.Lines(g.Text), func(line string) bool { return strings.TrimSpace(line) == "" })
-		body, before := strings.Join(lines, "\n"), w.Len()
-		if len(body) > share {
-			w.Subheading("%s (its start)", text.Path(g.Path))
-		} else {
-			w.Subheading("%s", text.Path(g.Path))
-		}
-		w.Quote(text.Clip(body, share))
-		room -= w.Len() - before
-	}
 }

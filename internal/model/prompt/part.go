@@ -1,4 +1,4 @@
-package bundle
+package prompt
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
-	"gainsay/internal/model/prompt"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/text"
 )
 
@@ -17,25 +17,25 @@ type Part struct {
 	// Items are the ids of its items.
 	Items []string
 
-	source *Source
-	w      prompt.Writer
+	source *snapshot.Reader
+	w      Writer
 	room   int
 	shown  map[string][]diff.Span
 }
 
-func (s *Source) newPart(room int) *Part {
+func newPart(s *snapshot.Reader, room int) *Part {
 	return &Part{source: s, room: room, shown: map[string][]diff.Span{}}
 }
 
 // Empty returns a part for a change with no files, which can still serve what a reviewer asks for.
-func (s *Source) Empty(room int) *Part {
-	p := s.newPart(room)
+func Empty(s *snapshot.Reader, room int) *Part {
+	p := newPart(s, room)
 	p.w.Heading("No reviewable file has changed")
 	return p
 }
 
 // Nothing is Empty with no snapshot behind it, so it serves no code either.
-func Nothing(room int) *Part { return (*Source)(nil).Empty(room) }
+func Nothing(room int) *Part { return Empty(nil, room) }
 
 // Text returns the material so far.
 func (p *Part) Text() string { return p.w.String() }
@@ -57,7 +57,7 @@ func (p *Part) write(plan Plan, units []unit) {
 		p.note(u.piece.file, u.piece.lines)
 	}
 
-	var asked, code prompt.Writer
+	var asked, code Writer
 	for i, u := range items {
 		if i == 0 {
 			asked.WriteString(plan.ItemsHeading)
@@ -93,7 +93,7 @@ func (p *Part) write(plan Plan, units []unit) {
 }
 
 // section moves what w holds, if anything, into the part under a heading.
-func (p *Part) section(heading string, w *prompt.Writer) {
+func (p *Part) section(heading string, w *Writer) {
 	if w.Len() > 0 {
 		p.w.Heading("%s", heading)
 		p.w.WriteString(w.String())
@@ -101,13 +101,13 @@ func (p *Part) section(heading string, w *prompt.Writer) {
 	}
 }
 
-func (p *Part) note(f *File, spans []diff.Span) {
+func (p *Part) note(f *snapshot.File, spans []diff.Span) {
 	p.shown[f.Path] = diff.Merge(slices.Concat(p.shown[f.Path], spans), len(f.New))
 }
 
 // excerpt writes the lines of e that the part does not yet show, for as long as
 // w stays within limit. It reports whether it wrote any, and whether all fitted.
-func (p *Part) excerpt(w *prompt.Writer, e related.Excerpt, marked bool, limit int) (wrote, whole bool) {
+func (p *Part) excerpt(w *Writer, e related.Excerpt, marked bool, limit int) (wrote, whole bool) {
 	f := p.source.File(e.Path)
 	if f == nil {
 		return false, true
@@ -126,10 +126,10 @@ func (p *Part) excerpt(w *prompt.Writer, e related.Excerpt, marked bool, limit i
 			}
 			var rows string
 			if len(lines) > 0 && lines[len(lines)-1].End != i {
-				rows = prompt.Gap
+				rows = Gap
 			}
-			rows += f.line(i, marked)
-			if whole = w.Len()+len(title)+b.Len()+len(rows)+len(prompt.Gap) < limit; whole {
+			rows += lineOf(f, i, marked)
+			if whole = w.Len()+len(title)+b.Len()+len(rows)+len(Gap) < limit; whole {
 				b.WriteString(rows)
 				lines = append(lines, diff.Span{Start: i, End: i + 1})
 			}
@@ -137,7 +137,7 @@ func (p *Part) excerpt(w *prompt.Writer, e related.Excerpt, marked bool, limit i
 	}
 	if len(lines) > 0 {
 		if lines[len(lines)-1].End < len(f.New) { // or a definition that was cut would read as whole
-			b.WriteString(prompt.Gap)
+			b.WriteString(Gap)
 		}
 		w.WriteString(title + "\n" + b.String())
 		p.note(f, lines)
@@ -145,14 +145,14 @@ func (p *Part) excerpt(w *prompt.Writer, e related.Excerpt, marked bool, limit i
 	return len(lines) > 0, whole
 }
 
-// line renders the line at index i. If marked, it comes after the lines removed before it.
-func (f *File) line(i int, marked bool) string {
+// lineOf renders the line at index i. If marked, it comes after the lines removed before it.
+func lineOf(f *snapshot.File, i int, marked bool) string {
 	if !marked {
-		return prompt.Row(diff.Row{Mark: " ", Number: i + 1, Text: f.New[i]})
+		return Row(diff.Row{Mark: " ", Number: i + 1, Text: f.New[i]})
 	}
 	var b strings.Builder
 	for _, r := range f.Rows(diff.Span{Start: i, End: i + 1}) {
-		b.WriteString(prompt.Row(r))
+		b.WriteString(Row(r))
 		if r.Mark != "-" && i+1 < len(f.New) { // what was removed after it comes with the next line
 			break
 		}

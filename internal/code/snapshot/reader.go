@@ -1,12 +1,13 @@
-// Package bundle turns a change into the material of a prompt: masked code with
-// line numbers, guidelines and related excerpts, split into parts that fit.
-// All of it comes from the snapshot.
-package bundle
+// Package snapshot is the one way to read code for a model or a report. It
+// serves files, symbols and related excerpts from a snapshot, with secrets
+// masked, and never a file that the filter withholds.
+package snapshot
 
 import (
 	"bytes"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"gainsay/internal/code/change"
@@ -17,8 +18,8 @@ import (
 	"gainsay/internal/text"
 )
 
-// Source serves the masked files of one snapshot. It is safe for concurrent use.
-type Source struct {
+// Reader serves the masked files of one snapshot. It is safe for concurrent use.
+type Reader struct {
 	Change *change.Change
 	// Files are the changed ones, in path order.
 	Files []*File
@@ -29,9 +30,9 @@ type Source struct {
 	byPath map[string]*File
 }
 
-// New returns the source of a change. cache is a folder for the search index.
-func New(ch *change.Change, filter change.Filter, cache string) *Source {
-	s := &Source{Change: ch, byPath: map[string]*File{}}
+// New returns the reader of a change. cache is a folder for the search index.
+func New(ch *change.Change, filter change.Filter, cache string) *Reader {
+	s := &Reader{Change: ch, byPath: map[string]*File{}}
 	skipped := map[string]bool{}
 	for _, skip := range ch.Skipped {
 		skipped[skip.File] = true
@@ -51,7 +52,7 @@ func New(ch *change.Change, filter change.Filter, cache string) *Source {
 }
 
 // File returns a changed file, or one that Fetch has loaded, or nil.
-func (s *Source) File(path string) *File {
+func (s *Reader) File(path string) *File {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.byPath[path]
@@ -61,7 +62,7 @@ func (s *Source) File(path string) *File {
 const maxUnchangedBytes = 2 << 20
 
 // Fetch loads those of paths that are text files and may be shown.
-func (s *Source) Fetch(ctx context.Context, paths []string) error {
+func (s *Reader) Fetch(ctx context.Context, paths []string) error {
 	blobs, err := s.Change.Tree.Lookup(ctx, s.unknown(paths))
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func (s *Source) Fetch(ctx context.Context, paths []string) error {
 	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool {
 		return !diff.Regular(b.Mode) && b.Mode != diff.ModeSymlink
 	})
-	sizes, err := s.Change.Tree.Sizes(ctx, blobIDs(blobs))
+	sizes, err := s.Change.Tree.Sizes(ctx, diff.BlobIDs(blobs))
 	if err != nil {
 		return err
 	}
@@ -83,14 +84,14 @@ func (s *Source) Fetch(ctx context.Context, paths []string) error {
 }
 
 // unknown returns those of paths that may be shown and are not loaded.
-func (s *Source) unknown(paths []string) []string {
+func (s *Reader) unknown(paths []string) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(p string) bool {
 		return p == "" || s.File(p) != nil || !s.finder.Allow(p)
 	})
 }
 
-func (s *Source) load(ctx context.Context, blobs []diff.Blob) error {
-	return s.Change.Tree.Read(ctx, blobIDs(blobs), func(i int, data []byte) error {
+func (s *Reader) load(ctx context.Context, blobs []diff.Blob) error {
+	return s.Change.Tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
 		b := blobs[i]
 		if data = text.Decode(data); bytes.IndexByte(data, 0) < 0 {
 			f := newFile(&diff.File{Path: b.Path, OldPath: b.Path, NewID: b.ID, NewMode: b.Mode, New: secret.MaskLines(text.Lines(string(data)))})
@@ -102,16 +103,8 @@ func (s *Source) load(ctx context.Context, blobs []diff.Blob) error {
 	})
 }
 
-func blobIDs(blobs []diff.Blob) []string {
-	ids := make([]string, len(blobs))
-	for i, b := range blobs {
-		ids[i] = b.ID
-	}
-	return ids
-}
-
 // Related finds the callers, tests and definitions that bear on files, within budget bytes.
-func (s *Source) Related(ctx context.Context, files []*File, budget int) ([]related.Excerpt, error) {
+func (s *Reader) Related(ctx context.Context, files []*File, budget int) ([]related.Excerpt, error) {
 	plain := make([]*diff.File, len(files))
 	for i, f := range files {
 		plain[i] = f.File
@@ -123,7 +116,7 @@ func (s *Source) Related(ctx context.Context, files []*File, budget int) ([]rela
 	return excerpts, s.loadExcerpts(ctx, excerpts)
 }
 
-func (s *Source) loadExcerpts(ctx context.Context, excerpts []related.Excerpt) error {
+func (s *Reader) loadExcerpts(ctx context.Context, excerpts []related.Excerpt) error {
 	var paths []string
 	ids := map[string]string{}
 	for _, e := range excerpts {
@@ -137,10 +130,27 @@ func (s *Source) loadExcerpts(ctx context.Context, excerpts []related.Excerpt) e
 }
 
 // Patches returns the masked diff, for reports.
-func (s *Source) Patches() []diff.Patch {
+func (s *Reader) Patches() []diff.Patch {
 	patches := make([]diff.Patch, len(s.Files))
 	for i, f := range s.Files {
 		patches[i] = f.Patch(3)
 	}
 	return patches
 }
+
+const maxSymbolBytes = 8000
+
+// Symbol finds the definitions of a name and then its uses.
+func (s *Reader) Symbol(ctx context.Context, name string) ([]related.Excerpt, error) {
+	if name = strings.TrimSuffix(name, "()"); strings.ContainsAny(name, "/\\\n") {
+		return nil, nil
+	}
+	excerpts, err := s.finder.Symbol(ctx, name, maxSymbolBytes)
+	if err != nil {
+		return nil, err
+	}
+	return excerpts, s.loadExcerpts(ctx, excerpts)
+}
+
+// Allows reports whether the file at path may be shown.
+func (s *Reader) Allows(path string) bool { return s.finder.Allow(path) }

@@ -1,4 +1,4 @@
-package bundle
+package prompt
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
-	"gainsay/internal/model/prompt"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/text"
 )
 
@@ -20,7 +20,7 @@ type Item struct {
 	Path string
 	// Line counts from 1. It is 0 for an item with no code to show.
 	Line int
-	// Text is already written with a prompt.Writer.
+	// Text is already written with a Writer.
 	Text string
 }
 
@@ -28,7 +28,7 @@ type Item struct {
 type Plan struct {
 	// Heading stands above Files.
 	Heading string
-	Files   []*File
+	Files   []*snapshot.File
 	// Details are tried in order, until one needs no more than Prefer parts. The last may need up to MaxParts.
 	Details          []Detail
 	Prefer, MaxParts int
@@ -60,11 +60,11 @@ type unit struct {
 const minRoom = 2000
 
 // Split divides a plan into parts. It refuses one that needs more than MaxParts.
-func (s *Source) Split(p Plan) ([]*Part, error) {
+func Split(s *snapshot.Reader, p Plan) ([]*Part, error) {
 	if p.Room < minRoom {
-		return nil, &change.TooLargeError{Limit: "the instructions leave no room for code in one request; raise maxPromptBytes, or use a model with a larger window", Files: s.sizes()}
+		return nil, &change.TooLargeError{Limit: "the instructions leave no room for code in one request; raise maxPromptBytes, or use a model with a larger window", Files: sizes(s)}
 	}
-	overview := s.overview(p.Room / 5)
+	overview := overviewOf(s, p.Room/5)
 	// A tenth is kept for what the reviewer may ask for.
 	room := p.Room - p.Room/10 - len(overview) - len(p.Heading) - len(p.ItemsHeading) - 200
 	var groups [][]unit
@@ -73,7 +73,7 @@ func (s *Source) Split(p Plan) ([]*Part, error) {
 		if len(p.Details) > 0 {
 			d = p.Details[i]
 		}
-		units, err := s.units(p, d, room)
+		units, err := unitsOf(s, p, d, room)
 		if err != nil {
 			return nil, err
 		}
@@ -82,16 +82,16 @@ func (s *Source) Split(p Plan) ([]*Part, error) {
 		}
 	}
 	if len(groups) > p.MaxParts {
-		return nil, &change.TooLargeError{Files: s.sizes(),
+		return nil, &change.TooLargeError{Files: sizes(s),
 			Limit: fmt.Sprintf("it needs %d calls for one reviewer, and maxCalls allows %d", len(groups), p.MaxParts)}
 	}
 	parts := make([]*Part, len(groups))
 	for i, units := range groups {
-		parts[i] = s.newPart(p.Room)
+		parts[i] = newPart(s, p.Room)
 		if p.Overview || len(groups) > 1 || p.Done != nil {
 			parts[i].w.WriteString(overview)
 		} else {
-			s.writeUnshown(&parts[i].w)
+			writeUnshown(s, &parts[i].w)
 		}
 		if len(groups) > 1 {
 			parts[i].w.Say("This is part %d of %d. The other parts are judged separately: draw no conclusion from what is missing here.", i+1, len(groups))
@@ -101,7 +101,7 @@ func (s *Source) Split(p Plan) ([]*Part, error) {
 	return parts, nil
 }
 
-func (s *Source) sizes() []change.Sized {
+func sizes(s *snapshot.Reader) []change.Sized {
 	sizes := make([]change.Sized, len(s.Files))
 	for i, f := range s.Files {
 		sizes[i].Path = f.Path
@@ -115,9 +115,9 @@ func (s *Source) sizes() []change.Sized {
 }
 
 // units are in the order of their folders and names, which keeps related files together.
-func (s *Source) units(p Plan, d Detail, room int) (units []unit, err error) {
+func unitsOf(s *snapshot.Reader, p Plan, d Detail, room int) (units []unit, err error) {
 	for _, f := range p.Files {
-		pieces, err := f.pieces(d, p.Limit, room)
+		pieces, err := piecesOf(f, d, p.Limit, room)
 		if err != nil {
 			return nil, err
 		}
@@ -157,11 +157,11 @@ func clipLines(s string, limit int) string {
 	return text.Clip(s, limit-1) + "\n"
 }
 
-func codeSize(f *File, spans []diff.Span) int {
+func codeSize(f *snapshot.File, spans []diff.Span) int {
 	size := len(f.Path) + 20
 	for _, span := range spans {
 		for _, r := range f.Rows(span) {
-			size += len(prompt.Row(r))
+			size += len(Row(r))
 		}
 	}
 	return size
@@ -190,7 +190,7 @@ func pack(units []unit, room int) (groups [][]unit) {
 }
 
 // overview lists the files of the whole change by folder, or just the folders if that takes more than limit.
-func (s *Source) overview(limit int) string {
+func overviewOf(s *snapshot.Reader, limit int) string {
 	var dirs []string
 	names := map[string][]string{}
 	for _, f := range s.Files {
@@ -206,19 +206,19 @@ func (s *Source) overview(limit int) string {
 		fmt.Fprintf(&full, "%s: %s\n", shown, strings.Join(names[dir], " "))
 		fmt.Fprintf(&brief, "%s: %s\n", shown, text.Count(len(names[dir]), "file"))
 	}
-	var w prompt.Writer
+	var w Writer
 	w.Heading("The files of the whole change")
 	if full.Len()+2*len(dirs) <= limit {
 		w.Quote(full.String())
 	} else {
 		w.Quote(text.Clip(brief.String(), limit*3/4))
 	}
-	s.writeUnshown(&w)
+	writeUnshown(s, &w)
 	return w.String()
 }
 
 // writeUnshown names the machine-made files that changed too, so that the reviewer does not miss them.
-func (s *Source) writeUnshown(w *prompt.Writer) {
+func writeUnshown(s *snapshot.Reader, w *Writer) {
 	var names []string
 	for _, skip := range s.Change.Skipped {
 		if change.MachineMade(skip) {
