@@ -14,6 +14,11 @@ type Request struct {
 	System string
 	// Prompt is the material. Its last line must stay the last line sent.
 	Prompt string
+	// Thread, if set, is the conversation that this request belongs to.
+	Thread *Thread
+	// FollowUp is the new turn alone, in every request of a Thread but the first. A backend
+	// that can carry the conversation on sends it in place of Prompt, which repeats all turns.
+	FollowUp string
 	// Schema is the JSON Schema of the answer, in the subset that every vendor takes.
 	Schema []byte
 	// Deep asks for the deepEffort setting.

@@ -89,7 +89,7 @@ func (q Question[T]) Ask(ctx context.Context, b backend.Backend, part *prompt.Pa
 		case err == nil && len(needs) > 0:
 			served++
 			progress("asked for more code")
-			if err = part.Serve(ctx, needs); err == nil {
+			if _, err = part.Serve(ctx, needs); err == nil {
 				continue
 			}
 		}

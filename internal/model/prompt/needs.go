@@ -41,11 +41,19 @@ func parseNeed(s string) need {
 	return n
 }
 
+// Served is the reply to a reviewer's request for more code.
+type Served struct {
+	// Text is the new material.
+	Text string
+	// Unmet lists the requests for code that exists, or may exist, and was not sent.
+	Unmet []string
+}
+
 // Serve adds the code that a reviewer asked for to the part, under the same
 // rules as the rest of it. It says so where it has none to give.
-func (p *Part) Serve(ctx context.Context, asked []string) error {
+func (p *Part) Serve(ctx context.Context, asked []string) (served Served, err error) {
 	if p.source == nil {
-		return nil
+		return served, nil
 	}
 	var w Writer
 	const noteBytes = 160
@@ -60,14 +68,14 @@ func (p *Part) Serve(ctx context.Context, asked []string) error {
 		names[i] = needs[i].name
 	}
 	if err := p.source.Fetch(ctx, names); err != nil {
-		return err
+		return served, err
 	}
 	for i, n := range needs {
 		excerpts := []related.Excerpt{{Path: n.name, Spans: []diff.Span{n.span}}}
 		if p.source.File(n.name) == nil {
 			var err error
 			if excerpts, err = p.source.Symbol(ctx, n.name); err != nil {
-				return err
+				return served, err
 			}
 		}
 		note := "is shown above, or has no such lines"
@@ -88,6 +96,8 @@ func (p *Part) Serve(ctx context.Context, asked []string) error {
 			w.Say("The request %s %s.", text.Clip(strconv.Quote(asked[i]), 80), note)
 		}
 	}
+	before := p.w.Len()
 	p.section("The code that you asked for", &w)
-	return nil
+	served.Text = p.Text()[before:]
+	return served, nil
 }
