@@ -1,9 +1,8 @@
 package secret
 
 import (
+	"math"
 	"strings"
-
-	"github.com/DefangLabs/secret-detector/pkg/detectors/generic"
 )
 
 func digit(c byte) bool  { return c-'0' < 10 }
@@ -66,7 +65,24 @@ func random(s string) bool {
 // placeholder reports whether the body of a credential was evidently typed by a person.
 func placeholder(body string) bool {
 	body = body[:min(len(body), 200)]
-	return generic.CalcShannonEntropy(body) < 2.75 || hasAny(strings.ToLower(body), strings.Contains,
+	return entropy(body) < 2.75 || hasAny(strings.ToLower(body), strings.Contains,
 		"example", "sample", "dummy", "fake", "test", "mock", "your", "placeholder", "redacted", "changeme",
 		"invalid", "notreal", "secret", "token", "xxxxx", "000000", "1234567", "abcdefg")
 }
+
+// entropy is Shannon's measure, in bits for each byte of s.
+func entropy(s string) float64 {
+	var counts [256]float64
+	for i := range len(s) {
+		counts[s[i]]++
+	}
+	bits := 0.0
+	for _, n := range counts {
+		if share := n / float64(len(s)); n > 0 {
+			bits -= share * math.Log2(share)
+		}
+	}
+	return bits
+}
+
+func hexadecimal(s string) bool { return strings.Trim(s, "0123456789abcdefABCDEF-") == "" }

@@ -1,8 +1,7 @@
 // Package secret finds and masks credentials in text, and knows secret files by name.
 //
-// Text is cut into words in one pass. Only a word with a provider's prefix
-// reaches a detector, which is compiled then, so ordinary source costs no
-// regular expression. All functions are safe for concurrent use.
+// Text is cut into words in one pass, with no regular expression.
+// All functions are safe for concurrent use.
 package secret
 
 import (

@@ -4,16 +4,6 @@ import (
 	"encoding/base64"
 	"strings"
 	"sync"
-
-	"github.com/DefangLabs/secret-detector/pkg/detectors/aws"
-	"github.com/DefangLabs/secret-detector/pkg/detectors/github"
-	"github.com/DefangLabs/secret-detector/pkg/detectors/jwt"
-	"github.com/DefangLabs/secret-detector/pkg/detectors/npm"
-	"github.com/DefangLabs/secret-detector/pkg/detectors/sendgrid"
-	"github.com/DefangLabs/secret-detector/pkg/detectors/slack"
-	"github.com/DefangLabs/secret-detector/pkg/detectors/square"
-	"github.com/DefangLabs/secret-detector/pkg/detectors/twilio"
-	"github.com/DefangLabs/secret-detector/pkg/secrets"
 )
 
 const (
@@ -39,15 +29,13 @@ type format struct {
 // formats lists the more specific prefix first.
 func formats() []format {
 	return []format{
-		{kind: "AWS access key", prefixes: "AKIA ASIA", least: 16, confirm: detector(aws.NewClientIdDetector)},
-		{kind: "GitHub token", prefixes: "ghp_ gho_ ghu_ ghs_ ghr_", least: 36, confirm: detector(github.NewDetector)},
-		{kind: "npm token", prefixes: "npm_", least: 36, confirm: detector(npm.NewDetector)},
-		{kind: "SendGrid key", prefixes: "SG.", extra: "_-.", least: 66, confirm: detector(sendgrid.NewDetector)},
-		{kind: "Slack token", prefixes: "xoxb- xoxp- xoxa- xoxe- xoxr- xoxs- xapp-", extra: "-", least: 20, confirm: detector(slack.NewDetector)},
-		{kind: "Square token", prefixes: "sq0atp- sq0csp-", extra: "_-", least: 22, confirm: detector(square.NewDetector)},
-		{kind: "Twilio key", prefixes: "SK", least: 32, confirm: detector(twilio.NewDetector), doubtful: true},
-		{kind: "JSON Web Token", prefixes: "eyJ", extra: "_-.", least: 24, confirm: detector(jwt.NewDetector), doubtful: true},
-
+		{kind: "AWS access key", prefixes: "AKIA ASIA", least: 16, confirm: isAccessKeyID},
+		{kind: "npm token", prefixes: "npm_", least: 36},
+		{kind: "SendGrid key", prefixes: "SG.", extra: "_-.", least: 66, confirm: hasThreeParts},
+		{kind: "Slack token", prefixes: "xoxb- xoxp- xoxa- xoxe- xoxr- xoxs- xapp-", extra: "-", least: 20},
+		{kind: "Square token", prefixes: "sq0atp- sq0csp-", extra: "_-", least: 22},
+		{kind: "Twilio key", prefixes: "SK", least: 32, confirm: isTwilioKey, doubtful: true},
+		{kind: "JSON Web Token", prefixes: "eyJ", extra: "_-.", least: 24, confirm: hasThreeParts, doubtful: true},
 		{kind: "Anthropic key", prefixes: "sk-ant-", extra: "_-", least: 24},
 		{kind: "OpenRouter key", prefixes: "sk-or-v1-", least: 32},
 		{kind: "OpenAI key", prefixes: "sk-proj- sk-svcacct- sk-admin- sk-None-", extra: "_-", least: 20},
@@ -99,16 +87,9 @@ var formatsByByte = sync.OnceValue(func() *[128][]prefixed {
 	return &index
 })
 
-// detector confirms tokens with one of the library's detectors, compiled at first use.
-// Given whole lines they run at under 1 MB/s and miss a token between brackets,
-// so they get the bare token.
-func detector(build func(...string) secrets.Detector) func(string) bool {
-	get := sync.OnceValue(func() secrets.Detector { return build() })
-	return func(token string) bool {
-		found, err := get().ScanMap(map[string]string{"": token})
-		return err != nil || len(found) > 0
-	}
-}
+func isAccessKeyID(token string) bool { return len(token) == 20 && count(token, lower) == 0 }
+func isTwilioKey(token string) bool   { return len(token) == 34 && hexadecimal(token[2:]) }
+func hasThreeParts(token string) bool { return strings.Count(token, ".") >= 2 }
 
 // encodedKey reports whether token is a PEM private key in base64, as in a kubeconfig.
 func encodedKey(token string) bool {
