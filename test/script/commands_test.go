@@ -27,6 +27,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"mode":    positive(mode),
 	"calls":   positive(calls),
 	"await":   positive(await),
+	"github":  positive(github),
 	"hook":    positive(hook),
 	"json":    positive(checkJSON),
 }

@@ -93,7 +93,9 @@ func TestExamplesInTheManual(t *testing.T) {
 
 func TestLinksInTheManual(t *testing.T) {
 	pages := manual(t)
-	link, heading, punctuation := regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	link := regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
+	heading := regexp.MustCompile(`(?m)^#+ (.*)`)
+	punctuation := regexp.MustCompile(`[^\w -]`)
 	for name, page := range pages {
 		for _, m := range link.FindAllStringSubmatch(page, -1) {
 			target := name

@@ -24,8 +24,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// bin holds gainsay, fakereviewer, and the few system programs that scripts may
-// use. No reviewer that is installed on this machine is among them.
+// programs are the system's programs that scripts may use. No reviewer is among them.
+const programs = `git sh cat sed grep awk seq sleep touch head tail tr wc ls find sort cksum
+	cp mv rm mkdir ln chmod dd env printf true false uname basename dirname expr`
+
+// bin holds gainsay, the fakes and the programs.
 var bin string
 
 func TestMain(m *testing.M) {
@@ -34,11 +37,11 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(bin)
-	if out, err := exec.Command("go", "build", "-o", bin, "gainsay/cmd/gainsay", "gainsay/test/fakereviewer").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", bin, "gainsay/cmd/gainsay", "gainsay/test/fakereviewer", "gainsay/test/fakegh")
+	if out, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("build: %v\n%s", err, out)
 	}
-	for _, name := range []string{"git", "sh", "cat", "sed", "grep", "awk", "seq", "sleep", "touch", "head", "tail", "tr", "wc", "ls", "find",
-		"sort", "cksum", "cp", "mv", "rm", "mkdir", "ln", "chmod", "dd", "env", "printf", "true", "false", "uname", "basename", "dirname", "expr"} {
+	for _, name := range strings.Fields(programs) {
 		path, err := exec.LookPath(name)
 		if err == nil {
 			err = os.Symlink(path, filepath.Join(bin, name))
@@ -52,7 +55,7 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	// go test caches a result until a folder that the test has read changes, and knows nothing of the build above.
-	for _, sources := range []string{"../../cmd", "../../internal", "../fakereviewer"} {
+	for _, sources := range []string{"../../cmd", "../../internal", "../fakereviewer", "../fakegh"} {
 		if err := filepath.WalkDir(sources, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
 			t.Fatal(err)
 		}
