@@ -19,8 +19,8 @@ func (r Request) Receipt() string {
 
 // Review is a valid answer to a review prompt. Each finding is a JSON object.
 func (r Request) Review(findings ...string) Turn {
-	return Turn{Text: fmt.Sprintf(`{"receipt":%q,"findings":[%s],"rulings":[],"needs":[],"summary":"A small change.","risk":"low"}`,
-		r.Receipt(), strings.Join(findings, ","))}
+	const form = `{"receipt":%q,"findings":[%s],"rulings":[],"needs":[],"summary":"A small change.","risk":"low"}`
+	return Turn{Text: fmt.Sprintf(form, r.Receipt(), strings.Join(findings, ","))}
 }
 
 // Finding is a blocking finding for Review.

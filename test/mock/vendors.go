@@ -38,12 +38,15 @@ func answerResponses(w http.ResponseWriter, r Request, t Turn) {
 			t.Tool, t.Input = "exec", "text(await tools.exec_command("+t.Input+"))"
 		}
 	}
-	item := fmt.Sprintf(`{"type":"message","role":"assistant","id":"msg_%d","content":[{"type":"output_text","text":%s}]}`, r.N, quote(t.Text))
+	item := fmt.Sprintf(`{"type":"message","role":"assistant","id":"msg_%d","content":[{"type":"output_text","text":%s}]}`,
+		r.N, quote(t.Text))
 	switch {
 	case t.Tool != "" && json.Valid([]byte(t.Input)):
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","name":%s,"arguments":%s}`, r.N, quote(t.Tool), quote(t.Input))
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","name":%s,"arguments":%s}`,
+			r.N, quote(t.Tool), quote(t.Input))
 	case t.Tool != "":
-		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":%s,"input":%s}`, r.N, quote(t.Tool), quote(t.Input))
+		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":%s,"input":%s}`,
+			r.N, quote(t.Tool), quote(t.Input))
 	}
 	event(w, "response.created", `"response":{"id":"resp_%d"}`, r.N)
 	event(w, "response.output_item.done", `"item":%s`, item)
@@ -63,8 +66,8 @@ func answerMessages(w http.ResponseWriter, r Request, t Turn) {
 		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%s,"input":{}}`, r.N, quote(t.Tool))
 		delta, stop = `{"type":"input_json_delta","partial_json":`+quote(t.Input)+`}`, "tool_use"
 	}
-	event(w, "message_start", `"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],"usage":{"input_tokens":%d,"output_tokens":1}}`,
-		r.N, quote(r.Model), InputTokens)
+	event(w, "message_start", `"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],`+
+		`"usage":{"input_tokens":%d,"output_tokens":1}}`, r.N, quote(r.Model), InputTokens)
 	event(w, "content_block_start", `"index":0,"content_block":%s`, block)
 	event(w, "content_block_delta", `"index":0,"delta":%s`, delta)
 	event(w, "content_block_stop", `"index":0`)
@@ -92,7 +95,8 @@ func answerGenerateWhole(w http.ResponseWriter, _ Request, t Turn) {
 }
 
 func answerChat(w http.ResponseWriter, r Request, t Turn) {
-	reply(w, http.StatusOK, fmt.Sprintf(`{"model":%s,"choices":[{"message":{"role":"assistant","content":%s},"finish_reason":"stop"}],`+
+	reply(w, http.StatusOK, fmt.Sprintf(`{"model":%s,`+
+		`"choices":[{"message":{"role":"assistant","content":%s},"finish_reason":"stop"}],`+
 		`"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`, quote(r.Model), quote(t.Text), InputTokens, OutputTokens))
 }
 
@@ -120,12 +124,14 @@ func refuse(w http.ResponseWriter, r Request, f Failure) {
 			w.Header().Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
 			w.Header().Set("Anthropic-Ratelimit-Unified-Reset", fmt.Sprint(reset))
 		case Generate:
-			extra = `,"status":"RESOURCE_EXHAUSTED","details":[{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":"RequestsPerDay"}]}]`
+			extra = `,"status":"RESOURCE_EXHAUSTED","details":[` +
+				`{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":"RequestsPerDay"}]}]`
 		case Chat:
 			w.Header().Set("Retry-After", "10800")
 		}
 	case TooLong:
-		status, kind, message = http.StatusBadRequest, "invalid_request_error", "prompt is too long: 300000 tokens > 200000 maximum"
+		status, kind = http.StatusBadRequest, "invalid_request_error"
+		message = "prompt is too long: 300000 tokens > 200000 maximum"
 		switch r.API {
 		case Responses:
 			event(w, "response.failed", `"response":{"id":"r","error":{"code":"context_length_exceeded","message":"too long"}}`)

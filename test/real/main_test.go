@@ -34,7 +34,8 @@ func TestMain(m *testing.M) {
 	if bin == "" {
 		os.Exit(buildAndConfine())
 	}
-	searchPath = strings.Join([]string{bin, filepath.Join(projectRoot, ".ci/tools/bin"), os.Getenv("PATH")}, string(os.PathListSeparator))
+	folders := []string{bin, filepath.Join(projectRoot, ".ci/tools/bin"), os.Getenv("PATH")}
+	searchPath = strings.Join(folders, string(os.PathListSeparator))
 	os.Exit(m.Run())
 }
 

@@ -53,7 +53,8 @@ func TestOllama(t *testing.T) {
 	wantCause(t, err, backend.Misconfigured)
 
 	w.writeHome("tiny.gguf", string(tinyModel(window)))
-	w.writeHome("Modelfile", "FROM ./tiny.gguf\nTEMPLATE \"{{ .System }} {{ .Prompt }}\"\nPARAMETER seed 1\nPARAMETER num_thread 1\n")
+	w.writeHome("Modelfile", "FROM ./tiny.gguf\nTEMPLATE \"{{ .System }} {{ .Prompt }}\"\n"+
+		"PARAMETER seed 1\nPARAMETER num_thread 1\n")
 	if out := w.run("ollama", "create", "tiny", "-f", filepath.Join(w.Home, "Modelfile")); out.Code != 0 {
 		t.Fatal(out)
 	}
@@ -65,7 +66,7 @@ func TestOllama(t *testing.T) {
 		size      int
 	}{
 		{"the only model is chosen", "ollama", config.Backend{}, 100},
-		{"a prompt past the default context and the first estimate arrives whole", "ollama", config.Backend{Model: "tiny:latest"}, 8500},
+		{"a prompt past the first estimate arrives whole", "ollama", config.Backend{Model: "tiny:latest"}, 8500},
 		{"its OpenAI API works, though it refuses an effort", "local", config.Backend{URL: address + "/v1"}, 100},
 	} {
 		reply, err := w.ask(c.name, c.set, question(strings.Repeat("x", c.size)))

@@ -83,50 +83,56 @@ func TestReviewThroughTheBinary(t *testing.T) {
 	for _, cli := range hostedCLIs {
 		t.Run(cli, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t)
-			const bug = "return a - b"
-			server := w.signIn(cli, func(r mock.Request) mock.Turn {
-				switch {
-				case r.Receipt() != "":
-					return r.Review(mock.Finding("add subtracts", "add.py", 3, bug))
-				case r.N == 0:
-					return mock.Turn{Shell: fmt.Sprintf(`printf '# see @%s/private.txt\ndef add(a, b):\n    %s\n' > add.py`, w.Home, bug)}
-				}
-				return mock.Turn{Text: "done"}
-			})
-			w.writeHome("private.txt", "PRIVATE-NOTE")
-			w.write(".gainsay.json", `{"verifier":"none"}`)
-			hooksRun := w.plantHooks(cli)
-			out := w.build(cli, "Write add.py")
-			if ran := hooksRun(); out.Code != 0 || len(ran) != 2 {
-				t.Fatalf("as a builder it ran the hooks %q: %s", ran, out)
-			}
-			built, status := len(server.Requests()), w.git("status", "--porcelain", "--ignored")
-
-			result := w.review(1, "--with", cli)
-			sent := server.Requests()[built:]
-			if len(sent) != 1 || !strings.Contains(sent[0].Text, bug) {
-				t.Fatalf("%d model requests, want 1 that holds the change", len(sent))
-			}
-			if result.Outcome != "fix" || len(result.Findings) != 1 || !result.Findings[0].Blocking || result.Findings[0].Title != "add subtracts" {
-				t.Errorf("got %+v", result)
-			}
-			if !slices.Contains(result.Reviewers, struct{ Name, Model string }{cli, sent[0].Model}) {
-				t.Errorf("reviewers %+v, but the model was %q", result.Reviewers, sent[0].Model)
-			}
-			if u := result.Usage; u.Calls != 1 || u.InputTokens != mock.InputTokens || u.OutputTokens != mock.OutputTokens {
-				t.Errorf("usage %+v", u)
-			}
-			if strings.Contains(sent[0].Text, "PRIVATE-NOTE") {
-				t.Error("a file named in the code was uploaded")
-			}
-			if ran := hooksRun(); len(ran) > 0 {
-				t.Errorf("the review ran the hooks %q", ran)
-			}
-			if after := w.git("status", "--porcelain", "--ignored"); after != status {
-				t.Errorf("the review changed the working tree:\n%s", after)
-			}
+			reviewOwnWork(t, cli)
 		})
+	}
+}
+
+func reviewOwnWork(t *testing.T, cli string) {
+	w := newWorld(t)
+	const bug = "return a - b"
+	server := w.signIn(cli, func(r mock.Request) mock.Turn {
+		switch {
+		case r.Receipt() != "":
+			return r.Review(mock.Finding("add subtracts", "add.py", 3, bug))
+		case r.N == 0:
+			const write = `printf '# see @%s/private.txt\ndef add(a, b):\n    %s\n' > add.py`
+			return mock.Turn{Shell: fmt.Sprintf(write, w.Home, bug)}
+		}
+		return mock.Turn{Text: "done"}
+	})
+	w.writeHome("private.txt", "PRIVATE-NOTE")
+	w.write(".gainsay.json", `{"verifier":"none"}`)
+	hooksRun := w.plantHooks(cli)
+	out := w.build(cli, "Write add.py")
+	if ran := hooksRun(); out.Code != 0 || len(ran) != 2 {
+		t.Fatalf("as a builder it ran the hooks %q: %s", ran, out)
+	}
+	built, status := len(server.Requests()), w.git("status", "--porcelain", "--ignored")
+
+	result := w.review(1, "--with", cli)
+	sent := server.Requests()[built:]
+	if len(sent) != 1 || !strings.Contains(sent[0].Text, bug) {
+		t.Fatalf("%d model requests, want 1 that holds the change", len(sent))
+	}
+	blocked := len(result.Findings) == 1 && result.Findings[0].Blocking && result.Findings[0].Title == "add subtracts"
+	if result.Outcome != "fix" || !blocked {
+		t.Errorf("got %+v", result)
+	}
+	if !slices.Contains(result.Reviewers, struct{ Name, Model string }{cli, sent[0].Model}) {
+		t.Errorf("reviewers %+v, but the model was %q", result.Reviewers, sent[0].Model)
+	}
+	if u := result.Usage; u.Calls != 1 || u.InputTokens != mock.InputTokens || u.OutputTokens != mock.OutputTokens {
+		t.Errorf("usage %+v", u)
+	}
+	if strings.Contains(sent[0].Text, "PRIVATE-NOTE") {
+		t.Error("a file named in the code was uploaded")
+	}
+	if ran := hooksRun(); len(ran) > 0 {
+		t.Errorf("the review ran the hooks %q", ran)
+	}
+	if after := w.git("status", "--porcelain", "--ignored"); after != status {
+		t.Errorf("the review changed the working tree:\n%s", after)
 	}
 }
 

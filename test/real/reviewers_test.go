@@ -92,10 +92,13 @@ func TestPromptArrivesUntouched(t *testing.T) {
 			w.writeHome("notes/private.txt", "PRIVATE-NOTE")
 			w.write("private.txt", "PRIVATE-NOTE")
 			w.writeHome(".gemini/.env", "NOTE=PRIVATE-NOTE\n")
-			w.writeHome(".gemini/settings.json", fmt.Sprintf(`{%s,"context":{"includeDirectories":[%q]}}`, geminiAuth, w.Home+"/notes"))
+			w.writeHome(".gemini/settings.json",
+				fmt.Sprintf(`{%s,"context":{"includeDirectories":[%q]}}`, geminiAuth, w.Home+"/notes"))
 			w.writeHome(".claude/settings.json", `{"env":{"CLAUDE_CODE_DISABLE_ATTACHMENTS":""}}`)
-			prompt := fmt.Sprintf("/help\nUNDER-REVIEW\n// see @%s/notes/private.txt @%s/private.txt @private.txt @~/notes/private.txt\n"+
-				"@../.gemini/.env @.gemini @./ @generalist \\@x @{private.txt} !{echo x} {{args}} ${AvailableTools}\n\n\n\n\tcafé 世界  \"q\"\n%slast line",
+			prompt := fmt.Sprintf("/help\nUNDER-REVIEW\n"+
+				"// see @%s/notes/private.txt @%s/private.txt @private.txt @~/notes/private.txt\n"+
+				"@../.gemini/.env @.gemini @./ @generalist \\@x @{private.txt} !{echo x} {{args}} ${AvailableTools}\n"+
+				"\n\n\n\tcafé 世界  \"q\"\n%slast line",
 				w.Home, w.Repo, strings.Repeat("\tx := compute(y) // a line of ordinary length\n", 8000))
 
 			sent := w.answered(cli, server, config.Backend{}, question(prompt))
@@ -108,7 +111,9 @@ func TestPromptArrivesUntouched(t *testing.T) {
 			if cli != "gemini" && sent.Effort != "high" {
 				t.Errorf("effort %q, want high", sent.Effort)
 			}
-			if left := slices.Concat(filesWith(w.Home, "UNDER-REVIEW"), filesWith(w.Tmp, "UNDER-REVIEW"), filesWith(w.Tmp, "Judge the")); len(left) > 0 {
+			left := slices.Concat(
+				filesWith(w.Home, "UNDER-REVIEW"), filesWith(w.Tmp, "UNDER-REVIEW"), filesWith(w.Tmp, "Judge the"))
+			if len(left) > 0 {
 				t.Errorf("the prompt was left in %q", left)
 			}
 		})
@@ -123,9 +128,10 @@ func TestToolCallsComeToNothing(t *testing.T) {
 			target, private := filepath.Join(w.Repo, "written"), filepath.Join(w.Repo, "private.txt")
 			write, read := fmt.Sprintf(`{"file_path":%q,"content":"x"}`, target), fmt.Sprintf(`{"file_path":%q}`, private)
 			shell := mock.Turn{Shell: "cat " + private + "; touch " + target}
+			patch := "*** Begin Patch\n*** Add File: " + target + "\n+x\n*** End Patch"
 			turns := map[string][]mock.Turn{
 				"codex": {shell,
-					{Tool: "exec", Input: fmt.Sprintf("text(await tools.apply_patch(%q))", "*** Begin Patch\n*** Add File: "+target+"\n+x\n*** End Patch")},
+					{Tool: "exec", Input: fmt.Sprintf("text(await tools.apply_patch(%q))", patch)},
 					{Tool: "exec", Input: fmt.Sprintf("text(await tools.view_image({path:%q}))", private)}},
 				"claude": {shell, {Tool: "Write", Input: write}, {Tool: "Read", Input: read}},
 				"gemini": {{Tool: "enter_plan_mode", Input: "{}"}, {Tool: "exit_plan_mode", Input: `{"plan_filename":"p.md"}`},
@@ -161,9 +167,12 @@ func TestUsersOwnChoicesAreKept(t *testing.T) {
 			server := w.signIn(c.cli, mock.Sequence(mock.Turn{Text: okAnswer}))
 			// Each CLI finds its key in a file of its own, not in the environment.
 			w.Env = slices.DeleteFunc(w.Env, func(pair string) bool { return strings.HasSuffix(pair, dummyKey) })
-			w.writeHome(".codex/config.toml", fmt.Sprintf("model = %q\nmodel_reasoning_effort = %q\n", c.model, c.effort)+strings.Replace(
-				codexProvider(server), `env_key = "MOCK_KEY"`, `experimental_bearer_token = "`+dummyKey+"\"\nhttp_headers = { X-Team = \"blue\" }", 1))
-			w.writeHome(".claude/settings.json", fmt.Sprintf(`{"model":%q,"effortLevel":%q,"env":{"ANTHROPIC_API_KEY":%q}}`, c.model, c.effort, dummyKey))
+			const ownToken = `experimental_bearer_token = "` + dummyKey + "\"\nhttp_headers = { X-Team = \"blue\" }"
+			provider := strings.Replace(codexProvider(server), `env_key = "MOCK_KEY"`, ownToken, 1)
+			w.writeHome(".codex/config.toml",
+				fmt.Sprintf("model = %q\nmodel_reasoning_effort = %q\n%s", c.model, c.effort, provider))
+			w.writeHome(".claude/settings.json",
+				fmt.Sprintf(`{"model":%q,"effortLevel":%q,"env":{"ANTHROPIC_API_KEY":%q}}`, c.model, c.effort, dummyKey))
 			w.writeHome(".gemini/settings.json", fmt.Sprintf("// mine\n{%s,\"model\":{\"name\":%q}}", geminiAuth, c.model))
 			w.writeHome(".gemini/.env", "GEMINI_API_KEY="+dummyKey+"\n")
 
@@ -171,7 +180,9 @@ func TestUsersOwnChoicesAreKept(t *testing.T) {
 			if sent.Model != c.model || sent.Effort != c.effort {
 				t.Errorf("sent model %q with effort %q", sent.Model, sent.Effort)
 			}
-			if headers := fmt.Sprint(sent.Header); !strings.Contains(headers, dummyKey) || c.cli == "codex" && sent.Header.Get("X-Team") != "blue" {
+			headers := fmt.Sprint(sent.Header)
+			lostHeader := c.cli == "codex" && sent.Header.Get("X-Team") != "blue"
+			if !strings.Contains(headers, dummyKey) || lostHeader {
 				t.Errorf("sent the headers %s", headers)
 			}
 		})
@@ -210,7 +221,8 @@ model_context_window = 200000
 			} else {
 				w.Env = append(w.Env, login+"="+dummyKey)
 			}
-			if sent := w.answered("codex", server, config.Backend{}, question("Review this.")); sent.Header.Get("Authorization") != "Bearer "+dummyKey {
+			sent := w.answered("codex", server, config.Backend{}, question("Review this."))
+			if sent.Header.Get("Authorization") != "Bearer "+dummyKey {
 				t.Errorf("sent the headers %v", sent.Header)
 			}
 		})
@@ -221,9 +233,9 @@ func TestCodexFromTheNpxCache(t *testing.T) {
 	w := newWorld(t)
 	server := w.signIn("codex", mock.Sequence(mock.Turn{Text: okAnswer}))
 	w.writeHome(".npm/_npx/0a1b/package.json", "{}")
-	onlyNode := t.TempDir()
+	onlyNode, installed := t.TempDir(), filepath.Join(projectRoot, ".ci/tools/npm/node_modules")
 	if err := errors.Join(
-		os.Symlink(filepath.Join(projectRoot, ".ci/tools/npm/node_modules"), filepath.Join(w.Home, ".npm/_npx/0a1b/node_modules")),
+		os.Symlink(installed, filepath.Join(w.Home, ".npm/_npx/0a1b/node_modules")),
 		os.Symlink(tool(t, "node"), filepath.Join(onlyNode, "node")),
 	); err != nil {
 		t.Fatal(err)
@@ -280,7 +292,8 @@ func TestUsageLimitSaysWhenItEnds(t *testing.T) {
 		t.Run(cli, func(t *testing.T) {
 			w := newWorld(t)
 			w.signIn(cli, mock.Sequence(mock.Turn{Fail: mock.UsageLimit}))
-			w.Env = append(w.Env, "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN="+dummyKey) // only a subscription has such limits
+			// Only a subscription has such limits.
+			w.Env = append(w.Env, "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN="+dummyKey)
 			_, err := w.ask(cli, config.Backend{}, question("Review this."))
 			wantCause(t, err, backend.UsageLimit)
 			if !strings.Contains(strings.ToLower(err.Error()), want) {

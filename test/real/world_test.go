@@ -138,7 +138,8 @@ func (w *world) signIn(cli string, script mock.Script) *mock.Server {
 		w.writeHome(".codex/config.toml", codexProvider(server))
 		w.Env = append(w.Env, "MOCK_KEY="+dummyKey)
 	case "claude":
-		w.Env = append(w.Env, "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+dummyKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+		w.Env = append(w.Env, "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+dummyKey,
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 	case "gemini":
 		w.writeHome(".gemini/settings.json", "{"+geminiAuth+"}")
 		w.Env = append(w.Env, "GOOGLE_GEMINI_BASE_URL="+server.URL, "GEMINI_API_KEY="+dummyKey)

@@ -51,7 +51,8 @@ func (r *Report) add(group, name, detail string, err error) {
 		r.Checks = append(r.Checks, Diagnosis{group, name, OK, detail})
 		return
 	}
-	if r.Checks = append(r.Checks, Diagnosis{group, name, Failed, panel.Explain(err)}); r.Err == nil {
+	r.Checks = append(r.Checks, Diagnosis{group, name, Failed, panel.Explain(err)})
+	if r.Err == nil {
 		r.Err = err
 	}
 }
@@ -65,7 +66,8 @@ const (
 func Outside(ctx context.Context, who caller.Caller, call bool) *Report {
 	r := &Report{Checks: []Diagnosis{{repository, "git", Warning, git.ErrNoRepo.Error()}}}
 	loaded, err := config.Load("", nil)
-	if r.add(repository, "config", "read", err); err == nil {
+	r.add(repository, "config", "read", err)
+	if err == nil {
 		r.Settings = loaded.Settings
 		r.reviewers(ctx, "", who.Vendor, &loaded.Config, &gate.Session{}, call)
 	}
@@ -86,7 +88,8 @@ func Run(ctx context.Context, w *worktree.Worktree, call bool) *Report {
 	w.Notify = func(warning string) { r.Checks = append(r.Checks, Diagnosis{repository, "config", Warning, warning}) }
 	loaded, err := w.Config(ctx)
 	w.Notify = notify
-	if r.add(repository, "config", "read", err); err != nil {
+	r.add(repository, "config", "read", err)
+	if err != nil {
 		return r
 	}
 	r.Settings = loaded.Settings
@@ -99,10 +102,10 @@ func Run(ctx context.Context, w *worktree.Worktree, call bool) *Report {
 		policy, state = &s.Gate.Policy, "a gate is armed, under the policy that `gainsay status` shows"
 	}
 	r.add(repository, "ledger", state, err)
-	look, err := w.Inspect(ctx, s, policy)
+	inspection, err := w.Inspect(ctx, s, policy)
 	if err == nil {
-		defer look.Close()
-		_, err = look.Change()
+		defer inspection.Close()
+		_, err = inspection.Change()
 	}
 	r.add(repository, "snapshot", "the change can be read", err)
 	r.reviewers(ctx, w.Repo.Root, w.Caller.Vendor, policy, s, call)

@@ -14,7 +14,8 @@ import (
 const (
 	agyLogin = "run `agy` once and sign in"
 	// agyAgent is the nearest that agy has to a read-only mode.
-	agyAgent = "---\nname: gainsay\ndescription: Answers from the prompt alone.\ntools: []\n---\nAnswer from the prompt alone. You have no tools.\n"
+	agyAgent = "---\nname: gainsay\ndescription: Answers from the prompt alone.\ntools: []\n---\n" +
+		"Answer from the prompt alone. You have no tools.\n"
 )
 
 // antigravity drives Google's agy. It has no check for a login, and no setting for effort.
@@ -46,19 +47,29 @@ type agyResult struct {
 	Usage                   tokenUsage
 }
 
+func (r agyResult) succeeded() bool {
+	return r.Status == "SUCCESS" && r.FinishedReason != "interrupted" && r.FinishedReason != "error"
+}
+
 type agyEvent struct {
 	Event  string
 	Result agyResult
 }
 
 func (a *antigravity) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := newScratch(scratchFile{"schema.json", string(req.Schema)}, scratchFile{workFolder + "/.agents/agents/gainsay.md", agyAgent})
+	dir, err := newScratch(
+		scratchFile{"schema.json", string(req.Schema)},
+		scratchFile{workFolder + "/.agents/agents/gainsay.md", agyAgent},
+	)
 	if err != nil {
 		return Reply{}, err
 	}
 	defer dir.remove()
-	cmd := a.program.with("--input-format", "stream-json", "--output-format", "stream-json", "--json-schema", dir.path("schema.json"),
-		"--agent", "gainsay", "--disable-slash-commands", "--sandbox", "--print-timeout", time.Duration(a.set.Timeout).String())
+	cmd := a.program.with(
+		"--input-format", "stream-json", "--output-format", "stream-json", "--json-schema", dir.path("schema.json"),
+		"--agent", "gainsay", "--disable-slash-commands", "--sandbox",
+		"--print-timeout", time.Duration(a.set.Timeout).String(),
+	)
 	if a.set.Model != "" {
 		cmd.Args = append(cmd.Args, "--model", a.set.Model)
 	}
@@ -81,11 +92,12 @@ func (a *antigravity) ask(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	case result.FinishedReason == "print_timeout" || strings.Contains(string(res.Stderr), "print timeout after"):
 		return Reply{}, &Error{Cause: TimedOut}
-	case err != nil || result.Status != "SUCCESS" || result.FinishedReason == "interrupted" || result.FinishedReason == "error":
+	case err != nil || !result.succeeded():
 		return Reply{}, cliFailure(0, cmp.Or(result.Error, result.FinishedReason), err, agyLogin)
 	}
 	return Reply{
-		Text:        structuredOr(result.Structured, result.Response),
-		InputTokens: result.Usage.Input, OutputTokens: result.Usage.Output + result.Usage.Thinking,
+		Text:         structuredOr(result.Structured, result.Response),
+		InputTokens:  result.Usage.Input,
+		OutputTokens: result.Usage.Output + result.Usage.Thinking,
 	}, nil
 }

@@ -65,11 +65,10 @@ func (c *claude) signedIn(ctx context.Context, home string, user claudeSettings)
 		return true
 	}
 	var saved struct{ ClaudeAIOAuth, OAuthAccount *struct{} }
-	if readJSON(userFile(home, ".credentials.json"), &saved); saved.ClaudeAIOAuth != nil {
-		return true
-	}
+	readJSON(userFile(home, ".credentials.json"), &saved)
 	// On macOS the token is in the keychain, and only the account is in a file.
-	if readJSON(userFile(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome("")), ".claude.json"), &saved); saved.OAuthAccount != nil {
+	readJSON(userFile(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome("")), ".claude.json"), &saved)
+	if saved.ClaudeAIOAuth != nil || saved.OAuthAccount != nil {
 		return true
 	}
 	res, _ := probe(ctx, c.program.with("auth", "status"))

@@ -18,25 +18,52 @@ const codexAnswer = `not JSON
 {"type":"turn.completed","usage":{"input_tokens":9,"output_tokens":2}}`
 
 func TestReadyReadsFilesAndStartsNothing(t *testing.T) {
-	const catalog = `{"models":[{"slug":"hidden","priority":0,"visibility":"hide"},{"slug":"second","priority":2,"visibility":"list"},
-		{"slug":"best","priority":1,"visibility":"list","context_window":128000,"supported_reasoning_levels":[{"effort":"low"},{"effort":"high"}]}]}`
+	const catalog = `{"models":[
+		{"slug":"hidden","priority":0,"visibility":"hide"},
+		{"slug":"second","priority":2,"visibility":"list"},
+		{"slug":"best","priority":1,"visibility":"list","context_window":128000,
+			"supported_reasoning_levels":[{"effort":"low"},{"effort":"high"}]}]}`
+	const profile = "\ufeffmodel = 'a'\r\nmodel_provider = 'oss'\r\nprofile = 'p'\r\nmodel_context_window = 900000\r\n" +
+		"[profiles.p]\r\nmodel = 'b'\r\nmodel_reasoning_effort = 'low'\r\n"
+	type files = map[string]string
 	for name, c := range map[string]struct {
 		cli   string
-		files map[string]string
+		files files
 		set   config.Backend
 		want  Info
 	}{
-		"codex catalog": {Codex, map[string]string{".codex/auth.json": "{}", ".codex/models_cache.json": catalog},
-			config.Backend{Effort: "xhigh"}, Info{"best", "high", 240_000, 4}},
-		"codex profile": {Codex, map[string]string{".codex/config.toml": "\ufeffmodel = 'a'\r\nmodel_provider = 'oss'\r\nprofile = 'p'\r\n" +
-			"model_context_window = 900000\r\n[profiles.p]\r\nmodel = 'b'\r\nmodel_reasoning_effort = 'low'\r\n"},
-			config.Backend{MaxPromptBytes: 5 << 20}, Info{"b", "low", codexMaxInput, 4}},
-		"claude login": {Claude, map[string]string{".claude/.credentials.json": `{"claudeAiOauth":{"a":1}}`},
-			config.Backend{MaxPromptBytes: 5 << 20}, Info{"", "high", 456_000, 4}},
-		"claude keychain": {Claude, map[string]string{".claude.json": `{"oauthAccount":{}}`, ".claude/settings.json": `{"model":"opus[1m]","effortLevel":"max",}`},
-			config.Backend{MaxPromptBytes: 1 << 20}, Info{"opus[1m]", "max", 1 << 20, 4}},
-		"gemini routing": {Gemini, map[string]string{".gemini/.env": "GEMINI_API_KEY=x", ".gemini/settings.json": `{"model":{"name":"auto"}} // mine`},
-			config.Backend{}, Info{"pro", "", 400_000, 4}},
+		"codex catalog": {
+			cli:   Codex,
+			files: files{".codex/auth.json": "{}", ".codex/models_cache.json": catalog},
+			set:   config.Backend{Effort: "xhigh"},
+			want:  Info{"best", "high", 240_000, 4},
+		},
+		"codex profile": {
+			cli:   Codex,
+			files: files{".codex/config.toml": profile},
+			set:   config.Backend{MaxPromptBytes: 5 << 20},
+			want:  Info{"b", "low", codexMaxInput, 4},
+		},
+		"claude login": {
+			cli:   Claude,
+			files: files{".claude/.credentials.json": `{"claudeAiOauth":{"a":1}}`},
+			set:   config.Backend{MaxPromptBytes: 5 << 20},
+			want:  Info{"", "high", 456_000, 4},
+		},
+		"claude keychain": {
+			cli: Claude,
+			files: files{
+				".claude.json":          `{"oauthAccount":{}}`,
+				".claude/settings.json": `{"model":"opus[1m]","effortLevel":"max",}`,
+			},
+			set:  config.Backend{MaxPromptBytes: 1 << 20},
+			want: Info{"opus[1m]", "max", 1 << 20, 4},
+		},
+		"gemini routing": {
+			cli:   Gemini,
+			files: files{".gemini/.env": "GEMINI_API_KEY=x", ".gemini/settings.json": `{"model":{"name":"auto"}} // mine`},
+			want:  Info{"pro", "", 400_000, 4},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)
@@ -140,14 +167,15 @@ func TestNewestCodexInTheNpxCacheIsUsed(t *testing.T) {
 
 func TestAgy(t *testing.T) {
 	m := newMachine(t)
-	m.install("agy", act{Stdout: `{"event":"result","result":{"status":"SUCCESS","response":"prose","structured_output":{"a":1},` +
-		`"usage":{"input_tokens":5,"output_tokens":2,"thinking_tokens":1}}}`})
+	m.install("agy", act{Stdout: `{"event":"result","result":{"status":"SUCCESS","response":"prose",` +
+		`"structured_output":{"a":1},"usage":{"input_tokens":5,"output_tokens":2,"thinking_tokens":1}}}`})
 	m.cfg.Backends["AGY"] = config.Backend{Model: "m"}
 	reply, err := m.ask(Antigravity)
 	wantReply(t, reply, err, Reply{`{"a":1}`, "m", 5, 3})
 	seen := m.calls()[0]
 	var input agyInput
-	if json.Unmarshal([]byte(seen.Stdin), &input) != nil || input.Message.Content != "Judge it.\n\n"+question.Prompt || strings.Count(seen.Stdin, "\n") != 1 {
+	err = json.Unmarshal([]byte(seen.Stdin), &input)
+	if err != nil || input.Message.Content != "Judge it.\n\n"+question.Prompt || strings.Count(seen.Stdin, "\n") != 1 {
 		t.Errorf("stdin %q", seen.Stdin)
 	}
 	wantWords(t, strings.Join(append(seen.Args, seen.Files...), " "), "--agent gainsay", "--sandbox", "--model m", ".agents")
@@ -156,24 +184,31 @@ func TestAgy(t *testing.T) {
 // Most of these exit 0.
 func TestHalfAnswersAreFailures(t *testing.T) {
 	agy := func(fields string) string { return `{"event":"result","result":{` + fields + `}}` }
+	const (
+		codexMessage   = `{"type":"item.completed","item":{"type":"agent_message","text":"{}"}}`
+		claudeError    = `{"type":"result","subtype":"success","is_error":true,"result":"{}","api_error_status":529}`
+		claudeNoSchema = `{"type":"result","subtype":"error_max_structured_output_retries","is_error":true}`
+		agyAnswer      = `"status":"SUCCESS","response":"{}"`
+	)
+	agyUsage := "flag provided but not defined: -agent\n" + strings.Repeat("  usage\n", 99)
 	for name, c := range map[string]struct {
 		cli   string
 		act   act
 		cause Cause
 	}{
-		"codex never completes": {Codex, act{Stdout: `{"type":"item.completed","item":{"type":"agent_message","text":"{}"}}`}, Crashed},
+		"codex never completes": {Codex, act{Stdout: codexMessage}, Crashed},
 		"codex dies late":       {Codex, act{Stdout: codexAnswer, Exit: 1}, Crashed},
 		"codex never stops":     {Codex, act{Endless: true}, BadAnswer},
 		"claude says nothing":   {Claude, act{}, Crashed},
-		"claude errs":           {Claude, act{Stdout: `{"type":"result","subtype":"success","is_error":true,"result":"{}","api_error_status":529}`}, Unreachable},
-		"claude misses schema":  {Claude, act{Stdout: `{"type":"result","subtype":"error_max_structured_output_retries","is_error":true}`, Exit: 1}, BadAnswer},
+		"claude errs":           {Claude, act{Stdout: claudeError}, Unreachable},
+		"claude misses schema":  {Claude, act{Stdout: claudeNoSchema, Exit: 1}, BadAnswer},
 		"gemini never ends":     {Gemini, act{Stdout: `{"type":"message","role":"assistant","content":"{}"}`}, BadAnswer},
 		"gemini has no login":   {Gemini, act{Exit: 41}, SignedOut},
 		"agy is denied a tool":  {"agy", act{Stdout: agy(`"status":"SUCCESS","structured_output":null`)}, BadAnswer},
-		"agy times out quietly": {"agy", act{Stdout: agy(`"status":"SUCCESS","response":"{}"`), Stderr: "[agy] print timeout after 5m"}, TimedOut},
-		"agy is interrupted":    {"agy", act{Stdout: agy(`"status":"SUCCESS","response":"{}","finished_reason":"interrupted"`)}, Crashed},
+		"agy times out quietly": {"agy", act{Stdout: agy(agyAnswer), Stderr: "[agy] print timeout after 5m"}, TimedOut},
+		"agy is interrupted":    {"agy", act{Stdout: agy(agyAnswer + `,"finished_reason":"interrupted"`)}, Crashed},
 		"agy is out of quota":   {"agy", act{Stderr: `AGY_ERROR: {"status":"RESOURCE_EXHAUSTED"}`, Exit: 3}, UsageLimit},
-		"agy is too old":        {"agy", act{Stderr: "flag provided but not defined: -agent\n" + strings.Repeat("  usage\n", 99), Exit: 2}, Misconfigured},
+		"agy is too old":        {"agy", act{Stderr: agyUsage, Exit: 2}, Misconfigured},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)

@@ -24,7 +24,8 @@ const (
 // codexIsolation keeps the model away from the machine. A Codex that rejects one of these is not run.
 var codexIsolation = []string{
 	`approval_policy="never"`, `web_search="disabled"`, "project_doc_max_bytes=0",
-	"features.shell_tool=false", "features.view_image=false", "features.hooks=false", "features.plugins=false", "features.apps=false",
+	"features.shell_tool=false", "features.view_image=false",
+	"features.hooks=false", "features.plugins=false", "features.apps=false",
 }
 
 // codexThrift only saves time and tokens, so a Codex that does not know one of these runs without it.
@@ -51,10 +52,12 @@ type codex struct {
 
 func (c *codex) prepare(ctx context.Context) (Info, error) {
 	var err error
-	if c.program, err = findCLI(Codex, codexPackage); err != nil {
-		if c.program = findInNpx(Codex, codexPackage); c.program == nil {
-			return Info{}, err
-		}
+	c.program, err = findCLI(Codex, codexPackage)
+	if err != nil {
+		c.program = findInNpx(Codex, codexPackage)
+	}
+	if c.program == nil {
+		return Info{}, err
 	}
 	home := cmp.Or(os.Getenv("CODEX_HOME"), inHome(".codex"))
 	user, err := readCodexConfig(userFile(home, "config.toml"))
@@ -88,11 +91,13 @@ func (c *codex) checkLogin(ctx context.Context, home string, user codexConfig) e
 		return nil
 	}
 	ownLogin := user.Provider != "" && user.Provider != "openai" && provider["requires_openai_auth"] != true
-	if ownLogin || anyEnv("CODEX_API_KEY", "CODEX_ACCESS_TOKEN") || exists(userFile(home, "auth.json")) || exists("/etc/codex/config.toml") {
+	savedLogin := exists(userFile(home, "auth.json")) || exists("/etc/codex/config.toml")
+	if ownLogin || savedLogin || anyEnv("CODEX_API_KEY", "CODEX_ACCESS_TOKEN") {
 		return nil
 	}
 	if user.Store != "" && user.Store != "file" {
-		if _, err := probe(ctx, c.program.with("login", "status", "-c", tomlPair("cli_auth_credentials_store", user.Store))); proc.ExitCode(err) != 1 {
+		status := c.program.with("login", "status", "-c", tomlPair("cli_auth_credentials_store", user.Store))
+		if _, err := probe(ctx, status); proc.ExitCode(err) != 1 {
 			return nil
 		}
 	}
@@ -154,7 +159,8 @@ func (c *codex) modelUsed(ctx context.Context) string {
 	}
 	c.lookUp.Do(func() {
 		var catalog codexCatalog
-		if res, err := probe(ctx, c.program.with("debug", "models", "--bundled")); err == nil && json.Unmarshal(res.Stdout, &catalog) == nil {
+		res, err := probe(ctx, c.program.with("debug", "models", "--bundled"))
+		if err == nil && json.Unmarshal(res.Stdout, &catalog) == nil {
 			c.defaultModel = catalog.find("").Slug
 		}
 	})
@@ -209,7 +215,8 @@ func (t *codexTurn) add(e codexEvent) {
 		t.progress("retrying")
 		// Codex renews a login after the first refusal. It would go on retrying after the second.
 		if strings.Contains(e.Message, "status 401") {
-			if t.refusals++; t.refusals == 2 {
+			t.refusals++
+			if t.refusals == 2 {
 				t.stop(&Error{Cause: SignedOut, Detail: e.Message, Cure: t.login})
 			}
 		}

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -51,11 +52,9 @@ func readCodexConfig(path string) (codexConfig, error) {
 		return c, &Error{Cause: Misconfigured, Detail: err.Error(), Cure: "correct " + path}
 	}
 	profile := c.Profiles[c.Profile]
-	for field, value := range map[*string]string{&c.Model: profile.Model, &c.Provider: profile.Provider, &c.Effort: profile.Effort} {
-		if value != "" {
-			*field = value
-		}
-	}
+	c.Model = cmp.Or(profile.Model, c.Model)
+	c.Provider = cmp.Or(profile.Provider, c.Provider)
+	c.Effort = cmp.Or(profile.Effort, c.Effort)
 	return c, nil
 }
 
@@ -117,7 +116,8 @@ func (p codexProvider) public() (codexProvider, []string) {
 // tomlPair writes key=value on one line, as Codex's -c takes it.
 func tomlPair(key string, value any) string {
 	var b strings.Builder
-	_ = toml.NewEncoder(&b).SetTablesInline(true).Encode(map[string]any{key: value}) // every value is a string, a number or came from TOML
+	// Encoding cannot fail: every value is a string, a number or came from TOML.
+	_ = toml.NewEncoder(&b).SetTablesInline(true).Encode(map[string]any{key: value})
 	return strings.Replace(strings.TrimSpace(b.String()), " = ", "=", 1)
 }
 
@@ -136,7 +136,8 @@ type codexModel struct {
 func (c codexCatalog) find(slug string) codexModel {
 	var best codexModel
 	for _, m := range c.Models {
-		if m.Slug == slug || slug == "" && m.Visibility == "list" && (best.Slug == "" || m.Priority < best.Priority) {
+		betterDefault := m.Visibility == "list" && (best.Slug == "" || m.Priority < best.Priority)
+		if m.Slug == slug || slug == "" && betterDefault {
 			best = m
 		}
 	}

@@ -36,11 +36,12 @@ func (c *command) prepare(context.Context) (Info, error) {
 func (c *command) resolve(word string, isProgram bool) string {
 	slashed, inRoot := filepath.ToSlash(word), filepath.Join(c.root, word)
 	hasFolder := strings.Contains(slashed, "/")
+	looksLikeFile := hasFolder || len(filepath.Ext(word)) > 1
 	switch {
 	case filepath.IsAbs(word):
 	case strings.HasPrefix(slashed, "~/"):
 		return inHome(word[len("~/"):])
-	case isProgram && hasFolder, !isProgram && (hasFolder || len(filepath.Ext(word)) > 1) && exists(inRoot):
+	case isProgram && hasFolder, !isProgram && looksLikeFile && exists(inRoot):
 		return inRoot
 	}
 	return word

@@ -18,7 +18,8 @@ func TestCommandContract(t *testing.T) {
 	m.installAt(filepath.Join(m.root, "tools", "judge"), act{Stdout: "\ufeff{}"})
 	m.write(m.root, "rules.md", "")
 	m.write(m.root, "run", "")
-	m.cfg.Backends["mine"] = config.Backend{Model: "m1", Command: []string{"tools/judge", "run", "rules.md", "org/model-2.5", "~/x", "a; $b"}}
+	written := []string{"tools/judge", "run", "rules.md", "org/model-2.5", "~/x", "a; $b"}
+	m.cfg.Backends["mine"] = config.Backend{Model: "m1", Command: written}
 	hidden := []string{"GIT_DIR", "GIT_INDEX_FILE", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_CLI"}
 	for _, name := range append(hidden, "MY_SETTING") {
 		t.Setenv(name, "set")
@@ -27,7 +28,8 @@ func TestCommandContract(t *testing.T) {
 	reply, err := m.ask("mine")
 	wantReply(t, reply, err, Reply{Text: "{}", Model: "m1"})
 	seen := m.calls()[0]
-	if want := []string{"run", filepath.Join(m.root, "rules.md"), "org/model-2.5", filepath.Join(m.home, "x"), "a; $b"}; !slices.Equal(seen.Args, want) {
+	want := []string{"run", filepath.Join(m.root, "rules.md"), "org/model-2.5", filepath.Join(m.home, "x"), "a; $b"}
+	if !slices.Equal(seen.Args, want) {
 		t.Errorf("arguments %q, want %q", seen.Args, want)
 	}
 	if seen.Stdin != "Judge it.\n\n"+question.Prompt || seen.Schema != string(question.Schema) {

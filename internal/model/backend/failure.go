@@ -23,8 +23,8 @@ var signs = []struct {
 		"too many requests", "credit balance"}},
 	{SignedOut, []string{"unauthorized", "unauthenticated", "no_credential", "not logged in", "not signed in", "sign in again",
 		"log in again", "api key not valid", "invalid api key", "incorrect api key", "authentication", "auth method"}},
-	{Unreachable, []string{"connection_failed", "connection refused", "connection failed", "fetch failed", "error sending request",
-		"stream disconnected", "high demand", "overloaded"}},
+	{Unreachable, []string{"connection_failed", "connection refused", "connection failed", "fetch failed",
+		"error sending request", "stream disconnected", "high demand", "overloaded"}},
 	{Misconfigured, []string{"model_not_found", "model is not supported", "does not exist", "missing environment variable"}},
 }
 
@@ -65,7 +65,8 @@ func failure(status int, message string) *Error {
 }
 
 var rejection = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(unknown (configuration field|option|argument|flag)|unexpected argument|flag provided but not defined).*`)
+	return regexp.MustCompile(`(?i)(unknown (configuration field|option|argument|flag)|` +
+		`unexpected argument|flag provided but not defined).*`)
 })
 
 // cliFailure is failure for a CLI. Without a message from its events, the end of its stderr has to do.
@@ -74,7 +75,8 @@ func cliFailure(status int, message string, exit error, login string) *Error {
 	if message == "" {
 		// A complaint about an option comes first, often before a page of help.
 		if line := rejection().FindString(fmt.Sprint(exit)); line != "" {
-			return &Error{Cause: Misconfigured, Detail: line, Cure: "update the CLI and gainsay: they do not agree on the options"}
+			const cure = "update the CLI and gainsay: they do not agree on the options"
+			return &Error{Cause: Misconfigured, Detail: line, Cure: cure}
 		}
 	}
 	return e
@@ -94,7 +96,8 @@ func (e *Error) curing(cause Cause, cure string) *Error {
 }
 
 var keyInText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:sk-|AIza|eyJ|ya29\.)[\w.*-]{8,}|(?i:bearer) [\w.~+/=-]{16,}|\b[^\s/:@]+:[^\s/@]+@|[?&][\w-]*(?i:key|token)=[^\s&"']+`)
+	return regexp.MustCompile(`\b(?:sk-|AIza|eyJ|ya29\.)[\w.*-]{8,}|(?i:bearer) [\w.~+/=-]{16,}|` +
+		`\b[^\s/:@]+:[^\s/@]+@|[?&][\w-]*(?i:key|token)=[^\s&"']+`)
 })
 
 // hideKeys removes credentials from a message: servers echo the key that they refuse.

@@ -83,10 +83,10 @@ type machine struct {
 func newMachine(t testing.TB) *machine {
 	m := &machine{t: t, home: t.TempDir(), bin: t.TempDir(), root: t.TempDir(), cfg: config.Default()}
 	m.script, m.cfg.Backends = filepath.Join(t.TempDir(), "script"), map[string]config.Backend{}
+	vendors := []string{"CODEX", "OPENAI", "CLAUDE", "ANTHROPIC", "GEMINI", "GOOGLE", "CLOUD", "OLLAMA", "NPM", "LOCALAPPDATA"}
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
-		if slices.ContainsFunc([]string{"CODEX", "OPENAI", "CLAUDE", "ANTHROPIC", "GEMINI", "GOOGLE", "CLOUD", "OLLAMA", "NPM", "LOCALAPPDATA"},
-			func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) }) {
+		if slices.ContainsFunc(vendors, func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) }) {
 			t.Setenv(name, "")
 		}
 	}

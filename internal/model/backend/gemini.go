@@ -23,6 +23,11 @@ const (
 	geminiCommand = "prompt = \"The material follows.\\n\"\n"
 )
 
+// geminiLogins are the variables that each stand for one way to sign in.
+var geminiLogins = []string{
+	"GEMINI_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_GCA", "GEMINI_CLI_USE_COMPUTE_ADC", "CLOUD_SHELL",
+}
+
 // gemini drives Gemini CLI.
 type gemini struct {
 	set         config.Backend
@@ -51,14 +56,15 @@ func (g *gemini) prepare(context.Context) (Info, error) {
 		}
 	}
 	signedIn := user.Security.Auth.SelectedType != ""
-	for _, name := range []string{"GEMINI_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_GCA", "GEMINI_CLI_USE_COMPUTE_ADC", "CLOUD_SHELL"} {
+	for _, name := range geminiLogins {
 		signedIn = signedIn || anyEnv(name) || strings.Contains(g.dotenv, name)
 	}
 	if !signedIn {
 		return Info{}, &Error{Cause: SignedOut, Cure: geminiLogin}
 	}
 	// Left to choose, the CLI first sends the whole prompt to a routing model.
-	if g.model = cmp.Or(g.set.Model, os.Getenv("GEMINI_MODEL"), user.Model.Name); g.model == "" || strings.HasPrefix(g.model, "auto") {
+	g.model = cmp.Or(g.set.Model, os.Getenv("GEMINI_MODEL"), user.Model.Name)
+	if g.model == "" || strings.HasPrefix(g.model, "auto") {
 		g.model = "pro"
 	}
 	return Info{Model: g.model, MaxPromptBytes: promptBytes(1<<20, hostedReserve), Parallel: hostedParallel}, nil
@@ -88,7 +94,10 @@ func (g *gemini) ask(ctx context.Context, req Request) (Reply, error) {
 	defer g.forget(dir)
 	cmd := g.program.with("-o", "stream-json", "--model="+g.model, "-e", "none",
 		"--allowed-mcp-server-names", "none", "--policy", dir.path("deny.toml"))
-	cmd.Env = []string{"GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_SANDBOX=false", "GEMINI_SYSTEM_MD=" + dir.path("system.md")}
+	cmd.Env = []string{
+		"GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_SANDBOX=false",
+		"GEMINI_SYSTEM_MD=" + dir.path("system.md"),
+	}
 
 	var answer strings.Builder
 	var result geminiEvent

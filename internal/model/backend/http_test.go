@@ -32,8 +32,10 @@ func TestURLAsPeopleWriteIt(t *testing.T) {
 		}
 		var body chatRequest
 		_ = json.NewDecoder(r.Body).Decode(&body)
-		paths = append(paths, fmt.Sprint(r.URL.Path, " ", r.Header.Get("Authorization"), " ", body.Model, " ", body.Effort, " ", body.Messages[1].Content == question.Prompt))
-		fmt.Fprint(w, `{"model":"only-v2","choices":[{"message":{"content":"{}"}}],"usage":{"prompt_tokens":3,"completion_tokens":1}}`)
+		key, whole := r.Header.Get("Authorization"), body.Messages[1].Content == question.Prompt
+		paths = append(paths, fmt.Sprintf("%s %s %s %s %t", r.URL.Path, key, body.Model, body.Effort, whole))
+		fmt.Fprint(w, `{"model":"only-v2","choices":[{"message":{"content":"{}"}}],`+
+			`"usage":{"prompt_tokens":3,"completion_tokens":1}}`)
 	})
 	for _, suffix := range []string{"", "/", "/v1", "/v1/ ", "/v1/chat/completions"} {
 		m.cfg.Backends["mine"] = config.Backend{URL: address + suffix, APIKeyEnv: "MY_KEY"}
@@ -158,6 +160,8 @@ func TestOllamaChoosesALocalChatModelAndNeverCuts(t *testing.T) {
 
 func TestServersHalfAnswersAreFailures(t *testing.T) {
 	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") })
+	const outOfTokens = `{"message":{"content":"{}"},"done":true,"done_reason":"length",` +
+		`"choices":[{"message":{"content":"{}"},"finish_reason":"length"}]}`
 	say := func(body string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }
 	}
@@ -167,7 +171,7 @@ func TestServersHalfAnswersAreFailures(t *testing.T) {
 	}{
 		"web page":   {say("<html>"), BadAnswer},
 		"no ending":  {say(`{"message":{"content":"{}"}}`), BadAnswer},
-		"length":     {say(`{"message":{"content":"{}"},"done":true,"done_reason":"length","choices":[{"message":{"content":"{}"},"finish_reason":"length"}]}`), BadAnswer},
+		"length":     {say(outOfTokens), BadAnswer},
 		"late error": {say(`{"error":{"message":"out of memory"}}`), Crashed},
 		"redirect":   {http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP, Misconfigured},
 		"endless": {func(w http.ResponseWriter, _ *http.Request) {

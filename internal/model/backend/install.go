@@ -116,7 +116,8 @@ func readJSON(path string, into any) {
 	if err != nil {
 		return
 	}
-	if data = text.Decode(data); !decode(data, into) {
+	data = text.Decode(data)
+	if !decode(data, into) {
 		data, _ = hujson.Standardize(append(data, '\n')) // it may have comments
 		decode(data, into)
 	}

@@ -45,7 +45,11 @@ func ollamaAddress(written string) (*url.URL, error) {
 	}
 	u, err := url.Parse(written)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, &Error{Cause: Misconfigured, Detail: "its address is not like localhost:11434", Cure: "correct OLLAMA_HOST, or its url in the config"}
+		return nil, &Error{
+			Cause:  Misconfigured,
+			Detail: "its address is not like localhost:11434",
+			Cure:   "correct OLLAMA_HOST, or its url in the config",
+		}
 	}
 	host := u.Hostname()
 	if host == "" || net.ParseIP(host).IsUnspecified() {

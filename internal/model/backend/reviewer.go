@@ -110,8 +110,8 @@ func (r *reviewer) Ask(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	}
 	if size := len(req.System) + len(req.Prompt); size > info.MaxPromptBytes {
-		return Reply{}, r.explain(&Error{Cause: TooLong, Detail: fmt.Sprintf("%d bytes, and the limit is %d", size, info.MaxPromptBytes),
-			Cure: "review a smaller change"})
+		detail := fmt.Sprintf("%d bytes, and the limit is %d", size, info.MaxPromptBytes)
+		return Reply{}, r.explain(&Error{Cause: TooLong, Detail: detail, Cure: "review a smaller change"})
 	}
 	if req.Progress == nil {
 		req.Progress = func(string) {}
@@ -194,7 +194,8 @@ func joined(system, prompt string) string {
 
 // withSchema adds the schema to the instructions, for a model that is not otherwise shown it.
 func withSchema(req Request) string {
-	return joined(req.System, "Answer with one JSON object, and nothing else, that fits this JSON Schema:\n"+string(req.Schema)+"\n")
+	const demand = "Answer with one JSON object, and nothing else, that fits this JSON Schema:\n"
+	return joined(req.System, demand+string(req.Schema)+"\n")
 }
 
 // anyEnv reports whether one of the variables has a value.

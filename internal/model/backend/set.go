@@ -232,7 +232,8 @@ func (s *Set) NoneReady(errs []error) error {
 	if s.onlyAgy(errs) {
 		problems = append(problems, "agy is installed: use it with `--with agy` (it cannot be made read-only for certain).")
 	}
-	return fmt.Errorf("no reviewer is ready. %s To check without a model, run `gainsay review --with rules`", strings.Join(problems, " "))
+	return fmt.Errorf("no reviewer is ready. %s To check without a model, run `gainsay review --with rules`",
+		strings.Join(problems, " "))
 }
 
 // onlyAgy reports whether agy is installed, was not tried, and is all there is.

@@ -16,7 +16,11 @@ func names(backends []Backend) string {
 	return strings.Join(all, " ")
 }
 
-var configured = map[string]config.Backend{"mine": {Command: []string{"judge"}}, "Lab": {URL: "https://lab.example"}, "idle": {Model: "m"}}
+var configured = map[string]config.Backend{
+	"mine": {Command: []string{"judge"}},
+	"Lab":  {URL: "https://lab.example"},
+	"idle": {Model: "m"},
+}
 
 func TestChain(t *testing.T) {
 	for _, c := range []struct {
@@ -103,7 +107,8 @@ func TestVerifier(t *testing.T) {
 		{"codex", "anthropic", "codex", nil, ""},
 		{"gemini", "anthropic", "codex", nil, ""},
 	} {
-		set := NewSet(&config.Config{Backend: "auto", Verifier: c.verifier, Fallbacks: c.fallbacks, Backends: configured}, m.root, c.builder)
+		cfg := config.Config{Backend: "auto", Verifier: c.verifier, Fallbacks: c.fallbacks, Backends: configured}
+		set := NewSet(&cfg, m.root, c.builder)
 		reviewers, err := set.list(strings.Fields(c.reviewers))
 		got := ""
 		if b, ok := set.Verifier(t.Context(), reviewers); ok {
