@@ -33,6 +33,10 @@ type Reply struct {
 	// Model is the one that answered, if that is known.
 	Model                     string
 	InputTokens, OutputTokens int
+	// CachedTokens is the part of InputTokens that the provider read from its cache, if it says.
+	CachedTokens int
+	// Continued reports that FollowUp was sent as the next turn of the conversation, and Prompt was not.
+	Continued bool
 }
 
 // Info describes a backend that is ready for use.

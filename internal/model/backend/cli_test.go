@@ -118,7 +118,7 @@ experimental_bearer_token = "hush-one"
 http_headers = { X-Key = "hush-two" }
 `)
 	reply, err := m.ask(Codex)
-	wantReply(t, reply, err, Reply{"{}", "m", 9, 2})
+	wantReply(t, reply, err, Reply{Text: "{}", Model: "m", InputTokens: 9, OutputTokens: 2})
 	seen := m.calls()[0]
 	args := strings.Join(seen.Args, " ")
 	wantWords(t, args, "--ignore-user-config", "features.shell_tool=false", "gateway.example", "keyring", "X-Key", "--model=m")
@@ -161,7 +161,7 @@ func TestNewestCodexInTheNpxCacheIsUsed(t *testing.T) {
 		}
 	}
 	reply, err := m.ask(Codex)
-	wantReply(t, reply, err, Reply{"{}", "best", 9, 2})
+	wantReply(t, reply, err, Reply{Text: "{}", Model: "best", InputTokens: 9, OutputTokens: 2})
 	wantWords(t, filepath.ToSlash(m.calls()[0].Args[0]), "_npx/b/")
 }
 
@@ -171,7 +171,7 @@ func TestAgy(t *testing.T) {
 		`"structured_output":{"a":1},"usage":{"input_tokens":5,"output_tokens":2,"thinking_tokens":1}}}`})
 	m.cfg.Backends["AGY"] = config.Backend{Model: "m"}
 	reply, err := m.ask(Antigravity)
-	wantReply(t, reply, err, Reply{`{"a":1}`, "m", 5, 3})
+	wantReply(t, reply, err, Reply{Text: `{"a":1}`, Model: "m", InputTokens: 5, OutputTokens: 3})
 	seen := m.calls()[0]
 	var input agyInput
 	err = json.Unmarshal([]byte(seen.Stdin), &input)

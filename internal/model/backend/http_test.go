@@ -41,7 +41,7 @@ func TestURLAsPeopleWriteIt(t *testing.T) {
 		m.cfg.Backends["mine"] = config.Backend{URL: address + suffix, APIKeyEnv: "MY_KEY"}
 		b := m.get("mine")
 		reply, err := b.Ask(t.Context(), question)
-		wantReply(t, reply, err, Reply{"{}", "only-v2", 3, 1})
+		wantReply(t, reply, err, Reply{Text: "{}", Model: "only-v2", InputTokens: 3, OutputTokens: 1})
 		if info, _ := b.Ready(t.Context()); info.MaxPromptBytes != 18_000 {
 			t.Errorf("got %+v", info)
 		}
@@ -154,7 +154,7 @@ func TestOllamaChoosesALocalChatModelAndNeverCuts(t *testing.T) {
 			`{"message":{"content":"}"},"done":true,"done_reason":"stop","prompt_eval_count":7,"eval_count":2}`)
 	}))
 	reply, err := m.ask(Ollama)
-	wantReply(t, reply, err, Reply{"{}", "coder", 7, 2})
+	wantReply(t, reply, err, Reply{Text: "{}", Model: "coder", InputTokens: 7, OutputTokens: 2})
 	wantWords(t, string(body), `"truncate":false`, `"shift":false`, `"num_ctx":24576`, `"format":{"type":"object"}`)
 }
 
