@@ -20,8 +20,14 @@ func TestPersonIsATerminalWithNoMarker(t *testing.T) {
 	if !Detect(env("HOME"), true).Person || Detect(env("HOME"), false).Person {
 		t.Error("the terminal does not decide")
 	}
-	for markers, vendor := range map[string]string{"CLAUDECODE": Anthropic, "CLAUDECODE CODEX_THREAD_ID": OpenAI, "CLAUDECODE GEMINI_CLI": Google,
-		"AI_AGENT": "", "CURSOR_AGENT": "", ShellEnv: ""} {
+	for markers, vendor := range map[string]string{
+		"CLAUDECODE":                 Anthropic,
+		"CLAUDECODE CODEX_THREAD_ID": OpenAI,
+		"CLAUDECODE GEMINI_CLI":      Google,
+		"AI_AGENT":                   "",
+		"CURSOR_AGENT":               "",
+		ShellEnv:                     "",
+	} {
 		if c := Detect(env(markers), true); c.Person || c.Vendor != vendor {
 			t.Errorf("%s gives %+v", markers, c)
 		}
@@ -29,8 +35,15 @@ func TestPersonIsATerminalWithNoMarker(t *testing.T) {
 }
 
 func TestNested(t *testing.T) {
-	for markers, want := range map[string]bool{"": false, "CLAUDE_CODE_EXECPATH CLAUDE_CODE_SESSION_ATTENDED": false,
-		"CLAUDE_CODE_EXECPATH": true, ShellEnv + " CLAUDE_CODE_SESSION_ATTENDED": true, "CODEX_THREAD_ID": true, "GEMINI_CLI": true, "OPENCODE": true} {
+	for markers, want := range map[string]bool{
+		"": false,
+		"CLAUDE_CODE_EXECPATH CLAUDE_CODE_SESSION_ATTENDED": false,
+		"CLAUDE_CODE_EXECPATH":                              true,
+		ShellEnv + " CLAUDE_CODE_SESSION_ATTENDED":          true,
+		"CODEX_THREAD_ID":                                   true,
+		"GEMINI_CLI":                                        true,
+		"OPENCODE":                                          true,
+	} {
 		if got := Nested(env("CLAUDECODE AI_AGENT " + markers)); got != want {
 			t.Errorf("%q gives %t", markers, got)
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -82,20 +83,27 @@ func classify(err error) (int, *failure) {
 	}
 	f := &failure{Code: "failed", Message: secret.Mask(err.Error()), Next: secret.Mask(fault.Next(err))}
 	if refusal, ok := errors.AsType[*fault.Refusal](err); ok {
-		if f.Code = refusal.Code; f.Code == "" {
-			f.Code = "refused"
-		}
+		f.Code = cmp.Or(refusal.Code, "refused")
 		return exitBlocked, f
 	}
 	switch {
 	case is[*ledger.DamagedError](err):
 		f.Code = gate.LedgerDamaged
 		return exitBlocked, f
-	case is[fault.Usage](err), is[*config.Error](err), is[*git.RevError](err), is[*backend.UnknownError](err), errors.Is(err, git.ErrNoRepo):
+	case isBadUsage(err):
 		f.Code = "usage"
 		return exitUsage, f
 	}
 	return exitIncomplete, f
+}
+
+// isBadUsage reports whether the caller can mend err in the command line or the config.
+func isBadUsage(err error) bool {
+	return is[fault.Usage](err) ||
+		is[*config.Error](err) ||
+		is[*git.RevError](err) ||
+		is[*backend.UnknownError](err) ||
+		errors.Is(err, git.ErrNoRepo)
 }
 
 func is[E error](err error) bool {

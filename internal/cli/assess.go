@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gainsay/internal/cli/term"
@@ -25,14 +26,19 @@ type opinionFlags struct {
 }
 
 func (o opinionFlags) opinion(mayBeUncertain bool) (gate.Opinion, error) {
-	call := gate.AssessmentVerdict(strings.ToUpper(o.Verdict))
-	if call != gate.VerdictPass && call != gate.VerdictFix && (call != gate.VerdictUncertain || !mayBeUncertain) {
-		return gate.Opinion{}, fault.Usage(fmt.Sprintf("--verdict %q is not allowed here; use pass or fix, or uncertain for a step or a task", o.Verdict))
+	verdict := gate.AssessmentVerdict(strings.ToUpper(o.Verdict))
+	allowed := []gate.AssessmentVerdict{gate.VerdictPass, gate.VerdictFix}
+	if mayBeUncertain {
+		allowed = append(allowed, gate.VerdictUncertain)
 	}
-	return gate.Opinion{Verdict: call, Reason: o.Reason, FixItems: o.FixItem}, nil
+	if !slices.Contains(allowed, verdict) {
+		const advice = "use pass or fix, or uncertain for a step or a task"
+		return gate.Opinion{}, fault.Usage(fmt.Sprintf("--verdict %q is not allowed here; %s", o.Verdict, advice))
+	}
+	return gate.Opinion{Verdict: verdict, Reason: o.Reason, FixItems: o.FixItem}, nil
 }
 
-// crossFlags choose the other side.
+// crossFlags say who assesses the work for the other side, and what they see.
 type crossFlags struct {
 	Base string   `placeholder:"REF" help:"With no gate, assess everything since the branch left REF."`
 	With []string `placeholder:"A" help:"The reviewer. In a gated session, one more."`
@@ -48,7 +54,8 @@ type assessStepCmd struct {
 }
 
 func (c *assessStepCmd) Run(a *app) error {
-	return a.assess(assess.Options{Mode: gate.ModeStep, Target: c.Target, Conditions: c.Condition, Again: c.Again}, c.opinionFlags, c.crossFlags)
+	opts := assess.Options{Mode: gate.ModeStep, Target: c.Target, Conditions: c.Condition, Again: c.Again}
+	return a.assess(opts, c.opinionFlags, c.crossFlags)
 }
 
 type assessTaskCmd struct {
@@ -63,12 +70,14 @@ func (c *assessTaskCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.assess(assess.Options{Mode: gate.ModeTask, Target: cmp.Or(c.Target, title), Conditions: criteria}, c.opinionFlags, c.crossFlags)
+	opts := assess.Options{Mode: gate.ModeTask, Target: cmp.Or(c.Target, title), Conditions: criteria}
+	return a.assess(opts, c.opinionFlags, c.crossFlags)
 }
 
 func (a *app) assess(opts assess.Options, own opinionFlags, cross crossFlags) (err error) {
 	opts.Base, opts.With, opts.Deep = cross.Base, cross.With, cross.Deep
-	if opts.Builder, err = own.opinion(true); err != nil {
+	opts.Builder, err = own.opinion(true)
+	if err != nil {
 		return err
 	}
 	w, err := a.open()
@@ -81,7 +90,7 @@ func (a *app) assess(opts assess.Options, own opinionFlags, cross crossFlags) (e
 type assessDecideCmd struct{ opinionFlags }
 
 func (c *assessDecideCmd) Run(a *app) error {
-	call, err := c.opinion(false)
+	opinion, err := c.opinion(false)
 	if err != nil {
 		return err
 	}
@@ -89,7 +98,7 @@ func (c *assessDecideCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.showAssessment(assess.Decide(a.ctx, w, call))
+	return a.showAssessment(assess.Decide(a.ctx, w, opinion))
 }
 
 func (a *app) showAssessment(res *assess.Result, err error) error {

@@ -18,7 +18,8 @@ type ciCmd struct {
 }
 
 func (*ciCmd) Help() string {
-	return `It reviews the event's pull request under the base branch's policy, prints annotations, and writes the job's summary. gainsay's GitHub Action runs it.`
+	return "It reviews the event's pull request under the base branch's policy, prints annotations, and writes the job's summary. " +
+		"gainsay's GitHub Action runs it."
 }
 
 // tokenEnv holds the token for --post. Only gh gets it, and no check or reviewer.
@@ -59,7 +60,8 @@ func (c *ciCmd) Run(a *app) error {
 	switch gate.Outcome(outcome) {
 	case gate.Fix:
 		if c.WaiverLabel != "" {
-			w.Notify("To waive these findings, a maintainer adds the label " + c.WaiverLabel + ", after removing it if it is on already.")
+			w.Notify("To waive these findings, a maintainer adds the label " + c.WaiverLabel +
+				", after removing it if it is on already.")
 		}
 		return exit(exitBlocked)
 	case gate.Incomplete:

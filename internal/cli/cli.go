@@ -66,8 +66,12 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 	return Run(ctx, args, Env{
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Style: styleOf(os.Stdout), ErrStyle: styleOf(os.Stderr),
-		Caller: caller.Detect(os.Getenv, xterm.IsTerminal(int(os.Stdin.Fd()))),
+		Stdin:    os.Stdin,
+		Stdout:   os.Stdout,
+		Stderr:   os.Stderr,
+		Style:    styleOf(os.Stdout),
+		ErrStyle: styleOf(os.Stderr),
+		Caller:   caller.Detect(os.Getenv, xterm.IsTerminal(int(os.Stdin.Fd()))),
 	})
 }
 
@@ -87,20 +91,16 @@ func Run(ctx context.Context, args []string, env Env) int {
 	a := &app{Env: env, ctx: ctx, progress: &progress{w: env.Stderr, style: env.ErrStyle}}
 	var line root
 	exited := false
-	parser := kong.Must(&line, kong.Name("gainsay"), kong.Description(description), kong.Vars{"version": "gainsay " + version()},
-		kong.Writers(env.Stdout, env.Stderr), kong.Exit(func(int) { exited = true }),
-		kong.WithHyphenPrefixedParameters(true), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
-	switch {
-	case len(args) == 0:
-		args = []string{"--help"}
-	case args[0] == "version":
-		args = []string{"--version"}
-	case args[0] == "help":
-		args = append(slices.Clone(args[1:]), "--help")
-		if len(args) > 1 && !slices.ContainsFunc(parser.Model.Children, func(command *kong.Node) bool { return command.Name == args[0] }) {
-			args = []string{"docs"} // a question, which the manual may answer
-		}
-	}
+	parser := kong.Must(&line,
+		kong.Name("gainsay"),
+		kong.Description(description),
+		kong.Vars{"version": "gainsay " + version()},
+		kong.Writers(env.Stdout, env.Stderr),
+		kong.Exit(func(int) { exited = true }),
+		kong.WithHyphenPrefixedParameters(true),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
+	args = spellOut(args, parser.Model.Node)
 	parsed, err := parser.Parse(args)
 	switch {
 	case exited:
@@ -115,4 +115,31 @@ func Run(ctx context.Context, args []string, env Env) int {
 	}
 	a.json = line.JSON
 	return a.finish(parsed.Run(a))
+}
+
+// spellOut turns no arguments, `version` and `help [COMMAND]` into what the parser knows.
+func spellOut(args []string, model *kong.Node) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "version":
+		return []string{"--version"}
+	case args[0] != "help":
+		return args
+	}
+	topic := args[1:]
+	if len(topic) > 0 && subcommand(model, topic[0]) == nil {
+		return []string{"docs"} // a question, which the manual may answer
+	}
+	return append(slices.Clone(topic), "--help")
+}
+
+// subcommand returns the command of that name below node, or nil.
+func subcommand(node *kong.Node, name string) *kong.Node {
+	for _, child := range node.Children {
+		if child.Name == name {
+			return child
+		}
+	}
+	return nil
 }

@@ -6,11 +6,13 @@ import (
 )
 
 type commitCmd struct {
-	Message paragraphs `short:"m" required:"" sep:"none" placeholder:"MSG" help:"The commit message. Each further one is a paragraph."`
+	Message paragraphs `short:"m" required:"" sep:"none" placeholder:"MSG" help:"The commit message. Each -m is a paragraph."`
 }
 
 func (*commitCmd) Help() string {
-	return `It commits the working tree, or after "review --staged" the index alone, through "git commit". Untracked secret files stay out. In a gated session the gate must pass. Only content that passed gets the Gainsay-Review trailer.`
+	return `It commits the working tree, or after "review --staged" the index alone, through "git commit". ` +
+		"Untracked secret files stay out. In a gated session the gate must pass. " +
+		"Only content that passed gets the Gainsay-Review trailer."
 }
 
 func (c *commitCmd) Run(a *app) error {

@@ -61,7 +61,9 @@ func (c *docsCmd) Run(a *app) error {
 // topics lists a page's title and its sections.
 func topics(page string) (list []string) {
 	for line := range strings.Lines(page) {
-		if mark, title, _ := strings.Cut(line, " "); mark == "##" || mark == "#" && list == nil {
+		mark, title, _ := strings.Cut(line, " ")
+		isPageTitle := mark == "#" && list == nil
+		if isPageTitle || mark == "##" {
 			list = append(list, strings.TrimSpace(title))
 		}
 	}

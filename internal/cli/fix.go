@@ -18,7 +18,8 @@ func (c *fixCmd) Run(a *app) error {
 		return err
 	}
 	doc, t := newStatusJSON(st), a.terminal()
-	if doc.Findings, err = c.todo(st.Session, t != nil); err != nil {
+	doc.Findings, err = c.todo(st.Session, t != nil)
+	if err != nil {
 		return err
 	}
 	if t != nil && len(doc.Findings) > 0 && st.Session.Active() {
@@ -27,22 +28,29 @@ func (c *fixCmd) Run(a *app) error {
 	return a.print(doc, func(p *term.Page) { p.Worklist(st, doc.Findings) })
 }
 
-// todo returns the findings that were named, or else the open issues, by priority.
-// A person also gets the open questions, and what awaits their word.
+// todo returns the findings that were named, or else all that is to do, by priority.
 func (c *fixCmd) todo(s *gate.Session, person bool) ([]*finding.Finding, error) {
 	todo := []*finding.Finding{}
 	for _, id := range splitIDs(c.IDs) {
-		if todo = append(todo, s.Finding(id)); s.Finding(id) == nil {
+		f := s.Finding(id)
+		if f == nil {
 			return nil, gate.UnknownID(id)
 		}
+		todo = append(todo, f)
 	}
 	if len(todo) > 0 || !s.Active() {
 		return todo, nil
 	}
 	return slices.DeleteFunc(finding.Sorted(s.Findings), func(f *finding.Finding) bool {
-		if person {
-			return f.State != finding.Open && f.State != finding.AwaitingPerson || f.Section == finding.Nitpick
-		}
-		return f.State != finding.Open || f.Section != finding.Issue
+		return !isToDo(f, person)
 	}), nil
+}
+
+// isToDo reports whether f is an open issue. A person also gets the open questions, and what awaits their word.
+func isToDo(f *finding.Finding, person bool) bool {
+	if person {
+		undecided := f.State == finding.Open || f.State == finding.AwaitingPerson
+		return undecided && f.Section != finding.Nitpick
+	}
+	return f.State == finding.Open && f.Section == finding.Issue
 }

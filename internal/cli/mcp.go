@@ -14,7 +14,8 @@ type mcpCmd struct {
 
 func (c *mcpCmd) Run(a *app) error {
 	server := mcp.Server{Version: version(), Beat: 5 * time.Second, Run: func(ctx context.Context, call mcp.Invocation) int {
-		return Run(ship.Served(ctx), call.Args, Env{Dir: a.path(c.Dir), Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, Caller: call.Caller})
+		env := Env{Dir: a.path(c.Dir), Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, Caller: call.Caller}
+		return Run(ship.Served(ctx), call.Args, env)
 	}}
 	a.printed = true // stdout is the protocol's
 	return server.Serve(a.ctx, a.Stdin, a.Stdout)

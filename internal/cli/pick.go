@@ -74,8 +74,9 @@ func dismiss(ctx context.Context, w *worktree.Worktree, seen string, choices []p
 
 func reviewAgain(a *app, t *picker.Terminal, w *worktree.Worktree, s *gate.Session) error {
 	opts := review.Options{Scope: gate.Scope{Kind: gate.ScopeWorktree}}
-	if round, _ := s.Reviewed(); !s.Gated() {
-		if opts.Scope = s.Scope; round != nil {
+	if !s.Gated() {
+		opts.Scope = s.Scope
+		if round, _ := s.Reviewed(); round != nil {
 			for _, r := range round.Reviewers { // the code goes to nobody new
 				opts.With = append(opts.With, r.Name)
 			}

@@ -11,17 +11,19 @@ import (
 )
 
 type prCmd struct {
-	Base    string     `placeholder:"REF" help:"The branch to merge into. By default that of the open pull request, or else the default branch."`
+	Base string `placeholder:"REF" help:"The branch to merge into. By default the open pull request's, or the default branch."`
+
 	Branch  string     `placeholder:"NEW" help:"Make this branch, and push it in place of the one that is checked out."`
 	Title   string     `placeholder:"TEXT" help:"The title. By default, the subject of the branch's first commit."`
-	Message paragraphs `short:"m" sep:"none" placeholder:"MSG" help:"The message for what is not yet committed. By default, the title."`
+	Message paragraphs `short:"m" sep:"none" placeholder:"MSG" help:"The message for uncommitted work. By default, the title."`
 	With    []string   `placeholder:"A" help:"The reviewer, or several as a panel."`
 	Draft   bool       `help:"Open it as a draft."`
 	DryRun  bool       `help:"Say what would happen. Call no model, and change nothing."`
 }
 
 func (*prCmd) Help() string {
-	return `It needs gh. It checks every outgoing commit for secrets, never force-pushes, and never pushes the default branch. After a failure, run it again.
+	return `It needs gh. It checks every outgoing commit for secrets, never force-pushes, and never pushes the default branch.
+After a failure, run it again.
 
 Example:
 
@@ -52,10 +54,19 @@ func (c *prCmd) Run(a *app) error {
 
 // plan lets a person take up the offer of a new branch.
 func (c *prCmd) plan(a *app, w *worktree.Worktree) (*ship.PullRequest, error) {
-	opts := ship.PullOptions{Base: c.Base, Branch: c.Branch, Title: c.Title, Message: c.Message.String(), With: c.With,
-		Draft: c.Draft, DryRun: c.DryRun, Version: version()}
+	opts := ship.PullOptions{
+		Base:    c.Base,
+		Branch:  c.Branch,
+		Title:   c.Title,
+		Message: c.Message.String(),
+		With:    c.With,
+		Draft:   c.Draft,
+		DryRun:  c.DryRun,
+		Version: version(),
+	}
 	pull, err := ship.Plan(a.ctx, w, opts)
-	if refusal, ok := errors.AsType[*ship.BranchError](err); ok && a.confirm(fmt.Sprintf("%s\nMake the branch %s?", refusal.Message, refusal.Offer), true) {
+	refusal, offered := errors.AsType[*ship.BranchError](err)
+	if offered && a.confirm(fmt.Sprintf("%s\nMake the branch %s?", refusal.Message, refusal.Offer), true) {
 		opts.Branch = refusal.Offer
 		return ship.Plan(a.ctx, w, opts)
 	}

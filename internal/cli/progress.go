@@ -70,7 +70,8 @@ func (p *progress) erase() {
 func (p *progress) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.erase(); p.timer != nil {
+	p.erase()
+	if p.timer != nil {
 		p.timer.Stop()
 		p.timer = nil
 	}

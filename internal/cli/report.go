@@ -20,24 +20,34 @@ import (
 
 type reportCmd struct {
 	Session string `arg:"" optional:"" help:"An archived session. By default, the current one."`
-	Format  string `placeholder:"FORMAT" help:"markdown, json, sarif, html or github. By default, what the name of FILE says, or markdown."`
+	Format  string `placeholder:"FORMAT" help:"markdown, json, sarif, html or github. By default FILE's kind, or markdown."`
 	Output  string `xor:"to" short:"o" placeholder:"FILE" help:"Write to FILE, and not to stdout."`
 	List    bool   `xor:"to" help:"List the archived sessions."`
-	Post    string `xor:"to" placeholder:"PR" help:"Comment on this pull request, by its number or address, with the open issues that it does not have yet."`
+	Post    string `xor:"to" placeholder:"PR" help:"Post the open issues that this pull request (a number or URL) lacks."`
+}
+
+// format returns the one that was asked for, or that the output file's name implies.
+func (c *reportCmd) format(asJSON bool) (string, error) {
+	format := strings.ToLower(c.Format)
+	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(c.Output), "."))
+	switch {
+	case format == "" && slices.Contains(report.Formats, extension):
+		format = extension
+	case format == "" || format == "md":
+		format = "markdown"
+	case !slices.Contains(report.Formats, format):
+		return "", fault.Usage(fmt.Sprintf("--format %q is none of %s", c.Format, strings.Join(report.Formats, ", ")))
+	}
+	if asJSON && c.Output == "" && format != "sarif" {
+		return "json", nil
+	}
+	return format, nil
 }
 
 func (c *reportCmd) Run(a *app) error {
-	format := strings.ToLower(c.Format)
-	if named := strings.ToLower(strings.TrimPrefix(filepath.Ext(c.Output), ".")); format == "" && slices.Contains(report.Formats, named) {
-		format = named
-	} else if format == "" || format == "md" {
-		format = "markdown"
-	}
-	switch {
-	case !slices.Contains(report.Formats, format):
-		return fault.Usage(fmt.Sprintf("--format %q is none of %s", c.Format, strings.Join(report.Formats, ", ")))
-	case a.json && c.Output == "" && format != "sarif":
-		format = "json"
+	format, err := c.format(a.json)
+	if err != nil {
+		return err
 	}
 	w, err := a.open()
 	if err != nil {

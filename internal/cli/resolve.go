@@ -18,7 +18,8 @@ type resolveCmd struct {
 }
 
 func (*resolveCmd) Help() string {
-	return `The next review rules on a blocker that is claimed fixed, false_positive or duplicate. The other three wait for a person's "gainsay waive". A finding that does not block closes at once.
+	return `The next review rules on a blocker that is claimed fixed, false_positive or duplicate.
+The other three wait for a person's "gainsay waive". A finding that does not block closes at once.
 
 Example:
 

@@ -28,11 +28,12 @@ type reviewCmd struct {
 	Deep        bool     `help:"Use the reviewer's deepEffort."`
 	Full        bool     `help:"Send the whole change again, and run failed checks again."`
 	DryRun      bool     `help:"Print the prompts, and call no one."`
-	PolicyFrom  string   `placeholder:"REV" help:"Read the repository's config from REV, so that a change cannot loosen its own review."`
+	PolicyFrom  string   `placeholder:"REV" help:"Read the repository's config from REV, and not from the change."`
 }
 
 func (*reviewCmd) Help() string {
-	return `With no scope flag, the change is HEAD against the working tree, new files included. In a gated session it is everything since the pinned base, and a scope flag makes a side review.
+	return `With no scope flag, the change is HEAD against the working tree, new files included.
+In a gated session it is everything since the pinned base, and a scope flag makes a side review.
 
 Examples:
 
@@ -42,8 +43,16 @@ Examples:
 }
 
 func (c *reviewCmd) options() (review.Options, error) {
-	opts := review.Options{Scope: gate.Scope{Kind: gate.ScopeWorktree}, With: c.With, Context: strings.ToLower(c.Context),
-		Focus: strings.TrimSpace(strings.Join(c.Focus, " ")), Adversarial: c.Adversarial, Deep: c.Deep, Full: c.Full, DryRun: c.DryRun}
+	opts := review.Options{
+		Scope:       gate.Scope{Kind: gate.ScopeWorktree},
+		With:        c.With,
+		Context:     strings.ToLower(c.Context),
+		Focus:       strings.TrimSpace(strings.Join(c.Focus, " ")),
+		Adversarial: c.Adversarial,
+		Deep:        c.Deep,
+		Full:        c.Full,
+		DryRun:      c.DryRun,
+	}
 	switch {
 	case c.Staged:
 		opts.Scope.Kind = gate.ScopeStaged
@@ -91,19 +100,39 @@ func (c *reviewCmd) Run(a *app) error {
 	}
 	w.PolicyFrom = c.PolicyFrom
 	res, err := review.Run(a.ctx, w, opts)
-	if res == nil || err != nil && (opts.DryRun || !a.json && res.Round.Failure == "") {
+	if res == nil {
+		return err
+	}
+	// After an error, the round is shown only where it adds something: in JSON, or to say why it failed.
+	worthShowing := !opts.DryRun && (a.json || res.Round.Failure != "")
+	if err != nil && !worthShowing {
 		return err
 	}
 	return a.showReview(res, opts.DryRun, err)
 }
 
-// showReview prints a round, and returns failed or else the exit code of its outcome.
+// showReview prints a round. It returns failed, or else the exit code of the round's outcome.
 func (a *app) showReview(res *review.Result, dry bool, failed error) error {
 	r := &res.Round
-	doc := reviewJSON{Outcome: r.Outcome, Round: r.Number, Session: res.Session.ID, Gated: res.Session.Gated(), Base: r.Base, Tree: r.Tree,
-		Files: append([]string{}, r.Paths...), Reviewers: r.Reviewers, Risk: r.Risk, Summary: r.Summary, Findings: finding.Sorted(res.Session.Findings),
-		Skipped: r.Skipped, Usage: r.Usage, Prompts: res.Prompts, Decision: res.Decision}
-	if _, doc.Error = classify(failed); r.Failure != "" && failed == nil {
+	doc := reviewJSON{
+		Outcome:   r.Outcome,
+		Round:     r.Number,
+		Session:   res.Session.ID,
+		Gated:     res.Session.Gated(),
+		Base:      r.Base,
+		Tree:      r.Tree,
+		Files:     append([]string{}, r.Paths...),
+		Reviewers: r.Reviewers,
+		Risk:      r.Risk,
+		Summary:   r.Summary,
+		Findings:  finding.Sorted(res.Session.Findings),
+		Skipped:   r.Skipped,
+		Usage:     r.Usage,
+		Prompts:   res.Prompts,
+		Decision:  res.Decision,
+	}
+	_, doc.Error = classify(failed)
+	if failed == nil && r.Failure != "" {
 		doc.Error = &failure{Code: gate.ReviewFailed, Message: r.Failure}
 	}
 	draw := func(p *term.Page) { p.Review(res) }

@@ -32,8 +32,19 @@ type statusJSON struct {
 
 func newStatusJSON(st *session.Status) statusJSON {
 	s := st.Session
-	doc := statusJSON{Gated: st.Gated, Session: s.ID, Ended: s.End != nil, Round: len(s.Rounds), Base: s.Base, Owner: s.Owner.ID, Reviewer: st.Policy.Backend,
-		Decision: st.Decision, Findings: finding.Sorted(s.Findings), Exceptions: append([]string{}, s.Exceptions()...), Assessments: s.Assessments}
+	doc := statusJSON{
+		Gated:       st.Gated,
+		Session:     s.ID,
+		Ended:       s.End != nil,
+		Round:       len(s.Rounds),
+		Base:        s.Base,
+		Owner:       s.Owner.ID,
+		Reviewer:    st.Policy.Backend,
+		Decision:    st.Decision,
+		Findings:    finding.Sorted(s.Findings),
+		Exceptions:  append([]string{}, s.Exceptions()...),
+		Assessments: s.Assessments,
+	}
 	if s.Gate != nil {
 		doc.Reviewer, doc.Criteria = s.Gate.Chain[0], s.Gate.Criteria
 	}

@@ -27,11 +27,13 @@ func (t taskFlags) read(a *app) (title string, list []string, err error) {
 			return "", nil, fault.Usage(fmt.Sprintf("--task %s: %v", text.Path(t.Task), err))
 		}
 		if n := len(task.Skipped); n > 0 {
-			a.progress.notify(fmt.Sprintf("Not taken as criteria: %s (%s).", text.Count(n, "list item"), text.Clip(secret.Mask(strings.Join(task.Skipped, "; ")), 300)))
+			skipped := text.Clip(secret.Mask(strings.Join(task.Skipped, "; ")), 300)
+			a.progress.notify(fmt.Sprintf("Not taken as criteria: %s (%s).", text.Count(n, "list item"), skipped))
 		}
 		title, list = text.Clip(secret.Mask(task.Title), 200), task.Criteria
 	}
-	if list, err = assess.Tidy(append(list, t.Criterion...)); err == nil && len(list) == 0 && len(t.Criterion) > 0 {
+	list, err = assess.Tidy(append(list, t.Criterion...))
+	if err == nil && len(list) == 0 && len(t.Criterion) > 0 {
 		err = fault.Usage("--criterion is empty; say what must hold")
 	}
 	return title, list, err

@@ -10,7 +10,8 @@ import (
 func (a *app) terminal() *picker.Terminal {
 	in, inIsFile := a.Stdin.(*os.File)
 	out, outIsFile := a.Stdout.(*os.File)
-	if !inIsFile || !outIsFile || !a.Caller.Person || a.json || a.Style.Width == 0 || os.Getenv("TERM") == "dumb" {
+	canDraw := inIsFile && outIsFile && a.Style.Width > 0 && os.Getenv("TERM") != "dumb"
+	if !canDraw || !a.Caller.Person || a.json {
 		return nil
 	}
 	a.progress.stop()

@@ -42,7 +42,8 @@ func Commands(node *kong.Node, values func(flag string) []string) (all []Command
 	}
 	for _, child := range node.Children {
 		if !child.Hidden {
-			c.Words, all = append(c.Words, Word{Name: child.Name, Help: child.Help}), append(all, Commands(child, values)...)
+			c.Words = append(c.Words, Word{Name: child.Name, Help: child.Help})
+			all = append(all, Commands(child, values)...)
 		}
 	}
 	return append([]Command{c}, all...)
@@ -61,6 +62,7 @@ func Script(shell string, commands []Command) string {
 	return powershell(commands)
 }
 
+// each writes the items, and joins the parts that are not empty.
 func each[T any](items []T, separator string, write func(T) string) string {
 	var parts []string
 	for _, item := range items {
