@@ -47,6 +47,16 @@ type Facts struct {
 
 func (f Facts) is(s Stamp) bool { return s != Stamp{} && f.Is(s) }
 
+// stuckIf marks a reason that the builder can do nothing about, if cannot is true.
+func (r Reason) stuckIf(cannot bool) Reason {
+	r.stuck = cannot
+	return r
+}
+
+func reason(code, message, next string) Reason {
+	return Reason{Code: code, Message: message, next: next}
+}
+
 // Decision is what `finalize` would say.
 type Decision struct {
 	Verdict Verdict  `json:"verdict"`
@@ -76,62 +86,78 @@ func (st Summary) Decide(f Facts) Decision {
 	}
 	var reasons []Reason
 	if f.Running {
-		reasons = append(reasons, Reason{Code: ReviewRunning, Message: "A review is running. The next command waits for it, and prints its result.", next: st.Review})
+		const message = "A review is running. The next command waits for it, and prints its result."
+		reasons = append(reasons, reason(ReviewRunning, message, st.Review))
 	}
-	return st.conclude(slices.Concat(reasons, st.findingReasons(), st.contentReasons(f), st.personReasons()))
+	reasons = slices.Concat(reasons, st.findingReasons(), st.contentReasons(f), st.assessmentReasons(f), st.personReasons())
+	return st.conclude(reasons)
 }
 
 func damaged(how string) Reason {
-	return Reason{Code: LedgerDamaged, Message: "The ledger is damaged: " + text.Clip(how, 200) + ".", next: "gainsay resume"}
+	return reason(LedgerDamaged, "The ledger is damaged: "+text.Clip(how, 200)+".", "gainsay resume")
 }
 
 func (st Summary) findingReasons() (reasons []Reason) {
 	if n := st.Open.Count; n > 0 {
-		reasons = append(reasons, Reason{Code: OpenFindings, next: "gainsay fix",
-			Message: text.Count(n, "open blocking finding") + ": " + st.Open.String() + "."})
+		message := text.Count(n, "open blocking finding") + ": " + st.Open.String() + "."
+		reasons = append(reasons, reason(OpenFindings, message, "gainsay fix"))
 	}
 	if n := st.Claimed.Count; n > 0 {
-		reasons = append(reasons, Reason{Code: UnconfirmedClaims, next: st.Review,
-			Message: text.Count(n, "claim") + " that the reviewer has not confirmed: " + st.Claimed.String() + "."})
+		message := text.Count(n, "claim") + " that the reviewer has not confirmed: " + st.Claimed.String() + "."
+		reasons = append(reasons, reason(UnconfirmedClaims, message, st.Review))
 	}
 	return reasons
 }
 
-func (st Summary) contentReasons(f Facts) (reasons []Reason) {
-	reviewed := f.is(st.Reviewed) || f.Empty && st.Reviewed == Stamp{}
+func (st Summary) neverReviewed() bool { return st.Reviewed == Stamp{} }
+
+func (st Summary) contentReasons(f Facts) []Reason {
+	reviewed := f.is(st.Reviewed) || f.Empty && st.neverReviewed()
+	needsReview := !reviewed || st.Claimed.Count > 0
 	switch {
 	case f.Shelved != "":
-		reasons = append(reasons, Reason{Code: UnreviewedChanges, next: f.Shelved,
-			Message: "The work has been put aside, and nothing is left to pass. Bring it back, or a person can abandon the session."})
-	case f.is(st.Failed) && (!reviewed || st.Claimed.Count > 0):
-		reasons = append(reasons, Reason{Code: ReviewFailed, Message: "The last review did not complete: " + st.Failure, next: st.Review, stuck: true})
-	case !reviewed && st.Reviewed == Stamp{}:
-		reasons = append(reasons, Reason{Code: UnreviewedChanges, Message: "The change has not been reviewed.", next: st.Review})
-	case !reviewed:
-		reasons = append(reasons, Reason{Code: UnreviewedChanges, Message: "The code has changed since its last complete review.", next: st.Review})
+		const message = "The work has been put aside, and nothing is left to pass. " +
+			"Bring it back, or a person can abandon the session."
+		return []Reason{reason(UnreviewedChanges, message, f.Shelved)}
+	case needsReview && f.is(st.Failed):
+		return []Reason{reason(ReviewFailed, "The last review did not complete: "+st.Failure, st.Review).stuckIf(true)}
+	case reviewed:
+		return nil
+	case st.neverReviewed():
+		return []Reason{reason(UnreviewedChanges, "The change has not been reviewed.", st.Review)}
 	}
+	return []Reason{reason(UnreviewedChanges, "The code has changed since its last complete review.", st.Review)}
+}
+
+func (st Summary) assessmentReasons(f Facts) []Reason {
 	switch {
 	case st.Held != nil:
-		reasons = append(reasons, Reason{Code: AssessmentNeeded, Message: "Assessment " + st.Held.Message, next: st.Held.Next, stuck: f.is(st.Held.Failed)})
+		return []Reason{reason(AssessmentNeeded, "Assessment "+st.Held.Message, st.Held.Next).stuckIf(f.is(st.Held.Failed))}
 	case st.TaskNeeded && !f.is(st.Task):
-		reasons = append(reasons, Reason{Code: AssessmentNeeded, Message: "The task's criteria have no PASS on this content. Give your own verdict: pass, fix or uncertain.", next: reassess("", ModeTask)})
+		const message = "The task's criteria have no PASS on this content. Give your own verdict: pass, fix or uncertain."
+		return []Reason{reason(AssessmentNeeded, message, reassess("", ModeTask))}
 	}
-	return reasons
+	return nil
 }
 
 func (st Summary) personReasons() []Reason {
 	if st.Awaiting.Count == 0 {
 		return nil
 	}
-	return []Reason{{Code: AwaitingPerson, stuck: true,
-		Message: "Only a person can accept " + st.Awaiting.String() + ", so an agent should ask. In Claude Code they can type /gainsay:waive.",
-		next:    "gainsay waive " + Words(st.Awaiting.IDs) + ` --note "why"`}}
+	message := "Only a person can accept " + st.Awaiting.String() +
+		", so an agent should ask. In Claude Code they can type /gainsay:waive."
+	next := "gainsay waive " + Words(st.Awaiting.IDs) + ` --note "why"`
+	return []Reason{reason(AwaitingPerson, message, next).stuckIf(true)}
 }
 
 // LimitRefusal refuses a model call past the round limit.
 func LimitRefusal(limit string) *fault.Refusal {
-	return &fault.Refusal{Code: RoundLimit, Next: "gainsay resume",
-		Message: "No reviewer will be called, because " + limit + ". Only a person can grant more, so an agent should stop and ask. In Claude Code they can type /gainsay:resume."}
+	return &fault.Refusal{
+		Code: RoundLimit,
+		Message: "No reviewer will be called, because " + limit + ". Only a person can grant more, " +
+			"so an agent should stop and ask. In Claude Code they can type /gainsay:resume.",
+		Next: "gainsay resume",
+	}
 }
 
 func (st Summary) conclude(reasons []Reason) Decision {

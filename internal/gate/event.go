@@ -69,8 +69,7 @@ type Step struct {
 func (s *Session) Apply(e Event) error {
 	switch {
 	case e.Begin != nil:
-		*s = Session{ID: e.Begin.ID, Began: e.Time, Scope: e.Begin.Scope, Base: e.Begin.Base,
-			Findings: []*finding.Finding{}, byID: map[string]*finding.Finding{}, tries: map[string]int{}, Now: s.Now, pending: s.pending}
+		s.applyBegin(e.Begin, e.Time)
 	case s.ID == "":
 		return fmt.Errorf("an event comes before the session's beginning")
 	case e.Arm != nil:
@@ -118,6 +117,21 @@ func (s *Session) Apply(e Event) error {
 	return nil
 }
 
+func (s *Session) applyBegin(b *Begin, at time.Time) {
+	*s = Session{
+		ID:       b.ID,
+		Began:    at,
+		Scope:    b.Scope,
+		Base:     b.Base,
+		Findings: []*finding.Finding{},
+		Now:      s.Now,
+		byID:     map[string]*finding.Finding{},
+		tries:    map[string]int{},
+		pending:  s.pending,
+	}
+}
+
+// rate works out whether f blocks now.
 func (s *Session) rate(f *finding.Finding) { f.Blocking = s.Weighty(f) && f.State != finding.Closed }
 
 func (s *Session) applyFinding(f finding.Finding) {

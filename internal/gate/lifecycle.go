@@ -21,10 +21,12 @@ func (s *Session) Block(severities []finding.Severity) {
 		return
 	}
 	s.emit(Event{Block: new(append([]finding.Severity{}, severities...))})
-	s.doubt("its severity now blocks", func(last finding.Step) bool { return last.By == finding.ByBuilder && !last.Exception })
+	closedByBuilder := func(last finding.Step) bool { return last.By == finding.ByBuilder && !last.Exception }
+	s.doubt("its severity now blocks", closedByBuilder)
 }
 
-// doubt turns the closures of blockers that suspect picks back into claims.
+// doubt makes closed blockers need a ruling again. It does so for each one
+// whose closing step suspect returns true for.
 func (s *Session) doubt(why string, suspect func(last finding.Step) bool) {
 	for _, f := range s.Findings {
 		if f.State == finding.Closed && s.Weighty(f) && suspect(f.Last()) {
@@ -35,7 +37,14 @@ func (s *Session) doubt(why string, suspect func(last finding.Step) bool) {
 
 // reclaim gives f a resolution that is still to be confirmed.
 func (s *Session) reclaim(f *finding.Finding, as finding.Resolution, by, note string) {
-	step := finding.Step{Action: finding.Resolved, By: by, State: finding.Claimed, Resolution: as, Note: note, DuplicateOf: f.DuplicateOf}
+	step := finding.Step{
+		Action:      finding.Resolved,
+		By:          by,
+		State:       finding.Claimed,
+		Resolution:  as,
+		Note:        note,
+		DuplicateOf: f.DuplicateOf,
+	}
 	switch {
 	case !s.Weighty(f):
 		step.State = finding.Closed
@@ -56,21 +65,28 @@ func (s *Session) Arm(g Gate) {
 	s.Block(g.Policy.BlockingSeverities)
 	if old == nil {
 		s.emit(Event{Grant: new("the gate was armed")})
-		for _, f := range s.Findings {
-			if f.Verification == finding.Refuted {
-				issue := *f
-				issue.Section, issue.Doubt, issue.Verification = finding.Issue, "", finding.Disputed
-				s.describe(issue)
-			}
-		}
-		s.doubt("the gate was armed", func(last finding.Step) bool {
-			trusted := []string{finding.ByPerson, string(finding.Rules), string(finding.Check), g.Chain[0]}
-			return !slices.ContainsFunc(strings.Split(last.By, ", "), func(by string) bool { return slices.Contains(trusted, by) })
-		})
+		s.doubtUngated(g.Chain[0])
 	}
-	if old == nil || old.Pin.Base != g.Pin.Base || old.Chain[0] != g.Chain[0] || !sameReview(old, &g) {
+	if old == nil || !sameReview(old, &g) {
 		s.void("the gate's base or policy was set")
 	}
+}
+
+// doubtUngated reopens what was settled before the gate was armed: by a verifier, or by a reviewer other than the gate's.
+func (s *Session) doubtUngated(reviewer string) {
+	for _, f := range s.Findings {
+		if f.Verification == finding.Refuted {
+			issue := *f
+			issue.Section, issue.Doubt, issue.Verification = finding.Issue, "", finding.Disputed
+			s.describe(issue)
+		}
+	}
+	trusted := func(by string) bool {
+		return slices.Contains([]string{finding.ByPerson, string(finding.Rules), string(finding.Check), reviewer}, by)
+	}
+	s.doubt("the gate was armed", func(last finding.Step) bool {
+		return !slices.ContainsFunc(strings.Split(last.By, ", "), trusted)
+	})
 }
 
 // void makes every review so far count for nothing, and the task's PASS too.
@@ -83,11 +99,11 @@ func (s *Session) void(why string) {
 	}
 }
 
-// sameReview reports whether a review under one policy is as good as under the other.
+// sameReview reports whether a review under one gate is as good as under the other.
 func sameReview(a, b *Gate) bool {
 	p, q := a.Policy, b.Policy
 	p.MaxRounds, p.StalledThreshold, p.MaxBlocks, p.MaxCalls = q.MaxRounds, q.StalledThreshold, q.MaxBlocks, q.MaxCalls
-	return reflect.DeepEqual(p, q)
+	return a.Pin.Base == b.Pin.Base && a.Chain[0] == b.Chain[0] && reflect.DeepEqual(p, q)
 }
 
 // SetScope records how the session's change was last asked for.

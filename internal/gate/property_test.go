@@ -66,7 +66,8 @@ func (w *world) act(t *rapid.T, mayClose []string, do func() error) {
 	}
 	w.events = append(w.events, w.s.Drain()...)
 	for _, f := range before {
-		if now := w.s.Finding(f.ID); now == nil || !now.Blocking && (now.State != finding.Closed || !slices.Contains(mayClose, f.ID)) {
+		now := w.s.Finding(f.ID)
+		if now == nil || !now.Blocking && (now.State != finding.Closed || !slices.Contains(mayClose, f.ID)) {
 			t.Fatalf("%s stopped blocking with no ruling and no person: %+v", f.ID, now)
 		}
 	}
@@ -75,8 +76,14 @@ func (w *world) act(t *rapid.T, mayClose []string, do func() error) {
 func (w *world) Edit(t *rapid.T) { w.code[one(t, "function", 0, 1, 2)] = one(t, "version", 0, 1, 2) }
 
 func (w *world) Resolve(t *rapid.T) {
-	c := Claim{IDs: []string{w.someID(t)}, As: one(t, "as", finding.Resolutions...), Note: "why",
-		By: one(t, "by", caller.Builder, caller.Builder, caller.Person), Content: w.stamp().Content, Waivers: config.WaiversBuilder}
+	c := Claim{
+		IDs:     []string{w.someID(t)},
+		As:      one(t, "as", finding.Resolutions...),
+		Note:    "why",
+		By:      one(t, "by", caller.Builder, caller.Builder, caller.Person),
+		Content: w.stamp().Content,
+		Waivers: config.WaiversBuilder,
+	}
 	if c.As == finding.Duplicate {
 		c.Of = w.someID(t)
 	}
@@ -90,7 +97,8 @@ func (w *world) Resolve(t *rapid.T) {
 func (w *world) Waive(t *rapid.T) {
 	ids := []string{one(t, "what", w.someID(t), TaskID)}
 	w.act(t, ids, func() error { return w.s.Waive(ids, "", "why", w.stamp().Content) })
-	if w.taskExcused = w.taskExcused || ids[0] == TaskID; len(w.s.Blockers()) == 0 {
+	w.taskExcused = w.taskExcused || ids[0] == TaskID
+	if len(w.s.Blockers()) == 0 {
 		w.unpassed = 0
 	}
 }
@@ -124,7 +132,8 @@ func (w *world) send(t *rapid.T) {
 	res := &Result{Round: Round{Stamp: w.stamp(), Answered: true}, Asked: map[string]int{}, Ran: []finding.Source{finding.Check}}
 	w.sent, w.seen = res, map[string]int{}
 	for _, f := range w.s.Findings {
-		if w.seen[f.ID] = len(f.History); f.Source == finding.Model {
+		w.seen[f.ID] = len(f.History)
+		if f.Source == finding.Model {
 			res.Moves = append(res.Moves, Move{ID: f.ID, Line: f.Line, CodeID: w.codeID(f.Line)})
 		}
 		if NeedsRuling(f) {
@@ -132,11 +141,18 @@ func (w *world) send(t *rapid.T) {
 		}
 	}
 	if w.code[2] == 1 {
-		res.Firing = []finding.Finding{{Source: finding.Check, Section: finding.Issue, Severity: finding.High, Fingerprint: "check", CodeID: "check"}}
+		res.Firing = []finding.Finding{
+			{Source: finding.Check, Section: finding.Issue, Severity: finding.High, Fingerprint: "check", CodeID: "check"},
+		}
 	}
 	for range one(t, "reports", 0, 0, 0, 1, 2) {
-		f := finding.Finding{Source: finding.Model, Line: one(t, "function", 0, 1), Reviewers: []string{"model"},
-			Severity: one(t, "severity", finding.High, finding.Low), Section: one(t, "section", finding.Issue, finding.Issue, finding.Question)}
+		f := finding.Finding{
+			Source:    finding.Model,
+			Line:      one(t, "function", 0, 1),
+			Reviewers: []string{"model"},
+			Severity:  one(t, "severity", finding.High, finding.Low),
+			Section:   one(t, "section", finding.Issue, finding.Issue, finding.Question),
+		}
 		if old := w.s.Finding(w.someID(t)); old != nil && old.Source == finding.Model {
 			f.ID, f.Line = old.ID, old.Line
 		}
@@ -156,7 +172,8 @@ func (w *world) answer(t *rapid.T) {
 			res.Rulings = append(res.Rulings, Ruling{ID: f.ID, Resolved: ruling == "resolved", By: "model", Seen: w.seen[f.ID]})
 		}
 		// Only a dispute can be granted on the very content in which the problem was found.
-		granted := ruling == "resolved" && f.State != finding.AwaitingPerson && (f.Resolution.Dispute() || f.History[0].Content != res.Round.Content)
+		grantable := f.Resolution.Dispute() || f.History[0].Content != res.Round.Content
+		granted := ruling == "resolved" && f.State != finding.AwaitingPerson && grantable
 		if f.Source == finding.Model && granted || f.Source == finding.Check && len(res.Firing) == 0 {
 			mayClose = append(mayClose, f.ID)
 		}
@@ -175,8 +192,8 @@ func (w *world) answer(t *rapid.T) {
 	w.reviewed[res.Round.Content] = w.reviewed[res.Round.Content] || complete
 	if round.Outcome == Pass {
 		w.unpassed = 0
-	} else if w.unpassed++; !round.Answered {
-		w.unpassed--
+	} else if round.Answered {
+		w.unpassed++
 	}
 	if w.unpassed > w.policy.MaxRounds {
 		t.Fatalf("%d rounds in a row did not pass, and the limit is %d", w.unpassed, w.policy.MaxRounds)
@@ -188,7 +205,8 @@ func (w *world) Assess(t *rapid.T) {
 	if old := w.s.Assessment(TaskID); old != nil {
 		a.ID = old.ID
 	}
-	a.Builder.Verdict, a.Cross.Verdict = one(t, "builder", VerdictPass, VerdictPass, VerdictFix, VerdictUncertain), one(t, "reviewer", VerdictPass, VerdictPass, VerdictFix)
+	a.Builder.Verdict = one(t, "builder", VerdictPass, VerdictPass, VerdictFix, VerdictUncertain)
+	a.Cross.Verdict = one(t, "reviewer", VerdictPass, VerdictPass, VerdictFix)
 	if old := w.s.Answer(&a); old != nil {
 		a.Cross, a.Asked = old.Cross, false
 	} else if w.s.AssessmentLimit() != "" {
@@ -210,9 +228,10 @@ func (w *world) Check(t *rapid.T) {
 	st, now := w.s.Summary(), w.stamp()
 	facts := Facts{Is: now.Same}
 	d := st.Decide(facts)
+	unclosed := func(f *finding.Finding) bool { return w.s.Weighty(f) && f.State != finding.Closed }
 	if d.Verdict.Passed() {
 		switch {
-		case slices.ContainsFunc(w.s.Findings, func(f *finding.Finding) bool { return w.s.Weighty(f) && f.State != finding.Closed }):
+		case slices.ContainsFunc(w.s.Findings, unclosed):
 			t.Fatal("it passes with a blocker that is not closed")
 		case !w.reviewed[now.Content]:
 			t.Fatal("it passes on content that has no complete review")
@@ -230,7 +249,8 @@ func (w *world) Check(t *rapid.T) {
 		}
 	}
 	begun := now != st.Gate.Start || len(w.s.Blockers()) > 0
-	if told := strings.HasPrefix(st.Stop(facts, blocks).Tell, NotDone); told && d.Verdict.Passed() || !told && !d.Verdict.Passed() && begun {
+	told := strings.HasPrefix(st.Stop(facts, blocks).Tell, NotDone)
+	if told && d.Verdict.Passed() || !told && !d.Verdict.Passed() && begun {
 		t.Fatalf("the person is told: %t, with the verdict %s", told, d.Verdict)
 	}
 }
@@ -255,7 +275,8 @@ func TestAnySequenceOfActions(t *testing.T) {
 		w.policy.MaxRounds, w.policy.MaxBlocks = one(t, "maxRounds", 4, 2), one(t, "maxBlocks", 5, 1)
 		w.policy.Waivers = one(t, "waivers", config.WaiversPerson, config.WaiversBuilder)
 		w.s.Begin("session", Scope{Kind: ScopeWorktree}, "base")
-		w.s.Arm(Gate{Policy: w.policy, Chain: []string{"model"}, Start: w.stamp(), Criteria: one(t, "criteria", nil, []string{"works"})})
+		criteria := one(t, "criteria", nil, []string{"works"})
+		w.s.Arm(Gate{Policy: w.policy, Chain: []string{"model"}, Start: w.stamp(), Criteria: criteria})
 		w.events = w.s.Drain()
 		actions := []func(*rapid.T){w.Review, w.Edit, w.Resolve, w.Review, w.Resolve, w.Assess, w.Waive, w.Resume}
 		for range rapid.IntRange(20, 120).Draw(t, "actions") {

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -34,11 +33,11 @@ func (st Summary) Stop(f Facts, blocks int) Stop {
 	switch {
 	case len(d.Reasons) == 0:
 		return Stop{}
-	case d.Has(RoundLimit), d.Has(ReviewFailed) && !d.Has(OpenFindings),
-		!slices.ContainsFunc(d.Reasons, func(r Reason) bool { return !r.stuck }):
+	case d.builderIsStuck():
 		return Stop{Tell: NotDone + ". The agent can do no more.\n" + d.Explain()}
 	case blocks >= limit:
-		return Stop{Tell: fmt.Sprintf("%s. The agent stopped with the gate shut, and is not sent back again in this turn.\n%s", NotDone, d.Explain())}
+		const letGo = ". The agent stopped with the gate shut, and is not sent back again in this turn.\n"
+		return Stop{Tell: NotDone + letGo + d.Explain()}
 	}
 	head := "gainsay: the work is not done.\n"
 	if d.Has(OpenFindings) {
@@ -47,12 +46,25 @@ func (st Summary) Stop(f Facts, blocks int) Stop {
 	return Stop{Block: head + d.Explain()}
 }
 
+// builderIsStuck reports whether sending the agent back could not help.
+func (d Decision) builderIsStuck() bool {
+	if d.Has(RoundLimit) || d.Has(ReviewFailed) && !d.Has(OpenFindings) {
+		return true
+	}
+	return !slices.ContainsFunc(d.Reasons, func(r Reason) bool { return !r.stuck })
+}
+
+// idle reports whether nothing has been reviewed, assessed or put to a person yet.
+func (st Summary) idle() bool {
+	return st.neverReviewed() && st.Failure == "" && st.Held == nil && st.Awaiting.Count == 0
+}
+
 func (st Summary) stopDecision(f Facts) Decision {
 	switch {
 	case f.Damage != "":
 	case st.Open.Count > 0, st.Claimed.Count > 0 && st.Failure == "":
 		return st.conclude(slices.Concat(st.findingReasons(), st.personReasons()))
-	case st.Reviewed == Stamp{} && st.Failure == "" && st.Held == nil && st.Awaiting.Count == 0 && f.is(st.Gate.Start):
+	case st.idle() && f.is(st.Gate.Start):
 		return Decision{} // the work has not begun
 	}
 	return st.Decide(f)

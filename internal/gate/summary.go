@@ -62,7 +62,8 @@ type Tally struct {
 }
 
 func (t *Tally) add(id string, line func() string) {
-	if t.Count++; t.Count <= shown {
+	t.Count++
+	if t.Count <= shown {
 		t.IDs, t.Lines = append(t.IDs, id), append(t.Lines, line())
 	}
 }
@@ -91,9 +92,17 @@ func Words(ids []string) string {
 
 // Summary sums the session up.
 func (s *Session) Summary() Summary {
-	st := Summary{Session: s.ID, Gated: s.Gated(), Gate: s.Gate, Owner: s.Owner,
-		Exceptions: len(s.Exceptions()), Limit: s.Limit(), AssessmentLimit: s.AssessmentLimit()}
-	if st.Review = s.Scope.Review(); s.Gate != nil {
+	st := Summary{
+		Session:         s.ID,
+		Gated:           s.Gated(),
+		Gate:            s.Gate,
+		Owner:           s.Owner,
+		Review:          s.Scope.Review(),
+		Exceptions:      len(s.Exceptions()),
+		Limit:           s.Limit(),
+		AssessmentLimit: s.AssessmentLimit(),
+	}
+	if s.Gate != nil {
 		st.Review = Scope{}.Review()
 	}
 	if s.End != nil && s.End.Abandoned {
@@ -148,8 +157,10 @@ func (st *Summary) addAssessment(a *Assessment, g *Gate) {
 		st.Held, st.AssessmentLimit = &Held{Message: name + " awaits the builder's final call: pass or fix.", Next: a.Next()}, ""
 	case !a.Holds() || st.Held != nil:
 	case a.Failure != "":
-		st.Held = &Held{Message: name + " has no answer: " + text.Clip(text.Line(a.Failure), 160), Next: a.Next(), Failed: a.Stamp}
+		failure := text.Clip(text.Line(a.Failure), 160)
+		st.Held = &Held{Message: name + " has no answer: " + failure, Next: a.Next(), Failed: a.Stamp}
 	default:
-		st.Held = &Held{Message: name + " is not done. Mend this first: " + text.Clip(text.Line(strings.Join(a.Final.FixItems, "; ")), 200), Next: a.Next()}
+		gaps := text.Clip(text.Line(strings.Join(a.Final.FixItems, "; ")), 200)
+		st.Held = &Held{Message: name + " is not done. Mend this first: " + gaps, Next: a.Next()}
 	}
 }

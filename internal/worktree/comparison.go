@@ -23,9 +23,16 @@ type Comparison struct {
 }
 
 // NewComparison returns the comparison of a gate g, or if that is nil, of a scope and base.
-func NewComparison(ctx context.Context, store *git.Store, cfg *config.Config, g *gate.Gate, scope gate.Scope, base string) (*Comparison, error) {
+func NewComparison(
+	ctx context.Context, store *git.Store, cfg *config.Config, g *gate.Gate, scope gate.Scope, base string,
+) (*Comparison, error) {
 	exclude, err := pattern.Compile(cfg.Exclude)
-	s := &Comparison{Scope: scope, Store: store, Filter: change.Filter{Exclude: exclude}, Base: func() (string, error) { return base, nil }}
+	s := &Comparison{
+		Scope:  scope,
+		Store:  store,
+		Filter: change.Filter{Exclude: exclude},
+		Base:   func() (string, error) { return base, nil },
+	}
 	if g != nil {
 		s.Scope = gate.Scope{Kind: gate.ScopeWorktree}
 		s.Filter.Gated, s.Filter.Unwatched = true, g.Unwatched
@@ -81,7 +88,7 @@ func (s *Comparison) Load(ctx context.Context, snap git.Snapshot, opts change.Op
 // StampOf identifies a change.
 func StampOf(ch *change.Change) gate.Stamp { return gate.Stamp{Tree: ch.Tree.ID, Content: ch.Content} }
 
-// Inspection is one look at a comparison. It does no more work than the questions put to it need.
+// Inspection reads a comparison once, as it is now. It does no more work than the questions put to it need.
 type Inspection struct {
 	*Comparison
 	Snap func() (git.Snapshot, error)
@@ -93,7 +100,7 @@ type Inspection struct {
 	shelved func(since time.Time) string
 }
 
-// Inspect begins a look at the comparison.
+// Inspect begins an inspection of the comparison.
 func (s *Comparison) Inspect(ctx context.Context) *Inspection {
 	l := &Inspection{Comparison: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
 	l.shelved = func(since time.Time) string { return s.Store.Shelved(ctx, since) }
@@ -119,7 +126,7 @@ func (l *Inspection) Is(stamp gate.Stamp) bool {
 	return err == nil && StampOf(ch).Same(stamp)
 }
 
-// Close removes what the look stored.
+// Close removes what the inspection stored.
 func (l *Inspection) Close() error { return l.Store.Close() }
 
 // Inspect looks at what a session covers, or with no session, at the working
@@ -156,7 +163,7 @@ func (l *Inspection) Facts(s *gate.Session, running bool) gate.Facts {
 	return facts
 }
 
-// Decide says what `finalize` would say of a session, on the content that the look finds.
+// Decide says what `finalize` would say of a session, on the content that the inspection finds.
 func (l *Inspection) Decide(s *gate.Session, running bool) (gate.Decision, error) {
 	d := s.Summary().Decide(l.Facts(s, running))
 	return d, l.Err

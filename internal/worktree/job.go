@@ -38,7 +38,8 @@ type Job struct {
 // Hold marks a review as running, after waiting for any that is.
 func (w *Worktree) Hold(ctx context.Context) (release func(), err error) {
 	if os.Getenv(caller.ReviewerEnv) != "" && w.Ledger.Running() {
-		return nil, errors.New("a check or a reviewer cannot start a review of the worktree that it is part of; take gainsay out of that command")
+		return nil, errors.New("a check or a reviewer cannot start a review of the worktree that it is part of; " +
+			"take gainsay out of that command")
 	}
 	return w.Ledger.Hold(ctx, func() { w.Notify("Another review is running here. Waiting for it.") })
 }
@@ -144,7 +145,8 @@ func (j *Job) Commit(ctx context.Context, record func(*gate.Session)) (*gate.Ses
 		record(s)
 		return nil
 	}
-	if j.unstored = ""; j.Side {
+	j.unstored = ""
+	if j.Side {
 		return j.Ledger.Aside(j.Session.ID, update)
 	}
 	return j.Ledger.Update(context.WithoutCancel(ctx), update)

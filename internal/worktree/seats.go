@@ -56,5 +56,6 @@ func SameVendor(reviewer backend.Backend, builderVendor string) string {
 	if builderVendor == "" || reviewer.Vendor() != builderVendor {
 		return ""
 	}
-	return reviewer.Name() + " is from the builder's own vendor, and may share its blind spots. `gainsay doctor` lists other reviewers to add."
+	return reviewer.Name() + " is from the builder's own vendor, and may share its blind spots. " +
+		"`gainsay doctor` lists other reviewers to add."
 }

@@ -94,7 +94,8 @@ func (w *Worktree) NoteLeftBehind(ctx context.Context, s *gate.Session, base, co
 	if n == 0 || !s.Active() {
 		return
 	}
-	note := fmt.Sprintf("The last review, of another base or scope, left %s. It is archived: gainsay report %s", text.Count(n, "blocking finding"), s.ID)
+	note := fmt.Sprintf("The last review, of another base or scope, left %s. It is archived: gainsay report %s",
+		text.Count(n, "blocking finding"), s.ID)
 	if s.Base != base && s.Base != w.Repo.EmptyTree() && w.Repo.IsAncestor(ctx, s.Base, base) {
 		note += ". To cover that code again: gainsay " + command + " --base " + text.Short(s.Base)
 	}
