@@ -198,12 +198,23 @@ func (f *Finding) Last() Step {
 	return f.History[len(f.History)-1]
 }
 
+// IsClosed reports whether f is closed.
+func (f *Finding) IsClosed() bool { return f.State == Closed }
+
+// Pending reports whether f is in this section and not closed.
+func (s Section) Pending(f *Finding) bool { return f.Section == s && !f.IsClosed() }
+
 // Place returns "file:line" for display, or less where less is known.
 func (f *Finding) Place() string {
 	if f.Line == 0 || f.File == "" {
 		return text.Path(f.File)
 	}
 	return text.Path(f.File) + ":" + strconv.Itoa(f.Line)
+}
+
+// Where returns the findings that keep accepts.
+func Where(findings []*Finding, keep func(*Finding) bool) []*Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f *Finding) bool { return !keep(f) })
 }
 
 // Sorted returns findings by priority: blockers first, then by severity, by

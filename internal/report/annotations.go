@@ -21,7 +21,7 @@ func (v *view) annotations(w *bytes.Buffer) error {
 	if v.Decision.Verdict.Passed() {
 		verdict = "notice"
 	}
-	command(verdict, "", "gainsay: "+v.Headline(), join("\n", append(v.Reasons(), v.Byline(), v.HiddenNitpicks())...))
+	command(verdict, "", "gainsay: "+v.Headline(), text.Join("\n", append(v.Reasons(), v.Byline(), v.HiddenNitpicks())...))
 	for _, f := range v.Shown {
 		if f.State == finding.Closed {
 			continue
@@ -35,7 +35,7 @@ func (v *view) annotations(w *bytes.Buffer) error {
 		}
 		// The log shows the message alone, so it repeats the place and the title.
 		command(level(f, "notice"), place, fmt.Sprintf("%s (%s) %s", f.ID, f.Severity, text.Clip(f.Title, 200)),
-			join("\n\n", join(": ", f.Place(), text.Line(f.Title)), plain(f)))
+			text.Join("\n\n", text.Join(": ", f.Place(), text.Line(f.Title)), plain(f)))
 	}
 	return nil
 }

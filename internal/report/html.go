@@ -179,7 +179,7 @@ func (m *markup) index(findings []*finding.Finding) {
 	for _, f := range findings {
 		m.put(`<li><a href="#%" class="%"><b>%</b><span class="severity %">%</span><span class="title">`, f.ID, tone(f), f.ID, string(f.Severity), string(f.Severity))
 		m.inline(f.Title)
-		m.put(`<small>%</small></span><span class="status">%</span></a></li>`+"\n", f.Place(), status(f))
+		m.put(`<small>%</small></span><span class="status">%</span></a></li>`+"\n", f.Place(), f.Outcome())
 	}
 }
 
@@ -188,7 +188,7 @@ func (m *markup) card(f *finding.Finding, ownCode bool) {
 	m.put(`<details class="finding %" id="%" data-state="%" data-severity="%" open><summary><b>%</b><span class="severity %">%</span><span class="title">`,
 		tone(f), f.ID, group(f), string(f.Severity), f.ID, string(f.Severity), string(f.Severity))
 	m.inline(f.Title)
-	m.put(`</span><span class="status">%</span></summary><div class="body"><p class="origin">%</p>`, status(f), join(" · ", f.Place(), origin(f)))
+	m.put(`</span><span class="status">%</span></summary><div class="body"><p class="origin">%</p>`, f.Outcome(), text.Join(" · ", f.Place(), f.Origin()))
 	if ownCode && len(f.Code) > 0 {
 		m.put(`<h4>As found</h4>`)
 		m.rows(f.File, f.Code, func(diff.Row) {})
@@ -200,7 +200,7 @@ func (m *markup) card(f *finding.Finding, ownCode bool) {
 	}
 	m.put(`<h4>History</h4><ol class="history">`)
 	for _, step := range f.History {
-		m.put(`<li class="%"><span title="%">Round %: %</span> `, string(step.Action), when(step.Time), strconv.Itoa(step.Round), deed(step))
+		m.put(`<li class="%"><span title="%">Round %: %</span> `, string(step.Action), when(step.Time), strconv.Itoa(step.Round), step.Outcome())
 		m.inline(step.Note)
 		m.put(`</li>`)
 	}

@@ -43,7 +43,7 @@ func item(texts ...string) string {
 	for i, s := range texts {
 		texts[i] = markdown.Text(s)
 	}
-	return "- " + join(" — ", texts...) + "\n"
+	return "- " + text.Join(" — ", texts...) + "\n"
 }
 
 // markdown ends in a blank line.
@@ -81,10 +81,10 @@ func explanation(f *finding.Finding) string {
 }
 
 func (v *view) markdown(w *bytes.Buffer) error {
-	w.WriteString("# " + join(": ", "Review", markdown.Text(v.Project)) + "\n\n" + v.verdictLine())
+	w.WriteString("# " + text.Join(": ", "Review", markdown.Text(v.Project)) + "\n\n" + v.verdictLine())
 	group := func(title string, keep func(*finding.Finding) bool) section {
 		s := section{head: "## " + title + "\n\n"}
-		for _, f := range only(v.Shown, keep) {
+		for _, f := range finding.Where(v.Shown, keep) {
 			s.items = append(s.items, details(f))
 		}
 		return s
@@ -112,7 +112,7 @@ func (v *view) verdictLine() string {
 }
 
 func (v *view) footer() string {
-	return markdown.Text(join(" ", v.HiddenNitpicks(), "Written by "+v.Colophon())) + "\n"
+	return markdown.Text(text.Join(" ", v.HiddenNitpicks(), "Written by "+v.Colophon())) + "\n"
 }
 
 func (v *view) reasonList() section {
@@ -132,7 +132,7 @@ func (v *view) walkthrough(level string) section {
 }
 
 func (v *view) criteriaList(level string) section {
-	s := section{head: level + join(": ", "Criteria", markdown.Text(text.Clip(v.Session.Task, brief))) + "\n\n" + tableHead("Criterion", "Status", "Evidence"),
+	s := section{head: level + text.Join(": ", "Criteria", markdown.Text(text.Clip(v.Session.Task, brief))) + "\n\n" + tableHead("Criterion", "Status", "Evidence"),
 		one: "criterion", many: "criteria"}
 	for _, c := range v.Criteria() {
 		s.items = append(s.items, tableRow(c.Text, c.Status, c.Evidence))
@@ -159,7 +159,7 @@ func (v *view) skippedList(level string) section {
 func details(f *finding.Finding) string {
 	var b strings.Builder
 	b.WriteString("### " + f.ID + " " + markdown.Text(f.Title) + "\n\n")
-	b.WriteString(join(" · ", markdown.Code(f.Place()), markdown.Text(string(f.Severity)), markdown.Text(status(f)), markdown.Text(origin(f))) + "\n\n")
+	b.WriteString(text.Join(" · ", markdown.Code(f.Place()), markdown.Text(string(f.Severity)), markdown.Text(f.Outcome()), markdown.Text(f.Origin())) + "\n\n")
 	if len(f.Code) > 0 {
 		var code strings.Builder
 		for _, row := range f.Code {
@@ -171,7 +171,7 @@ func details(f *finding.Finding) string {
 	if len(f.History) > 1 {
 		b.WriteString("**History:**\n\n")
 		for _, step := range f.History {
-			b.WriteString(item(fmt.Sprintf("Round %d: %s", step.Round, deed(step)), step.Note))
+			b.WriteString(item(fmt.Sprintf("Round %d: %s", step.Round, step.Outcome()), step.Note))
 		}
 		b.WriteString("\n")
 	}
@@ -194,7 +194,7 @@ func (v *view) assessmentList() section {
 func (v *view) roundTable() section {
 	s := section{head: "## Rounds\n\n" + tableHead("Round", "Outcome", "Reviewers", "Calls", "Tokens in", "Tokens out")}
 	for _, r := range v.Costs() {
-		s.items = append(s.items, tableRow(r.Name, join(": ", r.Outcome, r.Failure), r.By, thousands(r.Calls), thousands(r.InputTokens), thousands(r.OutputTokens)))
+		s.items = append(s.items, tableRow(r.Name, text.Join(": ", r.Outcome, r.Failure), r.By, thousands(r.Calls), thousands(r.InputTokens), thousands(r.OutputTokens)))
 	}
 	return s
 }

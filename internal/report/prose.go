@@ -72,7 +72,7 @@ func parts(f *finding.Finding) []part {
 	if out := output(f); out != "" {
 		printed = []block{{kind: listing, lines: text.Lines(text.Safe(out))}}
 	}
-	all := []part{{"Why", parseProse(f.Why)}, {"Output", printed}, {"Fix", parseProse(f.Fix)}, {"Note", parseProse(caveat(f))}}
+	all := []part{{"Why", parseProse(f.Why)}, {"Output", printed}, {"Fix", parseProse(f.Fix)}, {"Note", parseProse(f.Caveat())}}
 	return slices.DeleteFunc(all, func(p part) bool { return len(p.blocks) == 0 })
 }
 

@@ -86,7 +86,7 @@ func (v *view) findingTable() section {
 	s := section{head: "### Findings\n\n" + tableHead("ID", "Severity", "Finding", "Where", "Outcome", "Note"), one: "finding", many: "findings"}
 	for _, f := range v.Shown {
 		s.items = append(s.items, tableRow(f.ID, string(f.Severity), text.Clip(f.Title, brief), markdown.Code(text.Clip(f.Place(), brief)),
-			status(f), text.Clip(string(f.ResolutionNote), brief)))
+			f.Outcome(), text.Clip(string(f.ResolutionNote), brief)))
 	}
 	return s
 }
@@ -101,5 +101,5 @@ func Comment(f *finding.Finding) string {
 		*s = text.Clip(*s, brief)
 	}
 	body := "**" + f.ID + "** (" + markdown.Text(string(f.Severity)) + ") " + markdown.Text(f.Title) + "\n\n" + explanation(f)
-	return body + join(" · ", "gainsay", markdown.Text(origin(f)), markdown.Text(status(f)), markdown.Text(text.Clip(string(f.ResolutionNote), brief))) + "\n"
+	return body + text.Join(" · ", "gainsay", markdown.Text(f.Origin()), markdown.Text(f.Outcome()), markdown.Text(text.Clip(string(f.ResolutionNote), brief))) + "\n"
 }

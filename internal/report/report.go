@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"gainsay/internal/code/diff"
@@ -88,7 +87,7 @@ func newView(r Report) *view {
 	for i, f := range v.All {
 		v.All[i] = hide.finding(f)
 	}
-	v.Shown = only(v.All, func(f *finding.Finding) bool { return r.Nitpicks || f.Section != finding.Nitpick })
+	v.Shown = finding.Where(v.All, func(f *finding.Finding) bool { return r.Nitpicks || f.Section != finding.Nitpick })
 	for _, round := range s.Rounds {
 		round = hide.round(round)
 		v.Rounds = append(v.Rounds, round)
@@ -105,8 +104,4 @@ func newView(r Report) *view {
 		v.Usage.Add(a.Spent)
 	}
 	return v
-}
-
-func only(findings []*finding.Finding, keep func(*finding.Finding) bool) []*finding.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f *finding.Finding) bool { return !keep(f) })
 }

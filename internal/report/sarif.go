@@ -103,11 +103,11 @@ func (v *view) sarif(w *bytes.Buffer) error {
 			indexes[rule.ID] = index
 		}
 		result := sarifResult{RuleID: rule.ID, RuleIndex: index, Locations: [1]sarifLocation{locate(f)},
-			sarifNote:    sarifNote{level(f, "note"), message(join("\n\n", text.Line(f.Title), plain(f)))},
+			sarifNote:    sarifNote{level(f, "note"), message(text.Join("\n\n", text.Line(f.Title), plain(f)))},
 			Fingerprints: sarifFingerprint{f.Fingerprint}, Suppressions: []sarifSuppression{},
 			Properties: sarifProperties{f.ID, f.Severity, f.Confidence, f.Section, f.State}}
 		if f.State == finding.Closed {
-			result.Suppressions = []sarifSuppression{{"external", "accepted", join(": ", status(f), text.Safe(string(f.ResolutionNote)))}}
+			result.Suppressions = []sarifSuppression{{"external", "accepted", text.Join(": ", f.Outcome(), text.Safe(string(f.ResolutionNote)))}}
 		}
 		run.Results = append(run.Results, result)
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/text"
 )
 
 // criterion is one of the task's criteria, with the reviewer's last answer.
@@ -30,9 +31,9 @@ func (v *view) Criteria() []criterion {
 	}
 	stale := task.Stamp != gate.Stamp{} && task.Time.Before(v.Latest.Time) && !task.Same(v.Latest.Stamp)
 	criteria := make([]criterion, len(texts))
-	for i, text := range texts {
-		answer := answers[text]
-		c := criterion{Text: text, Status: met(answer.Met), Evidence: answer.Evidence, Tone: "fair"}
+	for i, wanted := range texts {
+		answer := answers[wanted]
+		c := criterion{Text: wanted, Status: met(answer.Met), Evidence: answer.Evidence, Tone: "fair"}
 		if stale && answer.Met != "" {
 			c.Status += " on earlier code"
 		}
@@ -58,7 +59,7 @@ func (v *view) Exceptions() (list []exception) {
 		if !f.Exception {
 			continue
 		}
-		how := status(f)
+		how := f.Outcome()
 		if f.Last().Action == finding.Cleared {
 			how += ", a fallback from the builder's own vendor"
 		}
@@ -84,11 +85,11 @@ func remarks(a gate.Assessment) (list []remark) {
 		}
 	}
 	add("No answer", a.Failure)
-	add("Builder", join(": ", string(a.Builder.Verdict), a.Builder.Reason))
-	add(join(", ", "Reviewer", reviewers([]gate.Reviewer{a.Cross.Reviewer})), join(": ", string(a.Cross.Verdict), a.Cross.Reason))
-	add("Final call", join(": ", string(a.Final.Verdict), a.Final.Reason))
+	add("Builder", text.Join(": ", string(a.Builder.Verdict), a.Builder.Reason))
+	add(text.Join(", ", "Reviewer", reviewers([]gate.Reviewer{a.Cross.Reviewer})), text.Join(": ", string(a.Cross.Verdict), a.Cross.Reason))
+	add("Final call", text.Join(": ", string(a.Final.Verdict), a.Final.Reason))
 	for _, c := range a.Conditions {
-		add(c.ID+" "+met(c.Met), join(" — ", c.Text, c.Evidence, c.Flaw))
+		add(c.ID+" "+met(c.Met), text.Join(" — ", c.Text, c.Evidence, c.Flaw))
 	}
 	add("To fix", a.Final.FixItems...)
 	add("Missed", a.Cross.MissedIssues...)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -85,7 +84,7 @@ func reviewers(list []gate.Reviewer) string {
 		if r.SameVendor {
 			notes = append(notes, "same vendor as the builder")
 		}
-		if said := join(", ", notes...); said != "" {
+		if said := text.Join(", ", notes...); said != "" {
 			name += " (" + said + ")"
 		}
 		if !slices.Contains(names, name) {
@@ -95,104 +94,7 @@ func reviewers(list []gate.Reviewer) string {
 	return strings.Join(names, ", ")
 }
 
-// join joins the parts that are not empty.
-func join(sep string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), sep)
-}
-
 func spaced[S ~string](s S) string { return strings.ReplaceAll(string(s), "_", " ") }
-
-func who(by string) string {
-	switch by {
-	case finding.ByBuilder:
-		return "the builder"
-	case finding.ByPerson:
-		return "a person"
-	case string(finding.Rules), string(finding.Check):
-		return "the " + by
-	}
-	return cmp.Or(by, "the reviewer")
-}
-
-func resolution(r finding.Resolution, of string) string {
-	switch {
-	case r == finding.WontFix:
-		return "won't fix"
-	case of != "":
-		return "duplicate of " + of
-	}
-	return spaced(r)
-}
-
-// status says where f stands, and on whose word.
-func status(f *finding.Finding) string {
-	as, step := resolution(f.Resolution, f.DuplicateOf), f.Last()
-	switch {
-	case f.State == finding.Claimed:
-		return "claimed " + as + ", not confirmed"
-	case f.State == finding.AwaitingPerson:
-		return as + ", awaiting a person"
-	case f.State == finding.Closed && step.Action == finding.Cleared:
-		return as + ", confirmed by " + who(step.By)
-	case f.State == finding.Closed && step.Action == finding.Waived:
-		return as + ", waived by " + who(step.By)
-	case f.State == finding.Closed:
-		return as + ", closed by " + who(step.By)
-	case f.Blocking:
-		return "open, blocking"
-	case f.Section == finding.Question:
-		return "open question"
-	case f.Section == finding.Nitpick:
-		return "nitpick"
-	}
-	return "open, not blocking"
-}
-
-// deed says what happened in a step.
-func deed(s finding.Step) string {
-	as, by := resolution(s.Resolution, s.DuplicateOf), " by "+who(s.By)
-	switch {
-	case s.Action == finding.Resolved && s.State == finding.Closed:
-		return "closed as " + as + by
-	case s.Action == finding.Resolved:
-		return "claimed as " + as + by
-	case s.Action == finding.Cleared:
-		return "confirmed as " + as + by
-	case s.Action == finding.Waived:
-		return "waived as " + as + by
-	}
-	return string(s.Action) + by
-}
-
-// origin says what kind of finding f is, and who stands behind it.
-func origin(f *finding.Finding) string {
-	switch f.Source {
-	case finding.Check:
-		return "failing check"
-	case finding.Rules:
-		return join(" · ", f.Category, join(" ", "rule", f.Rule))
-	}
-	return join(" · ", f.Category, strings.Join(f.Reviewers, ", "), "confidence "+strconv.Itoa(f.Confidence))
-}
-
-// caveat gives the doubts about f and the second opinion on it, or is empty.
-func caveat(f *finding.Finding) string {
-	var doubt, second string
-	if f.Doubt != "" {
-		doubt = "In doubt: " + strings.TrimSuffix(f.Doubt, ".") + "."
-	}
-	switch f.Verification {
-	case finding.Unverified:
-		second = "No second model has checked this."
-	case finding.Confirmed:
-		second = "A second model confirms it."
-	case finding.Unsure:
-		second = "A second model is unsure."
-	case finding.Disputed:
-		second = "A second model disputes it."
-	}
-	return join(" ", doubt, second, f.VerifierReason)
-}
 
 // plain is all that f says below its title, for formats that have no markup.
 func plain(f *finding.Finding) string {
@@ -201,9 +103,9 @@ func plain(f *finding.Finding) string {
 		fix = "Fix: " + f.Fix
 	}
 	if f.State != finding.Open {
-		claim = join(": ", "Now "+status(f), string(f.ResolutionNote))
+		claim = text.Join(": ", "Now "+f.Outcome(), string(f.ResolutionNote))
 	}
-	return text.Safe(join("\n\n", f.Why, output(f), fix, caveat(f), claim))
+	return text.Safe(text.Join("\n\n", f.Why, output(f), fix, f.Caveat(), claim))
 }
 
 // level ranks f as both SARIF and workflow annotations do. They differ in the name of the lowest.
@@ -229,7 +131,7 @@ func met(answer string) string {
 	return "unknown"
 }
 
-func subject(a gate.Assessment) string { return join(": ", a.Mode, a.Target) }
+func subject(a gate.Assessment) string { return text.Join(": ", a.Mode, a.Target) }
 
 // thousands writes a count with separators.
 func thousands(n int) string {
@@ -246,7 +148,7 @@ func (v *view) Colophon() string {
 	if v.Latest.Tree != "" {
 		tree = "tree `" + text.Short(v.Latest.Tree) + "`"
 	}
-	return join(" · ", join(" ", "gainsay", v.Version), tree)
+	return text.Join(" · ", text.Join(" ", "gainsay", v.Version), tree)
 }
 
 func when(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

@@ -23,7 +23,7 @@ func (p *Page) Assessment(res *assess.Result) {
 	p.heading(1, t, fmt.Sprintf("Assessment %s (%s): %s", a.ID, a.Mode, a.Verdict))
 	p.field("Target", a.Target)
 	if a.Cross.Reviewer.Name != "" {
-		p.item("%s %s", p.paint(dim, "Reviewer:"), joined(p.reviewer(a.Cross.Reviewer), cost(a.Usage, res.Reused)))
+		p.labelled("Reviewer", joined(p.reviewer(a.Cross.Reviewer), cost(a.Usage, res.Reused)))
 	}
 	p.field("Decision", a.Final.Reason)
 	p.field("Not complete", a.Failure)
@@ -48,7 +48,8 @@ func (p *Page) Assessment(res *assess.Result) {
 	}
 	if a.Cross.Verdict != "" && !a.Cross.Agreed {
 		p.heading(2, bold, "The two sides differ")
-		p.sideBySide([2]string{"Builder: " + string(a.Builder.Verdict), "Reviewer: " + string(a.Cross.Verdict)}, [2]string{a.Builder.Reason, a.Cross.Reason})
+		heads := [2]string{"Builder: " + string(a.Builder.Verdict), "Reviewer: " + string(a.Cross.Verdict)}
+		p.sideBySide(heads, [2]string{a.Builder.Reason, a.Cross.Reason})
 	}
 	p.texts("What the builder missed", a.Cross.MissedIssues)
 	p.texts("To fix", a.Final.FixItems)

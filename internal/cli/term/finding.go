@@ -2,7 +2,6 @@ package term
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"gainsay/internal/finding"
@@ -19,27 +18,6 @@ func severityTone(s finding.Severity) tone {
 	return cyan
 }
 
-// state says where a finding stands, in words.
-func state(f *finding.Finding) string {
-	as := string(f.Resolution)
-	if f.DuplicateOf != "" {
-		as += " of " + f.DuplicateOf
-	}
-	switch {
-	case f.State == finding.Claimed:
-		return "claimed " + as
-	case f.State == finding.AwaitingPerson:
-		return as + ", awaiting a person"
-	case f.Exception:
-		return as + ", an exception"
-	case f.State == finding.Closed:
-		return as
-	case f.Blocking:
-		return "blocking"
-	}
-	return "not blocking"
-}
-
 // Finding writes one finding in full.
 func (p *Page) Finding(f *finding.Finding) {
 	label := string(f.Severity)
@@ -54,7 +32,7 @@ func (p *Page) Finding(f *finding.Finding) {
 	if len(f.Reviewers) > 1 || f.Source == finding.Rules {
 		by = "from " + p.prose(strings.Join(f.Reviewers, ", "))
 	}
-	p.item("%s", joined(p.name(f.Place()), state(f), confidence, string(f.Verification), by))
+	p.item("%s", joined(p.name(f.Place()), f.Status(), confidence, string(f.Verification), by))
 	if f.Section == finding.Issue {
 		p.field("Why it is real", f.Why)
 	} else {
@@ -101,33 +79,16 @@ func (p *Page) list(title string, findings []*finding.Finding, remark func(*find
 	}
 }
 
-func where(findings []*finding.Finding, keep func(*finding.Finding) bool) []*finding.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f *finding.Finding) bool { return !keep(f) })
-}
-
-func unclosed(section finding.Section) func(*finding.Finding) bool {
-	return func(f *finding.Finding) bool { return f.Section == section && f.State != finding.Closed }
-}
-
 // Story writes a finding, and each step that it has taken.
 func (p *Page) Story(f *finding.Finding) {
 	p.Finding(f)
 	p.heading(2, bold, "History")
 	for _, step := range f.History {
-		what := string(step.Action)
-		switch {
-		case step.Action == finding.Resolved && step.State != finding.Closed:
-			what = "claimed " + string(step.Resolution)
-		case step.Action == finding.Cleared:
-			what = "ruled resolved, as " + string(step.Resolution)
-		case step.Resolution != "":
-			what += " as " + string(step.Resolution)
-		}
 		var content string
 		if step.Content != "" {
 			content = "content " + text.Short(step.Content)
 		}
 		p.item("%s", joined(fmt.Sprintf("Round %d", step.Round), step.Time.Local().Format("2006-01-02 15:04"),
-			p.paint(bold, what)+" by "+p.prose(step.By), "now "+string(step.State), content, p.prose(step.Note)))
+			p.paint(bold, step.Deed())+" by "+p.prose(step.By), "now "+string(step.State), content, p.prose(step.Note)))
 	}
 }

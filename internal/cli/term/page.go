@@ -74,7 +74,8 @@ func (p *Page) gap() {
 
 // heading starts a section. Like line and item, it takes text that is already safe.
 func (p *Page) heading(level int, t tone, s string) {
-	if p.gap(); p.terminal() {
+	p.gap()
+	if p.terminal() {
 		p.wrap("", "", p.paint(bold+";"+t, s))
 	} else {
 		p.b.WriteString(strings.Repeat("#", level) + " " + s + "\n")
@@ -91,10 +92,13 @@ func (p *Page) item(format string, args ...any) {
 	p.wrap(bullet, "    ", fmt.Sprintf(format, args...))
 }
 
+// labelled writes text that is already safe behind a label.
+func (p *Page) labelled(label, value string) { p.item("%s %s", p.paint(dim, label+":"), value) }
+
 // field writes untrusted text behind a label, unless it is empty.
 func (p *Page) field(label, value string) {
 	if value != "" {
-		p.item("%s %s", p.paint(dim, label+":"), p.prose(value))
+		p.labelled(label, p.prose(value))
 	}
 }
 
@@ -133,9 +137,11 @@ func fold(s string, width int) (lines []string) {
 	used := 0
 	for word := range strings.SplitSeq(s, " ") {
 		if used > 0 && used+columns(word) > width {
-			lines, line, used = append(lines, strings.Join(line, " ")), nil, 0
+			lines = append(lines, strings.Join(line, " "))
+			line, used = nil, 0
 		}
-		line, used = append(line, word), used+columns(word)+1
+		line = append(line, word)
+		used += columns(word) + 1
 	}
 	return append(lines, strings.Join(line, " "))
 }
@@ -174,7 +180,8 @@ func (p *Page) code(rows []diff.Row, line int) {
 
 // output writes untrusted text line by line.
 func (p *Page) output(s string) {
-	if s = text.Safe(s); p.terminal() && s != "" {
+	s = text.Safe(s)
+	if p.terminal() && s != "" {
 		s = "    " + strings.ReplaceAll(s, "\n", "\n    ") + "\n"
 	}
 	p.block(s)
@@ -188,12 +195,4 @@ func (p *Page) block(s string) {
 }
 
 // joined puts the parts that are not empty on one line.
-func joined(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, " · ")
-}
+func joined(parts ...string) string { return text.Join(" · ", parts...) }

@@ -9,7 +9,7 @@ import (
 // Picked writes what a person chose in the picker.
 func (p *Page) Picked(st *session.Status, apply []*finding.Finding, dismissed []string) {
 	for _, id := range dismissed {
-		p.item("%s is closed: %s.", id, state(st.Session.Finding(id)))
+		p.item("%s is closed: %s.", id, st.Session.Finding(id).Status())
 	}
 	for _, f := range apply[:min(len(apply), mostInFull)] {
 		p.Finding(f)

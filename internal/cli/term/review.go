@@ -33,25 +33,27 @@ func (p *Page) Review(res *review.Result) {
 		}
 	}
 
-	issues := where(all, unclosed(finding.Issue))
+	issues := finding.Where(all, finding.Issue.Pending)
 	if len(issues) > 0 {
 		p.heading(2, bold, fmt.Sprintf("Issues (%d)", len(issues)))
 	}
 	for _, f := range issues[:min(len(issues), mostInFull)] {
 		p.Finding(f)
 	}
-	p.list("More issues", issues[min(len(issues), mostInFull):], state)
-	p.list("Open Questions", where(all, unclosed(finding.Question)), func(f *finding.Finding) string { return joined(f.Doubt, f.VerifierReason) })
-	if nitpicks := where(all, unclosed(finding.Nitpick)); res.Nitpicks {
+	p.list("More issues", issues[min(len(issues), mostInFull):], (*finding.Finding).Status)
+	p.list("Open Questions", finding.Where(all, finding.Question.Pending), func(f *finding.Finding) string {
+		return joined(f.Doubt, f.VerifierReason)
+	})
+	if nitpicks := finding.Where(all, finding.Nitpick.Pending); res.Nitpicks {
 		p.list("Nitpicks", nitpicks, func(f *finding.Finding) string { return f.Fix })
 	} else if len(nitpicks) > 0 {
 		p.gap()
 		p.line("%s not shown (includeNitpicks).", text.Count(len(nitpicks), "nitpick"))
 	}
-	p.list("Closed in this round", where(all, func(f *finding.Finding) bool {
+	p.list("Closed in this round", finding.Where(all, func(f *finding.Finding) bool {
 		last := f.Last()
 		return last.Action == finding.Cleared && last.Round == r.Number && !res.Reused
-	}), state)
+	}), (*finding.Finding).Status)
 
 	switch {
 	case res.Decision != nil:
@@ -70,7 +72,8 @@ func (p *Page) Review(res *review.Result) {
 
 // DryRun writes the prompts of a round exactly as they would be sent.
 func (p *Page) DryRun(res *review.Result) {
-	p.heading(1, bold, fmt.Sprintf("Dry run: %s, %.1f KB, and nothing sent", text.Count(len(res.Prompts), "prompt"), float64(res.Round.Usage.PromptBytes)/1000))
+	size := kilobytes(res.Round.Usage.PromptBytes)
+	p.heading(1, bold, fmt.Sprintf("Dry run: %s, %s, and nothing sent", text.Count(len(res.Prompts), "prompt"), size))
 	p.whatWasRead(res)
 	for i, prompt := range res.Prompts {
 		p.gap()
@@ -93,7 +96,7 @@ func (p *Page) outcome(res *review.Result) {
 	p.heading(1, t, fmt.Sprintf("Review, round %d: %s", res.Round.Number, outcome))
 }
 
-// whatWasRead writes the header of a review.
+// whatWasRead writes the scope of a review, its reviewers and what it skipped.
 func (p *Page) whatWasRead(res *review.Result) {
 	r := &res.Round
 	scope := "the working tree"
@@ -115,7 +118,7 @@ func (p *Page) whatWasRead(res *review.Result) {
 		if r.Verifier != "" {
 			verifier = "verified by " + p.prose(r.Verifier)
 		}
-		p.item("%s %s", p.paint(dim, "Reviewer:"), joined(strings.Join(names, ", "), verifier, cost(r.Usage, res.Reused)))
+		p.labelled("Reviewer", joined(strings.Join(names, ", "), verifier, cost(r.Usage, res.Reused)))
 	}
 	few(p, "Skipped", r.Skipped, p.skipped)
 }
@@ -147,10 +150,12 @@ func cost(u gate.Usage, reused bool) string {
 	case u.Calls == 0:
 		return ""
 	case u.InputTokens == 0:
-		return fmt.Sprintf("%s, %.1f KB sent", text.Count(u.Calls, "call"), float64(u.PromptBytes)/1000)
+		return fmt.Sprintf("%s, %s sent", text.Count(u.Calls, "call"), kilobytes(u.PromptBytes))
 	}
 	return fmt.Sprintf("%s, %d tokens in, %d out", text.Count(u.Calls, "call"), u.InputTokens, u.OutputTokens)
 }
+
+func kilobytes(n int) string { return fmt.Sprintf("%.1f KB", float64(n)/1000) }
 
 // Gate ends a page with whether the gate is open, why not, and the next command.
 func (p *Page) Gate(d gate.Decision) {

@@ -6,6 +6,7 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/command/ship"
+	"gainsay/internal/finding"
 	"gainsay/internal/github"
 	"gainsay/internal/text"
 )
@@ -21,7 +22,7 @@ func few[T any](p *Page, label string, items []T, show func(T) string) {
 		shown = append(shown, fmt.Sprintf("and %d more, which --json lists", more))
 	}
 	if len(shown) > 0 {
-		p.item("%s %s", p.paint(dim, label+":"), strings.Join(shown, ", "))
+		p.labelled(label, strings.Join(shown, ", "))
 	}
 }
 
@@ -63,7 +64,7 @@ func (p *Page) Committed(c *ship.Committed) {
 	for _, r := range c.Reasons {
 		p.item("%s", p.prose(r.Message))
 	}
-	p.list("Still open", c.Findings, state)
+	p.list("Still open", c.Findings, (*finding.Finding).Status)
 	p.Next(c.Next)
 }
 
@@ -91,12 +92,14 @@ func (p *Page) Shipped(s *ship.Shipped) {
 	}
 	p.field("Title", s.Title)
 	p.item("%s %s on %s, into %s", p.paint(dim, "Branch:"), p.name(s.Branch), p.name(s.Remote), p.name(s.Base))
-	few(p, "Commits", s.Commits, func(r ship.Revision) string { return text.Short(r.ID) + " " + p.prose(text.Clip(r.Subject, 80)) })
+	few(p, "Commits", s.Commits, func(r ship.Revision) string {
+		return text.Short(r.ID) + " " + p.prose(text.Clip(r.Subject, 80))
+	})
 	if s.Outcome == ship.Planned {
 		few(p, "To commit", s.Commit.Files, p.path)
 	}
 	p.leftOut(s.Commit.LeftOut)
-	p.item("%s %s", p.paint(dim, "Review:"), s.Verdict)
+	p.labelled("Review", string(s.Verdict))
 	for _, r := range s.Reasons {
 		p.item("%s", p.prose(r.Message))
 	}
@@ -111,7 +114,8 @@ func (p *Page) Shipped(s *ship.Shipped) {
 
 // Posted writes what was said on a pull request.
 func (p *Page) Posted(number int, posted *github.Posted) {
-	p.heading(1, green, fmt.Sprintf("Posted %s on pull request %d", text.Count(len(posted.Inline)+len(posted.InBody), "finding"), number))
+	count := text.Count(len(posted.Inline)+len(posted.InBody), "finding")
+	p.heading(1, green, fmt.Sprintf("Posted %s on pull request %d", count, number))
 	few(p, "Inline", posted.Inline, p.prose)
 	few(p, "Outside the diff, so in the review's body", posted.InBody, p.prose)
 	few(p, "There already", posted.Earlier, p.prose)

@@ -25,7 +25,8 @@ func (p *Page) Status(st *session.Status) {
 		p.Next("gainsay start")
 		return
 	case s.End != nil:
-		p.heading(1, bold, fmt.Sprintf("No gate. The last session ended after %s: %s", text.Count(len(s.Rounds), "round"), s.End.Verdict))
+		rounds := text.Count(len(s.Rounds), "round")
+		p.heading(1, bold, fmt.Sprintf("No gate. The last session ended after %s: %s", rounds, s.End.Verdict))
 	case s.Gated():
 		p.heading(1, bold, fmt.Sprintf("Gated session, round %d", len(s.Rounds)))
 	default:
@@ -34,21 +35,22 @@ func (p *Page) Status(st *session.Status) {
 	p.settings(st)
 	all := finding.Sorted(s.Findings)
 	in := func(want finding.State) []*finding.Finding {
-		return where(all, func(f *finding.Finding) bool { return f.State == want && f.Blocking })
+		return finding.Where(all, func(f *finding.Finding) bool { return f.State == want && f.Blocking })
 	}
-	note := func(f *finding.Finding) string { return state(f) + ": " + string(f.ResolutionNote) }
+	note := func(f *finding.Finding) string { return f.Status() + ": " + string(f.ResolutionNote) }
 	p.list("Open blockers", in(finding.Open), func(*finding.Finding) string { return "" })
-	p.list("Claimed", in(finding.Claimed), state)
+	p.list("Claimed", in(finding.Claimed), (*finding.Finding).Status)
 	p.list("Awaiting a person", in(finding.AwaitingPerson), note)
-	p.list("Not blocking", where(all, func(f *finding.Finding) bool {
+	p.list("Not blocking", finding.Where(all, func(f *finding.Finding) bool {
 		return !f.Blocking && f.State != finding.Closed && (f.Section != finding.Nitpick || st.Policy.IncludeNitpicks)
 	}), func(f *finding.Finding) string { return string(f.Section) })
-	p.list("Closed", where(all, func(f *finding.Finding) bool { return f.State == finding.Closed }), state)
+	p.list("Closed", finding.Where(all, (*finding.Finding).IsClosed), (*finding.Finding).Status)
 	if len(s.Assessments) > 0 {
 		p.heading(2, bold, "Assessments")
 	}
 	for _, a := range s.Assessments {
-		p.item("%s (%s) %s", p.paint(bold, a.ID), a.Mode, joined(p.prose(text.Clip(a.Target, 120)), string(a.Verdict), string(a.State)))
+		target := p.prose(text.Clip(a.Target, 120))
+		p.item("%s (%s) %s", p.paint(bold, a.ID), a.Mode, joined(target, string(a.Verdict), string(a.State)))
 	}
 	switch {
 	case s.Gated():
@@ -74,7 +76,7 @@ func (p *Page) settings(st *session.Status) {
 	if last, _ := s.Reviewed(); last != nil && len(last.Reviewers) > 0 {
 		by = last.Reviewers[0]
 	}
-	p.item("%s %s", p.paint(dim, "Reviewer:"), joined(p.reviewer(by), fallbacks, "context "+policy.ContextScope))
+	p.labelled("Reviewer", joined(p.reviewer(by), fallbacks, "context "+policy.ContextScope))
 	var severities []string
 	for _, severity := range policy.BlockingSeverities {
 		severities = append(severities, string(severity))
@@ -83,11 +85,11 @@ func (p *Page) settings(st *session.Status) {
 	if s.Gate != nil {
 		rounds = fmt.Sprintf("at most %s in a row without a pass", text.Count(policy.MaxRounds, "round"))
 	}
-	p.item("%s %s", p.paint(dim, "Policy:"), joined(cmp.Or(strings.Join(severities, ", "), "no severities")+" block",
+	p.labelled("Policy", joined(cmp.Or(strings.Join(severities, ", "), "no severities")+" block",
 		fmt.Sprintf("confidence %d or more", policy.MinConfidence), rounds, "waivers by the "+policy.Waivers))
 	p.field("Excluded", text.Clip(strings.Join(policy.Exclude, " "), 300))
 	for _, check := range policy.Checks {
-		p.item("%s %s", p.paint(dim, "Check:"), p.name(text.Clip(secret.Mask(check), 200)))
+		p.labelled("Check", p.name(text.Clip(secret.Mask(check), 200)))
 	}
 	p.field("Base", text.Short(s.Base))
 	p.field("Owner", text.Clip(s.Owner.ID, 80))
@@ -107,9 +109,9 @@ func (p *Page) Criteria(criteria []string) {
 func (p *Page) Changed(st *session.Status, ids []string) {
 	for _, id := range ids[:min(len(ids), mostLines)] {
 		if f := st.Session.Finding(id); f != nil && f.State == finding.Closed {
-			p.item("%s is closed: %s.", f.ID, state(f))
+			p.item("%s is closed: %s.", f.ID, f.Status())
 		} else if f != nil {
-			p.item("%s is %s.", f.ID, state(f))
+			p.item("%s is %s.", f.ID, f.Status())
 		} else if a := st.Session.Assessment(id); a != nil {
 			p.item("%s is %s.", a.ID, a.State)
 		}
@@ -129,9 +131,11 @@ func (p *Page) Final(st *session.Status) {
 	if last, _ := s.Reviewed(); last == nil || last.Files == 0 {
 		p.line("No reviewable file differs from the base, so there was nothing to review.")
 	} else {
-		p.line("%s reviewed in %s, with %s.", text.Count(last.Files, "file"), text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding"))
+		p.line("%s reviewed in %s, with %s.",
+			text.Count(last.Files, "file"), text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding"))
 	}
-	p.list("Exceptions", where(s.Findings, func(f *finding.Finding) bool { return f.Exception }), func(f *finding.Finding) string {
+	exceptions := finding.Where(s.Findings, func(f *finding.Finding) bool { return f.Exception })
+	p.list("Exceptions", exceptions, func(f *finding.Finding) string {
 		return fmt.Sprintf("%s by %s: %s", f.Resolution, f.Last().By, f.ResolutionNote)
 	})
 	for _, a := range s.Assessments {
@@ -178,7 +182,8 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 	p.heading(2, bold, "How to resolve")
 	p.item("%s after the edit", p.name("--as fixed"))
 	p.item("%s, or %s, with the evidence in the note", p.name("--as false_positive"), p.name("--as duplicate --of ID"))
-	p.item("%s for a real problem that stays; a person must then accept a blocker", p.name("--as wont_fix|accepted_risk|deferred"))
+	p.item("%s for a real problem that stays; a person must then accept a blocker",
+		p.name("--as wont_fix|accepted_risk|deferred"))
 	p.Next("gainsay resolve " + todo[0].ID + ` --as fixed --note "what changed"`)
 }
 
@@ -186,7 +191,10 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 func (p *Page) Started(st *session.Status) {
 	p.heading(1, green, "The gate is armed")
 	p.settings(st)
-	if d := st.Decision; d.Verdict.Passed() || len(d.Reasons) == 1 && d.Has(gate.AssessmentNeeded) && len(st.Session.Rounds)+len(st.Session.Assessments) == 0 {
+	d := st.Decision
+	untouched := len(st.Session.Rounds)+len(st.Session.Assessments) == 0
+	onlyCriteriaAreOpen := len(d.Reasons) == 1 && d.Has(gate.AssessmentNeeded)
+	if d.Verdict.Passed() || untouched && onlyCriteriaAreOpen {
 		p.gap()
 		p.line("Do the work, then have it reviewed.")
 		p.Next("gainsay review")
@@ -201,6 +209,7 @@ func (p *Page) Sessions(sessions []*gate.Session) {
 		p.line("No session has been archived.")
 	}
 	for _, s := range sessions {
-		p.item("%s", joined(p.name(s.ID), s.Scope.Kind, string(s.Ended().Verdict), text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding")))
+		p.item("%s", joined(p.name(s.ID), s.Scope.Kind, string(s.Ended().Verdict),
+			text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding")))
 	}
 }
