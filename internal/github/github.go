@@ -76,7 +76,8 @@ func (r *Repo) run(ctx context.Context, stdin []byte, args ...string) ([]byte, e
 		Unset: []string{"GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG"}})
 	switch {
 	case errors.Is(err, proc.ErrNotFound):
-		return nil, fault.WithNext(errors.New("gh, the GitHub CLI, is not installed; install it from https://cli.github.com and sign in"), "gh auth login")
+		err := errors.New("gh, the GitHub CLI, is not installed; install it from https://cli.github.com and sign in")
+		return nil, fault.WithNext(err, "gh auth login")
 	case proc.ExitCode(err) == signedOut, err != nil && bytes.Contains(res.Stderr, []byte("HTTP 401")):
 		return nil, fault.WithNext(errors.New("gh is not signed in to this repository's host"), "gh auth login")
 	}
@@ -137,7 +138,8 @@ type Pull struct {
 // of the fork that has the branch, if one does. An empty base matches any.
 func (r *Repo) FindPull(ctx context.Context, owner, branch, base string) (*Pull, error) {
 	var pulls []Pull
-	err := r.query(ctx, &pulls, "pr", "list", "--head="+branch, "--state=open", "--limit=100", "--json=number,url,title,body,baseRefName,isDraft,headRepositoryOwner")
+	err := r.query(ctx, &pulls, "pr", "list", "--head="+branch, "--state=open", "--limit=100",
+		"--json=number,url,title,body,baseRefName,isDraft,headRepositoryOwner")
 	for _, p := range pulls {
 		if strings.EqualFold(cmp.Or(p.HeadOwner.Login, r.Owner), cmp.Or(owner, r.Owner)) && (base == "" || base == p.Base) {
 			return &p, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 
 	"gainsay/internal/code/secret"
@@ -64,7 +63,7 @@ func (r *Repo) Post(ctx context.Context, number int, findings []*finding.Finding
 	var todo []*finding.Finding
 	for _, f := range finding.Sorted(findings) {
 		switch {
-		case f.State == finding.Closed || f.Section != finding.Issue:
+		case !finding.Issue.Pending(f):
 		case marks[mark(f)]:
 			posted.Earlier = append(posted.Earlier, f.ID)
 		default:
@@ -94,13 +93,16 @@ func compose(todo []*finding.Finding, lines map[place]string) (out review, inlin
 	for i, f := range todo[:min(len(todo), perReview)] {
 		body := report.Comment(f) + "\n" + mark(f) + "\n"
 		if line, ok := lines[place{f.File, f.Line}]; ok && sameLine(f, line) {
-			out.Comments, inline = append(out.Comments, comment{f.File, f.Line, "RIGHT", body}), append(inline, f.ID)
+			out.Comments = append(out.Comments, comment{f.File, f.Line, "RIGHT", body})
+			inline = append(inline, f.ID)
 			continue
 		}
-		if body = "\n---\n\n" + markdown.Code(text.Clip(f.Place(), 400)) + "\n\n" + body; i > 0 && len(out.Body)+len(body)+headRoom > MaxBody {
+		body = "\n---\n\n" + markdown.Code(text.Clip(f.Place(), 400)) + "\n\n" + body
+		if i > 0 && len(out.Body)+len(body)+headRoom > MaxBody {
 			break
 		}
-		out.Body, inBody = out.Body+body, append(inBody, f.ID)
+		out.Body += body
+		inBody = append(inBody, f.ID)
 	}
 	head := "gainsay reports " + text.Count(len(inline)+len(inBody), "finding") + "."
 	if len(inBody) > 0 {
@@ -138,8 +140,10 @@ func (r *Repo) marks(ctx context.Context, number int) (map[string]bool, error) {
 			return nil, err
 		}
 		for _, w := range written {
-			for _, line := range slices.DeleteFunc(text.Lines(w.Body), func(line string) bool { return !strings.HasPrefix(line, markStart) }) {
-				marks[line] = true
+			for _, line := range text.Lines(w.Body) {
+				if strings.HasPrefix(line, markStart) {
+					marks[line] = true
+				}
 			}
 		}
 	}

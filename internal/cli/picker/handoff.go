@@ -77,7 +77,8 @@ func startAgent(ctx context.Context, repo *git.Repo, name string, findings []*fi
 	if err != nil {
 		path = file.Name()
 	}
-	return attend(ctx, proc.Cmd{Name: name, Dir: repo.Root, Args: []string{"Read " + filepath.ToSlash(path) + " and apply the review findings in it."}})
+	prompt := "Read " + filepath.ToSlash(path) + " and apply the review findings in it."
+	return attend(ctx, proc.Cmd{Name: name, Dir: repo.Root, Args: []string{prompt}})
 }
 
 // editorWords splits $VISUAL or $EDITOR at spaces outside quotes.
@@ -140,7 +141,8 @@ func (t *Terminal) edit(ctx context.Context, repo *git.Repo, editor []string, fi
 		// The name comes from a model, so it must be that of a file inside the
 		// repository. On Windows an editor may be a batch file, whose arguments cmd reads.
 		info, err := root.Stat(f.File)
-		if err != nil || !info.Mode().IsRegular() || runtime.GOOS == "windows" && strings.ContainsAny(f.File, "&^%!") {
+		readByCmd := runtime.GOOS == "windows" && strings.ContainsAny(f.File, "&^%!")
+		if err != nil || !info.Mode().IsRegular() || readByCmd {
 			fmt.Fprintf(t.out, "%s has no file that can be opened: %s\n", f.ID, text.Line(f.Title))
 			continue
 		}

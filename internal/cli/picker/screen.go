@@ -44,7 +44,8 @@ func (p *picker) screen(width, height int, color bool) []string {
 	}
 	room := max(0, height-len(lines)-2)
 	p.scroll = min(p.scroll, max(0, len(detail)-room))
-	if detail = detail[p.scroll:]; len(detail) > room {
+	detail = detail[p.scroll:]
+	if len(detail) > room {
 		rule = paint("2", "── more: J and K scroll "+strings.Repeat("─", max(0, width-24)))
 	}
 	lines = append(lines, append(detail, make([]string, room)...)[:room]...)

@@ -92,7 +92,8 @@ func (t *Terminal) read(ctx context.Context, draw func()) (key, error) {
 			return 0, context.Cause(ctx)
 		case <-time.After(patience):
 		case typed := <-t.reading:
-			if t.typed, t.reading = append(t.typed, typed...), nil; len(typed) == 0 {
+			t.typed, t.reading = append(t.typed, typed...), nil
+			if len(typed) == 0 {
 				return 0, errors.New("the terminal has closed")
 			}
 		}

@@ -14,9 +14,16 @@ import (
 func (p *PullRequest) body(limit int) string {
 	write := func(c *content, limit int) string {
 		root := p.w.Repo.Root
-		return report.PullRequestBody(report.Report{Session: c.session, Decision: c.decision, Project: filepath.Base(root), Root: root, Version: p.opts.Version}, limit)
+		r := report.Report{
+			Session:  c.session,
+			Decision: c.decision,
+			Project:  filepath.Base(root),
+			Root:     root,
+			Version:  p.opts.Version,
+		}
+		return report.PullRequestBody(r, limit)
 	}
-	if p.whole == p.own || p.own.passed() == nil || p.own.session.ID == p.whole.session.ID || len(p.own.session.Findings) == 0 && p.own.session.Gate == nil {
+	if !p.hasOwnReview() {
 		return write(p.whole, limit)
 	}
 	// The latest session has the findings that were closed on the way, and the criteria.
@@ -26,6 +33,13 @@ func (p *PullRequest) body(limit int) string {
 		return whole + between + latest
 	}
 	return whole
+}
+
+// hasOwnReview reports whether the latest work passed in another session than the whole branch, and that has more to tell.
+func (p *PullRequest) hasOwnReview() bool {
+	s := p.own.session
+	hasMore := len(s.Findings) > 0 || s.Gate != nil
+	return hasMore && p.own.passed() != nil && s.ID != p.whole.session.ID
 }
 
 const (

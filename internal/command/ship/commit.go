@@ -77,8 +77,12 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 	case index.tree == c.tree:
 		return c.commit(ctx, w, message)
 	case !index.decision.Verdict.Passed() || !byReviewerOf(s.Gate, side):
-		return nil, &fault.Refusal{Code: gate.UnreviewedChanges, Next: side.Scope.Review(),
-			Message: "Nothing was committed: the last review was of the index, which the gate's reviewer has not passed. Stage what the gate passed, or mend the index."}
+		return nil, &fault.Refusal{
+			Code: gate.UnreviewedChanges,
+			Message: "Nothing was committed: the last review was of the index, which the gate's reviewer has not passed. " +
+				"Stage what the gate passed, or mend the index.",
+			Next: side.Scope.Review(),
+		}
 	}
 	return index.commit(ctx, w, message)
 }
@@ -100,7 +104,9 @@ func stagedAside(w *worktree.Worktree, gated *gate.Session, head string) *gate.S
 // byReviewerOf reports whether one of the gate's own reviewers gave the last complete round of s.
 func byReviewerOf(g *gate.Gate, s *gate.Session) bool {
 	round, _ := s.Reviewed()
-	return round != nil && slices.ContainsFunc(round.Reviewers, func(r gate.Reviewer) bool { return slices.Contains(g.Chain, r.Name) })
+	return round != nil && slices.ContainsFunc(round.Reviewers, func(r gate.Reviewer) bool {
+		return slices.Contains(g.Chain, r.Name)
+	})
 }
 
 // cleanMessage spells out control characters, and drops any claim of a review that the caller wrote.
@@ -146,11 +152,15 @@ func (c *content) trailer() string {
 
 // preview describes the commit that c would make.
 func (c *content) preview(ctx context.Context) *Committed {
-	return &Committed{Tree: c.tree, Staged: c.look.Scope.Kind == gate.ScopeStaged, Files: pathsOf(c.files),
-		LeftOut: append([]diff.Skipped{}, c.left...), Unreviewed: c.unreviewed(ctx), Decision: c.decision,
-		Findings: slices.DeleteFunc(finding.Sorted(c.session.Findings), func(f *finding.Finding) bool {
-			return f.State == finding.Closed || f.Section != finding.Issue
-		})}
+	return &Committed{
+		Tree:       c.tree,
+		Staged:     c.look.Scope.Kind == gate.ScopeStaged,
+		Files:      pathsOf(c.files),
+		LeftOut:    append([]diff.Skipped{}, c.left...),
+		Unreviewed: c.unreviewed(ctx),
+		Findings:   finding.Sorted(finding.Where(c.session.Findings, finding.Issue.Pending)),
+		Decision:   c.decision,
+	}
 }
 
 func (c *content) commit(ctx context.Context, w *worktree.Worktree, message string) (*Committed, error) {
@@ -174,24 +184,34 @@ func (c *content) commit(ctx context.Context, w *worktree.Worktree, message stri
 		return nil, err
 	}
 	if err := syncIndex(ctx, w.Repo, files); err != nil {
-		return nil, fault.WithNext(fmt.Errorf("commit %s was made, but the index still lacks it: %w", text.Short(done.Commit), err), "git reset")
+		err = fmt.Errorf("commit %s was made, but the index still lacks it: %w", text.Short(done.Commit), err)
+		return nil, fault.WithNext(err, "git reset")
 	}
-	if done.Files = pathsOf(files); done.Tree != c.tree {
-		edits, err := c.look.Store.Compare(ctx, c.tree, done.Tree)
-		done.Rewritten, done.Unreviewed = true, slices.Compact(slices.Sorted(slices.Values(append(done.Unreviewed, pathsOf(edits)...))))
-		done.Verdict, done.Next = gate.Unresolved, gate.Scope{Kind: gate.ScopeCommit, Rev: "HEAD"}.Review()
-		if c.session.Gated() {
-			done.Next = gate.Scope{}.Review()
-		}
-		done.Reasons = append(done.Reasons, gate.Reason{Code: gate.UnreviewedChanges, Message: "A git hook changed the content of the commit."})
-		return done, err
+	done.Files = pathsOf(files)
+	if done.Tree != c.tree {
+		return done, c.noteRewrite(ctx, done)
 	}
 	object, err := w.Repo.Output(ctx, "cat-file", "commit", done.Commit)
 	if strings.Contains(object, c.trailer()) { // a hook may have rewritten the message
 		done.Trailer = c.trailer()
 	}
-	if !c.session.Gated() && (done.Verdict.Passed() || done.Has(gate.UnreviewedChanges) || done.Has(gate.ReviewFailed)) {
+	if !c.session.Gated() && (done.Verdict.Passed() || lacksReview(done.Decision)) {
 		done.Next = "gainsay pr" // which reviews what has not been
 	}
 	return done, err
+}
+
+// noteRewrite records that a git hook changed the content of the commit, which no review has then seen.
+func (c *content) noteRewrite(ctx context.Context, done *Committed) error {
+	edits, err := c.look.Store.Compare(ctx, c.tree, done.Tree)
+	done.Rewritten = true
+	done.Unreviewed = slices.Compact(slices.Sorted(slices.Values(append(done.Unreviewed, pathsOf(edits)...))))
+	done.Verdict = gate.Unresolved
+	done.Reasons = append(done.Reasons,
+		gate.Reason{Code: gate.UnreviewedChanges, Message: "A git hook changed the content of the commit."})
+	done.Next = gate.Scope{Kind: gate.ScopeCommit, Rev: "HEAD"}.Review()
+	if c.session.Gated() {
+		done.Next = gate.Scope{}.Review()
+	}
+	return err
 }

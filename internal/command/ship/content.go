@@ -5,7 +5,6 @@ package ship
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,21 +35,25 @@ type content struct {
 	left []diff.Skipped
 }
 
-// take looks at the index if staged, and else at the working tree. The caller closes the result.
-// Unless it is a gate, a session has no say if it is about another branch, or ended on other content.
+// take reads the index if staged, and else the working tree. The caller closes the result.
+// A session with no armed gate is ignored if it is about another branch, or has ended on other content.
 func take(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged bool) (*content, error) {
-	if s.Gate != nil || s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD") {
-		c, err := look(ctx, w, s, staged)
-		if s.Gated() || err == nil && (s.End == nil || c.decision.Verdict.Passed()) {
-			return c, err
-		} else if err == nil {
+	if s.Gated() {
+		return inspect(ctx, w, s, staged)
+	}
+	onThisBranch := s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD")
+	if s.Gate != nil || onThisBranch {
+		if c, err := inspect(ctx, w, s, staged); err == nil {
+			if s.End == nil || c.decision.Verdict.Passed() {
+				return c, nil
+			}
 			c.close()
 		}
 	}
-	return look(ctx, w, &gate.Session{}, staged)
+	return inspect(ctx, w, &gate.Session{}, staged)
 }
 
-func look(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged bool) (_ *content, err error) {
+func inspect(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged bool) (_ *content, err error) {
 	policy, err := w.Policy(ctx, s)
 	if err != nil {
 		return nil, err
@@ -64,7 +67,8 @@ func look(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged boo
 			c.close()
 		}
 	}()
-	if c.look.Scope = (gate.Scope{Kind: gate.ScopeWorktree}); staged {
+	c.look.Scope = gate.Scope{Kind: gate.ScopeWorktree}
+	if staged {
 		c.look.Scope.Kind = gate.ScopeStaged
 	}
 	snap, err := c.look.Snap()
@@ -105,7 +109,8 @@ func (c *content) leaveOut(ctx context.Context, snap git.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	unstaged, err := change.Load(ctx, store, index.Tree, git.Snapshot{Tree: snap.Tree}, change.Options{Filter: c.look.Filter, NoHunks: true})
+	namesOnly := change.Options{Filter: c.look.Filter, NoHunks: true}
+	unstaged, err := change.Load(ctx, store, index.Tree, git.Snapshot{Tree: snap.Tree}, namesOnly)
 	if err != nil || len(unstaged.Skipped) == 0 {
 		return err
 	}
@@ -133,7 +138,8 @@ func (c *content) leaveOut(ctx context.Context, snap git.Snapshot) error {
 			if f.Status == diff.Modified {
 				back.ID, back.Mode = f.OldID, f.OldMode
 			}
-			undo, c.left = append(undo, back), append(c.left, diff.Skipped{File: f.Path, Reason: reason})
+			undo = append(undo, back)
+			c.left = append(c.left, diff.Skipped{File: f.Path, Reason: reason})
 		}
 	}
 	c.tree, err = store.Edit(ctx, snap.Tree, undo)
@@ -163,7 +169,7 @@ func (c *content) whyLeft(f *diff.File, reasons map[string]string, tops []string
 // unreviewed lists the files of the commit that differ from what the last complete round saw.
 func (c *content) unreviewed(ctx context.Context) []string {
 	paths := []string{}
-	if !c.decision.Has(gate.UnreviewedChanges) && !c.decision.Has(gate.ReviewFailed) {
+	if !lacksReview(c.decision) {
 		return paths
 	}
 	files := c.files
@@ -177,6 +183,10 @@ func (c *content) unreviewed(ctx context.Context) []string {
 		}
 	}
 	return append(paths, pathsOf(files)...)
+}
+
+func lacksReview(d gate.Decision) bool {
+	return d.Has(gate.UnreviewedChanges) || d.Has(gate.ReviewFailed)
 }
 
 func pathsOf(files []*diff.File) []string {
@@ -211,5 +221,8 @@ func needResolved(ctx context.Context, repo *git.Repo) error {
 	}
 	first, _, _ := strings.Cut(out, "\x00")
 	_, path, _ := strings.Cut(first, "\t")
-	return &fault.Refusal{Message: fmt.Sprintf("%s has an unresolved conflict. Resolve it, and tell git.", text.Path(path)), Next: "git add -- " + text.ShellWord(":/"+path)}
+	return &fault.Refusal{
+		Message: text.Path(path) + " has an unresolved conflict. Resolve it, and tell git.",
+		Next:    "git add -- " + text.ShellWord(":/"+path),
+	}
 }

@@ -56,7 +56,8 @@ func (p *PullRequest) findReview(ctx context.Context) error {
 			p.whole = c
 			return nil
 		}
-		if c.close(); covers {
+		c.close()
+		if covers {
 			break
 		}
 	}
@@ -74,8 +75,12 @@ func (p *PullRequest) covers(ctx context.Context, c *content, policy *config.Con
 		return gated && c.decision.Verdict.Passed()
 	}
 	byRulesAlone := len(round.Reviewers) == 1 && round.Reviewers[0].Name == config.Rules
-	return (!byRulesAlone || policy.Backend == config.Rules) && len(c.session.Checks.Results) >= len(policy.Checks) &&
-		!slices.ContainsFunc(c.decision.Reasons, func(r gate.Reason) bool { return r.Code != gate.OpenFindings && r.Code != gate.AwaitingPerson })
+	reviewedInFull := !byRulesAlone || policy.Backend == config.Rules
+	checkedInFull := len(c.session.Checks.Results) >= len(policy.Checks)
+	onlyFindingsBlock := !slices.ContainsFunc(c.decision.Reasons, func(r gate.Reason) bool {
+		return r.Code != gate.OpenFindings && r.Code != gate.AwaitingPerson
+	})
+	return reviewedInFull && checkedInFull && onlyFindingsBlock
 }
 
 // Review reviews the whole branch, unless that has been done. It returns the round, if it ran one.
@@ -95,7 +100,8 @@ func (p *PullRequest) Review(ctx context.Context) (*review.Result, error) {
 		return nil, err
 	}
 	if res.Round.Outcome == gate.Incomplete {
-		return res, fault.WithNext(errors.New("nothing was pushed, because the review did not complete: "+res.Round.Failure), p.opts.Command())
+		err := errors.New("nothing was pushed, because the review did not complete: " + res.Round.Failure)
+		return res, fault.WithNext(err, p.opts.Command())
 	}
 	if res.Session.ID != p.current.ID && len(res.Session.Findings) > 0 {
 		if err := p.keepDismissals(ctx, res); err != nil {
@@ -121,7 +127,8 @@ func (p *PullRequest) keepDismissals(ctx context.Context, res *review.Result) (e
 	}
 	keep := func(s *gate.Session) error {
 		for _, f := range s.Findings {
-			if old := latest[identity{f.Fingerprint, f.CodeID}]; old != nil && s.ID == res.Session.ID && f.Severity.Rank() >= old.Severity.Rank() {
+			old := latest[identity{f.Fingerprint, f.CodeID}]
+			if old != nil && s.ID == res.Session.ID && f.Severity.Rank() >= old.Severity.Rank() {
 				if err := s.Waive([]string{f.ID}, old.Resolution, string(old.ResolutionNote), res.Round.Content); err != nil {
 					return err
 				}
@@ -159,7 +166,8 @@ func (p *PullRequest) Objection() (yields bool, objection error) {
 		return false, shut("Nothing was pushed, because files changed during the review.", d)
 	case p.current.Gated():
 		d.Next = "gainsay start --base " + text.ShellWord(p.route.baseRef)
-		return false, shut("Nothing was pushed: the gate has passed, but the branch as a whole has not. Put all of it under the gate, and review it there.", d)
+		return false, shut("Nothing was pushed: the gate has passed, but the branch as a whole has not. "+
+			"Put all of it under the gate, and review it there.", d)
 	default:
 		return true, shut("Nothing was pushed. Fix the findings, or have a person waive them.", d)
 	}

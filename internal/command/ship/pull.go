@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"gainsay/internal/fault"
@@ -30,7 +29,14 @@ type PullOptions struct {
 // Command returns the command line that has these options. Of the message it has the subject, to stay on one line.
 func (o PullOptions) Command() string {
 	words := []string{"gainsay pr"}
-	for _, flag := range [][2]string{{"--branch", o.Branch}, {"--base", o.Base}, {"--with", strings.Join(o.With, ",")}, {"--title", o.Title}, {"-m", subject(o.Message)}} {
+	flags := [][2]string{
+		{"--branch", o.Branch},
+		{"--base", o.Base},
+		{"--with", strings.Join(o.With, ",")},
+		{"--title", o.Title},
+		{"-m", subject(o.Message)},
+	}
+	for _, flag := range flags {
 		if flag[1] != "" {
 			words = append(words, flag[0], text.ShellWord(flag[1]))
 		}
@@ -126,7 +132,8 @@ func Plan(ctx context.Context, w *worktree.Worktree, opts PullOptions) (_ *PullR
 
 // Close removes the snapshots.
 func (p *PullRequest) Close() {
-	if p.own.close(); p.whole != nil {
+	p.own.close()
+	if p.whole != nil {
 		p.whole.close()
 	}
 }
@@ -179,7 +186,8 @@ func (p *PullRequest) needNothingHeldBack(ctx context.Context) error {
 		return err
 	}
 	return &fault.Refusal{Code: gate.UnreviewedChanges, Next: "git status", Message: fmt.Sprintf(
-		"Nothing was pushed: the last review was of the index, and this would also publish %s, such as %s. Stage what belongs, and stash the rest.",
+		"Nothing was pushed: the last review was of the index, and this would also publish %s, such as %s. "+
+			"Stage what belongs, and stash the rest.",
 		text.Count(len(held), "unstaged file"), text.Path(held[0].Path))}
 }
 
@@ -201,8 +209,17 @@ func (p *PullRequest) message(c *content) (string, error) {
 // Describe returns the pull request as it would be now.
 func (p *PullRequest) Describe(ctx context.Context) *Shipped {
 	c := cmp.Or(p.whole, p.own)
-	s := &Shipped{Outcome: Planned, Remote: p.route.remote, Branch: p.route.branch, Base: p.route.base, Draft: p.opts.Draft,
-		Title: p.title, Commits: p.commits, Commit: c.preview(ctx), Decision: c.decision}
+	s := &Shipped{
+		Outcome:  Planned,
+		Remote:   p.route.remote,
+		Branch:   p.route.branch,
+		Base:     p.route.base,
+		Draft:    p.opts.Draft,
+		Title:    p.title,
+		Commits:  p.commits,
+		Commit:   c.preview(ctx),
+		Decision: c.decision,
+	}
 	if pull := p.route.existing; pull != nil {
 		s.URL, s.Draft = pull.URL, pull.Draft
 		if p.opts.Title == "" {
@@ -211,11 +228,13 @@ func (p *PullRequest) Describe(ctx context.Context) *Shipped {
 	}
 	opts := p.opts
 	opts.DryRun = false
-	switch s.Next = opts.Command(); {
+	s.Next = opts.Command()
+	switch {
 	case p.Empty():
 		s.Outcome, s.Next = Nothing, ""
 	case p.whole == nil:
-		s.Verdict, s.Reasons = gate.Unresolved, []gate.Reason{{Code: gate.UnreviewedChanges, Message: "The branch has yet to be reviewed as a whole."}}
+		s.Verdict = gate.Unresolved
+		s.Reasons = []gate.Reason{{Code: gate.UnreviewedChanges, Message: "The branch has yet to be reviewed as a whole."}}
 	default:
 		s.Body = p.body(github.MaxBody / 2)
 	}
@@ -280,12 +299,13 @@ func (p *PullRequest) publish(ctx context.Context, s *Shipped) error {
 		return err
 	}
 	if pull == nil {
-		head := strings.Join(slices.DeleteFunc([]string{r.owner, r.branch}, func(s string) bool { return s == "" }), ":")
+		pull := github.Pull{Base: r.base, Title: p.title, Body: splice("", p.body), Draft: p.opts.Draft}
 		s.Outcome = Created
-		s.URL, err = p.hub.CreatePull(ctx, head, github.Pull{Base: r.base, Title: p.title, Body: splice("", p.body), Draft: p.opts.Draft})
+		s.URL, err = p.hub.CreatePull(ctx, text.Join(":", r.owner, r.branch), pull)
 		return err
 	}
-	if s.Outcome, s.URL = Updated, pull.URL; p.opts.Draft && !pull.Draft {
+	s.Outcome, s.URL = Updated, pull.URL
+	if p.opts.Draft && !pull.Draft {
 		p.w.Notify("The pull request is open for review already, and stays so.")
 	}
 	return p.hub.EditPull(ctx, pull.Number, subject(p.opts.Title), splice(pull.Body, p.body))

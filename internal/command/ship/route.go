@@ -43,33 +43,15 @@ func gitConfig(ctx context.Context, w *worktree.Worktree, key string) string {
 func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts PullOptions) (*route, error) {
 	ref, _ := w.Repo.Output(ctx, "symbolic-ref", "--quiet", "HEAD") // empty when detached
 	r := &route{current: strings.TrimPrefix(ref, "refs/heads/"), protected: []string{hub.DefaultBranch}}
-	if r.branch = cmp.Or(opts.Branch, r.current); r.branch != r.current {
-		if _, err := w.Repo.Output(ctx, "check-ref-format", "refs/heads/"+r.branch); err != nil || r.branch[0] == '-' || r.branch == "HEAD" {
-			return nil, fault.Usage(fmt.Sprintf("--branch %q is no valid name for a branch", r.branch))
-		}
-		if _, err := w.Repo.Commit(ctx, "refs/heads/"+r.branch); err == nil {
-			return nil, fault.Usage(fmt.Sprintf("the branch %q exists already; give --branch a new name, or switch to it", r.branch))
+	r.branch = cmp.Or(opts.Branch, r.current)
+	if r.branch != r.current {
+		if err := needNewBranch(ctx, w, r.branch); err != nil {
+			return nil, err
 		}
 	}
-	list, err := w.Repo.Output(ctx, "remote")
+	baseRemote, err := r.chooseRemote(ctx, w, hub)
 	if err != nil {
 		return nil, err
-	}
-	remotes := text.Lines(list)
-	choices := append([]string{gitConfig(ctx, w, "branch."+r.branch+".pushRemote"), gitConfig(ctx, w, "remote.pushDefault"), "origin",
-		gitConfig(ctx, w, "branch."+r.branch+".remote")}, remotes...)
-	i := slices.IndexFunc(choices, func(name string) bool { return slices.Contains(remotes, name) })
-	if i < 0 {
-		return nil, fault.WithNext(fault.Usage("this repository has no remote to push to"), "git remote add origin URL")
-	}
-	r.remote = choices[i]
-	baseRemote := r.remote
-	if owner, name := github.ParseRemote(gitConfig(ctx, w, "remote."+r.remote+".url")); owner != "" && !hub.Is(owner, name) {
-		for _, other := range remotes {
-			if hub.Is(github.ParseRemote(gitConfig(ctx, w, "remote."+other+".url"))) {
-				r.owner, baseRemote = owner, other
-			}
-		}
 	}
 	r.base = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(opts.Base, "refs/heads/"), "refs/remotes/"), baseRemote+"/")
 	if r.branch != "" && r.branch != hub.DefaultBranch {
@@ -83,12 +65,52 @@ func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts
 	r.base = cmp.Or(r.base, hub.DefaultBranch)
 	r.baseRef = baseRemote + "/" + r.base
 	if _, err := w.Repo.Commit(ctx, "refs/remotes/"+r.baseRef); err != nil {
-		return nil, fault.WithNext(fault.Usage(fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it", r.baseRef)), "git fetch "+text.ShellWord(baseRemote))
+		problem := fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it", r.baseRef)
+		return nil, fault.WithNext(fault.Usage(problem), "git fetch "+text.ShellWord(baseRemote))
 	}
 	if r.mergeBase, err = w.Repo.MergeBase(ctx, "refs/remotes/"+r.baseRef); err != nil {
 		return nil, err
 	}
 	return r, r.askRemote(ctx, w)
+}
+
+// needNewBranch refuses a name that no new branch can have.
+func needNewBranch(ctx context.Context, w *worktree.Worktree, name string) error {
+	if _, err := w.Repo.Output(ctx, "check-ref-format", "refs/heads/"+name); err != nil || name[0] == '-' || name == "HEAD" {
+		return fault.Usage(fmt.Sprintf("--branch %q is no valid name for a branch", name))
+	}
+	if _, err := w.Repo.Commit(ctx, "refs/heads/"+name); err == nil {
+		return fault.Usage(fmt.Sprintf("the branch %q exists already; give --branch a new name, or switch to it", name))
+	}
+	return nil
+}
+
+// chooseRemote sets the remote to push to. It returns the one that has the base, which differs if the first is a fork.
+func (r *route) chooseRemote(ctx context.Context, w *worktree.Worktree, hub *github.Repo) (baseRemote string, err error) {
+	list, err := w.Repo.Output(ctx, "remote")
+	if err != nil {
+		return "", err
+	}
+	remotes := text.Lines(list)
+	choices := append([]string{
+		gitConfig(ctx, w, "branch."+r.branch+".pushRemote"),
+		gitConfig(ctx, w, "remote.pushDefault"),
+		"origin",
+		gitConfig(ctx, w, "branch."+r.branch+".remote"),
+	}, remotes...)
+	i := slices.IndexFunc(choices, func(name string) bool { return slices.Contains(remotes, name) })
+	if i < 0 {
+		return "", fault.WithNext(fault.Usage("this repository has no remote to push to"), "git remote add origin URL")
+	}
+	r.remote, baseRemote = choices[i], choices[i]
+	if owner, name := github.ParseRemote(gitConfig(ctx, w, "remote."+r.remote+".url")); owner != "" && !hub.Is(owner, name) {
+		for _, other := range remotes {
+			if hub.Is(github.ParseRemote(gitConfig(ctx, w, "remote."+other+".url"))) {
+				r.owner, baseRemote = owner, other
+			}
+		}
+	}
+	return baseRemote, nil
 }
 
 // askRemote finds out what the remote holds now. What it held at the last fetch may have been purged since.
@@ -134,10 +156,15 @@ func (r *route) push(ctx context.Context, w *worktree.Worktree, again string) er
 	case err == nil:
 		return nil
 	case strings.Contains(out.String(), "\t[rejected]"):
-		return &fault.Refusal{Code: "diverged", Next: "git pull --rebase " + text.ShellWord(r.remote) + " " + text.ShellWord(r.branch),
-			Message: fmt.Sprintf("%s/%s has commits that this branch lacks, and gainsay never force-pushes. Take them in, and run this again.", r.remote, r.branch)}
+		return &fault.Refusal{
+			Code: "diverged",
+			Message: r.remote + "/" + r.branch + " has commits that this branch lacks, and gainsay never force-pushes. " +
+				"Take them in, and run this again.",
+			Next: "git pull --rebase " + text.ShellWord(r.remote) + " " + text.ShellWord(r.branch),
+		}
 	}
-	return fault.WithNext(fmt.Errorf("the push failed, and the work is committed: %w\n%s", err, strings.TrimSpace(out.String())), again)
+	err = fmt.Errorf("the push failed, and the work is committed: %w\n%s", err, strings.TrimSpace(out.String()))
+	return fault.WithNext(err, again)
 }
 
 // BranchError is a refusal to push the branch that is checked out.
@@ -165,16 +192,32 @@ func (r *route) offerBranch(ctx context.Context, w *worktree.Worktree, opts Pull
 	if r.branch == "" {
 		why = "No branch is checked out."
 	}
-	return &BranchError{&fault.Refusal{Code: "default_branch", Message: why + " It can make a new branch for this work.", Next: opts.Command()}, opts.Branch}
+	refusal := &fault.Refusal{
+		Code:    "default_branch",
+		Message: why + " It can make a new branch for this work.",
+		Next:    opts.Command(),
+	}
+	return &BranchError{refusal, opts.Branch}
 }
 
 // needSettled refuses in the middle of a git operation. Half of a rebase is nothing to
 // publish, and a new branch would make git forget a merge.
 func needSettled(repo *git.Repo) error {
-	for _, op := range [][2]string{{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"},
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick or revert"}} {
-		if _, err := os.Stat(filepath.Join(repo.GitDir, op[0])); err == nil {
-			return &fault.Refusal{Next: "git status", Message: "Nothing was pushed, because a git " + op[1] + " is in progress. Finish or abort it, and run this again."}
+	for _, op := range []struct{ file, name string }{
+		{"rebase-merge", "rebase"},
+		{"rebase-apply/applying", "am"},
+		{"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"REVERT_HEAD", "revert"},
+		{"sequencer", "cherry-pick or revert"},
+	} {
+		if _, err := os.Stat(filepath.Join(repo.GitDir, op.file)); err == nil {
+			return &fault.Refusal{
+				Message: "Nothing was pushed, because a git " + op.name + " is in progress. " +
+					"Finish or abort it, and run this again.",
+				Next: "git status",
+			}
 		}
 	}
 	return nil

@@ -71,7 +71,8 @@ func merging(ctx context.Context, repo *git.Repo) bool {
 // comment character is one that no message holds, so that "#12" stays text.
 // It is passed in a variable, since git quotes the whole of an editor that fails.
 const editor = `vouch() {
-	if [ -n "$GAINSAY_KEEP_OUT" ] && ! eval "git --literal-pathspecs diff-index --cached --quiet $GAINSAY_TREE -- $GAINSAY_KEEP_OUT"; then
+	if [ -n "$GAINSAY_KEEP_OUT" ] &&
+		! eval "git --literal-pathspecs diff-index --cached --quiet $GAINSAY_TREE -- $GAINSAY_KEEP_OUT"; then
 		echo "gainsay: a hook staged a secret file; add that file to .gitignore" >&2
 		return 1
 	fi
@@ -107,11 +108,13 @@ func (c *content) write(ctx context.Context, w *worktree.Worktree, message strin
 			keepOut = append(keepOut, text.ShellWord(s.File))
 		}
 	}
-	cmd := userGit(w, "-c", "advice.waitingForEditor=false", "commit", "--quiet", "--edit", "--no-status", "--no-verbose", "--cleanup=whitespace", "--file", messageFile)
+	cmd := userGit(w, "-c", "advice.waitingForEditor=false",
+		"commit", "--quiet", "--edit", "--no-status", "--no-verbose", "--cleanup=whitespace", "--file", messageFile)
 	cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index, `GIT_EDITOR=eval "$GAINSAY_EDITOR"; vouch`, "GAINSAY_EDITOR="+editor,
 		"GAINSAY_TREE="+c.tree, "GAINSAY_TRAILER="+c.trailer(), "GAINSAY_KEEP_OUT="+strings.Join(keepOut, " "))
 	if err := runGit(ctx, w, cmd); err != nil {
-		return fmt.Errorf("nothing was committed, and the index is as it was: %w; mend what git or its hook reported, and run this again", err)
+		return fmt.Errorf("nothing was committed, and the index is as it was: %w; "+
+			"mend what git or its hook reported, and run this again", err)
 	}
 	return nil
 }
