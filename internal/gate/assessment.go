@@ -42,7 +42,7 @@ func Join(first, more []string) (all []string, err error) {
 // AssessmentVerdict is one side's verdict on a step or task.
 type AssessmentVerdict string
 
-// The calls. Only the builder may be uncertain.
+// The verdicts. Only the builder may be uncertain.
 const (
 	VerdictPass      AssessmentVerdict = "PASS"
 	VerdictFix       AssessmentVerdict = "FIX"
@@ -76,11 +76,26 @@ type Cross struct {
 	Reviewer     Reviewer `json:"reviewer"`
 }
 
+// What a reviewer can say of a condition.
+const (
+	MetYes     = "yes"
+	MetNo      = "no"
+	MetUnknown = "unknown"
+)
+
+// Conditions numbers texts, as conditions that have no answer yet.
+func Conditions(texts []string) (conditions []Condition) {
+	for i, t := range texts {
+		conditions = append(conditions, Condition{ID: "C" + strconv.Itoa(i+1), Text: t, Met: MetUnknown})
+	}
+	return conditions
+}
+
 // Condition is one thing that must hold, with the reviewer's answer.
 type Condition struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
-	// Met is "yes", "no" or "unknown".
+	// Met is MetYes, MetNo or MetUnknown.
 	Met      string `json:"met"`
 	Evidence string `json:"evidence"`
 	// Flaw is set if the reviewer holds the condition itself to be wrong or untestable.
@@ -104,8 +119,9 @@ type Assessment struct {
 	// From is the tree or commit that the assessed change starts at.
 	From string `json:"from"`
 	Stamp
-	// Failure is set, and all but the question is empty, if the reviewer gave no answer.
-	Failure string `json:"failure,omitempty"`
+	// Failure is set if a seat gave no answer. Partial then holds the opinions of the others.
+	Failure string        `json:"failure,omitempty"`
+	Partial []SeatOpinion `json:"partial,omitempty"`
 	// With and Deep are the flags that the reviewers were asked with.
 	With []string `json:"with,omitempty"`
 	Deep bool     `json:"deep,omitempty"`
@@ -130,7 +146,7 @@ func (a *Assessment) Holds() bool { return a.State != AssessmentPassed && a.Stat
 func (a *Assessment) Next() string {
 	switch a.State {
 	case AssessmentUndecided:
-		return `gainsay assess decide --verdict fix --reason "why"`
+		return `gainsay assess decide --verdict fix --reason "why" --fix-item "what"`
 	case AssessmentOpen:
 		return reassess(a.ID, a.Mode)
 	}
@@ -174,7 +190,15 @@ func (s *Session) lastAssessment(match func(*Assessment) bool) *Assessment {
 func (s *Session) Earlier(mode, target string, conditions []string) *Assessment {
 	return s.lastAssessment(func(a *Assessment) bool {
 		named, same := strings.EqualFold(a.Target, target), slices.Equal(a.Texts(), conditions)
-		return a.Mode == mode && (mode == ModeTask || named && (same || len(conditions) == 0) || a.Holds() && (named || same))
+		switch {
+		case a.Mode != mode:
+			return false
+		case mode == ModeTask:
+			return true
+		case a.Holds():
+			return named || same
+		}
+		return named && (same || len(conditions) == 0)
 	})
 }
 
@@ -182,8 +206,8 @@ func (s *Session) Earlier(mode, target string, conditions []string) *Assessment 
 // same conditions on the same content, or nil.
 func (s *Session) Answer(a *Assessment) *Assessment {
 	return s.lastAnswer(a, func(old *Assessment) bool {
-		return slices.Equal(old.Texts(), a.Texts()) && (old.Deep || !a.Deep) &&
-			!slices.ContainsFunc(a.With, func(name string) bool { return name != old.Cross.Reviewer.Name && !slices.Contains(old.With, name) })
+		isNew := func(name string) bool { return name != old.Cross.Reviewer.Name && !slices.Contains(old.With, name) }
+		return old.asksAsMuchAs(a) && !slices.ContainsFunc(a.With, isNew)
 	})
 }
 
@@ -251,14 +275,19 @@ func (s *Session) Assess(a Assessment) Assessment {
 		s.keepFix(&a)
 	}
 	a.Cross.Agreed = a.Cross.Verdict == a.Builder.Verdict
-	a.State, a.Final = AssessmentOpen, Opinion{Verdict: VerdictFix, FixItems: merged(a.Builder.FixItems, a.Cross.FixItems)}
+	a.State = AssessmentOpen
+	a.Final = Opinion{Verdict: VerdictFix, FixItems: merged(a.Builder.FixItems, a.Cross.FixItems)}
 	switch {
 	case a.Failure != "":
-		a.Final.Verdict, a.Final.Reason = VerdictUncertain, "The reviewer gave no assessment."
+		a.Final.Verdict = VerdictUncertain
+		a.Final.Reason = "The reviewer gave no assessment."
 	case a.Builder.Verdict == VerdictUncertain:
-		a.State, a.Final.Verdict, a.Final.Reason = AssessmentUndecided, VerdictUncertain, "The builder is uncertain, and makes the final call."
+		a.State = AssessmentUndecided
+		a.Final.Verdict = VerdictUncertain
+		a.Final.Reason = "The builder is uncertain, and makes the final call."
 	case a.Cross.Agreed && a.Builder.Verdict == VerdictPass:
-		a.State, a.Final = AssessmentPassed, Opinion{VerdictPass, "Both sides pass it.", []string{}}
+		a.State = AssessmentPassed
+		a.Final = Opinion{VerdictPass, "Both sides pass it.", []string{}}
 	case a.Cross.Agreed:
 		a.Final.Reason = "Both sides found gaps."
 	case a.Cross.Verdict == VerdictFix:
@@ -266,10 +295,15 @@ func (s *Session) Assess(a Assessment) Assessment {
 	default:
 		a.Final.Reason = "The builder found gaps."
 	}
-	if old := s.Assessment(a.ID); old != nil && old.State == AssessmentWaived && old.Same(a.Stamp) && old.Covers(a.Texts()) && a.Holds() {
+	if old := s.Assessment(a.ID); old != nil && old.excuses(&a) && a.Holds() {
 		a.State, a.WaiverNote = AssessmentWaived, old.WaiverNote
 	}
 	return s.putAssessment(a)
+}
+
+// excuses reports whether a is a waiver of the same conditions on the same content.
+func (a *Assessment) excuses(later *Assessment) bool {
+	return a.State == AssessmentWaived && a.Same(later.Stamp) && a.Covers(later.Texts())
 }
 
 // keepFix gives a the FIX that its conditions, or some of them, already had on
@@ -300,7 +334,10 @@ func merged(lists ...[]string) []string {
 func (s *Session) Decide(call Opinion, by caller.Actor, now Stamp) (Assessment, error) {
 	old := s.lastAssessment(func(a *Assessment) bool { return a.State == AssessmentUndecided })
 	if old == nil {
-		return Assessment{}, &fault.Refusal{Message: "No assessment awaits a decision. Only one made with `--verdict uncertain` does.", Next: "gainsay status"}
+		return Assessment{}, &fault.Refusal{
+			Message: "No assessment awaits a decision. Only one made with `--verdict uncertain` does.",
+			Next:    "gainsay status",
+		}
 	}
 	a := old.revised()
 	a.State, a.Final = AssessmentOpen, Opinion{call.Verdict, call.Reason, merged(a.Final.FixItems, call.FixItems)}
@@ -309,7 +346,11 @@ func (s *Session) Decide(call Opinion, by caller.Actor, now Stamp) (Assessment, 
 		return a, fault.Usage("a FIX needs something to fix; add --fix-item TEXT")
 	case call.Verdict == VerdictFix:
 	case !now.Same(a.Stamp):
-		return a, &fault.Refusal{Code: AssessmentNeeded, Message: "The code has changed since " + a.ID + " was assessed.", Next: reassess(a.ID, a.Mode)}
+		return a, &fault.Refusal{
+			Code:    AssessmentNeeded,
+			Message: "The code has changed since " + a.ID + " was assessed.",
+			Next:    reassess(a.ID, a.Mode),
+		}
 	case a.Cross.Verdict == VerdictPass || !s.Gated():
 		a.State, a.Final.FixItems = AssessmentPassed, []string{}
 	case by == caller.Person || s.Gate.Policy.Waivers == config.WaiversBuilder:
@@ -323,25 +364,33 @@ func (s *Session) Decide(call Opinion, by caller.Actor, now Stamp) (Assessment, 
 func (s *Session) waiveAssessment(id, note, content string) error {
 	var a Assessment
 	switch old := s.Assessment(id); {
-	case old != nil && old.State == AssessmentPassed && (old.Mode == ModeStep || old.Content == content && (s.Gate == nil || old.Covers(s.Gate.Criteria))):
+	case old != nil && s.passStillHolds(old, content):
 		return nil // there is nothing to excuse
 	case old != nil:
 		a = old.revised()
 	case id == TaskID && s.Gate != nil && len(s.Gate.Criteria) > 0:
-		a = Assessment{Mode: ModeTask, Target: cmp.Or(s.Gate.Task, Untitled), Final: Opinion{VerdictUncertain, "It was never assessed.", []string{}}}
+		a = Assessment{Mode: ModeTask, Target: cmp.Or(s.Gate.Task, Untitled)}
+		a.Final = Opinion{VerdictUncertain, "It was never assessed.", []string{}}
 	default:
 		return UnknownID(id)
 	}
 	if a.Mode == ModeTask && s.Gate != nil { // the waiver is of the criteria as they stand now
 		for _, c := range s.Gate.Criteria {
 			if !a.Covers([]string{c}) {
-				a.Conditions = append(slices.Clip(a.Conditions), Condition{ID: "C" + strconv.Itoa(len(a.Conditions)+1), Text: c, Met: "unknown"})
+				added := Condition{ID: "C" + strconv.Itoa(len(a.Conditions)+1), Text: c, Met: MetUnknown}
+				a.Conditions = append(slices.Clip(a.Conditions), added)
 			}
 		}
 	}
 	a.State, a.WaiverNote = AssessmentWaived, note
 	s.putAssessment(a)
 	return nil
+}
+
+// passStillHolds reports whether a has passed, and if it is the task's, on this content and on all the criteria.
+func (s *Session) passStillHolds(a *Assessment, content string) bool {
+	coversTask := a.Content == content && (s.Gate == nil || a.Covers(s.Gate.Criteria))
+	return a.State == AssessmentPassed && (a.Mode == ModeStep || coversTask)
 }
 
 func reassess(id, mode string) string {

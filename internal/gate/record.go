@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +50,8 @@ func NeedsRuling(f *finding.Finding) bool {
 
 // stood reports whether a step found the problem to be there.
 func stood(step finding.Step) bool {
-	return slices.Contains([]finding.Action{finding.Raised, finding.Upheld, finding.Reopened, finding.Escalated}, step.Action)
+	found := []finding.Action{finding.Raised, finding.Upheld, finding.Reopened, finding.Escalated}
+	return slices.Contains(found, step.Action)
 }
 
 // StoodOn reports whether f was ever found in exactly this content.
@@ -86,24 +88,34 @@ func (s *Session) Record(res Result) (_ Round, reused bool) {
 	}
 	r.automatic(res.Firing, res.Ran)
 
-	var skipped []string
-	for _, f := range s.Findings {
-		if seen, asked := res.Asked[f.ID]; asked && !r.ruled[f.ID] && seen == len(f.History) {
-			skipped = append(skipped, f.ID)
-		}
+	if unruled := r.unruled(res.Asked); r.round.Failure == "" && len(unruled) > 0 {
+		r.round.Failure = "the reviewer gave no ruling on " + List(unruled)
 	}
-	if r.round.Failure == "" && len(skipped) > 0 {
-		r.round.Failure = "the reviewer gave no ruling on " + List(skipped)
+	r.round.Outcome = Incomplete
+	if r.round.Failure == "" {
+		r.round.Outcome = s.Outcome(res.Empty)
+		r.round.Done = nil
 	}
-	if r.round.Outcome = Incomplete; r.round.Failure == "" {
-		r.round.Outcome, r.round.Done = s.Outcome(res.Empty), nil
-	}
-	if last, since := s.Reviewed(); res.Repeat && len(r.ruled)+len(since) == 0 && last != nil && last.Content == r.round.Content {
-		r.round.Number, r.round.Time, r.round.Verifier = last.Number, last.Time, last.Verifier
+	last, failed := s.Reviewed()
+	changesNothing := len(r.ruled)+len(failed) == 0 && last != nil && last.Content == r.round.Content
+	if res.Repeat && changesNothing {
+		r.round.Number = last.Number
+		r.round.Time = last.Time
+		r.round.Verifier = last.Verifier
 		return r.round, true
 	}
 	s.emit(Event{Round: &r.round})
 	return r.round, false
+}
+
+// unruled returns the findings that were sent for a ruling, got none, and have taken no other step meanwhile.
+func (r *recorder) unruled(asked map[string]int) (ids []string) {
+	for _, f := range r.Findings {
+		if seen, sent := asked[f.ID]; sent && !r.ruled[f.ID] && seen == len(f.History) {
+			ids = append(ids, f.ID)
+		}
+	}
+	return ids
 }
 
 func (r *recorder) take(f *finding.Finding, step finding.Step) {
@@ -133,7 +145,10 @@ func (r *recorder) report(now finding.Finding) {
 		r.open(r.describe(now), finding.Raised, by, "")
 		return
 	}
-	now.ID, now.Fingerprint, now.Source, now.Rule = f.ID, f.Fingerprint, f.Source, f.Rule
+	now.ID = f.ID
+	now.Fingerprint = f.Fingerprint
+	now.Source = f.Source
+	now.Rule = f.Rule
 	if r.Weighty(f) && now.Severity.Rank() > f.Severity.Rank() {
 		now.Severity = f.Severity
 	}
@@ -148,7 +163,7 @@ func (r *recorder) report(now finding.Finding) {
 		r.open(r.describe(now), finding.Reopened, by, "reported again, and its code has changed since it was dismissed")
 	case graver && (f.State != finding.Closed || last.By == finding.ByBuilder):
 		r.open(r.describe(now), finding.Escalated, by, "reported again, as a blocker")
-	case r.ruled[f.ID] || !f.Blocking || f.State == finding.AwaitingPerson || now.Section != finding.Issue:
+	case r.ruled[f.ID], !f.Blocking, f.State == finding.AwaitingPerson, now.Section != finding.Issue: // there is nothing to uphold
 	case f.Source == finding.Model:
 		r.open(f, finding.Upheld, by, now.Why)
 	case f.State == finding.Claimed || now.Why != f.Why || !StoodOn(f, r.round.Content):
@@ -184,8 +199,9 @@ func CameBack(f *finding.Finding, content, codeID string) bool {
 	}
 	closed := f.Last()
 	return slices.ContainsFunc(f.History, func(step finding.Step) bool {
-		return stood(step) && (step.Content == content && content != closed.Content ||
-			step.CodeID == codeID && codeID != "" && codeID != closed.CodeID)
+		sameChange := step.Content == content && content != closed.Content
+		sameCode := step.CodeID == codeID && codeID != "" && codeID != closed.CodeID
+		return stood(step) && (sameChange || sameCode)
 	})
 }
 
@@ -195,11 +211,15 @@ func (r *recorder) catchReturn(f *finding.Finding) {
 	}
 }
 
+// awaits reports whether a ruling can apply to f. It answers the claim that was sent, and no later one.
+func awaits(f *finding.Finding, ruling Ruling) bool {
+	undecided := f.State == finding.Open || f.State == finding.Claimed
+	return f.Source == finding.Model && undecided && ruling.Seen == len(f.History)
+}
+
 func (r *recorder) rule(ruling Ruling) {
 	f := r.Finding(ruling.ID)
-	// A ruling answers the claim that was sent, and no later one.
-	if f == nil || r.ruled[f.ID] || f.Source != finding.Model || ruling.Seen != len(f.History) ||
-		f.State == finding.Closed || f.State == finding.AwaitingPerson {
+	if f == nil || r.ruled[f.ID] || !awaits(f, ruling) {
 		return
 	}
 	switch {
@@ -209,18 +229,28 @@ func (r *recorder) rule(ruling Ruling) {
 		}
 	case !f.Resolution.Dispute() && StoodOn(f, r.round.Content):
 		if f.Blocking {
-			r.open(f, finding.Upheld, "gainsay", ruling.By+" ruled it resolved, but on content in which it was found, so nothing was fixed")
+			note := ruling.By + " ruled it resolved, but on content in which it was found, so nothing was fixed"
+			r.open(f, finding.Upheld, "gainsay", note)
 		}
 	case f.Resolution.Dispute() && lostDispute(f): // the code went back after the claim was made
-		r.take(f, finding.Step{Action: finding.Resolved, State: finding.AwaitingPerson, By: "gainsay", Resolution: f.Resolution,
-			DuplicateOf: f.DuplicateOf, Note: string(f.ResolutionNote) + " (a dispute of this code was rejected before)"})
+		r.take(f, finding.Step{
+			Action:      finding.Resolved,
+			State:       finding.AwaitingPerson,
+			By:          "gainsay",
+			Resolution:  f.Resolution,
+			DuplicateOf: f.DuplicateOf,
+			Note:        string(f.ResolutionNote) + " (a dispute of this code was rejected before)",
+		})
 	default:
-		step := finding.Step{Action: finding.Cleared, State: finding.Closed, By: ruling.By, Note: ruling.Reason,
-			Resolution: f.Resolution, DuplicateOf: f.DuplicateOf, Exception: ruling.Exception && f.Blocking}
-		if step.Resolution == "" {
-			step.Resolution = finding.Fixed
-		}
-		r.take(f, step)
+		r.take(f, finding.Step{
+			Action:      finding.Cleared,
+			State:       finding.Closed,
+			By:          ruling.By,
+			Note:        ruling.Reason,
+			Resolution:  cmp.Or(f.Resolution, finding.Fixed),
+			DuplicateOf: f.DuplicateOf,
+			Exception:   ruling.Exception && f.Blocking,
+		})
 	}
 }
 
@@ -248,40 +278,4 @@ func (r *recorder) automatic(firing []finding.Finding, ran []finding.Source) {
 				Resolution: finding.Fixed, Note: "it no longer fires"})
 		}
 	}
-}
-
-// VerifierRuling is a verifier's word on one issue.
-type VerifierRuling struct {
-	ID      string
-	Verdict finding.Verification
-	Reason  string
-}
-
-// Verify applies a verifier's checks to the last round. A refuted issue
-// becomes an open question, unless it is critical or high.
-func (s *Session) Verify(by string, checks []VerifierRuling, usage Usage) {
-	if s.Gate != nil || len(s.Rounds) == 0 {
-		return
-	}
-	for _, c := range checks {
-		old := s.Finding(c.ID)
-		if old == nil || old.Verification != finding.Unverified {
-			continue
-		}
-		f := *old
-		f.Verification, f.VerifierReason = c.Verdict, c.Reason
-		switch {
-		case c.Verdict != finding.Refuted:
-		case f.Severity.Rank() <= finding.High.Rank():
-			f.Verification = finding.Disputed
-		default:
-			f.Section, f.Doubt = finding.Question, "refuted by "+by
-		}
-		s.describe(f)
-	}
-	outcome := s.Rounds[len(s.Rounds)-1].Outcome
-	if outcome == Fix {
-		outcome = s.Outcome(false)
-	}
-	s.emit(Event{Verified: &Verified{By: by, Usage: usage, Outcome: outcome}})
 }

@@ -51,8 +51,10 @@ func unique(ids []string) []string {
 	var out []string
 	seen := map[string]bool{}
 	for _, id := range ids {
-		if id = strings.ToUpper(id); !seen[id] {
-			seen[id], out = true, append(out, id)
+		id = strings.ToUpper(id)
+		if !seen[id] {
+			seen[id] = true
+			out = append(out, id)
 		}
 	}
 	return out
@@ -65,7 +67,8 @@ func (s *Session) Resolve(c Claim) error {
 	}
 	switch {
 	case !slices.Contains(finding.Resolutions, c.As):
-		return fault.Usage(fmt.Sprintf("%q is no resolution; use fixed, false_positive, duplicate, wont_fix, accepted_risk or deferred", text.Clip(string(c.As), 40)))
+		const known = "fixed, false_positive, duplicate, wont_fix, accepted_risk or deferred"
+		return fault.Usage(fmt.Sprintf("%q is no resolution; use %s", text.Clip(string(c.As), 40), known))
 	case (c.As == finding.Duplicate) != (c.Of != ""):
 		return fault.Usage("`--as duplicate` and `--of ID` go together")
 	case c.Of != "" && s.Finding(c.Of) == nil:
@@ -96,7 +99,8 @@ func (s *Session) resolution(f *finding.Finding, c Claim) (finding.Step, error) 
 		DuplicateOf: strings.ToUpper(c.Of), Content: c.Content, State: finding.Closed}
 	if of := s.Finding(c.Of); of != nil && f.State != finding.Closed {
 		refuse := func(why string) error {
-			return &fault.Refusal{Message: fmt.Sprintf("%s cannot be a duplicate of %s, which %s.", f.ID, of.ID, why), Next: "gainsay fix"}
+			message := fmt.Sprintf("%s cannot be a duplicate of %s, which %s.", f.ID, of.ID, why)
+			return &fault.Refusal{Message: message, Next: "gainsay fix"}
 		}
 		switch {
 		case of == f:
@@ -111,8 +115,10 @@ func (s *Session) resolution(f *finding.Finding, c Claim) (finding.Step, error) 
 	case !f.Blocking:
 	case c.As == finding.Fixed && StoodOn(f, c.Content):
 		return step, &fault.Refusal{
-			Message: f.ID + " cannot be fixed: the code is exactly as it was when the problem was found. Change the code, or dispute the finding.",
-			Next:    "gainsay fix " + f.ID}
+			Message: f.ID + " cannot be fixed: the code is exactly as it was when the problem was found. " +
+				"Change the code, or dispute the finding.",
+			Next: "gainsay fix " + f.ID,
+		}
 	case c.As == finding.Fixed:
 		step.State = finding.Claimed
 	case c.By == caller.Person:

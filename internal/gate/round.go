@@ -115,9 +115,11 @@ func (s *Session) applyRound(r Round) {
 	case !r.Answered:
 		return
 	case s.streak > 0 && !s.progress:
-		s.streak, s.stalled = s.streak+1, s.stalled+1
+		s.streak++
+		s.stalled++
 	default:
-		s.streak, s.stalled = s.streak+1, 0
+		s.streak++
+		s.stalled = 0
 	}
 	s.progress = false
 }

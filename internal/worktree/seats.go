@@ -22,21 +22,36 @@ func (j *Job) Seats(ctx context.Context, with []string) (seats []panel.Seat, err
 			chains = append(chains, []string{name})
 		}
 	}
-	seat := panel.Seat{NoneReady: j.Backends.NoneReady, BuilderVendor: j.Caller.Vendor, Notify: j.Notify, Progress: j.Progress}
 	if len(chains) == 0 && j.Policy.Backend != config.Rules {
-		seat.Chain, err = j.Backends.Choose(ctx)
-		return []panel.Seat{seat}, err
-	}
-	for _, chain := range chains {
-		if chain[0] == config.Rules {
-			continue
-		}
-		if seat.Chain, err = Chain(j.Backends, chain); err != nil {
+		chain, err := j.Backends.Choose(ctx)
+		if err != nil {
 			return nil, err
 		}
-		seats = append(seats, seat)
+		return []panel.Seat{j.Seat(chain...)}, nil
+	}
+	for _, names := range chains {
+		if names[0] == config.Rules {
+			continue
+		}
+		chain, err := Chain(j.Backends, names)
+		if err != nil {
+			return nil, err
+		}
+		seats = append(seats, j.Seat(chain...))
 	}
 	return seats, nil
+}
+
+// Seat returns the seat of a reviewer and those who stand in for it.
+func (j *Job) Seat(chain ...backend.Backend) panel.Seat {
+	return panel.Seat{
+		Chain:          chain,
+		NoneReady:      j.Backends.NoneReady,
+		BuilderVendor:  j.Caller.Vendor,
+		MaxPromptBytes: j.Policy.For(chain[0].Name()).MaxPromptBytes,
+		Notify:         j.Notify,
+		Progress:       j.Progress,
+	}
 }
 
 // Chain returns the backends with these names.

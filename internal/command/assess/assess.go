@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gainsay/internal/code/change"
@@ -74,7 +73,8 @@ func tidyOpinion(o gate.Opinion) (gate.Opinion, error) {
 		return o, fault.Usage("a verdict needs its grounds; add --reason TEXT")
 	}
 	o.Reason = reason[0]
-	if o.FixItems, err = Tidy(o.FixItems); err == nil && o.Verdict == gate.VerdictPass && len(o.FixItems) > 0 {
+	o.FixItems, err = Tidy(o.FixItems)
+	if err == nil && o.Verdict == gate.VerdictPass && len(o.FixItems) > 0 {
 		err = fault.Usage("a PASS leaves nothing to fix; drop --fix-item, or use --verdict fix")
 	}
 	return o, err
@@ -120,11 +120,15 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 	a.Stamp = worktree.StampOf(whole)
 	switch old := job.Session.Answer(&a); {
 	case old != nil:
-		a.Cross, a.Conditions, a.FollowUps, res.Reused = old.Cross, old.Conditions, old.FollowUps, true
+		a.Cross = old.Cross
+		a.Conditions = old.Conditions
+		a.FollowUps = old.FollowUps
+		res.Reused = true
 	case limit != "":
 		return nil, gate.LimitRefusal(limit)
 	default:
-		if err := crossExamine(ctx, job, opts, &a, since(ctx, job, &a, whole), res.Checks); err != nil {
+		reviewers := examination{job: job, a: &a, change: since(ctx, job, &a, whole), checks: res.Checks}
+		if err := reviewers.run(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -167,8 +171,10 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 	a = gate.Assessment{Mode: opts.Mode, Target: strings.Join(target, ""), FollowUps: []string{}}
 	earlier := s.Earlier(a.Mode, a.Target, given)
 	if opts.Again != "" {
-		if earlier = s.Assessment(opts.Again); earlier == nil || earlier.Mode != a.Mode {
-			return a, fault.Usage(fmt.Sprintf("there is no %s assessment %q; `gainsay status` lists them", a.Mode, text.Clip(opts.Again, 40)))
+		earlier = s.Assessment(opts.Again)
+		if earlier == nil || earlier.Mode != a.Mode {
+			id := text.Clip(opts.Again, 40)
+			return a, fault.Usage(fmt.Sprintf("there is no %s assessment %q; `gainsay status` lists them", a.Mode, id))
 		}
 	}
 	var kept []string
@@ -179,8 +185,11 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 		a.From = s.StepBase()
 	}
 	if earlier != nil {
-		a.ID, a.Target, a.From = earlier.ID, cmp.Or(a.Target, earlier.Target), earlier.From
-		if s.Gated() && earlier.Holds() || len(given) == 0 || opts.Again != "" {
+		a.ID = earlier.ID
+		a.Target = cmp.Or(a.Target, earlier.Target)
+		a.From = earlier.From
+		holdsGate := s.Gated() && earlier.Holds()
+		if holdsGate || len(given) == 0 || opts.Again != "" {
 			kept = slices.Concat(kept, earlier.Texts())
 		}
 	}
@@ -194,9 +203,7 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 		return a, fault.Usage("the task has no criteria; give --task FILE or --criterion TEXT, here or to `gainsay start`")
 	}
 	a.Target = cmp.Or(a.Target, gate.Untitled)
-	for i, t := range texts {
-		a.Conditions = append(a.Conditions, gate.Condition{ID: "C" + strconv.Itoa(i+1), Text: t, Met: unknown})
-	}
+	a.Conditions = gate.Conditions(texts)
 	return a, nil
 }
 

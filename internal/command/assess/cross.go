@@ -1,225 +1,116 @@
 package assess
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"gainsay/internal/code/change"
-	"gainsay/internal/code/guideline"
-	"gainsay/internal/code/related"
 	"gainsay/internal/code/snapshot"
-	"gainsay/internal/config"
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
+	"gainsay/internal/model/assessment"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/worktree"
 )
 
-// What a reviewer can say of a condition.
-const (
-	yes     = "yes"
-	no      = "no"
-	unknown = "unknown"
-)
-
-const (
-	maxProse = 2000
-)
-
-// answer is what the reviewer returns.
-type answer struct {
-	Verdict      gate.AssessmentVerdict `json:"verdict"`
-	Conditions   []gate.Condition       `json:"conditions"`
-	MissedIssues []string               `json:"missedIssues"`
-	FixItems     []string               `json:"fixItems"`
-	FollowUps    []string               `json:"followUps"`
+// examination is the reviewers' side of one assessment.
+type examination struct {
+	job    *worktree.Job
+	a      *gate.Assessment
+	change *change.Change
+	checks []gate.CheckResult
 }
 
-func answerSchema() panel.Schema {
-	text := panel.Of("string")
-	return panel.Answer(
-		panel.Is("conditions", panel.List(panel.Object(
-			panel.Is("id", text), panel.Is("evidence", text), panel.Is("met", panel.Enum(yes, no, unknown)), panel.Is("flaw", text)))),
-		panel.Is("missedIssues", panel.List(text)), panel.Is("fixItems", panel.List(text)), panel.Is("followUps", panel.List(text)),
-		panel.Is("verdict", panel.Enum(gate.VerdictPass, gate.VerdictFix)))
-}
-
-func clean(list []string) (out []string) {
-	for _, s := range list {
-		if s = panel.Clean(s, maxProse); s != "" && !slices.Contains(out, s) && len(out) < gate.MaxConditions {
-			out = append(out, s)
-		}
-	}
-	return out
-}
-
-// check tidies an answer and puts its conditions in the order of asked.
-func (a *answer) check(asked []gate.Condition) error {
-	a.Verdict = gate.AssessmentVerdict(strings.ToUpper(panel.Word(string(a.Verdict))))
-	a.MissedIssues, a.FixItems, a.FollowUps = clean(a.MissedIssues), clean(a.FixItems), clean(a.FollowUps)
-	switch {
-	case a.Verdict != gate.VerdictPass && a.Verdict != gate.VerdictFix:
-		return errors.New("its verdict is neither PASS nor FIX")
-	case a.Verdict == gate.VerdictFix && len(a.FixItems) == 0:
-		return errors.New("its FIX has no fix item")
-	}
-	conditions := slices.Clone(asked)
-	for i := range conditions {
-		c := &conditions[i]
-		c.Met = ""
-		for _, got := range a.Conditions {
-			if strings.EqualFold(strings.TrimSpace(got.ID), c.ID) && (c.Met == "" || c.Met == yes) { // said twice, the worse counts
-				c.Met, c.Evidence, c.Flaw = panel.Word(got.Met), panel.Clean(got.Evidence, maxProse), panel.Clean(got.Flaw, maxProse)
-			}
-		}
-		switch {
-		case c.Met != yes && c.Met != no && c.Met != unknown:
-			return fmt.Errorf("it gives no yes, no or unknown for %s", c.ID)
-		case c.Met == yes && c.Evidence == "":
-			return fmt.Errorf("it gives no evidence for %s", c.ID)
-		}
-	}
-	a.Conditions = conditions
-	return nil
-}
-
-// crossExamine fills in the reviewer's side of a, or its Failure.
-func crossExamine(ctx context.Context, job *worktree.Job, opts Options, a *gate.Assessment, ch *change.Change, checks []gate.CheckResult) error {
-	seats, err := job.Seats(ctx, opts.With)
+// run fills in the reviewers' side of the assessment, and its Failure if a seat gave no answer.
+// A seat that has already answered on this content is not asked again.
+func (e examination) run(ctx context.Context) error {
+	seats, err := e.job.Seats(ctx, e.a.With)
 	if err != nil {
 		return err
 	}
 	if len(seats) == 0 {
-		return fault.Usage("an assessment needs a model, and `rules` is none; name one with --with, or in \"backend\"")
+		return fault.Usage(`an assessment needs a model, and ` + "`rules`" + ` is none; name one with --with, or in "backend"`)
 	}
-	source := snapshot.New(ch, job.Filter, job.Ledger.Cache())
-	base, err := job.Base()
-	if err != nil {
-		return err
-	}
-	var excerpts []related.Excerpt
-	guidelines, err := guideline.Read(ctx, source, base)
-	if err == nil && job.Policy.ContextScope == config.ContextRepo && len(source.Files) > 0 {
-		excerpts, err = source.Related(ctx, source.Files, related.Budget)
-	}
-	if err != nil {
-		return err
-	}
-	split := func(limit int, _ []panel.Reply[answer]) (panel.Question[answer], []*prompt.Part, error) {
-		q := question(job.Policy, a, guidelines, checks, limit)
-		q.Deep = a.Deep
-		// A condition is best judged with all of the change in view, so context gives way before it is split.
-		parts, err := prompt.Split(source, prompt.Plan{Heading: "The change", Files: source.Files, Excerpts: excerpts, Limit: limit, Room: q.Room(limit),
-			Details: prompt.Details(source, job.Policy.ContextScope), Prefer: 1, MaxParts: job.Policy.MaxCalls / len(seats)})
-		if err == nil && len(parts) == 0 {
-			parts = append(parts, prompt.Empty(source, q.Room(limit)))
-		}
-		return q, parts, err
-	}
-	var views [][]panel.Reply[answer]
-	for _, seat := range seats {
-		replies, err := panel.Run(ctx, seat, split)
-		for _, r := range replies {
-			a.Usage.Add(r.Usage)
-		}
+	opinions := e.job.Session.Opinions(e.a)
+	seats = slices.DeleteFunc(seats, func(seat panel.Seat) bool {
+		return slices.ContainsFunc(opinions, func(o gate.SeatOpinion) bool { return o.Seat == seat.Name() })
+	})
+	if len(seats) > 0 {
+		fresh, err := e.ask(ctx, seats)
 		if err != nil {
-			a.Failure = panel.Explain(err)
-			return nil
+			return err
 		}
-		by := replies[len(replies)-1].By // a fallback is asked about everything, so only its answers count
-		views = append(views, slices.DeleteFunc(replies, func(r panel.Reply[answer]) bool { return r.By.Name != by.Name }))
+		opinions = append(opinions, fresh...)
 	}
-	combine(a, views)
+	if len(opinions) > 0 {
+		assessment.Combine(e.a, opinions)
+	}
+	e.a.Asked = e.a.Failure == ""
+	if e.a.Failure != "" {
+		e.a.Partial = opinions
+	}
 	return nil
 }
 
-// question never holds the builder's verdict or reason.
-func question(policy *config.Config, a *gate.Assessment, guidelines []guideline.File, checks []gate.CheckResult, limit int) panel.Question[answer] {
-	var open, closing prompt.Writer
-	prompt.WriteGuidelines(&open, guidelines, policy.ReviewPrompt, limit)
-	open.Heading("What you assess")
-	open.WriteString(prompt.Text(a.Mode))
+// ask returns the opinion of each seat that answered about all of the change.
+func (e examination) ask(ctx context.Context, seats []panel.Seat) (opinions []gate.SeatOpinion, err error) {
+	source := snapshot.New(e.change, e.job.Filter, e.job.Ledger.Cache())
+	scope := e.job.Policy.ContextScope
+	background, err := e.job.Background(ctx, source, source.Files, scope, false)
+	if err != nil {
+		return nil, err
+	}
+	answers := panel.Ask(ctx, seats, panel.Brief[assessment.Answer]{
+		Question: func(limit int) panel.Question[assessment.Answer] { return e.question(background, limit) },
+		Source:   source,
+		Material: prompt.Plan{
+			Heading:  "The change",
+			Files:    source.Files,
+			Excerpts: background.Excerpts,
+			Details:  prompt.Details(source, scope),
+			// A condition is best judged with all of the change in view, so context gives way before it is split.
+			Prefer: 1,
+		},
+		MaxCalls: e.job.Policy.MaxCalls,
+	})
+	e.a.Usage = answers.Usage
+	if answers.Err != nil {
+		e.a.Failure = panel.Explain(answers.Err)
+	}
+	for _, seat := range answers.Seats {
+		if parts, by := seat.Final(); len(parts) > 0 {
+			opinions = append(opinions, assessment.OfSeat(seat.Name, by, parts))
+		}
+	}
+	return opinions, nil
+}
 
-	worktree.WriteChecks(&closing, checks)
-	if len(checks) == 0 {
+// question never holds the builder's verdict or reason.
+func (e examination) question(background worktree.Background, limit int) panel.Question[assessment.Answer] {
+	var opening, closing prompt.Writer
+	background.WriteGuidelines(&opening, limit)
+	opening.Heading("What you assess")
+	opening.WriteString(prompt.Text(e.a.Mode))
+
+	worktree.WriteChecks(&closing, e.checks)
+	if len(e.checks) == 0 {
 		closing.Heading("No checks were run")
 	}
 	closing.Heading("What was asked for")
-	closing.Quote(a.Target)
-	closing.Heading("The conditions")
-	for _, c := range a.Conditions {
-		closing.Subheading("%s", c.ID)
-		closing.Quote(c.Text)
-	}
-	if len(a.Builder.FixItems) > 0 {
+	closing.Quote(e.a.Target)
+	assessment.WriteConditions(&closing, e.a.Conditions)
+	if len(e.a.Builder.FixItems) > 0 {
 		closing.Heading("Problems that the author has listed")
-		closing.Quote(strings.Join(a.Builder.FixItems, "\n"))
+		closing.Quote(strings.Join(e.a.Builder.FixItems, "\n"))
 	}
-	asked := slices.Clone(a.Conditions)
-	return panel.Question[answer]{Task: "assess", Schema: answerSchema(), Opening: open.String(), Closing: closing.String(),
-		Check: func(got *answer) error { return got.check(asked) }}
-}
-
-// onlyUnseen reports whether all that a has against one part of a change is
-// that it cannot see conditions which other parts meet.
-func onlyUnseen(a *answer, parts []panel.Reply[answer]) (unseen bool) {
-	for i, c := range a.Conditions {
-		elsewhere := slices.ContainsFunc(parts, func(r panel.Reply[answer]) bool { return r.Answer.Conditions[i].Met == yes })
-		if c.Met == no || !elsewhere {
-			return false
-		}
-		unseen = unseen || c.Met == unknown
+	return panel.Question[assessment.Answer]{
+		Task:     "assess",
+		Schema:   panel.Answer(assessment.Fields()...),
+		Opening:  opening.String(),
+		Closing:  closing.String(),
+		Deep:     e.a.Deep,
+		Validate: func(got *assessment.Answer) error { return got.Validate(e.a.Conditions) },
 	}
-	return unseen && len(a.MissedIssues) == 0
-}
-
-// combine makes one opinion of each reviewer's answers about each part. Within
-// a reviewer, a part that cannot see a condition yields to one that can.
-// Between reviewers, the worst answer counts.
-func combine(a *gate.Assessment, views [][]panel.Reply[answer]) {
-	cross := gate.Cross{Reviewer: views[0][0].By}
-	var followUps, unmet []string
-	for _, replies := range views {
-		for _, r := range replies {
-			cross.MissedIssues, followUps = append(cross.MissedIssues, r.Answer.MissedIssues...), append(followUps, r.Answer.FollowUps...)
-			if r.Answer.Verdict == gate.VerdictFix && !onlyUnseen(r.Answer, replies) {
-				cross.FixItems = append(cross.FixItems, r.Answer.FixItems...)
-			} else {
-				followUps = append(followUps, r.Answer.FixItems...)
-			}
-		}
-	}
-	itemised := len(cross.FixItems) > 0
-	by := func(order ...string) func(a, b gate.Condition) int {
-		return func(a, b gate.Condition) int { return slices.Index(order, a.Met) - slices.Index(order, b.Met) }
-	}
-	for i := range a.Conditions {
-		var perReviewer []gate.Condition
-		for _, replies := range views {
-			var perPart []gate.Condition
-			for _, r := range replies {
-				perPart = append(perPart, r.Answer.Conditions[i])
-			}
-			perReviewer = append(perReviewer, slices.MinFunc(perPart, by(no, yes, unknown)))
-		}
-		c := slices.MinFunc(perReviewer, by(no, unknown, yes))
-		if a.Conditions[i] = c; c.Met != yes {
-			unmet = append(unmet, fmt.Sprintf("%s (%s): %s", c.ID, c.Met, cmp.Or(c.Flaw, c.Evidence, c.Text)))
-			if !itemised { // a PASS needs yes on all
-				cross.FixItems = append(cross.FixItems, "Meet "+c.ID+", and show it: "+c.Text)
-			}
-		}
-	}
-	cross.Verdict, cross.Reason = gate.VerdictPass, "Every condition is met."
-	if len(cross.FixItems) > 0 {
-		cross.Verdict, cross.Reason = gate.VerdictFix, cmp.Or(strings.Join(unmet, " · "), strings.Join(cross.MissedIssues, " "), cross.FixItems[0])
-	}
-	cross.Reason = panel.Clean(cross.Reason, maxProse)
-	cross.FixItems, cross.MissedIssues = append([]string{}, clean(cross.FixItems)...), append([]string{}, clean(cross.MissedIssues)...)
-	a.Cross, a.FollowUps, a.Asked = cross, append([]string{}, clean(followUps)...), true
 }

@@ -173,7 +173,7 @@ func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Dia
 
 // probe asks for the review of an empty change, so it sends none of the user's code.
 func probe(ctx context.Context, b backend.Backend, info backend.Info) error {
-	q := panel.Question[struct{}]{Task: "review", Check: func(*struct{}) error { return nil },
+	q := panel.Question[struct{}]{Task: "review", Validate: func(*struct{}) error { return nil },
 		Schema: panel.Answer(panel.Is("findings", panel.List(panel.Of("string"))))}
 	return q.Ask(ctx, b, prompt.Nothing(q.Room(info.MaxPromptBytes)), func(string) {}).Err
 }

@@ -57,18 +57,30 @@ const (
 )
 
 func answerSchema() panel.Schema {
-	text := panel.Of("string")
+	report := panel.Object(
+		panel.Text("title"),
+		panel.Is("severity", panel.Enum(finding.Severities...)),
+		panel.Text("category"),
+		panel.Text("file"),
+		panel.Is("line", panel.Of("integer")),
+		panel.Text("quote"),
+		panel.Text("why"),
+		panel.Text("fix"),
+		panel.Is("confidence", panel.Of("integer")),
+		panel.Is("nitpick", panel.Of("boolean")),
+		panel.Is("sameAs", panel.Nullable("string")),
+	)
+	ruling := panel.Object(panel.Text("id"), panel.Text("reason"), panel.Is("ruling", panel.Enum(resolved, stands)))
 	return panel.Answer(
-		panel.Is("findings", panel.List(panel.Object(
-			panel.Is("title", text), panel.Is("severity", panel.Enum(finding.Severities...)), panel.Is("category", text),
-			panel.Is("file", text), panel.Is("line", panel.Of("integer")), panel.Is("quote", text), panel.Is("why", text), panel.Is("fix", text),
-			panel.Is("confidence", panel.Of("integer")), panel.Is("nitpick", panel.Of("boolean")), panel.Is("sameAs", panel.Nullable("string"))))),
-		panel.Is("rulings", panel.List(panel.Object(panel.Is("id", text), panel.Is("reason", text), panel.Is("ruling", panel.Enum(resolved, stands))))),
-		panel.Is("summary", text), panel.Is("risk", panel.Enum(risks...)))
+		panel.Is("findings", panel.List(report)),
+		panel.Is("rulings", panel.List(ruling)),
+		panel.Text("summary"),
+		panel.Is("risk", panel.Enum(risks...)),
+	)
 }
 
-// check tidies an answer. What cannot be understood makes it invalid, since a guess could drop a blocker.
-func (a *answer) check() error {
+// validate tidies an answer. What cannot be understood makes it invalid, since a guess could drop a blocker.
+func (a *answer) validate() error {
 	if a.Findings == nil {
 		return errors.New(`it has no "findings" list`)
 	}
@@ -108,4 +120,50 @@ func (r *report) confidence() (value int, given bool) {
 		c *= 100
 	}
 	return int(math.Round(min(max(c, 0), 100))), err == nil
+}
+
+func (r ruling) valid() bool { return r.Ruling == resolved || r.Ruling == stands }
+
+func (a *answer) rulesOn(id string) bool {
+	return slices.ContainsFunc(a.Rulings, func(r ruling) bool { return r.ID == id && r.valid() })
+}
+
+// files returns the names that the findings point at.
+func (a *answer) files() (names []string) {
+	for _, r := range *a.Findings {
+		names = append(names, r.File)
+	}
+	return names
+}
+
+// finding converts a report, as yet with no place or section.
+func (r *report) finding(by string) finding.Finding {
+	confidence, _ := r.confidence()
+	return finding.Finding{
+		Title:      r.Title,
+		Severity:   r.Severity,
+		Category:   r.Category,
+		File:       panel.Clean(r.File, 300),
+		Line:       r.line(),
+		Quote:      r.Quote,
+		Why:        r.Why,
+		Fix:        r.Fix,
+		Confidence: confidence,
+		Source:     finding.Model,
+		Reviewers:  []string{by},
+	}
+}
+
+// section says where a report is shown, and for an open question, why. found is false if its code is not there.
+func (r *report) section(found bool, minConfidence int) (_ finding.Section, doubt string) {
+	confidence, given := r.confidence()
+	switch {
+	case r.Nitpick:
+		return finding.Nitpick, ""
+	case !found:
+		return finding.Question, "the code that it quotes was not found"
+	case given && confidence < minConfidence:
+		return finding.Question, fmt.Sprintf("confidence %d", confidence)
+	}
+	return finding.Issue, ""
 }

@@ -9,6 +9,7 @@ import (
 	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
+	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
 	"gainsay/internal/rules"
 	"gainsay/internal/text"
@@ -22,15 +23,15 @@ func (r *round) firing() []finding.Finding {
 	for i := range found {
 		f := &found[i]
 		if file := r.source.File(f.File); file != nil && f.Line > 0 {
-			f.Code = excerpt(file, diff.Span{Start: f.Line - 1, End: f.Line})
+			f.Code = match.Excerpt(file, diff.Span{Start: f.Line - 1, End: f.Line})
 		}
-		name := digest(f.Rule, f.File, f.Quote)
+		name := match.Digest(f.Rule, f.File, f.Quote)
 		seen[name]++
-		f.Reviewers, f.Fingerprint = []string{config.Rules}, digest(name, strconv.Itoa(seen[name]))
-		f.CodeID = digest(f.Fingerprint, r.unmasked(f))
+		f.Reviewers, f.Fingerprint = []string{config.Rules}, match.Digest(name, strconv.Itoa(seen[name]))
+		f.CodeID = match.Digest(f.Fingerprint, r.unmasked(f))
 	}
 	for _, result := range r.checks {
-		if name := digest("check", result.Command); result.Failure != "" && seen[name] == 0 {
+		if name := match.Digest("check", result.Command); result.Failure != "" && seen[name] == 0 {
 			seen[name]++
 			found = append(found, failedCheck(result, name))
 		}

@@ -5,57 +5,59 @@ import (
 	"context"
 	"slices"
 
-	"gainsay/internal/code/guideline"
-	"gainsay/internal/code/related"
 	"gainsay/internal/code/secret"
-	"gainsay/internal/config"
 	"gainsay/internal/finding"
-	"gainsay/internal/gate"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
 )
 
-// Budgets for related code, in bytes.
-const (
-	// A later round gets relatedLater, and relatedPerLine for each new line.
-	relatedLater   = 2000
-	relatedPerLine = 60
-	// relatedParts is how many times the budget a change of many files may take.
-	relatedParts = 3
-)
+// gather reads what every reviewer gets beside the change.
+func (r *round) gather(ctx context.Context) (worktree.Background, error) {
+	return r.job.Background(ctx, r.source, r.files, r.context, r.plan.later)
+}
 
-// gather reads the guidelines and the related code, once for all reviewers.
-func (r *round) gather(ctx context.Context) (err error) {
-	rev := r.change.Base
-	if r.job.Scope.Kind == gate.ScopeAll {
-		rev = r.change.Tree.ID // an audit has no base
+// brief returns what the panel is asked.
+func (r *round) brief(background worktree.Background) panel.Brief[answer] {
+	material := prompt.Plan{
+		Heading:      "The change",
+		Files:        r.files,
+		Details:      prompt.Details(r.source, r.context),
+		ItemsHeading: "\n# Findings to rule on\n" + prompt.Text("rulings"),
+		Excerpts:     background.Excerpts,
+		Overview:     r.plan.later,
 	}
-	guidelines := make(chan error, 1)
-	go func() {
-		var err error
-		r.guidelines, err = guideline.Read(ctx, r.source, rev)
-		guidelines <- err
-	}()
-	if r.context == config.ContextRepo && len(r.files) > 0 && r.job.Scope.Kind != gate.ScopeAll {
-		budget := related.Budget
-		if r.later {
-			budget = relatedLater
-			for _, f := range r.files {
-				added, _ := f.Stat()
-				budget = min(budget+added*relatedPerLine, related.Budget)
-			}
+	if r.plan.later {
+		material.Heading = "What has changed since the last review, which covered the rest"
+		material.Details = slices.DeleteFunc(material.Details, func(d prompt.Detail) bool { return d.Whole != nil })
+	}
+	for _, f := range r.known {
+		if r.asks(f.ID) {
+			material.Items = append(material.Items, item(&f.Finding))
+			// The claim "it was so before" can only be checked against the base.
+			material.Marked = material.Marked || f.Resolution.Dispute()
 		}
-		r.excerpts, err = r.source.Related(ctx, r.files, budget*min(1+len(r.files)/60, relatedParts))
 	}
-	return cmp.Or(<-guidelines, err)
+	return panel.Brief[answer]{
+		Question: func(limit int) panel.Question[answer] { return r.question(background, limit) },
+		Source:   r.source,
+		Material: material,
+		MaxCalls: r.job.Policy.MaxCalls,
+		Paid:     r.plan.paid,
+	}
+}
+
+// asks reports whether the finding with this id needs a ruling.
+func (r *round) asks(id string) bool {
+	_, asked := r.plan.asked[id]
+	return asked
 }
 
 // question puts the stable parts first: the guidelines and the project's own instructions.
-func (r *round) question(limit int) panel.Question[answer] {
+func (r *round) question(background worktree.Background, limit int) panel.Question[answer] {
 	var open, closing prompt.Writer
-	prompt.WriteGuidelines(&open, r.guidelines, r.job.Policy.ReviewPrompt, limit)
+	background.WriteGuidelines(&open, limit)
 	if r.opts.Adversarial {
 		open.Heading("Mode")
 		open.WriteString(prompt.Text("adversarial"))
@@ -67,20 +69,27 @@ func (r *round) question(limit int) panel.Question[answer] {
 	}
 
 	worktree.WriteChecks(&closing, r.checks)
-	if r.later && r.baseline.Summary != "" {
+	if r.plan.later && r.situation.baseline.Summary != "" {
 		closing.Heading("The last summary of the whole change, to bring up to date")
-		closing.Quote(text.Clip(r.baseline.Summary, 800))
+		closing.Quote(text.Clip(r.situation.baseline.Summary, 800))
 	}
 	r.writeKnown(&closing, limit/10)
-	return panel.Question[answer]{Task: "review", Schema: answerSchema(), Opening: open.String(), Closing: closing.String(),
-		Deep: r.deep, Check: (*answer).check}
+	return panel.Question[answer]{
+		Task:     "review",
+		Schema:   answerSchema(),
+		Opening:  open.String(),
+		Closing:  closing.String(),
+		Deep:     r.deep,
+		Validate: (*answer).validate,
+		Answers:  (*answer).rulesOn,
+	}
 }
 
 // writeKnown gives a line to each earlier finding that needs no ruling, as far as limit allows.
 func (r *round) writeKnown(w *prompt.Writer, limit int) {
 	var lines prompt.Writer
 	for _, f := range slices.Backward(r.known) {
-		if _, asked := r.asked[f.ID]; asked || f.Section == finding.Nitpick || lines.Len() > min(limit, 6000) {
+		if r.asks(f.ID) || f.Section == finding.Nitpick || lines.Len() > min(limit, 6000) {
 			continue
 		}
 		state := cmp.Or(string(f.Resolution), "open")
@@ -91,7 +100,8 @@ func (r *round) writeKnown(w *prompt.Writer, limit int) {
 	}
 	if lines.Len() > 0 {
 		w.Heading("Already reported")
-		w.Say(`Report one of these again, with its id in "sameAs", only if it has come back, its code has changed, or it is worse than was thought. Rule an open one "resolved" if it is now fixed.`)
+		w.Say(`Report one of these again, with its id in "sameAs", only if it has come back, its code has changed, ` +
+			`or it is worse than was thought. Rule an open one "resolved" if it is now fixed.`)
 		w.WriteString(lines.String())
 	}
 }
@@ -114,42 +124,4 @@ func item(f *finding.Finding) prompt.Item {
 		w.Quote(string(f.ResolutionNote))
 	}
 	return prompt.Item{ID: f.ID, Path: f.File, Line: f.Line, Text: w.String()}
-}
-
-// split returns how the seat with this name divides the round among at most maxParts calls.
-func (r *round) split(seat string, maxParts int) panel.Split[answer] {
-	return func(limit int, earlier []panel.Reply[answer]) (panel.Question[answer], []*prompt.Part, error) {
-		q := r.question(limit)
-		plan := prompt.Plan{
-			Heading: "The change", Files: r.files, Details: prompt.Details(r.source, r.context), Prefer: maxParts, MaxParts: maxParts,
-			ItemsHeading: "\n# Findings to rule on\n" + prompt.Text("rulings"),
-			Excerpts:     r.excerpts, Overview: r.later, Limit: limit, Room: q.Room(limit),
-		}
-		if r.later {
-			plan.Heading = "What has changed since the last review, which covered the rest"
-			plan.Details = slices.DeleteFunc(plan.Details, func(d prompt.Detail) bool { return d.Whole != nil })
-		}
-		done, ruled := map[string]bool{}, map[string]bool{}
-		for _, reply := range earlier {
-			if reply.Err == nil {
-				for _, key := range reply.Part.Keys {
-					done[key] = true
-				}
-				for _, id := range reply.Part.Items {
-					ruled[id] = true
-				}
-			}
-		}
-		if len(done)+len(r.done) > 0 {
-			plan.Done = func(key string) bool { return done[key] || r.done[seat+":"+key] }
-		}
-		for _, f := range r.known {
-			if _, asked := r.asked[f.ID]; asked && !ruled[f.ID] {
-				plan.Items = append(plan.Items, item(&f.Finding))
-				plan.Marked = plan.Marked || f.Resolution.Dispute() // "it was so before" can only be checked against the base
-			}
-		}
-		parts, err := prompt.Split(r.source, plan)
-		return q, parts, err
-	}
 }

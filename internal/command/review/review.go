@@ -13,9 +13,7 @@ import (
 	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
 	"gainsay/internal/fault"
-	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/model/backend"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
@@ -60,15 +58,6 @@ type Result struct {
 	Prompts []string
 }
 
-// seat is a place on the panel, named after the head of its chain.
-type seat struct {
-	panel.Seat
-	name string
-	// limit is the MaxPromptBytes of the backend that is expected to answer.
-	limit int
-	ready bool
-}
-
 // Run reviews. With an error it may still return a Result, which holds the findings as they stand.
 func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, error) {
 	if len(opts.Focus) > MaxFocusBytes {
@@ -80,47 +69,92 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 	}
 	defer job.Close()
 	r := &round{job: job, opts: opts, context: contextScope(job, opts.Context), deep: opts.Deep || job.Policy.Deep}
-	job.Search = r.context == config.ContextRepo && len(job.Session.Rounds) == 0
-	seated := make(chan error, 1)
-	go func() { seated <- r.seat(ctx) }()
-	r.change, err = job.Read(ctx)
-	if err = cmp.Or(<-seated, err); err != nil {
+	if err := r.read(ctx); err != nil {
 		return nil, err
 	}
-	limit := job.Session.Limit()
-	if limit == "" && (!r.change.Empty() || len(job.Session.Blockers()) > 0) {
-		if r.change, r.checks, err = job.RunChecks(ctx, r.change, opts.Full); err != nil {
-			return nil, err
-		}
-	}
-	if err := r.plan(ctx); err != nil {
+	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
-	res := &Result{Root: w.Repo.Root, Session: job.Session, Round: r.describe(), Focus: secret.Mask(opts.Focus), Side: job.Side, Nitpicks: job.Policy.IncludeNitpicks}
-	if limit != "" && !opts.DryRun {
-		res.Round.Number, res.Round.Outcome, res.Reused = len(job.Session.Rounds), gate.Fix, true
+	res := &Result{
+		Root:     w.Repo.Root,
+		Session:  job.Session,
+		Round:    r.describe(),
+		Focus:    secret.Mask(opts.Focus),
+		Side:     job.Side,
+		Nitpicks: job.Policy.IncludeNitpicks,
+	}
+	if limit := job.Session.Limit(); limit != "" && !opts.DryRun {
+		res.Round.Number = len(job.Session.Rounds)
+		res.Round.Outcome = gate.Fix
+		res.Reused = true
 		return res, errors.Join(gate.LimitRefusal(limit), r.decide(ctx, res))
 	}
-	if size := res.Round.Added + res.Round.Removed; size > job.Policy.DiffLimit && job.Policy.DiffLimit > 0 && !r.later {
-		w.Notify(fmt.Sprintf("The change has %d lines, which is over diffLimit (%d). All of it is reviewed, but smaller changes get better reviews.", size, job.Policy.DiffLimit))
-	}
+	r.noteSize(res.Round)
 	if opts.DryRun {
 		return res, r.preview(ctx, res)
 	}
 	r.hint(ctx, res)
-	if r.change.Empty() && len(job.Session.Rounds)+len(job.Session.Assessments) == 0 && !job.Session.Gated() && !job.Side {
-		res.Round.Outcome, res.Session.ID = gate.NothingToReview, "" // and nothing to put in place of the last session
+	if r.hasNothingToStore() {
+		res.Round.Outcome = gate.NothingToReview
+		res.Session.ID = ""
 		return res, nil
 	}
-	if err := r.run(ctx, res); err != nil && res.Round.Outcome != gate.Incomplete {
-		return nil, err
-	} else if err != nil {
-		return res, err
+	return r.finish(ctx, res)
+}
+
+// read seats the panel while it takes the snapshot, and then runs the checks.
+func (r *round) read(ctx context.Context) (err error) {
+	session := r.job.Session
+	r.job.Search = r.context == config.ContextRepo && len(session.Rounds) == 0
+	seated := make(chan error, 1)
+	go func() { seated <- r.seat(ctx) }()
+	r.change, err = r.job.Read(ctx)
+	if err := cmp.Or(<-seated, err); err != nil {
+		return err
 	}
-	if res.Round.Outcome == gate.Incomplete && slices.ContainsFunc(r.panel, func(s seat) bool { return !s.ready }) {
+	hasWork := !r.change.Empty() || len(session.Blockers()) > 0
+	if hasWork && session.Limit() == "" {
+		r.change, r.checks, err = r.job.RunChecks(ctx, r.change, r.opts.Full)
+	}
+	return err
+}
+
+// seat chooses the panel, and has each seat find out early whether it is ready.
+func (r *round) seat(ctx context.Context) (err error) {
+	r.seats, err = r.job.Seats(ctx, r.opts.With)
+	for _, seat := range r.seats {
+		seat.Ready(ctx)
+	}
+	return err
+}
+
+// hasNothingToStore reports whether the review is of nothing, and so is not to replace the last session.
+func (r *round) hasNothingToStore() bool {
+	s := r.job.Session
+	return r.change.Empty() && len(s.Rounds)+len(s.Assessments) == 0 && !s.Gated() && !r.job.Side
+}
+
+// finish runs the round, and says what is to be done next.
+func (r *round) finish(ctx context.Context, res *Result) (*Result, error) {
+	err := r.run(ctx, res)
+	incomplete := res.Round.Outcome == gate.Incomplete
+	switch {
+	case err != nil && incomplete:
+		return res, err
+	case err != nil:
+		return nil, err
+	case incomplete && slices.ContainsFunc(r.seats, func(seat panel.Seat) bool { return !seat.Ready(ctx) }):
 		res.Next = "gainsay doctor"
 	}
 	return res, r.decide(ctx, res)
+}
+
+func (r *round) noteSize(round gate.Round) {
+	lines, limit := round.Added+round.Removed, r.job.Policy.DiffLimit
+	if limit > 0 && lines > limit && !r.plan.later {
+		r.job.Notify(fmt.Sprintf("The change has %d lines, which is over diffLimit (%d). "+
+			"All of it is reviewed, but smaller changes get better reviews.", lines, limit))
+	}
 }
 
 // hint points out the review that was probably meant.
@@ -130,7 +164,8 @@ func (r *round) hint(ctx context.Context, res *Result) {
 	}
 	if focus := r.opts.Focus; focus != "" && !strings.ContainsAny(focus, " \n") {
 		if _, err := r.job.Repo.Commit(ctx, focus); err == nil {
-			r.job.Notify(fmt.Sprintf("%q is taken as the focus. To review since that revision, or that commit alone, put --base or --commit before it.", focus))
+			r.job.Notify(fmt.Sprintf("%q is taken as the focus. "+
+				"To review since that revision, or that commit alone, put --base or --commit before it.", focus))
 		}
 	}
 	if !r.change.Empty() {
@@ -150,93 +185,23 @@ func contextScope(job *worktree.Job, asked string) string {
 	return cmp.Or(asked, job.Policy.ContextScope)
 }
 
-func (r *round) seat(ctx context.Context) error {
-	seats, err := r.job.Seats(ctx, r.opts.With)
-	if err != nil {
-		return err
-	}
-	for _, s := range seats {
-		b, info, err := s.First(ctx) // the error comes again if the seat has to be asked
-		r.panel = append(r.panel, seat{s, s.Chain[0].Name(), cmp.Or(info.MaxPromptBytes, r.job.Policy.For(b.Name()).MaxPromptBytes), err == nil})
-	}
-	return nil
-}
-
-// describe returns the round as far as it is known before any reviewer has answered.
-func (r *round) describe() gate.Round {
-	out := gate.Round{Base: r.change.Base, Stamp: worktree.StampOf(r.change), Key: r.key,
-		Files: len(r.change.Files), Skipped: r.change.Skipped, Reviewers: []gate.Reviewer{}}
-	out.Added, out.Removed = r.change.Stat()
-	for _, f := range r.change.Files {
-		out.Paths = append(out.Paths, f.Path)
-	}
-	if last := len(r.job.Session.Rounds) - 1; (r.later || len(r.done) > 0) && !r.change.Empty() {
-		out.Summary, out.Risk = r.job.Session.Rounds[last].Summary, r.job.Session.Rounds[last].Risk
-	}
-	return out
-}
-
+// preview adds the prompts that the round would send to res.
 func (r *round) preview(ctx context.Context, res *Result) error {
 	if !r.needsModel() {
 		return nil
 	}
-	if err := r.gather(ctx); err != nil {
+	background, err := r.gather(ctx)
+	if err != nil {
 		return err
 	}
-	for _, s := range r.panel {
-		q, parts, err := r.split(s.name, r.maxParts())(s.limit, nil)
-		if err != nil {
-			return err
-		}
-		res.Round.Reviewers = append(res.Round.Reviewers, gate.Reviewer{Name: s.name})
-		for _, part := range parts {
-			res.Prompts = append(res.Prompts, q.Preview(part))
-			res.Round.Usage.PromptBytes += len(res.Prompts[len(res.Prompts)-1])
-		}
+	for _, seat := range r.seats {
+		res.Round.Reviewers = append(res.Round.Reviewers, gate.Reviewer{Name: seat.Name()})
 	}
-	return nil
-}
-
-// run asks whoever has to be asked, and stores the round.
-func (r *round) run(ctx context.Context, res *Result) (err error) {
-	result := gate.Result{Round: res.Round, Empty: r.change.Empty(), Asked: r.asked, Ran: []finding.Source{finding.Rules}}
-	if len(r.checks) == len(r.job.Policy.Checks) {
-		result.Ran = append(result.Ran, finding.Check)
+	res.Prompts, err = panel.Preview(ctx, r.seats, r.brief(background))
+	for _, prompt := range res.Prompts {
+		res.Round.Usage.PromptBytes += len(prompt)
 	}
-	for _, f := range r.known {
-		result.Moves = append(result.Moves, moveTo(&f.Finding))
-	}
-	firing := make(chan []finding.Finding, 1)
-	go func() { firing <- r.firing() }()
-
-	var answered []backend.Backend
-	switch {
-	case r.needsModel():
-		if answered, err = r.askPanel(ctx, &result); err != nil {
-			return err
-		}
-	case r.later && len(r.files) == 0:
-		result.Round.Reviewers, result.Repeat = r.baseline.Reviewers, true
-	case !r.change.Empty():
-		result.Round.Reviewers, result.Round.Answered = []gate.Reviewer{{Name: config.Rules}}, len(r.panel) == 0
-	}
-	result.Firing = <-firing
-	if res.Session, err = r.job.Commit(ctx, func(s *gate.Session) { res.Round, res.Reused = s.Record(result) }); err != nil {
-		// The findings have been paid for, so they are shown all the same.
-		result.Round.Failure, result.Repeat = "its result could not be stored", false
-		res.Session = r.job.Session
-		res.Round, res.Reused = res.Session.Record(result)
-		return err
-	}
-	if !res.Reused {
-		if err := r.job.Ledger.SavePatches(res.Session.ID, r.source.Patches()); err != nil {
-			r.job.Notify("The diff could not be kept for reports: " + err.Error())
-		}
-	}
-	if res.Session.Gate == nil && len(answered) > 0 {
-		return r.verify(ctx, res, answered)
-	}
-	return nil
+	return err
 }
 
 // decide looks at the working tree again, since it may have changed during the review.

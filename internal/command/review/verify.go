@@ -11,6 +11,7 @@ import (
 	"gainsay/internal/model/backend"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
+	"gainsay/internal/worktree"
 )
 
 // verdicts is what a verifier returns.
@@ -24,69 +25,103 @@ type verdicts struct {
 
 var verifications = []finding.Verification{finding.Confirmed, finding.Refuted, finding.Unsure}
 
+func (v *verdicts) validate() error {
+	if v.Checks == nil {
+		return errors.New(`it has no "checks" list`)
+	}
+	return nil
+}
+
+// awaitsVerifier reports whether this round raised f as an issue.
+func awaitsVerifier(f *finding.Finding, round int) bool {
+	last := f.Last()
+	return f.Verification == finding.Unverified && f.State == finding.Open && last.Round == round && last.Action != finding.Upheld
+}
+
 // verify has a second model check the round's new issues, in one call. If that
 // fails they stay as they are: unverified, and blocking.
-func (r *round) verify(ctx context.Context, res *Result, reviewers []backend.Backend) error {
+func (r *round) verify(ctx context.Context, res *Result, background worktree.Background) error {
 	var items []prompt.Item
 	for _, f := range finding.Sorted(res.Session.Findings) {
-		last := f.Last()
-		if f.Verification == finding.Unverified && f.State == finding.Open && last.Round == res.Round.Number && last.Action != finding.Upheld {
+		if awaitsVerifier(f, res.Round.Number) {
 			items = append(items, item(f))
 		}
 	}
 	if len(items) == 0 || ctx.Err() != nil {
 		return nil
 	}
-	verifier, ok := r.job.Backends.Verifier(ctx, reviewers)
+	verifier, ok := r.verifier(ctx, res.Round.Reviewers)
 	if !ok {
 		return nil
 	}
-	reply, err := r.askVerifier(ctx, verifier, items)
-	var checks []gate.VerifierRuling
+	answers := panel.Ask(ctx, []panel.Seat{verifier}, panel.Brief[verdicts]{
+		Question: func(limit int) panel.Question[verdicts] { return r.verifierQuestion(background, limit) },
+		Source:   r.source,
+		Material: prompt.Plan{ItemsHeading: "\n# The issues\n", Items: items, Marked: true, Excerpts: background.Excerpts},
+		MaxCalls: len(items),
+		OneCall:  true,
+	})
 	by := verifier.Name()
-	if err != nil {
+	if answers.Err != nil {
 		by = ""
-		r.job.Notify("The issues are unverified, because of " + panel.Explain(err))
-	} else {
-		for _, c := range *reply.Answer.Checks {
-			id, verdict := strings.ToUpper(strings.TrimSpace(c.ID)), finding.Verification(panel.Word(string(c.Verdict)))
-			if slices.Contains(verifications, verdict) && slices.Contains(reply.Part.Items, id) {
-				checks = append(checks, gate.VerifierRuling{ID: id, Verdict: verdict, Reason: panel.Clean(c.Reason, maxProse)})
+		r.job.Notify("The issues are unverified, because of " + panel.Explain(answers.Err))
+	}
+	session, err := r.job.Commit(ctx, func(s *gate.Session) { s.Verify(by, verifierRulings(answers), answers.Usage) })
+	if err != nil {
+		return err
+	}
+	res.Session = session
+	res.Round = session.Rounds[len(session.Rounds)-1]
+	return nil
+}
+
+// verifier returns the seat of a model that is ready, and is none of those who reviewed.
+func (r *round) verifier(ctx context.Context, reviewers []gate.Reviewer) (seat panel.Seat, ok bool) {
+	var reviewed []backend.Backend
+	for _, reviewer := range reviewers {
+		if b, err := r.job.Backends.Get(reviewer.Name); err == nil {
+			reviewed = append(reviewed, b)
+		}
+	}
+	if len(reviewed) == 0 {
+		return seat, false
+	}
+	b, ok := r.job.Backends.Verifier(ctx, reviewed)
+	if !ok {
+		return seat, false
+	}
+	seat = r.job.Seat(b)
+	seat.Progress = func(note string) { r.job.Progress("verifier " + note) }
+	return seat, true
+}
+
+func (r *round) verifierQuestion(background worktree.Background, limit int) panel.Question[verdicts] {
+	var opening prompt.Writer
+	background.WriteGuidelines(&opening, limit)
+	check := panel.Object(panel.Text("id"), panel.Text("reason"), panel.Is("verdict", panel.Enum(verifications...)))
+	return panel.Question[verdicts]{
+		Task:     "verify",
+		Schema:   panel.Answer(panel.Is("checks", panel.List(check))),
+		Opening:  opening.String(),
+		Validate: (*verdicts).validate,
+	}
+}
+
+func verifierRulings(answers panel.Result[verdicts]) (rulings []gate.VerifierRuling) {
+	for _, reply := range answers.Replies() {
+		if reply.Err != nil {
+			continue
+		}
+		for _, check := range *reply.Answer.Checks {
+			ruling := gate.VerifierRuling{
+				ID:      strings.ToUpper(strings.TrimSpace(check.ID)),
+				Verdict: finding.Verification(panel.Word(string(check.Verdict))),
+				Reason:  panel.Clean(check.Reason, maxProse),
+			}
+			if slices.Contains(verifications, ruling.Verdict) && slices.Contains(reply.Part.Items, ruling.ID) {
+				rulings = append(rulings, ruling)
 			}
 		}
 	}
-	res.Session, err = r.job.Commit(ctx, func(s *gate.Session) { s.Verify(by, checks, reply.Usage) })
-	if err == nil {
-		res.Round = res.Session.Rounds[len(res.Session.Rounds)-1]
-	}
-	return err
-}
-
-func (r *round) askVerifier(ctx context.Context, verifier backend.Backend, items []prompt.Item) (reply panel.Reply[verdicts], err error) {
-	info, err := verifier.Ready(ctx)
-	if err != nil {
-		return reply, err
-	}
-	text := panel.Of("string")
-	q := panel.Question[verdicts]{
-		Task: "verify",
-		Schema: panel.Answer(panel.Is("checks", panel.List(panel.Object(
-			panel.Is("id", text), panel.Is("reason", text), panel.Is("verdict", panel.Enum(verifications...)))))),
-		Check: func(v *verdicts) error {
-			if v.Checks == nil {
-				return errors.New(`it has no "checks" list`)
-			}
-			return nil
-		},
-	}
-	var opening prompt.Writer
-	prompt.WriteGuidelines(&opening, r.guidelines, r.job.Policy.ReviewPrompt, info.MaxPromptBytes)
-	q.Opening = opening.String()
-	parts, err := prompt.Split(r.source, prompt.Plan{ItemsHeading: "\n# The issues\n", Items: items, Marked: true, Excerpts: r.excerpts,
-		MaxParts: len(items), Room: q.Room(info.MaxPromptBytes)})
-	if err != nil {
-		return reply, err
-	}
-	reply = q.Ask(ctx, verifier, parts[0], func(note string) { r.job.Progress(verifier.Name() + " verifies: " + note) })
-	return reply, reply.Err
+	return rulings
 }

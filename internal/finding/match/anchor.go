@@ -1,5 +1,3 @@
-// Package match finds the code that a model quotes. Models change white
-// space, copy margins and diff marks, and miscount lines, so none of those count.
 package match
 
 import (
@@ -12,7 +10,8 @@ import (
 	"gainsay/internal/text"
 )
 
-// Index searches one changed or unchanged file.
+// Index searches one changed or unchanged file for quotes. Models change white
+// space, copy margins and diff marks, and miscount lines, so none of those count.
 type Index struct {
 	file           *diff.File
 	kept, removed  haystack
@@ -196,9 +195,9 @@ func read(quote string) (q reading) {
 	return q
 }
 
-// Follow returns where line, which counts from 1, has gone after hunks. A line
+// followLine returns where line, which counts from 1, has gone after hunks. A line
 // that they replaced goes to the start of what replaced it.
-func Follow(hunks []diff.Hunk, line int) int {
+func followLine(hunks []diff.Hunk, line int) int {
 	shift := 0
 	for _, h := range hunks {
 		switch {

@@ -56,7 +56,7 @@ func TestInHunk(t *testing.T) {
 
 func TestFollow(t *testing.T) {
 	for before, after := range map[int]int{1: 1, 2: 2, 3: 2, 4: 5} {
-		if got := Follow(sample.Hunks, before); got != after {
+		if got := followLine(sample.Hunks, before); got != after {
 			t.Errorf("line %d went to %d, want %d", before, got, after)
 		}
 	}

@@ -1,10 +1,3 @@
-// Package match decides whether two findings' wording describes the same
-// problem. The same mistake in two places reads alike, so callers must compare
-// places too.
-//
-// The score is a cosine over word stems, in which early words count for more:
-// a finding names the problem first and its consequences later. bench/dedupe
-// measures it, and fits its constants.
 package match
 
 import (

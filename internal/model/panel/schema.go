@@ -1,6 +1,9 @@
 package panel
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // Schema is a JSON Schema in the subset that every vendor takes: each property
 // is required, and there are no others.
@@ -34,7 +37,8 @@ func Object(fields ...Field) Schema {
 		properties += `,"` + f.Name + `":` + string(f.Schema)
 		required += `,"` + f.Name + `"`
 	}
-	return Schema(`{"type":"object","properties":{` + properties[1:] + `},"required":[` + required[1:] + `],"additionalProperties":false}`)
+	const object = `{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false}`
+	return fmt.Appendf(nil, object, properties[1:], required[1:])
 }
 
 // Answer is Object, with the receipt and the needs that every answer has.
@@ -44,3 +48,6 @@ func Answer(fields ...Field) Schema {
 
 // Is returns a Field.
 func Is(name string, schema Schema) Field { return Field{name, schema} }
+
+// Text returns a Field that holds a string.
+func Text(name string) Field { return Is(name, Of("string")) }

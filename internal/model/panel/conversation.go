@@ -1,6 +1,3 @@
-// Package panel puts a question to a model and returns an answer that is known
-// to be whole and valid. It checks receipts, serves "needs", tries once more
-// after a failure, falls back along a chain, and counts the cost.
 package panel
 
 import (
@@ -9,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
@@ -25,8 +23,19 @@ type Question[T any] struct {
 	// Closing comes after each part's material.
 	Closing string
 	Deep    bool
-	// Check tidies an answer, or says why it is invalid.
-	Check func(*T) error
+	// Validate tidies an answer, or says why it is invalid.
+	Validate func(*T) error
+	// Answers, if set, reports whether an answer deals with the item that has this id.
+	Answers func(answer *T, id string) bool
+	// Passes are further questions, each of which is asked about all the files.
+	Passes []Pass[T]
+}
+
+// Pass is one of several questions about the same files.
+type Pass[T any] struct {
+	// Name is empty for the main one.
+	Name     string
+	Question Question[T]
 }
 
 const (
@@ -41,8 +50,8 @@ func (q Question[T]) Room(limit int) int {
 	return limit - len(prompt.System(q.Task)) - len(q.Opening) - len(q.Closing) - prompt.ReceiptBytes - noteRoom
 }
 
-// Preview returns the first request for a part, as a `command` reviewer reads it.
-func (q Question[T]) Preview(part *prompt.Part) string {
+// preview returns the first request for a part, as a `command` reviewer reads it.
+func (q Question[T]) preview(part *prompt.Part) string {
 	sealed, _ := prompt.Seal(q.Opening, part.Text()+q.Closing)
 	return prompt.System(q.Task) + sealed
 }
@@ -52,9 +61,13 @@ type Reply[T any] struct {
 	Part *prompt.Part
 	// Answer is the last valid one. If Err is set, it came before a failed request for more, and is nil if there was none.
 	Answer *T
-	Err    error
-	By     gate.Reviewer
-	Usage  gate.Usage
+	// ItemsAnswered is true if Answer deals with every item of Part.
+	ItemsAnswered bool
+	// Pass names the pass that it belongs to.
+	Pass  string
+	Err   error
+	By    gate.Reviewer
+	Usage gate.Usage
 }
 
 // Ask asks one backend about one part.
@@ -110,8 +123,9 @@ func (q Question[T]) read(r *Reply[T], reply, receipt string, mayAsk bool) ([]st
 	answer := new(T)
 	if err = json.Unmarshal(raw, answer); err != nil {
 		err = describe(err)
-	} else if err = q.Check(answer); err == nil {
+	} else if err = q.Validate(answer); err == nil {
 		r.Answer = answer
+		r.ItemsAnswered = q.Answers != nil && !slices.ContainsFunc(r.Part.Items, func(id string) bool { return !q.Answers(answer, id) })
 	}
 	if len(needs) > 0 { // the answer is provisional, so it need not be complete
 		return needs, nil

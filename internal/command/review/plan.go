@@ -1,0 +1,163 @@
+package review
+
+import (
+	"slices"
+
+	"gainsay/internal/code/change"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/finding"
+	"gainsay/internal/finding/match"
+	"gainsay/internal/gate"
+)
+
+// situation is all that decides what a round sends.
+type situation struct {
+	change *change.Change
+	// key names the reviewers, the mode and the focus of this round.
+	key      string
+	full     bool
+	hasModel bool
+
+	// baseline is the last complete round, or nil. failed are the incomplete ones after it.
+	baseline *gate.Round
+	failed   []gate.Round
+	// delta is what changed after the baseline. It is nil if that is not known.
+	delta *change.Change
+	// rebased holds the paths whose base has moved since the baseline.
+	rebased  map[string]bool
+	findings []*finding.Finding
+}
+
+// plan is what a round sends.
+type plan struct {
+	// later is true if the round builds on the baseline.
+	later bool
+	// whole are the files to send with their whole change, and edits those to send as their edit since the baseline.
+	whole, edits []*diff.File
+	// moves holds, by old path, what changed after the earlier findings were last placed.
+	moves map[string]*diff.File
+	// asked maps the findings that need a ruling to the length of their history.
+	asked map[string]int
+	// paid names the pieces that incomplete rounds have reviewed, and credited their reviewers.
+	paid     []string
+	credited []gate.Reviewer
+}
+
+// sendsCode reports whether any of the change is new to the reviewers.
+func (p plan) sendsCode() bool { return len(p.whole)+len(p.edits) > 0 }
+
+// makePlan works out what is new since the last complete round, and what needs a ruling. It does no I/O.
+func makePlan(s situation) plan {
+	p := plan{later: s.buildsOnBaseline(), whole: s.change.Files, moves: s.moves(), asked: map[string]int{}}
+	if p.later {
+		p.whole, p.edits = s.unseen()
+	}
+	for _, round := range s.retried() {
+		p.paid = append(p.paid, round.Done...)
+		if len(round.Done) > 0 {
+			p.credited = append(p.credited, round.Reviewers...)
+		}
+	}
+	unruled := slices.DeleteFunc(slices.Clone(s.findings), func(f *finding.Finding) bool {
+		return !gate.NeedsRuling(f) || s.upheldInRetry(f)
+	})
+	nothingIsNew := p.later && !p.sendsCode() && !slices.ContainsFunc(unruled, s.mayHaveChanged)
+	if s.hasModel && !nothingIsNew {
+		for _, f := range unruled {
+			p.asked[f.ID] = len(f.History)
+		}
+	}
+	return p
+}
+
+// buildsOnBaseline reports whether the last complete round asked the same of the same reviewers, about something.
+func (s situation) buildsOnBaseline() bool {
+	if s.delta == nil || s.full || s.baseline.Key != s.key {
+		return false
+	}
+	return s.baseline.Files > 0 || len(s.change.Files) == 0
+}
+
+// retried returns the incomplete rounds that this one tries again.
+func (s situation) retried() []gate.Round {
+	return slices.DeleteFunc(slices.Clone(s.failed), func(round gate.Round) bool { return s.full || round.Key != s.key })
+}
+
+// upheldInRetry reports whether an incomplete round has already found f on this very content.
+func (s situation) upheldInRetry(f *finding.Finding) bool {
+	last := f.Last()
+	if f.State != finding.Open || last.Content != s.change.Content {
+		return false
+	}
+	return slices.ContainsFunc(s.retried(), func(round gate.Round) bool {
+		return round.Content == s.change.Content && round.Number <= last.Round
+	})
+}
+
+// mayHaveChanged reports whether a ruling on f could differ from the last, though no code is new since the baseline.
+func (s situation) mayHaveChanged(f *finding.Finding) bool {
+	last := f.Last()
+	foundOnOtherContent := last.Content != s.change.Content && last.Round != s.baseline.Number
+	return f.State == finding.Claimed || foundOnOtherContent
+}
+
+// moves returns the delta by old path, unless an incomplete round has placed the findings on other content since.
+func (s situation) moves() map[string]*diff.File {
+	moves := map[string]*diff.File{}
+	placedAnew := func(round gate.Round) bool { return round.Tree != "" && round.Tree != s.baseline.Tree }
+	if s.delta == nil || slices.ContainsFunc(s.failed, placedAnew) {
+		return moves
+	}
+	for _, f := range s.delta.Files {
+		moves[match.Stored(f.OldPath)] = f
+	}
+	return moves
+}
+
+// unseen returns what no reviewer has seen. A file of the change comes as its edit since the
+// baseline if that round covered the rest of it, and otherwise whole. The edit that takes a file
+// out of the change comes too. What a pull brought in does not.
+func (s situation) unseen() (whole, edits []*diff.File) {
+	if s.baseline.Content == s.change.Content {
+		return nil, nil
+	}
+	covered := coveredBy(s.baseline)
+	sentWhole := map[string]bool{}
+	for _, f := range s.change.Files {
+		if s.needsWhole(f, covered) {
+			whole = append(whole, f)
+			sentWhole[f.Path] = true
+		}
+	}
+	for _, f := range s.delta.Files {
+		if !sentWhole[f.Path] && !isSecret(s.change, f.Path) && covered(f.OldPath) {
+			edits = append(edits, f)
+		}
+	}
+	return whole, edits
+}
+
+// needsWhole reports whether the edit since the baseline cannot stand for the change of f.
+func (s situation) needsWhole(f *diff.File, covered func(string) bool) bool {
+	pathThen := f.Path
+	if edit := s.delta.File(f.Path); edit != nil {
+		pathThen = edit.OldPath
+	}
+	// On a new base the same content is a different change: it may undo what a pull brought in.
+	onNewBase := s.rebased[f.Path] || s.rebased[f.OldPath]
+	editIsWithheld := isSecret(s.delta, f.Path) || isSecret(s.delta, f.OldPath)
+	return !covered(pathThen) || onNewBase || editIsWithheld
+}
+
+func isSecret(ch *change.Change, path string) bool {
+	return slices.ContainsFunc(ch.Secrets, func(b diff.Blob) bool { return b.Path == path })
+}
+
+// coveredBy returns a test of whether a round covered the file at a path.
+func coveredBy(round *gate.Round) func(path string) bool {
+	paths := map[string]bool{}
+	for _, path := range round.Paths {
+		paths[match.Stored(path)] = true
+	}
+	return func(path string) bool { return paths[match.Stored(path)] }
+}

@@ -1,0 +1,151 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"gainsay/internal/config"
+	"gainsay/internal/finding"
+	"gainsay/internal/finding/match"
+	"gainsay/internal/gate"
+	"gainsay/internal/model/panel"
+	"gainsay/internal/text"
+	"gainsay/internal/worktree"
+)
+
+// run asks whoever has to be asked, and stores the round.
+func (r *round) run(ctx context.Context, res *Result) error {
+	result := gate.Result{Round: res.Round, Empty: r.change.Empty(), Asked: r.plan.asked, Ran: []finding.Source{finding.Rules}}
+	if len(r.checks) == len(r.job.Policy.Checks) {
+		result.Ran = append(result.Ran, finding.Check)
+	}
+	for _, f := range r.known {
+		result.Moves = append(result.Moves, moveTo(&f.Finding))
+	}
+	firing := make(chan []finding.Finding, 1)
+	go func() { firing <- r.firing() }()
+
+	var background worktree.Background
+	switch {
+	case r.needsModel():
+		var err error
+		if background, err = r.gather(ctx); err != nil {
+			return err
+		}
+		answers := panel.Ask(ctx, r.seats, r.brief(background))
+		// The answers have been paid for, so they are taken in even if ctx has ended.
+		if err := r.takeIn(context.WithoutCancel(ctx), answers, &result); err != nil {
+			return err
+		}
+	case r.plan.later && len(r.files) == 0:
+		result.Round.Reviewers = r.situation.baseline.Reviewers
+		result.Repeat = true
+	case !r.change.Empty():
+		result.Round.Reviewers = []gate.Reviewer{{Name: config.Rules}}
+		result.Round.Answered = len(r.seats) == 0
+	}
+	result.Firing = <-firing
+	if err := r.store(ctx, result, res); err != nil {
+		return err
+	}
+	if res.Session.Gate == nil && r.needsModel() {
+		return r.verify(ctx, res, background)
+	}
+	return nil
+}
+
+// store records a result in the ledger, and in res even if that fails: the findings have been paid for.
+func (r *round) store(ctx context.Context, result gate.Result, res *Result) error {
+	session, err := r.job.Commit(ctx, func(s *gate.Session) { res.Round, res.Reused = s.Record(result) })
+	if err != nil {
+		result.Round.Failure = "its result could not be stored"
+		result.Repeat = false
+		res.Round, res.Reused = res.Session.Record(result)
+		return err
+	}
+	res.Session = session
+	if res.Reused {
+		return nil
+	}
+	if err := r.job.Ledger.SavePatches(session.ID, r.source.Patches()); err != nil {
+		r.job.Notify("The diff could not be kept for reports: " + err.Error())
+	}
+	return nil
+}
+
+func moveTo(f *finding.Finding) gate.Move {
+	return gate.Move{ID: f.ID, File: f.File, Line: f.Line, CodeID: f.CodeID, Code: f.Code}
+}
+
+// takeIn adds what the panel said to result.
+func (r *round) takeIn(ctx context.Context, answers panel.Result[answer], result *gate.Result) error {
+	round := &result.Round
+	if answers.Err != nil {
+		round.Failure = panel.Explain(answers.Err)
+	}
+	round.Usage = answers.Usage
+	round.Done = answers.Paid
+	round.Answered = len(answers.Reviewers) > 0
+	round.Reviewers = panel.Credit(round.Reviewers, slices.Concat(answers.Reviewers, r.plan.credited)...)
+	round.Summary = cmp.Or(summaryOf(answers), round.Summary)
+	round.Risk = cmp.Or(riskOf(answers), round.Risk)
+	result.Rulings = r.rulings(answers.Seats)
+
+	merger := match.NewMerger(r.known)
+	for i, reply := range answers.Replies() {
+		if reply.Answer == nil {
+			continue
+		}
+		if err := r.placer.Fetch(ctx, reply.Answer.files()); err != nil {
+			return err
+		}
+		for _, report := range *reply.Answer.Findings {
+			merger.Add(r.place(report, reply.By.Name), i)
+		}
+	}
+	result.Reported = merger.Findings()
+	for _, f := range merger.Moved() {
+		result.Moves = append(result.Moves, moveTo(f))
+	}
+	return nil
+}
+
+// place turns a report into a finding. Nothing is dropped: one that points at
+// code that is not there, or that the reviewer doubts, is an open question.
+func (r *round) place(report report, by string) match.Placed {
+	placed := r.placer.Place(report.finding(by))
+	placed.SameAs = report.SameAs
+	placed.Section, placed.Doubt = report.section(placed.Found, r.job.Policy.MinConfidence)
+	if placed.Section == finding.Issue && !r.job.Session.Gated() {
+		placed.Verification = finding.Unverified
+	}
+	return placed
+}
+
+// summaryOf joins the walkthroughs of the first seat that gave any. One reviewer's is enough.
+func summaryOf(answers panel.Result[answer]) string {
+	var summaries []string
+	for _, seat := range answers.Seats {
+		for _, reply := range seat.Replies {
+			if reply.Answer != nil && reply.Answer.Summary != "" && !slices.Contains(summaries, reply.Answer.Summary) {
+				summaries = append(summaries, reply.Answer.Summary)
+			}
+		}
+		if len(summaries) > 0 {
+			break
+		}
+	}
+	return text.Clip(strings.Join(summaries, " "), maxProse)
+}
+
+// riskOf returns the highest risk that any answer names.
+func riskOf(answers panel.Result[answer]) (risk string) {
+	for _, reply := range answers.Replies() {
+		if reply.Answer != nil && slices.Index(risks, reply.Answer.Risk) > slices.Index(risks, risk) {
+			risk = reply.Answer.Risk
+		}
+	}
+	return risk
+}

@@ -1,0 +1,70 @@
+package match
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/outline"
+	"gainsay/internal/code/snapshot"
+	"gainsay/internal/text"
+)
+
+// Digest names parts, whatever their white space.
+func Digest(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		if squeezed := squeeze(part); squeezed != "" {
+			fmt.Fprintln(h, squeezed)
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}
+
+type functionKey struct {
+	path string
+	span diff.Span
+}
+
+// within cuts a span down to the lines that f has.
+func within(f *snapshot.File, s diff.Span) diff.Span {
+	return diff.Merge([]diff.Span{s}, len(f.New))[0]
+}
+
+// codeID digests the function that holds s, or else the lines of s.
+func (p *Placer) codeID(f *snapshot.File, s diff.Span) string {
+	if sym, ok := f.Enclosing(s.Start); ok && (sym.Kind == outline.Func || sym.Kind == outline.Block) {
+		s = diff.Span{Start: sym.Head, End: sym.Span.End}
+	}
+	key := functionKey{f.Path, within(f, diff.Span{Start: s.Start, End: max(s.End, s.Start+1)})}
+	if p.functions[key] == "" {
+		p.functions[key] = Digest(f.New[key.span.Start:key.span.End]...)
+	}
+	return p.functions[key]
+}
+
+// Excerpt returns the few rows that are shown with a finding at s.
+func Excerpt(f *snapshot.File, s diff.Span) []diff.Row {
+	const around, most, longest = 2, 10, 200
+	rows := f.Rows(within(f, diff.Span{Start: s.Start - around, End: min(s.End, s.Start+4) + around}))
+	blank := func(r diff.Row) bool { return r.Mark == " " && strings.TrimSpace(r.Text) == "" }
+	for len(rows) > 0 && blank(rows[0]) {
+		rows = rows[1:]
+	}
+	for len(rows) > 0 && blank(rows[len(rows)-1]) {
+		rows = rows[:len(rows)-1]
+	}
+	aboutRemovedLines := s.Len() == 0
+	var kept []diff.Row
+	for i, r := range rows {
+		restFits := len(kept)+len(rows)-i <= most
+		givesWay := r.Mark == "-" && !aboutRemovedLines && !restFits
+		if len(kept) < most && !givesWay {
+			r.Text = text.Clip(r.Text, longest)
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,190 @@
+package match
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"gainsay/internal/finding"
+)
+
+// Merger decides which reports are of one problem. Wrongly merging two bugs is
+// worse than showing one twice, so place and wording must both agree, and one
+// answer's findings are never merged with each other unless they are identical.
+type Merger struct {
+	// cells holds the findings so far by file and stretch of lines.
+	cells map[cell][]*entry
+	byID  map[string]*entry
+	// exact holds them by file, line and words.
+	exact        map[string]*entry
+	fingerprints map[string]bool
+	reported     []*entry
+}
+
+type cell struct {
+	file    string
+	stretch int
+}
+
+const (
+	// near is how many lines apart two findings may be when a quote cannot say.
+	near = 3
+	// stretch is the height of a cell. A quote is never taken to be longer.
+	stretch = 16
+	// maxRivals bounds the comparisons for one report.
+	maxRivals = 1000
+)
+
+// entry is a finding of the ledger, or a new one of this round.
+type entry struct {
+	Placed
+	parsed *Wording
+	// now is this round's report of it, if there is one. answers lists the answers that had it.
+	now     *finding.Finding
+	answers []int
+}
+
+func (e *entry) wording() Wording {
+	if e.parsed == nil {
+		e.parsed = new(NewWording(e.Title + ". " + e.Why))
+	}
+	return *e.parsed
+}
+
+func (e *entry) key() string {
+	return e.File + "\x00" + strconv.Itoa(e.Line) + "\x00" + strings.ToLower(e.Title) + "\x00" + e.Why
+}
+
+// NewMerger returns a Merger that knows the findings of the ledger.
+func NewMerger(known []Placed) *Merger {
+	m := &Merger{
+		cells:        map[cell][]*entry{},
+		byID:         map[string]*entry{},
+		exact:        map[string]*entry{},
+		fingerprints: map[string]bool{},
+	}
+	for _, f := range known {
+		m.byID[f.ID] = &entry{Placed: f}
+		m.remember(m.byID[f.ID])
+	}
+	return m
+}
+
+func (m *Merger) remember(e *entry) {
+	at := cell{e.File, e.span.Start / stretch}
+	m.cells[at] = append(m.cells[at], e)
+	m.exact[e.key()] = e
+	m.fingerprints[e.Fingerprint] = true
+}
+
+// Add takes in one report from the answer with this number.
+func (m *Merger) Add(p Placed, answer int) {
+	report := &entry{Placed: p}
+	e := m.match(report, answer)
+	if e == nil {
+		e = report
+		for m.fingerprints[e.Fingerprint] { // it is another problem in the same code
+			e.Fingerprint = Digest(e.Fingerprint, e.Title, strconv.Itoa(e.Line))
+		}
+		m.remember(e)
+	}
+	now := report.Finding
+	now.ID, now.Fingerprint = e.ID, e.Fingerprint
+	e.answers = append(e.answers, answer)
+	if e.now == nil {
+		e.now = &now
+		m.reported = append(m.reported, e)
+		return
+	}
+	reviewers := e.now.Reviewers
+	for _, name := range now.Reviewers {
+		if !slices.Contains(reviewers, name) {
+			reviewers = append(reviewers, name)
+		}
+	}
+	e.now = finding.Sorted([]*finding.Finding{e.now, &now})[0] // a panel never votes a finding down
+	e.now.Reviewers = reviewers
+}
+
+// match returns the finding that report repeats, or nil.
+func (m *Merger) match(report *entry, answer int) *entry {
+	named := m.byID[strings.ToUpper(strings.TrimSpace(report.SameAs))]
+	if named != nil && !slices.Contains(named.answers, answer) && mayBeNamed(named, report) {
+		return named
+	}
+	if e := m.exact[report.key()]; e != nil {
+		return e
+	}
+	var best *entry
+	var bestScore float64
+	for _, e := range m.neighbours(report) {
+		if slices.Contains(e.answers, answer) || !samePlace(e, report) || !sameWords(e, report) {
+			continue
+		}
+		if score := e.wording().Score(report.wording()); best == nil || score > bestScore {
+			best, bestScore = e, score
+		}
+	}
+	return best
+}
+
+func (m *Merger) neighbours(report *entry) (found []*entry) {
+	for _, shift := range []int{0, -1, 1} {
+		more := m.cells[cell{report.File, report.span.Start/stretch + shift}]
+		found = append(found, more[:min(len(more), maxRivals-len(found))]...)
+	}
+	return found
+}
+
+// mayBeNamed reports whether to take a reviewer's word that report repeats e.
+// A dismissal covers only its own code, so new code cannot hide behind one.
+func mayBeNamed(e, report *entry) bool {
+	switch {
+	case madeTwice(e, report):
+		return false
+	case dismissed(e):
+		return samePlace(e, report) || !e.quoted && e.wording().Same(report.wording())
+	}
+	return e.File == report.File || e.wording().Same(report.wording())
+}
+
+func dismissed(e *entry) bool { return e.State == finding.Closed && e.Resolution != finding.Fixed }
+
+// madeTwice reports whether report quotes other code than an unclosed finding does, with both still there.
+// If they were merged, mending the first would close the second.
+func madeTwice(e, report *entry) bool {
+	sameFunction := e.File == report.File && e.CodeID == report.CodeID
+	return e.State != finding.Closed && e.quoted && report.quoted && !samePlace(e, report) && !sameFunction
+}
+
+func sameWords(a, b *entry) bool {
+	return strings.EqualFold(a.Title, b.Title) || a.wording().Same(b.wording())
+}
+
+func samePlace(a, b *entry) bool {
+	slack := near
+	if a.quoted && b.quoted {
+		slack = 0
+	}
+	end := func(e *entry) int { return max(e.span.End, e.span.Start+1) }
+	return a.File == b.File && a.span.Start < end(b)+slack && b.span.Start < end(a)+slack
+}
+
+// Moved returns the blockers whose quoted code is gone, at the places where they were reported again.
+func (m *Merger) Moved() (moved []*finding.Finding) {
+	for _, e := range m.reported {
+		if e.Blocking && !e.quoted && e.now.CodeID != "" {
+			moved = append(moved, e.now)
+		}
+	}
+	return moved
+}
+
+// Findings returns this round's reports, merged. One that repeats a finding of the ledger has its id.
+func (m *Merger) Findings() []finding.Finding {
+	out := make([]finding.Finding, len(m.reported))
+	for i, e := range m.reported {
+		out[i] = *e.now
+	}
+	return out
+}

@@ -1,0 +1,96 @@
+package assessment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/gate"
+	"gainsay/internal/model/panel"
+)
+
+// OfSeat makes one opinion of a seat's answers about each part of a change.
+// A part that cannot see a condition yields to one that can.
+func OfSeat(seat string, by gate.Reviewer, parts []*Answer) gate.SeatOpinion {
+	o := gate.SeatOpinion{Seat: seat, Reviewer: by}
+	var conditions [][]gate.Condition
+	for _, part := range parts {
+		conditions = append(conditions, part.Conditions)
+		o.MissedIssues = append(o.MissedIssues, part.MissedIssues...)
+		o.FollowUps = append(o.FollowUps, part.FollowUps...)
+		if part.Verdict == gate.VerdictFix && !onlyUnseen(part, parts) {
+			o.FixItems = append(o.FixItems, part.FixItems...)
+		} else {
+			o.FollowUps = append(o.FollowUps, part.FixItems...)
+		}
+	}
+	o.Conditions = pick(conditions, gate.MetNo, gate.MetYes, gate.MetUnknown)
+	return o
+}
+
+// onlyUnseen reports whether all that a has against one part of a change is
+// that it cannot see conditions which other parts meet.
+func onlyUnseen(a *Answer, parts []*Answer) (unseen bool) {
+	for i, c := range a.Conditions {
+		metSomewhere := slices.ContainsFunc(parts, func(part *Answer) bool { return part.Conditions[i].Met == gate.MetYes })
+		if c.Met == gate.MetNo || !metSomewhere {
+			return false
+		}
+		unseen = unseen || c.Met == gate.MetUnknown
+	}
+	return unseen && len(a.MissedIssues) == 0
+}
+
+// pick returns, for each condition, the answer that comes first in order.
+func pick(answers [][]gate.Condition, order ...string) []gate.Condition {
+	picked := slices.Clone(answers[0])
+	for _, conditions := range answers[1:] {
+		for i, c := range conditions {
+			if slices.Index(order, c.Met) < slices.Index(order, picked[i].Met) {
+				picked[i] = c
+			}
+		}
+	}
+	return picked
+}
+
+// Combine fills in the reviewers' side of a. The worst opinion counts, and its reviewer is credited.
+func Combine(a *gate.Assessment, opinions []gate.SeatOpinion) {
+	var conditions [][]gate.Condition
+	var fixItems, missed, followUps []string
+	for _, o := range opinions {
+		conditions = append(conditions, o.Conditions)
+		fixItems = append(fixItems, o.FixItems...)
+		missed = append(missed, o.MissedIssues...)
+		followUps = append(followUps, o.FollowUps...)
+	}
+	a.Conditions = pick(conditions, gate.MetNo, gate.MetUnknown, gate.MetYes)
+	var unmet, toMeet []string
+	for _, c := range a.Conditions {
+		if isUnmet(c) {
+			unmet = append(unmet, fmt.Sprintf("%s (%s): %s", c.ID, c.Met, cmp.Or(c.Flaw, c.Evidence, c.Text)))
+			toMeet = append(toMeet, "Meet "+c.ID+", and show it: "+c.Text)
+		}
+	}
+	if len(fixItems) == 0 { // a PASS needs a yes on every condition
+		fixItems = toMeet
+	}
+	decisive := opinions[max(slices.IndexFunc(opinions, objects), 0)]
+	a.FollowUps = clean(followUps)
+	a.Cross = gate.Cross{
+		Opinion:      gate.Opinion{Verdict: gate.VerdictPass, Reason: "Every condition is met.", FixItems: clean(fixItems)},
+		MissedIssues: clean(missed),
+		Reviewer:     decisive.Reviewer,
+	}
+	if len(fixItems) > 0 {
+		a.Cross.Verdict = gate.VerdictFix
+		a.Cross.Reason = panel.Clean(cmp.Or(strings.Join(unmet, " · "), strings.Join(missed, " "), fixItems[0]), maxProse)
+	}
+}
+
+func isUnmet(c gate.Condition) bool { return c.Met != gate.MetYes }
+
+func objects(o gate.SeatOpinion) bool {
+	return len(o.FixItems) > 0 || slices.ContainsFunc(o.Conditions, isUnmet)
+}

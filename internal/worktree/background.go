@@ -1,0 +1,75 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"gainsay/internal/code/guideline"
+	"gainsay/internal/code/related"
+	"gainsay/internal/code/snapshot"
+	"gainsay/internal/config"
+	"gainsay/internal/gate"
+	"gainsay/internal/model/prompt"
+)
+
+// Budgets for related code, in bytes.
+const (
+	// A later round gets relatedLater, and relatedPerLine for each new line.
+	relatedLater   = 2000
+	relatedPerLine = 60
+	// A change gets one budget more for each filesPerBudget files, up to maxBudgets.
+	filesPerBudget = 60
+	maxBudgets     = 3
+)
+
+// Background is what a model gets beside the change.
+type Background struct {
+	Excerpts     []related.Excerpt
+	guidelines   []guideline.File
+	reviewPrompt string
+}
+
+// Background reads the guidelines and, if contextScope asks for it, the code
+// that is related to files. In a later round, files are only what is new.
+func (j *Job) Background(
+	ctx context.Context, source *snapshot.Reader, files []*snapshot.File, contextScope string, later bool,
+) (Background, error) {
+	found := Background{reviewPrompt: j.Policy.ReviewPrompt}
+	rev, err := j.Base()
+	if err != nil {
+		return found, err
+	}
+	audit := j.Scope.Kind == gate.ScopeAll
+	if audit {
+		rev = source.Change.Tree.ID // an audit has no base
+	}
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		found.guidelines, err = guideline.Read(ctx, source, rev)
+		return err
+	})
+	if contextScope == config.ContextRepo && len(files) > 0 && !audit {
+		found.Excerpts, err = source.Related(ctx, files, relatedBudget(files, later))
+	}
+	err = cmp.Or(group.Wait(), err)
+	return found, err
+}
+
+func relatedBudget(files []*snapshot.File, later bool) int {
+	budget := related.Budget
+	if later {
+		budget = relatedLater
+		for _, f := range files {
+			added, _ := f.Stat()
+			budget = min(budget+added*relatedPerLine, related.Budget)
+		}
+	}
+	return budget * min(1+len(files)/filesPerBudget, maxBudgets)
+}
+
+// WriteGuidelines writes the project's standards, in a fair share of a request of limit bytes.
+func (b Background) WriteGuidelines(w *prompt.Writer, limit int) {
+	prompt.WriteGuidelines(w, b.guidelines, b.reviewPrompt, limit)
+}
