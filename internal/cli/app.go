@@ -111,11 +111,19 @@ func is[E error](err error) bool {
 	return ok
 }
 
+// wasInterrupted reports whether err only says that a signal, or the end of a server, stopped the command.
+func (a *app) wasInterrupted(err error) bool {
+	return a.ctx.Err() != nil && (errors.Is(err, a.ctx.Err()) || errors.Is(err, context.Cause(a.ctx)))
+}
+
 // finish reports how a command ended, and returns its exit code.
 func (a *app) finish(err error) int {
 	a.progress.stop()
 	if code, ok := errors.AsType[exit](err); ok {
 		return int(code)
+	}
+	if a.wasInterrupted(err) {
+		err = errors.New("interrupted before it was done; run the command again")
 	}
 	code, f := classify(err)
 	if f == nil {

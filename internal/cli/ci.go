@@ -18,8 +18,8 @@ type ciCmd struct {
 }
 
 func (*ciCmd) Help() string {
-	return "It reviews the event's pull request under the base branch's policy, prints annotations, and writes the job's summary. " +
-		"gainsay's GitHub Action runs it."
+	return "It reviews the event's pull request under the base branch's policy, prints annotations, " +
+		"and writes the job's summary. gainsay's GitHub Action runs it."
 }
 
 // tokenEnv holds the token for --post. Only gh gets it, and no check or reviewer.

@@ -134,6 +134,9 @@ func spellOut(args []string, model *kong.Node) []string {
 	return append(slices.Clone(topic), "--help")
 }
 
+// Model describes every command, with its flags and arguments.
+func Model() *kong.Node { return kong.Must(&root{}, kong.Name("gainsay")).Model.Node }
+
 // subcommand returns the command of that name below node, or nil.
 func subcommand(node *kong.Node, name string) *kong.Node {
 	for _, child := range node.Children {

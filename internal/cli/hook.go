@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
 	"gainsay/internal/caller"
 	"gainsay/internal/fault"
 	"gainsay/internal/hook"
@@ -38,11 +36,9 @@ func runForHook(ctx context.Context, dir string, who caller.Caller, args ...stri
 // flagsOf returns the flags of a command, and whether each takes a value.
 func flagsOf(command string) map[string]bool {
 	flags := map[string]bool{"help": false}
-	for _, node := range kong.Must(&root{}).Model.Children {
+	if node := subcommand(Model(), command); node != nil {
 		for _, flag := range node.Flags {
-			if node.Name == command {
-				flags[flag.Name] = !flag.IsBool()
-			}
+			flags[flag.Name] = !flag.IsBool()
 		}
 	}
 	return flags

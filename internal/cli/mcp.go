@@ -13,10 +13,11 @@ type mcpCmd struct {
 }
 
 func (c *mcpCmd) Run(a *app) error {
-	server := mcp.Server{Version: version(), Beat: 5 * time.Second, Run: func(ctx context.Context, call mcp.Invocation) int {
+	run := func(ctx context.Context, call mcp.Invocation) int {
 		env := Env{Dir: a.path(c.Dir), Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, Caller: call.Caller}
-		return Run(ship.Served(ctx), call.Args, env)
-	}}
+		return Run(ship.Served(ctx, call.Stderr), call.Args, env)
+	}
+	server := mcp.Server{Version: version(), Commands: Model(), Run: run, Beat: 5 * time.Second}
 	a.printed = true // stdout is the protocol's
 	return server.Serve(a.ctx, a.Stdin, a.Stdout)
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +29,7 @@ type progress struct {
 	status       string
 	began, wrote time.Time
 	timer        *time.Timer
+	announced    []string
 }
 
 func (p *progress) notify(message string) {
@@ -43,10 +46,25 @@ func (p *progress) update(status string) {
 	switch {
 	case p.style.Color && p.timer == nil:
 		p.began, p.timer = time.Now(), time.AfterFunc(frameTime, p.draw)
-	case !p.style.Color && time.Since(p.wrote) > quietTime:
+	case !p.style.Color && p.isNews():
 		p.wrote = time.Now()
+		p.announced = append(p.announced, stepOf(p.status))
 		fmt.Fprintln(p.w, "gainsay: "+text.Clip(p.status, 200))
 	}
+}
+
+// isNews reports whether the status is worth a line in a pipe. Each step is announced once, and then only now and then.
+func (p *progress) isNews() bool {
+	return time.Since(p.wrote) > quietTime || !slices.Contains(p.announced, stepOf(p.status))
+}
+
+// stepOf names the step that a status is about: one check, or all the work of one reviewer.
+func stepOf(status string) string {
+	subject, _, _ := strings.Cut(status, " ")
+	if subject == "check:" {
+		return status
+	}
+	return strings.TrimRight(subject, ":,")
 }
 
 func (p *progress) draw() {

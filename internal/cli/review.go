@@ -15,7 +15,7 @@ import (
 )
 
 type reviewCmd struct {
-	Focus []string `arg:"" optional:"" sep:"none" help:"What to take extra care over, in free text."`
+	Focus words `arg:"" optional:"" sep:"none" help:"What to take extra care over, in free text."`
 
 	Staged bool    `xor:"scope" help:"Review the index."`
 	Base   *string `xor:"scope" placeholder:"REF" help:"Review everything since the branch left REF."`
@@ -30,6 +30,11 @@ type reviewCmd struct {
 	DryRun      bool     `help:"Print the prompts, and call no one."`
 	PolicyFrom  string   `placeholder:"REV" help:"Read the repository's config from REV, and not from the change."`
 }
+
+// words are free text, which the shell has split.
+type words []string
+
+func (w words) String() string { return strings.TrimSpace(strings.Join(w, " ")) }
 
 func (*reviewCmd) Help() string {
 	return `With no scope flag, the change is HEAD against the working tree, new files included.
@@ -47,7 +52,7 @@ func (c *reviewCmd) options() (review.Options, error) {
 		Scope:       gate.Scope{Kind: gate.ScopeWorktree},
 		With:        c.With,
 		Context:     strings.ToLower(c.Context),
-		Focus:       strings.TrimSpace(strings.Join(c.Focus, " ")),
+		Focus:       c.Focus.String(),
 		Adversarial: c.Adversarial,
 		Deep:        c.Deep,
 		Full:        c.Full,

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/alecthomas/kong"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gainsay/internal/caller"
@@ -35,7 +36,9 @@ type Invocation struct {
 // Server runs tools through Run, which returns the command's exit code.
 type Server struct {
 	Version string
-	Run     func(context.Context, Invocation) int
+	// Commands is the model of the command line, from which the tools take their arguments.
+	Commands *kong.Node
+	Run      func(context.Context, Invocation) int
 	// Beat is the time between progress notifications.
 	Beat time.Duration
 
@@ -49,7 +52,9 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: "gainsay", Version: s.Version},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
 	if os.Getenv(caller.ReviewerEnv) == "" { // a reviewer gets no tools
-		s.addTools(server)
+		if err := s.addTools(server); err != nil {
+			return err
+		}
 	}
 	var end context.CancelFunc
 	s.life, end = context.WithCancel(ctx)
@@ -62,6 +67,31 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	return err
 }
 
+func (s *Server) addTools(server *sdk.Server) error {
+	for _, t := range tools {
+		args, err := t.arguments(s.Commands)
+		if err != nil {
+			return err
+		}
+		offer := &sdk.Tool{
+			Name:        strings.ReplaceAll(t.command, " ", "_"),
+			Description: t.description,
+			Annotations: t.effect.hints(),
+			InputSchema: schemaOf(args),
+		}
+		answer := func(ctx context.Context, req *sdk.CallToolRequest, in map[string]given) (*sdk.CallToolResult, any, error) {
+			line, err := t.line(args, in)
+			if err != nil {
+				return nil, nil, err
+			}
+			result, err := s.call(ctx, req, line)
+			return result, nil, err
+		}
+		sdk.AddTool(server, offer, answer)
+	}
+	return nil
+}
+
 type keptOpen struct{ io.Writer }
 
 func (keptOpen) Close() error { return nil }
@@ -72,7 +102,13 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest, line comman
 	var stdout, stderr output
 	done := make(chan int, 1)
 	s.running.Go(func() {
-		done <- s.Run(s.life, Invocation{Args: line.words(), Stdin: strings.NewReader(line.stdin), Stdout: &stdout, Stderr: &stderr, Caller: callerOf(req)})
+		done <- s.Run(s.life, Invocation{
+			Args:   line.words,
+			Stdin:  strings.NewReader(line.stdin),
+			Stdout: &stdout,
+			Stderr: &stderr,
+			Caller: callerOf(req),
+		})
 	})
 	beat := time.NewTicker(s.Beat)
 	defer beat.Stop()
@@ -82,12 +118,15 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest, line comman
 			return nil, ctx.Err()
 		case code := <-done:
 			// Findings and a shut gate are results. A refusal and a review that did not complete are not.
-			failed := code != 0 && stdout.String() == "" || code == exitIncomplete && req.Params.Name == "review"
-			return &sdk.CallToolResult{IsError: failed, Content: []sdk.Content{&sdk.TextContent{Text: stderr.String() + stdout.String()}}}, nil
+			refused := code != 0 && stdout.String() == ""
+			unreviewed := code == exitIncomplete && req.Params.Name == "review"
+			said := &sdk.TextContent{Text: stderr.String() + stdout.String()}
+			return &sdk.CallToolResult{IsError: refused || unreviewed, Content: []sdk.Content{said}}, nil
 		case <-beat.C:
 			if token := req.Params.GetProgressToken(); token != nil {
-				// If the client has gone, ctx says so next.
-				_ = req.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: n, Message: cmp.Or(stderr.lastLine(), "working")})
+				message := cmp.Or(stderr.lastLine(), "working")
+				progress := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: n, Message: message}
+				_ = req.Session.NotifyProgress(ctx, progress) // if the client has gone, ctx says so next
 			}
 		}
 	}

@@ -256,7 +256,7 @@ func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
 	}
 	s := p.Describe(ctx)
 	if r.branch != r.current {
-		if err := runGit(ctx, p.w, userGit(p.w, "checkout", "--quiet", "--no-track", "-b", r.branch)); err != nil {
+		if err := runGit(ctx, userGit(p.w, "checkout", "--quiet", "--no-track", "-b", r.branch)); err != nil {
 			return nil, fmt.Errorf("make the branch %q: %w", r.branch, err)
 		}
 	}

@@ -123,7 +123,7 @@ func (r *route) askRemote(ctx context.Context, w *worktree.Worktree) error {
 	var out strings.Builder
 	cmd := userGit(w, "ls-remote", "--symref", "--", target, "HEAD", "refs/heads/*")
 	cmd.Stdout = &out
-	if err := runGit(ctx, w, cmd); err != nil {
+	if err := runGit(ctx, cmd); err != nil {
 		return fmt.Errorf("the remote %q cannot be reached, and nothing was changed: %w", r.remote, err)
 	}
 	for _, line := range text.Lines(out.String()) {
@@ -151,7 +151,7 @@ func (r *route) push(ctx context.Context, w *worktree.Worktree, again string) er
 	var out strings.Builder
 	cmd := userGit(w, append(args, "--", r.remote, "refs/heads/"+r.branch+":refs/heads/"+r.branch)...)
 	cmd.Stdout = &out
-	err := runGit(ctx, w, cmd)
+	err := runGit(ctx, cmd)
 	switch {
 	case err == nil:
 		return nil

@@ -31,12 +31,15 @@ func userGit(w *worktree.Worktree, args ...string) proc.Cmd {
 
 type servedKey struct{}
 
-// Served marks the commands of a server, whose caller does not see this process's stderr.
-func Served(ctx context.Context) context.Context { return context.WithValue(ctx, servedKey{}, true) }
+// Served marks the commands of a server, whose caller does not see this process's stderr. What git says goes to out.
+func Served(ctx context.Context, out io.Writer) context.Context {
+	return context.WithValue(ctx, servedKey{}, out)
+}
 
 // runGit runs a command of userGit, so that the caller sees what git and its hooks say.
-func runGit(ctx context.Context, w *worktree.Worktree, cmd proc.Cmd) error {
-	if ctx.Value(servedKey{}) == nil {
+func runGit(ctx context.Context, cmd proc.Cmd) error {
+	out, served := ctx.Value(servedKey{}).(io.Writer)
+	if !served {
 		return proc.Interactive(ctx, cmd)
 	}
 	const shown, width = 40, 400
@@ -45,7 +48,7 @@ func runGit(ctx context.Context, w *worktree.Worktree, cmd proc.Cmd) error {
 	res, err := proc.Run(ctx, cmd)
 	lines := text.Lines(secret.Mask(string(res.Stderr)))
 	for _, line := range lines[max(0, len(lines)-shown):] {
-		w.Notify(text.Clip(line, width))
+		fmt.Fprintln(out, text.Clip(text.Safe(line), width))
 	}
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		exit.Stderr = "" // it has been said
@@ -112,7 +115,7 @@ func (c *content) write(ctx context.Context, w *worktree.Worktree, message strin
 		"commit", "--quiet", "--edit", "--no-status", "--no-verbose", "--cleanup=whitespace", "--file", messageFile)
 	cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index, `GIT_EDITOR=eval "$GAINSAY_EDITOR"; vouch`, "GAINSAY_EDITOR="+editor,
 		"GAINSAY_TREE="+c.tree, "GAINSAY_TRAILER="+c.trailer(), "GAINSAY_KEEP_OUT="+strings.Join(keepOut, " "))
-	if err := runGit(ctx, w, cmd); err != nil {
+	if err := runGit(ctx, cmd); err != nil {
 		return fmt.Errorf("nothing was committed, and the index is as it was: %w; "+
 			"mend what git or its hook reported, and run this again", err)
 	}
