@@ -4,7 +4,7 @@
 //	go run ./bench/quality -cases FILE -with BACKEND
 //	go run ./bench/quality -cases FILE -dry-run
 //
-// docs/quality.md describes the cases, the scoring and its limits.
+// bench/README.md describes the cases, the scoring and its limits.
 package main
 
 import (
