@@ -28,35 +28,39 @@ const (
 	Rules = "rules"
 )
 
-// Config is the merged settings. A gated session stores it as JSON in the
-// ledger as its policy, so a key keeps its name and meaning for good.
+// Config is the merged settings. The method keys ties each field to its name in a file.
 type Config struct {
-	Backend string `json:"backend"`
+	Backend string
 	// Fallbacks is nil unless a file writes it out.
-	Fallbacks          []string           `json:"fallbacks"`
-	Verifier           string             `json:"verifier"`
-	ContextScope       string             `json:"contextScope"`
-	Exclude            []string           `json:"exclude"`
-	ReviewPrompt       string             `json:"reviewPrompt"`
-	DiffLimit          int                `json:"diffLimit"`
-	MinConfidence      int                `json:"minConfidence"`
-	IncludeNitpicks    bool               `json:"includeNitpicks"`
-	BlockingSeverities []finding.Severity `json:"blockingSeverities"`
-	MaxRounds          int                `json:"maxRounds"`
-	StalledThreshold   int                `json:"stalledThreshold"`
-	MaxBlocks          int                `json:"maxBlocks"`
-	MaxCalls           int                `json:"maxCalls"`
-	Checks             []string           `json:"checks"`
+	Fallbacks          []string
+	Verifier           string
+	ContextScope       string
+	Exclude            []string
+	ReviewPrompt       string
+	DiffLimit          int
+	MinConfidence      int
+	IncludeNitpicks    bool
+	BlockingSeverities []finding.Severity
+	MaxRounds          int
+	StalledThreshold   int
+	MaxBlocks          int
+	MaxCalls           int
+	Checks             []string
 	// CheckTimeout is the deadline of each check.
-	CheckTimeout Duration `json:"checkTimeout"`
-	Waivers      string   `json:"waivers"`
-	AutoStart    bool     `json:"autoStart"`
+	CheckTimeout Duration
+	Waivers      string
+	AutoStart    bool
 	// Deep makes every review a --deep one.
-	Deep     bool               `json:"deep"`
-	Backends map[string]Backend `json:"backends"`
+	Deep     bool
+	Backends map[string]Backend
+
+	// UntrustedChecks are those that a repository's file asks for, and that do not run for want of trust.
+	UntrustedChecks []string
+	// Private holds exclude patterns that wait for a person. Meanwhile their files are sent only if they change.
+	Private []string
 }
 
-// Backend is the settings of one reviewer.
+// Backend is the settings of one reviewer. A zero field means the default, which For fills in.
 type Backend struct {
 	Model          string   `json:"model"`
 	Effort         string   `json:"effort"`

@@ -23,7 +23,7 @@ const (
 // file is one parsed and checked settings file.
 type file struct {
 	name string
-	// raw is the content as it is stored, which is what a person trusts.
+	// raw is the content as it is stored.
 	raw     []byte
 	trusted bool
 	entries []entry
@@ -76,14 +76,16 @@ func (f *file) parseJSON() (member, error) {
 	data := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(f.raw))) + "\n")
 	offset, line := 0, 0
 	for content := range bytes.Lines(data) {
-		if line++; !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
+		line++
+		if !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
 			return member{}, &Error{File: f.name, Line: line, Problem: "is not UTF-8 text; save the file as UTF-8"}
 		}
 		offset += len(content)
 		f.newlines = append(f.newlines, offset-1)
 	}
 	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
-		return member{}, &Error{File: f.name, Problem: fmt.Sprintf("has over %d opening brackets; check that it is a settings file", maxBrackets)}
+		problem := fmt.Sprintf("has over %d opening brackets; check that it is a settings file", maxBrackets)
+		return member{}, &Error{File: f.name, Problem: problem}
 	}
 	if hujson.Extra(data).IsValid() {
 		return member{value: &hujson.Object{}}, nil
@@ -93,9 +95,9 @@ func (f *file) parseJSON() (member, error) {
 		var column int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column) // hujson has no typed error
 		_, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
-		return member{}, &Error{File: f.name, Line: min(line, len(f.newlines)), Problem: fmt.Sprintf(
-			`not valid JSON at column %d (%s); check the commas and brackets, put keys and text in straight double quotes, and write a backslash as \\`,
-			column, text.Clip(cause, 70))}
+		const advice = `check the commas and brackets, put keys and text in straight double quotes, and write a backslash as \\`
+		problem := fmt.Sprintf("not valid JSON at column %d (%s); %s", column, text.Clip(cause, 70), advice)
+		return member{}, &Error{File: f.name, Line: min(line, len(f.newlines)), Problem: problem}
 	}
 	return member{value: top.Value, line: f.lineAt(top.StartOffset)}, nil
 }
@@ -127,7 +129,8 @@ func (f *file) members(parent member) ([]member, error) {
 		if name == "$schema" || strings.HasPrefix(name, "//") || strings.Trim(fold(name), "$") == "comment" {
 			continue
 		}
-		list = append(list, member{name, strings.TrimPrefix(parent.path+"."+name, "."), f.lineAt(m.Name.StartOffset), m.Value.Value})
+		path := strings.TrimPrefix(parent.path+"."+name, ".")
+		list = append(list, member{name: name, path: path, line: f.lineAt(m.Name.StartOffset), value: m.Value.Value})
 	}
 	return list, nil
 }
@@ -180,7 +183,8 @@ func (f *file) readBackends(parent member) error {
 	if err != nil {
 		return err
 	}
-	if f.backends += len(backends); f.backends > maxBackends {
+	f.backends += len(backends)
+	if f.backends > maxBackends {
 		return f.fault(parent, fmt.Sprintf("has over %d reviewers; remove those that are not in use", maxBackends))
 	}
 	known := names(new(Backend).keys())

@@ -18,7 +18,9 @@ func (m *merger) needsTrust(f *file, a address) bool {
 			return true
 		}
 		user := &m.user.own
-		return user.custom(a.backend) && a.backend != ollama || user.local(a.backend) && user.Backends[a.backend].Model != ""
+		mayBeGateway := user.custom(a.backend) && a.backend != ollama
+		replacesLocalModel := user.local(a.backend) && user.Backends[a.backend].Model != ""
+		return mayBeGateway || replacesLocalModel
 	}
 	return slices.ContainsFunc(f.own.chosen(a.name), func(name string) bool {
 		if name == None {

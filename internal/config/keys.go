@@ -12,14 +12,17 @@ import (
 // key ties a name in a file to one field of a Config or a Backend.
 type key struct {
 	name string
-	set  func(node) error
+	// field points to the field.
+	field any
+	set   func(node) error
 	// show returns the field's whole value, secrets included.
 	show func() string
 }
 
 func bind[T any](name string, field *T, read func(node) (T, error)) key {
 	return key{
-		name: name,
+		name:  name,
+		field: field,
 		set: func(n node) (err error) {
 			*field, err = read(n)
 			return err

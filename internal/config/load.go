@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"gainsay/internal/text"
 )
 
-// Loaded is the merged settings, with their story. All its text outside
+// Loaded is the merged settings, with where each came from. All its text outside
 // Config is safe to print.
 type Loaded struct {
 	Config
@@ -20,6 +19,9 @@ type Loaded struct {
 	Settings []Setting
 	// Untrusted names the repository's files that have ignored keys.
 	Untrusted []string
+
+	// files holds the repository's files by name.
+	files map[string]*file
 }
 
 // Setting is one effective value, without secrets. Source is a file's name, or "default".
@@ -55,12 +57,17 @@ type merger struct {
 	repo    []*file
 	origins map[address]origin
 	ignored map[*file][]string
+	// sources names the files behind each key that adds up.
+	sources map[string][]string
 }
 
 func merge(user *file, repo []*file) (*Loaded, error) {
 	m := &merger{
-		Loaded: Loaded{Config: Default()}, user: user, repo: repo,
-		origins: map[address]origin{}, ignored: map[*file][]string{},
+		Loaded: Loaded{Config: Default(), files: map[string]*file{}}, user: user, repo: repo,
+		origins: map[address]origin{}, ignored: map[*file][]string{}, sources: map[string][]string{},
+	}
+	for _, f := range repo {
+		m.files[f.name] = f
 	}
 	files := append([]*file{user}, repo...)
 	// Reviewers are defined before any is chosen, since one file may choose what another defines.
@@ -81,33 +88,50 @@ func merge(user *file, repo []*file) (*Loaded, error) {
 	}
 	m.dropUndefined()
 
-	// The user's patterns come last, so that no repository brings back what the user keeps out.
-	var excludeSources []string
-	for _, f := range append(slices.Clone(repo), user) {
-		if len(f.own.Exclude) > 0 {
-			m.Exclude = append(m.Exclude, f.own.Exclude...)
-			excludeSources = append(excludeSources, text.Path(f.name))
-		}
-	}
-	m.listSettings(strings.Join(excludeSources, ", "))
+	m.addUp()
+	m.listSettings()
 
 	for _, f := range slices.Backward(files) {
 		if keys := m.ignored[f]; len(keys) > 0 {
 			m.Untrusted = append(m.Untrusted, f.name)
-			m.Warnings = append(m.Warnings, f.fault(member{}, "not trusted, so ignored: "+text.Clip(strings.Join(keys, ", "), 400)+
-				"; read the file, then run `gainsay trust` in a terminal").Error())
+			list := text.Clip(strings.Join(keys, ", "), 400)
+			problem := "not trusted, so ignored: " + list + "; read the file, then run `gainsay trust` in a terminal"
+			m.Warnings = append(m.Warnings, f.fault(member{}, problem).Error())
 		}
 		m.Warnings = append(m.Warnings, f.warnings...)
 	}
 	return &m.Loaded, nil
 }
 
+// addUp joins the settings to which every file contributes. The user's come
+// last, so that no repository brings back what the user keeps out.
+func (m *merger) addUp() {
+	var prompts []string
+	for _, f := range append(slices.Clone(m.repo), m.user) {
+		if len(f.own.Exclude) > 0 {
+			m.Exclude = append(m.Exclude, f.own.Exclude...)
+			m.sources["exclude"] = append(m.sources["exclude"], text.Path(f.name))
+		}
+		if f.own.ReviewPrompt != "" && !slices.Contains(prompts, f.own.ReviewPrompt) {
+			prompts = append(prompts, f.own.ReviewPrompt)
+			m.sources["reviewPrompt"] = append(m.sources["reviewPrompt"], text.Path(f.name))
+		}
+	}
+	m.ReviewPrompt = strings.Join(prompts, "\n\n")
+}
+
 func (m *merger) apply(f *file, e entry) error {
 	a := e.address
-	if a.name == "exclude" {
+	if a.name == "exclude" || a.name == "reviewPrompt" { // see addUp
 		return nil
 	}
+	if a.name == "checks" {
+		m.UntrustedChecks = nil // a stronger file's list replaces a weaker one's
+	}
 	if f != m.user && !f.trusted && m.needsTrust(f, a) {
+		if a.name == "checks" {
+			m.UntrustedChecks = without(f.own.Checks, m.Checks)
+		}
 		if f.own.show(a) != m.show(a) {
 			m.ignored[f] = append(m.ignored[f], e.path)
 		}
@@ -134,6 +158,16 @@ func (m *merger) apply(f *file, e entry) error {
 	return nil
 }
 
+// without returns the items of list that others lacks, or nil.
+func without[T comparable](list, others []T) (rest []T) {
+	for _, item := range list {
+		if !slices.Contains(others, item) {
+			rest = append(rest, item)
+		}
+	}
+	return rest
+}
+
 // implied returns the reviewer that a peer's file stands for, if f is one.
 func (f *file) implied() string {
 	switch f.name {
@@ -153,7 +187,8 @@ func (m *merger) implyReviewer() error {
 	for _, f := range slices.Backward(m.repo) {
 		if name := f.implied(); name != "" {
 			f.own.Backend = name
-			return m.apply(f, entry{member{path: "its default reviewer " + name, value: hujson.String(name)}, address{name: "backend"}})
+			choice := member{path: "its default reviewer " + name, value: hujson.String(name)}
+			return m.apply(f, entry{choice, address{name: "backend"}})
 		}
 	}
 	return nil
@@ -169,21 +204,23 @@ func (m *merger) dropUndefined() {
 			}
 			delete(m.Backends, name)
 			if !m.repoDefines(name) {
-				f.warn(member{path: "backends." + name, line: e.line}, "is not built in and has no command or url, so it is ignored"+suggest(name, builtIn))
+				problem := "is not built in and has no command or url, so it is ignored" + suggest(name, builtIn)
+				f.warn(member{path: "backends." + name, line: e.line}, problem)
 			}
 		}
 	}
 }
 
-func (m *merger) listSettings(excludeSource string) {
+func (m *merger) listSettings() {
 	add := func(a address, value string) {
 		source := "default"
 		if o, ok := m.origins[a]; ok {
-			if source = text.Path(o.file.name); o.line == 0 {
+			source = text.Path(o.file.name)
+			if o.line == 0 {
 				source += " (implied)"
 			}
-		} else if a.name == "exclude" {
-			source = cmp.Or(excludeSource, source)
+		} else if files := m.sources[a.name]; len(files) > 0 {
+			source = strings.Join(files, ", ")
 		} else if a.name == "fallbacks" {
 			value = Auto
 		}

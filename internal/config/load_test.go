@@ -60,7 +60,8 @@ func (l *Loaded) setting(key string) Setting {
 }
 
 func TestDefaults(t *testing.T) {
-	for _, content := range []string{"", " \r\n", "\ufeff", "{}", "// nothing yet", `{"backend": null, "verifier": "", "$schema": "x", "//": "note"}`} {
+	const unsetKeys = `{"backend": null, "verifier": "", "$schema": "x", "//": "note"}`
+	for _, content := range []string{"", " \r\n", "\ufeff", "{}", "// nothing yet", unsetKeys} {
 		got := mustLoad(t, setUp(t, files{ownFile: content}))
 		if !reflect.DeepEqual(got.Config, Default()) || len(got.Warnings) > 0 {
 			t.Errorf("%q gave %+v, %q", content, got.Config, got.Warnings)
@@ -68,22 +69,16 @@ func TestDefaults(t *testing.T) {
 	}
 }
 
-func TestEveryFieldHasAKey(t *testing.T) {
-	for typ, keys := range map[reflect.Type][]string{
-		reflect.TypeFor[Config]():  append(names(new(Config).keys()), "backends"),
-		reflect.TypeFor[Backend](): names(new(Backend).keys()),
-	} {
-		for field := range typ.Fields() {
-			if !slices.Contains(keys, field.Tag.Get("json")) {
-				t.Errorf("no file can set %s.%s", typ, field.Name)
-			}
-		}
+func TestEveryReviewerFieldHasAKey(t *testing.T) {
+	if keys, fields := len(new(Backend).keys()), reflect.TypeFor[Backend]().NumField(); keys != fields {
+		t.Errorf("Backend has %d fields, and a file can set %d", fields, keys)
 	}
 }
 
 func TestPrecedence(t *testing.T) {
 	got := mustLoad(t, setUp(t, files{
-		"user":   `{"maxRounds": 1, "maxCalls": 7, "exclude": ["private/"], "backends": {"codex": {"model": "u", "timeout": "90s"}}}`,
+		"user": `{"maxRounds": 1, "maxCalls": 7, "exclude": ["private/"],
+			"backends": {"codex": {"model": "u", "timeout": "90s"}}}`,
 		oppFile:  `{"reviewLedger": {"maxRounds": 2, "reviewScope": "diff"}, "codex": {"reasoningEffort": "low"}}`,
 		duetFile: `{"contextScope": "files", "minConfidence": 50, "exclude": ["a"]}`,
 		ownFile:  `{"minConfidence": 0, "exclude": ["!private/"], "backends": {"codex": {"model": "r", "effort": ""}}}`,
@@ -125,28 +120,34 @@ func TestSettings(t *testing.T) {
 		{files{ownFile: `{"verifier": "None"}`}, "verifier", "none", ""},
 		{files{ownFile: `{"backend": "mine"}`, "user": `{"backends": {"Mine": {"command": ["x"]}}}`}, "backend", "Mine", ""},
 		{files{oppFile: `{"reviewLedger": {"reviewScope": "changed-files"}}`}, "contextScope", "files", ""},
-		{files{oppFile: `{"reviewScope": "changed-files-plus-tests"}`, "user": `{"contextScope": "diff"}`}, "contextScope", "repo", ""},
+		{files{oppFile: `{"reviewScope": "changed-files-plus-tests"}`, "user": `{"contextScope": "diff"}`},
+			"contextScope", "repo", ""},
 		{files{oppFile: `{"reviewScope": "full-repo"}`, "user": `{"contextScope": "diff"}`}, "contextScope", "repo", ""},
 		{files{oppFile: `{"codex": {"auditMode": "Deep"}}`}, "deep", "true", ""},
 		{files{oppFile: `{"codex": {"deepAuditReasoningEffort": "X-High"}}`}, "backends.codex.deepEffort", "xhigh", ""},
 		{files{oppFile: `{"codex": {"model": "m", "modelStrategy": "fixed"}}`}, "backends.codex.model", "m", ""},
-		{files{oppFile: `{"codex": {"model": "m", "modelStrategy": "best_available"}}`}, "backends.codex.model", "", "codex.model: is ignored"},
-		{files{oppFile: `{"codex": {"model": "m", "modelStrategy": "inherit_if_possible"}}`}, "backends.codex.model", "", "codex.model: is ignored"},
+		{files{oppFile: `{"codex": {"model": "m", "modelStrategy": "best_available"}}`},
+			"backends.codex.model", "", "codex.model: is ignored"},
+		{files{oppFile: `{"codex": {"model": "m", "modelStrategy": "inherit_if_possible"}}`},
+			"backends.codex.model", "", "codex.model: is ignored"},
 		{files{oppFile: `{"codex": {"model": "", "modelStrategy": "fixed"}}`}, "backends.codex.model", "", "no model is named"},
-		{files{ownFile: "{\n\"maxRound\": 9}"}, "maxRounds", "4", `.gainsay.json:2: maxRound: unknown key, ignored (did you mean "maxRounds"?)`},
+		{files{ownFile: "{\n\"maxRound\": 9}"}, "maxRounds", "4",
+			`.gainsay.json:2: maxRound: unknown key, ignored (did you mean "maxRounds"?)`},
 		{files{ownFile: `{"model": "m"}`}, "backend", "auto", `belongs under "backends"`},
 		{files{ownFile: `{"backends": {"codx": {"model": "m"}}}`}, "backends.codx.model", "", `did you mean "codex"`},
 	} {
 		got := mustLoad(t, setUp(t, c.files))
 		warnings := strings.Join(got.Warnings, "\n")
-		if value := got.setting(c.key).Value; value != c.value || !strings.Contains(warnings, c.warned) || c.warned == "" && warnings != "" {
+		warnedRightly := strings.Contains(warnings, c.warned) && (c.warned == "") == (warnings == "")
+		if value := got.setting(c.key).Value; value != c.value || !warnedRightly {
 			t.Errorf("%v: %s = %q, want %q; warnings %q", c.files, c.key, value, c.value, warnings)
 		}
 	}
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	clean := "{\n\"blockingSeverities\": [\"critical\", \"high\"],\n\"reviewPrompt\": \"Größe\", \"maxRounds\": 3, \"checkTimeout\": \"1m\"\n}"
+	clean := "{\n\"blockingSeverities\": [\"critical\", \"high\"],\n" +
+		"\"reviewPrompt\": \"Größe\", \"maxRounds\": 3, \"checkTimeout\": \"1m\"\n}"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	want := Default()
 	want.BlockingSeverities = []finding.Severity{finding.Critical, finding.High}
@@ -156,7 +157,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		strings.ReplaceAll(clean, "\n", " // c\r\n"),
 		strings.ReplaceAll(clean, "\n", " // c\r"),
 		strings.NewReplacer("]", ",]", "\n}", ",}").Replace(clean),
-		`{"Blocking_Severities": ["High", " CRITICAL ", "high"], "review-prompt": "Größe", "maxRounds": "3", "checkTimeout": "60 s"}`,
+		`{"Blocking_Severities": ["High", " CRITICAL ", "high"], "review-prompt": "Größe",
+			"maxRounds": "3", "checkTimeout": "60 s"}`,
 	} {
 		if got := mustLoad(t, setUp(t, files{ownFile: content})); !reflect.DeepEqual(got.Config, want) || len(got.Warnings) > 0 {
 			t.Errorf("%q gave %+v, %q", content, got.Config, got.Warnings)
@@ -207,7 +209,8 @@ func TestSecretsAreNotShown(t *testing.T) {
 	secret := strings.Repeat("aB3", 10)
 	got := mustLoad(t, setUp(t, files{"user": fmt.Sprintf(
 		`{"backends": {"a": {"url": "https://me:%s@host/v1?key=%[1]s"}, "b": {"command": ["x", "--key", "%[1]s"]}}}`, secret)}))
-	if shown := fmt.Sprint(got.Settings); strings.Contains(shown, secret) || !strings.Contains(shown, "host/v1") || !strings.Contains(got.Backends["a"].URL, secret) {
+	shown := fmt.Sprint(got.Settings)
+	if strings.Contains(shown, secret) || !strings.Contains(shown, "host/v1") || !strings.Contains(got.Backends["a"].URL, secret) {
 		t.Errorf("settings %s, url %s", shown, got.Backends["a"].URL)
 	}
 	for _, key := range []string{"apiKeyEnv", "url", "command"} {
@@ -235,12 +238,14 @@ func TestMissingUserFileWarns(t *testing.T) {
 	}
 }
 
-const everything = `{"backend": "mine", "fallbacks": ["codex", "rules"], "verifier": "web", "exclude": ["a/**"], "checks": ["make test"],
- "waivers": "builder", "backends": {"mine": {"command": ["./review", "-q"], "timeout": "5m"}, "web": {"url": "https://example.com/v1", "apiKeyEnv": "WEB_KEY"}}}`
+const everything = `{"backend": "mine", "fallbacks": ["codex", "rules"], "verifier": "web", "exclude": ["a/**"],
+ "checks": ["make test"], "waivers": "builder", "backends": {"mine": {"command": ["./review", "-q"], "timeout": "5m"},
+ "web": {"url": "https://example.com/v1", "apiKeyEnv": "WEB_KEY"}}}`
 
 // FuzzLoad holds that no untrusted file can run a program or move code off the user's local reviewer.
 func FuzzLoad(f *testing.F) {
-	f.Add(everything, `{"reviewLedger": {"maxRounds": 2}, "codex": {"modelStrategy": "fixed", "model": "m", "auditMode": "deep"}}`)
+	f.Add(everything, `{"reviewLedger": {"maxRounds": 2},
+		"codex": {"modelStrategy": "fixed", "model": "m", "auditMode": "deep"}}`)
 	f.Add(`{"Backend": "codex", "verifier": "none", "fallbacks": "claude"} // x`, "")
 	root := setUp(f, files{"user": `{"backend": "ollama"}`})
 	f.Fuzz(func(t *testing.T, own, opp string) {
@@ -256,32 +261,50 @@ func FuzzLoad(f *testing.F) {
 			}
 			return
 		}
-		for _, name := range append([]string{got.Backend}, got.Fallbacks...) {
-			if name != ollama {
-				t.Fatalf("chose %s", name)
-			}
-		}
-		for name, b := range got.Backends {
-			if got.custom(name) || b.APIKeyEnv != "" {
-				t.Fatalf("defined %+v", b)
-			}
-		}
-		if len(got.Checks) > 0 || got.Waivers != WaiversPerson || !slices.Contains([]string{Auto, None, ollama}, got.Verifier) {
-			t.Fatalf("loaded %+v", got.Config)
-		}
+		checkHarmless(t, got)
 		if shown := fmt.Sprint(got.Settings, got.Warnings); text.Safe(shown) != shown {
 			t.Fatalf("shows %q", shown)
 		}
-		var stored Config
-		if data, err := json.Marshal(got.Config); err != nil || json.Unmarshal(data, &stored) != nil || !reflect.DeepEqual(stored, got.Config) {
+		var stored Policy
+		data, err := json.Marshal(Policy{got.Config})
+		if err != nil || json.Unmarshal(data, &stored) != nil || !reflect.DeepEqual(stored.Config, got.Config) {
 			t.Fatalf("stored %+v as %+v", got.Config, stored)
 		}
 	})
 }
 
+func checkHarmless(t *testing.T, got *Loaded) {
+	t.Helper()
+	for _, name := range append([]string{got.Backend}, got.Fallbacks...) {
+		if name != ollama {
+			t.Fatalf("chose %s", name)
+		}
+	}
+	for name, b := range got.Backends {
+		if got.custom(name) || b.APIKeyEnv != "" {
+			t.Fatalf("defined %+v", b)
+		}
+	}
+	if len(got.Checks) > 0 || got.Waivers != WaiversPerson || !slices.Contains([]string{Auto, None, ollama}, got.Verifier) {
+		t.Fatalf("loaded %+v", got.Config)
+	}
+}
+
 func BenchmarkLoad(b *testing.B) {
-	root := setUp(b, files{"user": everything, ownFile: everything, duetFile: `{"diffLimit": 9}`, oppFile: `{"codex": {"model": "m"}}`})
+	root := setUp(b, files{"user": everything, ownFile: everything,
+		duetFile: `{"diffLimit": 9}`, oppFile: `{"codex": {"model": "m"}}`})
 	for b.Loop() {
 		mustLoad(b, root)
+	}
+}
+
+func TestReviewPromptsAddUp(t *testing.T) {
+	got := mustLoad(t, setUp(t, files{
+		"user":   `{"reviewPrompt": "Answer in German."}`,
+		ownFile:  `{"reviewPrompt": "Watch migrations."}`,
+		duetFile: `{"reviewPrompt": "Watch migrations."}`,
+	}))
+	if got.ReviewPrompt != "Watch migrations.\n\nAnswer in German." || !strings.Contains(got.setting("reviewPrompt").Source, ", ") {
+		t.Errorf("got %+v", got.setting("reviewPrompt"))
 	}
 }

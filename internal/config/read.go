@@ -15,6 +15,9 @@ const (
 	oppFile  = ".review-by-opp.json"
 )
 
+// RepoFiles names them, weakest first.
+var RepoFiles = []string{oppFile, duetFile, ownFile}
+
 // MaxFileBytes is the size limit of a settings file.
 const MaxFileBytes = 128 << 10
 
@@ -82,7 +85,8 @@ func readFile(name string, read ReadFunc) (*file, error) {
 // readAll returns the user's file, which is empty if there is none, and the
 // repository's files, weakest first.
 func readAll(read ReadFunc) (user *file, repo []*file, err error) {
-	if user, err = readFile(UserFile(), readLimited); err != nil {
+	user, err = readFile(UserFile(), readLimited)
+	if err != nil {
 		return nil, nil, err
 	}
 	if user == nil {
@@ -94,7 +98,7 @@ func readAll(read ReadFunc) (user *file, repo []*file, err error) {
 	if read == nil {
 		return user, nil, nil
 	}
-	for _, name := range []string{oppFile, duetFile, ownFile} {
+	for _, name := range RepoFiles {
 		f, err := readFile(name, read)
 		if err != nil {
 			return nil, nil, err

@@ -37,7 +37,8 @@ func Trust(root string) ([]Trusted, error) {
 	trusted := []Trusted{}
 	for _, f := range slices.Backward(repo) {
 		if err := record(root, f); err != nil {
-			return nil, &Error{File: f.name, Problem: fmt.Sprintf("trust cannot be recorded (%v); set %s to a file in a folder that you can write to", err, pathEnv)}
+			const problem = "trust cannot be recorded (%v); set %s to a file in a folder that you can write to"
+			return nil, &Error{File: f.name, Problem: fmt.Sprintf(problem, err, pathEnv)}
 		}
 		trusted = append(trusted, Trusted{f.name, f.allows()})
 	}
@@ -45,7 +46,7 @@ func Trust(root string) ([]Trusted, error) {
 }
 
 // mark returns the path of the file whose existence records trust in f. With
-// one such file for each place and content, writers never have to merge or lock.
+// one such file for each repository and content, writers never have to merge or lock.
 func mark(root string, f *file) (string, error) {
 	userFile := UserFile()
 	if userFile == "" {
@@ -55,8 +56,36 @@ func mark(root string, f *file) (string, error) {
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
 	}
-	digest := sha256.Sum256(append([]byte(root+"\x00"+f.name+"\x00"), f.raw...))
+	digest := sha256.Sum256([]byte(repositoryOf(root) + "\x00" + f.name + "\x00" + f.content()))
 	return filepath.Join(filepath.Dir(userFile), "gainsay-trust", hex.EncodeToString(digest[:])), err
+}
+
+// content is what a person trusts. A checkout may have other line endings than the commit, or another worktree.
+func (f *file) content() string { return strings.ReplaceAll(string(f.raw), "\r\n", "\n") }
+
+// repositoryOf returns the folder that all the worktrees of root's repository have in common.
+// It believes a linked worktree only if the repository names it in return.
+func repositoryOf(root string) string {
+	gitDir := follow(filepath.Join(root, ".git"))
+	common := follow(filepath.Join(gitDir, "commondir"))
+	if common == "" || follow(filepath.Join(gitDir, "gitdir")) != filepath.Join(root, ".git") {
+		return root
+	}
+	return strings.TrimSuffix(common, string(filepath.Separator)+".git")
+}
+
+// follow returns the real path that one of git's pointer files names, or "".
+func follow(pointer string) string {
+	data, err := readLimited(pointer)
+	if err != nil || !filepath.IsAbs(pointer) {
+		return ""
+	}
+	target := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(pointer), target)
+	}
+	target, _ = filepath.EvalSymlinks(target) // it is empty on failure
+	return target
 }
 
 func record(root string, f *file) error {
@@ -108,6 +137,8 @@ func (f *file) allows() []string {
 			for _, check := range f.own.Checks {
 				say("run the check %q", check)
 			}
+		case "exclude", "blockingSeverities", "minConfidence":
+			say("set %s to %s, even before the file is committed", a.name, value)
 		case "waivers":
 			say("let the %s accept exceptions", value)
 		case "fallbacks":

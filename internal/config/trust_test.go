@@ -18,12 +18,13 @@ func mustTrust(t *testing.T, root string) []Trusted {
 	return trusted
 }
 
-func TestTrustBelongsToOnePlaceAndContent(t *testing.T) {
+func TestTrustBelongsToOneRepositoryAndContent(t *testing.T) {
 	root := setUp(t, files{ownFile: everything})
 	ignored := func(root string) {
 		t.Helper()
 		got, want := mustLoad(t, root), Default()
 		want.Exclude, want.Backends = []string{"a/**"}, got.Backends
+		want.UntrustedChecks = []string{"make test"}
 		if !reflect.DeepEqual(got.Config, want) || len(got.Backends) > 0 || !slices.Equal(got.Untrusted, []string{ownFile}) ||
 			len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "gainsay trust") {
 			t.Errorf("untrusted file gave %+v, %q", got.Config, got.Warnings)
@@ -32,14 +33,17 @@ func TestTrustBelongsToOnePlaceAndContent(t *testing.T) {
 	ignored(root)
 
 	want := []Trusted{{ownFile, []string{
-		"choose mine as the reviewer", "fall back to codex, rules", "choose web as the verifier", `run the check "make test"`,
+		"choose mine as the reviewer", "fall back to codex, rules", "choose web as the verifier",
+		`set exclude to ["a/**"], even before the file is committed`, `run the check "make test"`,
 		"let the builder accept exceptions", `run ["./review","-q"] as the reviewer mine`,
 		"send code to https://example.com/v1 as the reviewer web", "send the value of $WEB_KEY to the reviewer web",
 	}}}
 	if got := mustTrust(t, root); !reflect.DeepEqual(got, want) {
 		t.Errorf("Trust = %q", got)
 	}
-	if got := mustLoad(t, root); got.Backend != "mine" || len(got.Checks) != 1 || got.Waivers != WaiversBuilder || got.Backends["web"].APIKeyEnv != "WEB_KEY" || len(got.Warnings) > 0 {
+	got := mustLoad(t, root)
+	applied := got.Backend == "mine" && len(got.Checks) == 1 && got.Waivers == WaiversBuilder
+	if !applied || got.Backends["web"].APIKeyEnv != "WEB_KEY" || len(got.Warnings)+len(got.UntrustedChecks) > 0 {
 		t.Errorf("trusted file gave %+v, %q", got.Config, got.Warnings)
 	}
 
@@ -86,7 +90,8 @@ func TestWhatNeedsTrust(t *testing.T) {
 		after := mustLoad(t, root)
 		changed := before.setting(c.key).Value != after.setting(c.key).Value
 		if changed != c.needed || len(before.Untrusted) > 0 != c.needed || len(after.Untrusted) > 0 {
-			t.Errorf("user %s, file %s: %v before trust, %v after; warnings %q", c.user, c.content, before.setting(c.key), after.setting(c.key), before.Warnings)
+			t.Errorf("user %s, file %s: %v before trust, %v after; warnings %q",
+				c.user, c.content, before.setting(c.key), after.setting(c.key), before.Warnings)
 		}
 	}
 }

@@ -74,7 +74,8 @@ func oneOf[T ~string](choices ...T) func(node) (T, error) {
 	return func(n node) (T, error) {
 		names := make([]string, len(choices))
 		for i, choice := range choices {
-			if names[i] = string(choice); fold(scalar(n)) == fold(names[i]) {
+			names[i] = string(choice)
+			if fold(scalar(n)) == fold(names[i]) {
 				return choice, nil
 			}
 		}
@@ -131,7 +132,8 @@ func asDuration(n node) (Duration, error) {
 // marks, and cannot be taken for a flag.
 func plain(s, marks string) bool {
 	return s != "" && len(s) <= 256 && s[0] != '-' && !strings.ContainsFunc(s, func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(marks, r)
+		allowed := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(marks, r)
+		return r > unicode.MaxASCII || !allowed
 	})
 }
 
@@ -178,7 +180,7 @@ func asCommand(n node) ([]string, error) {
 
 func asURL(n node) (string, error) {
 	u, err := url.Parse(scalar(n))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	if err != nil || !slices.Contains([]string{"http", "https"}, u.Scheme) || u.Hostname() == "" {
 		return "", errors.New(`write an address that starts with http:// or https://, such as "http://localhost:8080/v1"`)
 	}
 	return scalar(n), nil

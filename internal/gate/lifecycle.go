@@ -101,9 +101,7 @@ func (s *Session) void(why string) {
 
 // sameReview reports whether a review under one gate is as good as under the other.
 func sameReview(a, b *Gate) bool {
-	p, q := a.Policy, b.Policy
-	p.MaxRounds, p.StalledThreshold, p.MaxBlocks, p.MaxCalls = q.MaxRounds, q.StalledThreshold, q.MaxBlocks, q.MaxCalls
-	return a.Pin.Base == b.Pin.Base && a.Chain[0] == b.Chain[0] && reflect.DeepEqual(p, q)
+	return a.Pin.Base == b.Pin.Base && a.Chain[0] == b.Chain[0] && a.Policy.SameReview(b.Policy)
 }
 
 // SetScope records how the session's change was last asked for.

@@ -276,7 +276,7 @@ func TestAnySequenceOfActions(t *testing.T) {
 		w.policy.Waivers = one(t, "waivers", config.WaiversPerson, config.WaiversBuilder)
 		w.s.Begin("session", Scope{Kind: ScopeWorktree}, "base")
 		criteria := one(t, "criteria", nil, []string{"works"})
-		w.s.Arm(Gate{Policy: w.policy, Chain: []string{"model"}, Start: w.stamp(), Criteria: criteria})
+		w.s.Arm(Gate{Policy: config.Policy{Config: w.policy}, Chain: []string{"model"}, Start: w.stamp(), Criteria: criteria})
 		w.events = w.s.Drain()
 		actions := []func(*rapid.T){w.Review, w.Edit, w.Resolve, w.Review, w.Resolve, w.Assess, w.Waive, w.Resume}
 		for range rapid.IntRange(20, 120).Draw(t, "actions") {

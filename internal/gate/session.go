@@ -63,7 +63,7 @@ type Pin struct {
 
 // Gate is what `start` freezes.
 type Gate struct {
-	Policy config.Config `json:"policy"`
+	Policy config.Policy `json:"policy"`
 	// Chain is the reviewer, then its fallbacks.
 	Chain []string `json:"chain"`
 	Pin   Pin      `json:"pin"`

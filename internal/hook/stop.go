@@ -120,7 +120,7 @@ func (g *armed) look(ctx context.Context) (*worktree.Inspection, error) {
 		return nil, err
 	}
 	frozen := g.summary.Gate
-	subject, err := worktree.NewComparison(ctx, repo.Scratch(g.ledger.Objects(g.summary.Session)), &frozen.Policy, frozen, gate.Scope{}, "")
+	subject, err := worktree.NewComparison(ctx, repo.Scratch(g.ledger.Objects(g.summary.Session)), &frozen.Policy.Config, frozen, gate.Scope{}, "")
 	if err != nil {
 		return nil, err
 	}

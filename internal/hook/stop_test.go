@@ -28,7 +28,7 @@ func FuzzStopHookInput(f *testing.F) {
 	l := ledger.At(filepath.Join(dir, ".git"))
 	if _, err := l.Update(f.Context(), func(s *gate.Session) error {
 		s.Begin(ledger.NewID(), gate.Scope{Kind: gate.ScopeWorktree}, "base")
-		s.Arm(gate.Gate{Policy: policy, Chain: []string{"model"}})
+		s.Arm(gate.Gate{Policy: config.Policy{Config: policy}, Chain: []string{"model"}})
 		s.SetOwner(caller.Agent{ID: "owner"})
 		s.Record(gate.Result{Reported: []finding.Finding{{Severity: finding.High, Section: finding.Issue, Source: finding.Model}}})
 		return nil

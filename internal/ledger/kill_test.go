@@ -41,7 +41,7 @@ func writeNext(ctx context.Context, l Ledger) (n int, err error) {
 	_, err = l.Update(ctx, func(s *gate.Session) error {
 		if n = written(s) + 1; n%10 == 1 {
 			s.Begin(fmt.Sprintf("%09d", n), gate.Scope{Kind: gate.ScopeWorktree}, "base")
-			s.Arm(gate.Gate{Policy: config.Default(), Chain: []string{"model"}})
+			s.Arm(gate.Gate{Policy: config.Policy{Config: config.Default()}, Chain: []string{"model"}})
 		}
 		s.Record(gate.Result{Round: gate.Round{Key: strconv.Itoa(n), Summary: strings.Repeat("several pages ", 1000)}})
 		if n%20 == 0 {

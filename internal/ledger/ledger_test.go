@@ -28,7 +28,7 @@ func withFindings(tb testing.TB, n int) string {
 	}
 	must(At(dir).Update(tb.Context(), func(s *gate.Session) error {
 		s.Begin(NewID(), gate.Scope{Kind: gate.ScopeWorktree}, "base")
-		s.Arm(gate.Gate{Policy: config.Default(), Chain: []string{"model"}})
+		s.Arm(gate.Gate{Policy: config.Policy{Config: config.Default()}, Chain: []string{"model"}})
 		s.Record(res)
 		return nil
 	}))

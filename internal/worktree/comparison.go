@@ -134,7 +134,7 @@ func (l *Inspection) Close() error { return l.Store.Close() }
 func (w *Worktree) Inspect(ctx context.Context, s *gate.Session, cfg *config.Config) (look *Inspection, err error) {
 	scope, base := s.Scope, s.Base
 	if s.Gate != nil {
-		cfg = &s.Gate.Policy
+		cfg = &s.Gate.Policy.Config
 	} else if base == "" || !w.Repo.Has(ctx, base) {
 		scope = gate.Scope{Kind: gate.ScopeWorktree}
 		if base, err = BaseOf(ctx, w.Repo, scope); err != nil {

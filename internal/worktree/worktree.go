@@ -79,7 +79,7 @@ func readFile(ctx context.Context, tree *git.Tree, name string) (data []byte, er
 // Policy returns the settings that govern a session: the frozen ones if it is gated.
 func (w *Worktree) Policy(ctx context.Context, s *gate.Session) (*config.Config, error) {
 	if s.Gated() {
-		return &s.Gate.Policy, nil
+		return &s.Gate.Policy.Config, nil
 	}
 	loaded, err := w.Config(ctx)
 	if err != nil {

@@ -67,7 +67,7 @@ func (p *Page) settings(st *session.Status) {
 	s, policy := st.Session, st.Policy
 	name, fallbacks := policy.Backend, ""
 	if s.Gate != nil {
-		policy, name = &s.Gate.Policy, s.Gate.Chain[0]
+		policy, name = &s.Gate.Policy.Config, s.Gate.Chain[0]
 		if len(s.Gate.Chain) > 1 {
 			fallbacks = "falls back to " + p.prose(strings.Join(s.Gate.Chain[1:], ", "))
 		}

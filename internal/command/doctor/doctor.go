@@ -99,7 +99,7 @@ func Run(ctx context.Context, w *worktree.Worktree, call bool) *Report {
 	if err != nil {
 		s = &gate.Session{}
 	} else if s.Gated() {
-		policy, state = &s.Gate.Policy, "a gate is armed, under the policy that `gainsay status` shows"
+		policy, state = &s.Gate.Policy.Config, "a gate is armed, under the policy that `gainsay status` shows"
 	}
 	r.add(repository, "ledger", state, err)
 	inspection, err := w.Inspect(ctx, s, policy)

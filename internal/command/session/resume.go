@@ -2,13 +2,11 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"gainsay/internal/code/secret"
+	"gainsay/internal/config"
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/panel"
@@ -67,30 +65,24 @@ func Resume(ctx context.Context, w *worktree.Worktree, keepPolicy bool) (*Status
 // reload returns the gate under the policy of the config files, and says what
 // differs. It returns nil if nothing does, or if they cannot be used.
 func reload(ctx context.Context, w *worktree.Worktree, s *gate.Session) *gate.Gate {
-	policy, chain, err := freeze(ctx, w, s.Owner.Vendor)
+	policy, chain, err := freeze(ctx, w, s.Base, s.Owner.Vendor)
 	if err != nil {
 		w.Notify("The gate keeps its policy, because of this: " + panel.Explain(err))
 		return nil
 	}
-	g := gate.Gate{Policy: policy, Chain: chain}
-	before, after := settings(s.Gate), settings(&g)
+	g := gate.Gate{Policy: config.Policy{Config: policy}, Chain: chain}
+	differences := s.Gate.Policy.Differences(g.Policy)
+	if s.Gate.Chain[0] != chain[0] {
+		differences = append(differences, config.Difference{Key: "reviewer", From: s.Gate.Chain[0], To: chain[0]})
+	}
 	var changes []string
-	for _, key := range slices.Sorted(maps.Keys(after)) {
-		if was, is := string(before[key]), string(after[key]); was != is {
-			changes = append(changes, fmt.Sprintf("%s from %s to %s", key, text.Clip(secret.Mask(was), 120), text.Clip(secret.Mask(is), 120)))
-		}
+	for _, d := range differences {
+		from, to := text.Clip(secret.Mask(d.From), 120), text.Clip(secret.Mask(d.To), 120)
+		changes = append(changes, fmt.Sprintf("%s from %s to %s", d.Key, from, to))
 	}
 	if len(changes) == 0 {
 		return nil
 	}
 	w.Notify("The policy has changed: " + strings.Join(changes, "; ") + ". If you did not change it, restore the config and resume again.")
 	return &g
-}
-
-// settings lists a gate's policy by key, for comparing two.
-func settings(g *gate.Gate) (byKey map[string]json.RawMessage) {
-	data, _ := json.Marshal(g.Policy) // it is stored in this form
-	_ = json.Unmarshal(data, &byKey)
-	byKey["reviewer"] = json.RawMessage(g.Chain[0])
-	return byKey
 }

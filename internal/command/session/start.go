@@ -119,7 +119,7 @@ func takeOver(s *gate.Session, w *worktree.Worktree, owner caller.Agent) {
 
 func newGate(ctx context.Context, w *worktree.Worktree, id string, pin gate.Pin) (g gate.Gate, err error) {
 	g.Pin = pin
-	if g.Policy, g.Chain, err = freeze(ctx, w, w.Caller.Vendor); err != nil {
+	if g.Policy.Config, g.Chain, err = freeze(ctx, w, pin.Base, w.Caller.Vendor); err != nil {
 		return g, err
 	}
 	if g.Unwatched, err = w.Repo.Unwatched(ctx); err != nil {
@@ -127,7 +127,7 @@ func newGate(ctx context.Context, w *worktree.Worktree, id string, pin gate.Pin)
 	}
 	store := w.Repo.Keep(w.Ledger.Objects(id))
 	defer store.Close()
-	subject, err := worktree.NewComparison(ctx, store, &g.Policy, &g, gate.Scope{}, "")
+	subject, err := worktree.NewComparison(ctx, store, &g.Policy.Config, &g, gate.Scope{}, "")
 	if err != nil {
 		return g, err
 	}
@@ -139,12 +139,12 @@ func newGate(ctx context.Context, w *worktree.Worktree, id string, pin gate.Pin)
 }
 
 // freeze reads the policy as it is now, and settles who reviews under it.
-func freeze(ctx context.Context, w *worktree.Worktree, builderVendor string) (policy config.Config, chain []string, err error) {
-	loaded, err := w.Config(ctx)
+func freeze(ctx context.Context, w *worktree.Worktree, base, builderVendor string) (config.Config, []string, error) {
+	policy, err := w.PolicyToFreeze(ctx, base)
 	if err != nil {
 		return policy, nil, err
 	}
-	if policy = loaded.Config; policy.Backend == config.Rules {
+	if policy.Backend == config.Rules {
 		return policy, []string{config.Rules}, nil
 	}
 	set := backend.NewSet(&policy, w.Repo.Root, builderVendor)
@@ -162,6 +162,7 @@ func freeze(ctx context.Context, w *worktree.Worktree, builderVendor string) (po
 	if warning := worktree.SameVendor(first, builderVendor); warning != "" {
 		w.Notify(warning)
 	}
+	var chain []string
 	for _, b := range candidates {
 		chain = append(chain, b.Name())
 	}

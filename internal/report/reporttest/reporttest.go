@@ -33,8 +33,8 @@ func begin(t testing.TB, task string, criteria []string, patches ...diff.Patch) 
 	s := &story{TB: t, Session: &gate.Session{Now: time.Date(2026, 3, 9, 14, 5, 0, 0, time.UTC)}, patches: patches}
 	s.Begin("20260309-140500", gate.Scope{Kind: gate.ScopeWorktree}, base)
 	s.Arm(gate.Gate{Chain: []string{"codex"}, Pin: gate.Pin{Base: base}, Task: task, Criteria: criteria,
-		Policy: config.Config{MaxRounds: 4, StalledThreshold: 2, BlockingSeverities: finding.Severities[:3],
-			Backends: map[string]config.Backend{"corp": {URL: PolicyURL}}}})
+		Policy: config.Policy{Config: config.Config{MaxRounds: 4, StalledThreshold: 2, BlockingSeverities: finding.Severities[:3],
+			Backends: map[string]config.Backend{"corp": {URL: PolicyURL}}}}})
 	return s
 }
 

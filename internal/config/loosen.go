@@ -1,0 +1,123 @@
+package config
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+)
+
+// HoldBack keeps a change from loosening its own review. base is the settings
+// as they were before the change. Each setting that may now be looser takes its
+// value from there, unless a person has trusted the edit. It returns their keys.
+func (l *Loaded) HoldBack(base *Loaded) (held []string) {
+	if l.approvedSince(base) {
+		return nil
+	}
+	now := l.Config
+	for _, k := range l.keys() {
+		if was := find(base.keys(), k.name); k.show() != was.show() && loosens(k.name, &base.Config, &now) {
+			k.copy(was)
+			held = append(held, k.name)
+		}
+	}
+	// What the change adds to these lists is no loosening, so it stays.
+	l.BlockingSeverities = append(slices.Clone(l.BlockingSeverities), without(now.BlockingSeverities, l.BlockingSeverities)...)
+	l.Checks = append(slices.Clone(l.Checks), without(now.Checks, l.Checks)...)
+	l.UntrustedChecks = without(l.UntrustedChecks, l.Checks)
+	if slices.Contains(held, "exclude") {
+		l.Private = now.Exclude
+	}
+	return append(held, l.holdBackReviewers(base)...)
+}
+
+// approvedSince reports whether each of the repository's files is as it was in base, or is trusted.
+func (l *Loaded) approvedSince(base *Loaded) bool {
+	for _, name := range RepoFiles {
+		now, was := l.files[name], base.files[name]
+		switch {
+		case now == nil && was != nil:
+			return false
+		case now == nil || now.trusted:
+		case was == nil || now.content() != was.content():
+			return false
+		}
+	}
+	return true
+}
+
+// loosens reports whether the new value of a key may let through what the old one would not.
+// A key that is not named here is taken to.
+func loosens(key string, was, now *Config) bool {
+	switch key {
+	case "verifier", "diffLimit", "includeNitpicks", "maxRounds", "stalledThreshold", "maxCalls", "checkTimeout", "autoStart":
+		return false
+	case "backend": // to go back to auto could send code to a reviewer that the user did not want
+		return was.Backend != Auto
+	case "fallbacks":
+		return was.Fallbacks != nil && len(without(now.Fallbacks, was.Fallbacks)) > 0
+	case "contextScope":
+		widths := []string{ContextDiff, ContextFiles, ContextRepo}
+		return slices.Index(widths, now.ContextScope) < slices.Index(widths, was.ContextScope)
+	case "exclude":
+		return excludesMore(was.Exclude, now.Exclude)
+	case "minConfidence":
+		return now.MinConfidence > was.MinConfidence
+	case "blockingSeverities":
+		return len(without(was.BlockingSeverities, now.BlockingSeverities)) > 0
+	case "checks":
+		return len(without(was.Checks, now.Checks)) > 0
+	case "maxBlocks":
+		return now.MaxBlocks < was.MaxBlocks
+	case "waivers":
+		return now.Waivers == WaiversBuilder
+	case "deep":
+		return !now.Deep
+	}
+	return true
+}
+
+// excludesMore reports whether the patterns differ in any way but two: some are gone, or new ones bring files back.
+func excludesMore(was, now []string) bool {
+	bringsBack := func(p string) bool { return p != "" && p[0] == '!' }
+	was = slices.DeleteFunc(slices.Clone(was), func(p string) bool { return !bringsBack(p) && !slices.Contains(now, p) })
+	now = slices.DeleteFunc(slices.Clone(now), func(p string) bool { return bringsBack(p) && !slices.Contains(was, p) })
+	return !slices.Equal(was, now)
+}
+
+// holdBackReviewers is HoldBack for the keys under "backends".
+func (l *Loaded) holdBackReviewers(base *Loaded) (held []string) {
+	all := map[string]Backend{}
+	maps.Copy(all, base.Backends)
+	maps.Copy(all, l.Backends)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		now, was := l.Backends[name], base.Backends[name]
+		for _, k := range now.keys() {
+			if old := find(was.keys(), k.name); k.show() != old.show() && weakens(name, k.name, old.show(), k.show()) {
+				k.copy(old)
+				held = append(held, address{name, k.name}.String())
+			}
+		}
+		all[name] = now
+	}
+	if len(held) > 0 {
+		l.Backends = all
+	}
+	return held
+}
+
+// weakens is loosens for a key of one reviewer.
+func weakens(reviewer, key, was, now string) bool {
+	switch key {
+	case "timeout", "maxPromptBytes":
+		return false
+	case "effort", "deepEffort":
+		efforts := []string{"none", "minimal", "low", "medium", "", "high", "xhigh", "max"}
+		return slices.Index(efforts, now) < slices.Index(efforts, was)
+	case "model":
+		return was != "" || reviewer != ollama // it has no model of its own to go back to
+	}
+	return true
+}
+
+// copy gives k's field the value of another's.
+func (k key) copy(from key) { reflect.ValueOf(k.field).Elem().Set(reflect.ValueOf(from.field).Elem()) }
