@@ -8,103 +8,140 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 
 	"gainsay/internal/config"
 	"gainsay/internal/disk"
 	"gainsay/internal/text"
 )
 
-// record is all that was spent on one case in one scope.
+// record is all that was spent on one job.
 type record struct {
-	// Setup is a digest of the reviewer's name, the binary and the user's settings.
+	// Setup is a digest of the reviewer, the binary and the settings.
 	Setup    string    `json:"setup"`
 	Attempts []attempt `json:"attempts"`
+	// BilledBytes covers all attempts. It is zero with -with, whose requests the benchmark cannot see.
+	BilledBytes int `json:"billedBytes"`
 }
 
 func (r *record) last() attempt { return r.Attempts[len(r.Attempts)-1] }
 
 func (r *record) done() bool { return len(r.Attempts) > 0 && r.last().complete() }
 
-// folder holds all that belongs to one case in one scope.
-func (o *options) folder(kind string, p *pull, scope string) string {
-	return filepath.Join(o.out, kind, p.key(), scope)
-}
-
 func (o *options) setup() (string, error) {
 	binary, err := os.ReadFile(o.gainsay)
 	if err != nil {
 		return "", err
 	}
-	settings, _ := os.ReadFile(config.UserFile()) // there may be none, and gainsay reports any other trouble
+	settings := []byte(o.command)
+	if o.with != "" {
+		settings, _ = os.ReadFile(config.UserFile()) // there may be none, and gainsay reports any other trouble
+	}
 	return fmt.Sprintf("%s %.6x %.6x", o.with, sha256.Sum256(binary), sha256.Sum256(settings)), nil
 }
 
-func (o *options) recordFile(p *pull, scope string) string {
-	return filepath.Join(o.folder("reviews", p, scope), "result.json")
-}
-
-// loadRecords returns what earlier runs left, by file name. It refuses to mix set-ups before anything is paid for.
-func (o *options) loadRecords(pulls []*pull, setup string) (map[string]*record, error) {
-	records := map[string]*record{}
-	for _, p := range pulls {
-		for _, scope := range o.scopes {
-			name, r := o.recordFile(p, scope), new(record)
-			data, err := os.ReadFile(name)
+// loadRecords returns what earlier runs left. It refuses to mix set-ups before anything is paid for.
+func (o *options) loadRecords(changes []*change, setup string) (map[job]*record, error) {
+	records := map[job]*record{}
+	for _, c := range changes {
+		for _, j := range o.jobs(c) {
+			r := new(record)
+			data, err := os.ReadFile(j.result())
 			if err == nil {
 				err = json.Unmarshal(data, r)
 			}
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, fmt.Errorf("%s: %w; remove it to review that case again", name, err)
+				return nil, fmt.Errorf("%s: %w; remove it to review that case again", j.result(), err)
 			}
 			if r.done() && r.Setup != setup && !o.mix {
-				return nil, fmt.Errorf("%s has reviews by another reviewer, gainsay build or user config; name another folder with -out, or keep them with -mix", o.out)
+				return nil, fmt.Errorf("%s has reviews by another reviewer, gainsay build or user config; "+
+					"name another folder with -out, or keep them with -mix", o.out)
 			}
-			records[name] = r
+			records[j] = r
 		}
 	}
 	return records, nil
 }
 
+// reviewAndSave makes one more attempt at a job, and stores it in r and on disk.
+func (o *options) reviewAndSave(ctx context.Context, j job, found commits, r *record) (a attempt, err error) {
+	if len(r.Attempts) == 0 { // the user removed the result, and its requests must not be billed again
+		err = os.RemoveAll(j.requests())
+	}
+	if err := errors.Join(err, found.stage(ctx, j.repo())); err != nil {
+		return a, err
+	}
+	a, err = o.review(ctx, j)
+	if err != nil {
+		return a, err
+	}
+	r.Attempts = append(r.Attempts, a)
+	if o.command != "" {
+		requests, err := readRequests(j)
+		if err != nil {
+			return a, err
+		}
+		r.BilledBytes = billedBytes(requests)
+	}
+	data, err := json.MarshalIndent(r, "", " ")
+	if err != nil {
+		return a, err
+	}
+	if err := disk.ReplaceSync(j.result(), []byte(text.SafeJSON(string(data)))); err != nil {
+		return a, err
+	}
+	if !a.complete() { // its ledger spares a retry the parts that were answered
+		return a, nil
+	}
+	return a, os.RemoveAll(j.repo())
+}
+
 // replay reviews what has no complete review yet, and prints the scores.
-func (o *options) replay(ctx context.Context, pulls []*pull) error {
+func (o *options) replay(ctx context.Context, changes []*change) error {
 	setup, err := o.setup()
 	if err != nil {
 		return err
 	}
-	records, err := o.loadRecords(pulls, setup)
+	records, err := o.loadRecords(changes, setup)
 	if err != nil {
 		return err
 	}
-	done := func(p *pull, scope string) bool { return records[o.recordFile(p, scope)].done() }
-	pulls, err = o.each(ctx, pulls, done, func(p *pull, scope string, c commits) (attempt, error) {
-		name, dir := o.recordFile(p, scope), filepath.Join(o.folder("reviews", p, scope), "repo")
-		if err := c.stage(ctx, dir); err != nil {
-			return attempt{}, err
-		}
-		a, err := o.review(ctx, dir, scope)
-		if err != nil {
-			return a, err
-		}
-		r := records[name]
-		r.Setup, r.Attempts = setup, append(r.Attempts, a)
-		data, err := json.MarshalIndent(r, "", " ")
-		if err == nil {
-			err = disk.ReplaceSync(name, []byte(text.SafeJSON(string(data))))
-		}
-		if err == nil && a.complete() { // until then, its ledger spares a retry the parts that were answered
-			err = os.RemoveAll(dir)
-		}
-		return a, err
+	done := func(j job) bool { return records[j].done() }
+	jobs, err := o.each(ctx, changes, done, func(j job, found commits) (attempt, error) {
+		records[j].Setup = setup
+		return o.reviewAndSave(ctx, j, found, records[j])
 	})
 	if err != nil {
 		return err
 	}
-	results := map[string][]result{}
+	return o.printScores(jobs, records)
+}
+
+func (o *options) printScores(jobs []job, records map[job]*record) error {
+	totals := map[string]*score{}
 	for _, scope := range o.scopes {
-		for _, p := range pulls {
-			results[scope] = append(results[scope], result{p, records[o.recordFile(p, scope)]})
+		totals[scope] = new(score)
+	}
+	rows := [][]string{scoreColumns}
+	var notes []string
+	for _, j := range jobs {
+		r := records[j]
+		var own score
+		own.add(j.change, r, o.slack)
+		totals[j.scope].add(j.change, r, o.slack)
+		rows = append(rows, own.row(j.name, j.scope))
+		if !r.done() {
+			cause := text.Line(r.last().Error.Message)
+			notes = append(notes, fmt.Sprintf("incomplete, and scored as it stands: %s: %s", j, cause))
+		}
+		for _, by := range r.last().Reviewers {
+			notes = append(notes, "reviewer: "+text.Line(by.Name+" "+by.Model+" "+by.Effort))
 		}
 	}
-	return o.printScores(results)
+	for _, scope := range o.scopes {
+		rows = append(rows, totals[scope].row("all", scope))
+	}
+	slices.Sort(notes)
+	method := fmt.Sprintf("Findings are matched by place (within %s), not by a judge.", text.Count(o.slack, "line"))
+	return o.print(append(slices.Compact(notes), method), rows)
 }
