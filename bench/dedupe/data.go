@@ -62,13 +62,18 @@ func pairUp(rows []row) dataset {
 	data := dataset{rows: rows}
 	for i, a := range rows {
 		for j, b := range rows[:i] {
-			known := a.Group != "" && b.Group != "" || slices.Contains(a.NotGroups, b.Group) || slices.Contains(b.NotGroups, a.Group)
-			if known && a.PR == b.PR && a.Tool != b.Tool {
-				data.pairs = append(data.pairs, pair{j, i, a.PR, a.Group == b.Group})
+			if a.PR == b.PR && a.Tool != b.Tool && answerIsKnown(a, b) {
+				data.pairs = append(data.pairs, pair{a: j, b: i, pr: a.PR, same: a.Group == b.Group})
 			}
 		}
 	}
 	return data
+}
+
+// answerIsKnown reports whether the data says if two rows describe the same problem.
+func answerIsKnown(a, b row) bool {
+	bothGrouped := a.Group != "" && b.Group != ""
+	return bothGrouped || slices.Contains(a.NotGroups, b.Group) || slices.Contains(b.NotGroups, a.Group)
 }
 
 func (d dataset) pullRequests() []string {

@@ -1,4 +1,4 @@
-// Command dedupe measures how well internal/similar tells that two review
+// Command dedupe measures how well finding/match tells that two review
 // comments describe the same problem.
 //
 //	go run ./bench/dedupe -data FOLDER
@@ -48,17 +48,10 @@ func run(out io.Writer, folder string, precision float64) error {
 	if len(folds) < 2 {
 		return errors.New("cross-validation needs pairs from two or more pull requests")
 	}
-	var grid []match.Weights
+	grid := weightGrid()
 	var candidates []ranking
-	for _, halfAt := range []float64{15, 30, 60} {
-		for _, repeat := range []float64{0, 0.3, 0.6} {
-			for _, part := range []float64{0.5, 0.75, 1} {
-				for _, clash := range []float64{0.5, 0.75, 1} {
-					w := match.Weights{HalfAt: halfAt, Repeat: repeat, Part: part, Clash: clash}
-					grid, candidates = append(grid, w), append(candidates, data.wording(w))
-				}
-			}
-		}
+	for _, weights := range grid {
+		candidates = append(candidates, data.wording(weights))
 	}
 	baseline := func(heldOut string) []ranking { return []ranking{data.tfidf(heldOut)} }
 	shipped := data.wording(match.Fitted)
@@ -72,18 +65,33 @@ func run(out io.Writer, folder string, precision float64) error {
 	}
 	line("TF-IDF", "cross-validated", sum(crossValidate(folds, precision, baseline)))
 	results := crossValidate(folds, precision, func(string) []ranking { return candidates })
-	line("similar", "cross-validated", sum(results))
+	line("gainsay", "cross-validated", sum(results))
 	whole := data.tfidf("")
 	line("TF-IDF", "fitted on all", whole.count(whole.fit(precision, everyPair).threshold, everyPair))
 	best, fitted := choose(candidates, precision, everyPair)
-	line("similar", "fitted on all", candidates[best].count(fitted.threshold, everyPair))
-	line("similar", "shipped constants, on all", shipped.count(match.Threshold, everyPair))
+	line("gainsay", "fitted on all", candidates[best].count(fitted.threshold, everyPair))
+	line("gainsay", "shipped constants, on all", shipped.count(match.Threshold, everyPair))
 	if err := table.Flush(); err != nil {
 		return err
 	}
 	worst := slices.MaxFunc(results, func(a, b tally) int { return a.wrong - b.wrong })
-	fmt.Fprintf(out, "\nmost wrong merges in cross-validation: %d, in %s\n", worst.wrong, text.Line(folds[slices.Index(results, worst)]))
+	worstPR := folds[slices.Index(results, worst)]
+	fmt.Fprintf(out, "\nmost wrong merges in cross-validation: %d, in %s\n", worst.wrong, text.Line(worstPR))
 	_, err = fmt.Fprintf(out, "fitted on all: %+v, threshold %.3f\nshipped:       %+v, threshold %.3f\n",
 		grid[best], fitted.threshold, match.Fitted, match.Threshold)
 	return err
+}
+
+// weightGrid lists the weights that are tried.
+func weightGrid() (grid []match.Weights) {
+	for _, halfAt := range []float64{15, 30, 60} {
+		for _, repeat := range []float64{0, 0.3, 0.6} {
+			for _, part := range []float64{0.5, 0.75, 1} {
+				for _, clash := range []float64{0.5, 0.75, 1} {
+					grid = append(grid, match.Weights{HalfAt: halfAt, Repeat: repeat, Part: part, Clash: clash})
+				}
+			}
+		}
+	}
+	return grid
 }

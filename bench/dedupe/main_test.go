@@ -34,7 +34,8 @@ func TestRun(t *testing.T) {
 {"pr": "PR", "tool": "y", "group": "PR-1", "text": "On error the file handle is leaked"}
 {"pr": "PR", "tool": "y", "group": "PR-2", "text": "Totals overflow at midnight"}
 `,
-		"dedupe-dev-unmatched.jsonl": `{"pr": "PR", "tool": "z", "group": null, "not_groups": ["PR-2"], "text": "Passwords are logged"}
+		"dedupe-dev-unmatched.jsonl": `
+{"pr": "PR", "tool": "z", "group": null, "not_groups": ["PR-2"], "text": "Passwords are logged"}
 `,
 	} {
 		content := strings.ReplaceAll(rows, "PR", "a") + strings.ReplaceAll(rows, "PR", "b")
@@ -46,7 +47,11 @@ func TestRun(t *testing.T) {
 	if err := run(&out, folder, 0.95); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{`2 pull requests, 2 pairs of one problem, 4 of different`, `similar +cross-validated +100.0% +100.0% +0`, `TF-IDF +cross-validated +100.0% +100.0% +0`} {
+	for _, want := range []string{
+		`2 pull requests, 2 pairs of one problem, 4 of different`,
+		`gainsay +cross-validated +100.0% +100.0% +0`,
+		`TF-IDF +cross-validated +100.0% +100.0% +0`,
+	} {
 		if !regexp.MustCompile(want).MatchString(out.String()) {
 			t.Errorf("no %q in\n%s", want, &out)
 		}

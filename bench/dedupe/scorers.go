@@ -26,7 +26,7 @@ func (d dataset) tfidf(heldOut string) ranking {
 	frequency, documents := map[string]float64{}, 0.0
 	for i, r := range d.rows {
 		vectors[i] = map[string]float64{}
-		for word := range strings.FieldsFuncSeq(strings.ToLower(r.Text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(r.Text), separatesWords) {
 			vectors[i][word]++
 		}
 		if r.PR != heldOut {
@@ -51,3 +51,5 @@ func (d dataset) tfidf(heldOut string) ranking {
 		return cosine / max(1, lengths[p.a]*lengths[p.b])
 	})
 }
+
+func separatesWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }

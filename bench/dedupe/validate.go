@@ -25,8 +25,13 @@ func rank(pairs []pair, score func(pair) float64) ranking {
 
 func everyPair(pair) bool { return true }
 
-// tally counts the pairs of one problem that were merged and missed, and the other pairs that were merged.
-type tally struct{ merged, missed, wrong int }
+// tally counts what a threshold does with some pairs.
+type tally struct {
+	// merged and missed are pairs of one problem.
+	merged, missed int
+	// wrong are pairs of different problems that were merged.
+	wrong int
+}
 
 func (t tally) precision() float64 { return float64(t.merged) / float64(max(1, t.merged+t.wrong)) }
 func (t tally) recall() float64    { return float64(t.merged) / float64(max(1, t.merged+t.missed)) }
@@ -49,14 +54,15 @@ func (r ranking) count(threshold float64, use func(pair) bool) (t tally) {
 type fit struct {
 	// threshold gives the most recall at the precision asked for. It is infinite if none reaches that.
 	threshold float64
-	// quality is average precision times the number of true pairs. It picks
-	// between scorers more steadily than one point of the curve does.
+	// quality is average precision times the number of true pairs. It is a steadier
+	// way to compare scorers than their recall at one precision.
 	quality float64
 }
 
 func (r ranking) fit(precision float64, use func(pair) bool) fit {
 	r = slices.DeleteFunc(slices.Clone(r), func(s scored) bool { return !use(s.pair) })
-	best, merged, before := fit{threshold: math.Inf(1)}, 0, 0
+	best := fit{threshold: math.Inf(1)}
+	merged, mergedBefore := 0, 0
 	for i, s := range r {
 		if s.same {
 			merged++
@@ -65,11 +71,11 @@ func (r ranking) fit(precision float64, use func(pair) bool) fit {
 			continue // no threshold separates equal scores
 		}
 		reached := float64(merged) / float64(i+1)
-		if merged > before && reached >= precision {
+		if merged > mergedBefore && reached >= precision {
 			best.threshold = s.score
 		}
-		best.quality += reached * float64(merged-before)
-		before = merged
+		best.quality += reached * float64(merged-mergedBefore)
+		mergedBefore = merged
 	}
 	return best
 }
