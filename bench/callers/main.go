@@ -24,6 +24,9 @@ import (
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/related"
+	"gainsay/internal/code/snapshot"
+	"gainsay/internal/config"
+	"gainsay/internal/model/prompt"
 )
 
 type options struct {
@@ -40,14 +43,14 @@ func main() {
 	var opts options
 	lang := flag.String("lang", "go", "the language to score: go, ts or py")
 	flag.IntVar(&opts.commits, "commits", 40, "how many of the latest commits that edit such a file to replay")
-	flag.Func("budget", "`bytes` of excerpts for each commit; repeat it to compare several", func(value string) error {
+	flag.Func("budget", "the most `bytes` of excerpts for each commit; repeat it to compare several", func(value string) error {
 		budget, err := strconv.Atoi(value)
 		opts.budgets = append(opts.budgets, budget)
 		return err
 	})
 	flag.BoolVar(&opts.misses, "misses", false, "print each call site that was missed, or wrongly offered")
 	flag.StringVar(&opts.answers, "answers", "", "a `folder` that keeps the true call sites for later runs")
-	flag.BoolVar(&opts.show, "show", false, "print the excerpts")
+	flag.BoolVar(&opts.show, "show", false, "print the prompts")
 	flag.StringVar(&opts.from, "from", "HEAD", "the latest commit to replay")
 	flag.Parse()
 	var ok bool
@@ -147,20 +150,37 @@ func addCommit(ctx context.Context, scores []score, repo *git.Repo, commit, cach
 	if opts.show {
 		shown = os.Stderr
 	}
-	finder := related.Finder{Tree: ch.Tree, Root: repo.Root, CacheDir: cache, Allow: change.Filter{}.Allows}
+	source := snapshot.New(ch, change.Filter{}, cache)
 	for i, budget := range opts.budgets {
-		excerpts, err := finder.Find(ctx, ch.Files, budget)
+		excerpts, err := source.Related(ctx, source.Files, budget)
 		if err != nil {
 			return err
 		}
-		for _, miss := range slices.Concat(scores[i].addCalls(ch, functions, excerpts), scores[i].addOffers(functions, excerpts)) {
+		parts, err := firstPrompts(source, excerpts)
+		if err != nil {
+			return err
+		}
+		for _, miss := range slices.Concat(scores[i].addCalls(ch, functions, parts), scores[i].addOffers(functions, excerpts)) {
 			if opts.misses {
 				fmt.Fprintln(os.Stderr, commit[:10], "budget", budget, miss)
 			}
 		}
-		if err := scores[i].addSize(repo.Root, excerpts, shown); err != nil {
-			return err
-		}
+		scores[i].addSize(parts, shown)
 	}
 	return nil
+}
+
+// firstPrompts returns the parts that a review with the default settings would send.
+func firstPrompts(source *snapshot.Reader, excerpts []related.Excerpt) ([]*prompt.Part, error) {
+	const limit, instructions, calls = 400_000, 4000, 1000
+	return prompt.Split(source, prompt.Plan{
+		Heading:  "The change",
+		Files:    source.Files,
+		Details:  prompt.Details(source, config.ContextRepo),
+		Prefer:   calls,
+		MaxParts: calls,
+		Excerpts: excerpts,
+		Limit:    limit,
+		Room:     limit - instructions,
+	})
 }

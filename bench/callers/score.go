@@ -3,14 +3,12 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
-	"gainsay/internal/text"
+	"gainsay/internal/model/prompt"
 )
 
 const (
@@ -18,7 +16,8 @@ const (
 	maxCalls = 10
 )
 
-const heading = "| Repository | Budget | Commits | Call sites | In the prompt | Outside changed lines | In excerpts | Other files | In excerpts | Offered | True | Median KB | Largest KB |\n" +
+const heading = "| Repository | Budget | Commits | Call sites | Shown | Outside changed lines | Shown | In other files | Shown " +
+	"| Offered | True | Median KB | Largest KB |\n" +
 	"|---|---|---|---|---|---|---|---|---|---|---|---|---|"
 
 // ratio counts call sites, and those of them that were shown.
@@ -36,42 +35,36 @@ func (r ratio) String() string {
 }
 
 type score struct {
-	// prompt credits excerpts, changed lines and short changed files. The others
-	// credit only excerpts: for sites on unchanged lines, and in unchanged files.
-	prompt, unchangedLines, otherFiles ratio
+	// These count all call sites, those on unchanged lines, and those in unchanged files.
+	all, unchangedLines, otherFiles ratio
 	// offered counts the possible calls in excerpts, and those that the oracle confirms.
 	offered ratio
-	// sizes holds the bytes of each commit's excerpts.
+	// sizes holds the bytes of each commit's prompts, less the instructions.
 	sizes []int
 }
 
 func (s *score) row(name string, budget int) string {
 	sizes := append(slices.Sorted(slices.Values(s.sizes)), 0)
-	return fmt.Sprintf("| %s | %d | %d | %v | %v | %v | %v | %.1f | %.1f |", name, budget, len(s.sizes), s.prompt, s.unchangedLines, s.otherFiles, s.offered,
+	return fmt.Sprintf("| %s | %d | %d | %v | %v | %v | %v | %.1f | %.1f |",
+		name, budget, len(s.sizes), s.all, s.unchangedLines, s.otherFiles, s.offered,
 		float64(sizes[len(s.sizes)/2])/1000, float64(slices.Max(sizes))/1000)
 }
 
 // addCalls scores the call sites of the functions that a change edits, and returns those not in the prompt.
-func (s *score) addCalls(ch *change.Change, functions []function, excerpts []related.Excerpt) (misses []string) {
-	whole := related.Whole(ch.Files)
+func (s *score) addCalls(ch *change.Change, functions []function, parts []*prompt.Part) (misses []string) {
 	for _, fn := range functions {
 		if len(fn.Calls) > maxCalls || !edits(ch.File(fn.File), diff.Span{Start: fn.First - 1, End: fn.Last}) {
 			continue
 		}
 		for _, call := range fn.Calls {
-			has := func(span diff.Span) bool { return span.Has(call.Line - 1) }
-			excerpted := slices.ContainsFunc(excerpts, func(e related.Excerpt) bool {
-				return e.Path == call.File && slices.ContainsFunc(e.Spans, has)
-			})
+			shown := slices.ContainsFunc(parts, func(p *prompt.Part) bool { return p.Shows(call.File, call.Line-1) })
+			s.all.add(shown)
 			f := ch.File(call.File)
-			inDiff := f != nil && slices.ContainsFunc(f.Around(0), has)
-			shown := excerpted || inDiff || whole[call.File]
-			s.prompt.add(shown)
-			if !inDiff {
-				s.unchangedLines.add(excerpted)
+			if f == nil || !diff.Covers(f.Around(0), call.Line-1) {
+				s.unchangedLines.add(shown)
 			}
 			if f == nil {
-				s.otherFiles.add(excerpted)
+				s.otherFiles.add(shown)
 			}
 			if !shown {
 				misses = append(misses, fmt.Sprintf("missed: %s (%s) at %s:%d", fn.Name, fn.File, call.File, call.Line))
@@ -90,7 +83,8 @@ func (s *score) addOffers(functions []function, excerpts []related.Excerpt) (wro
 				continue
 			}
 			confirmed := slices.Contains(functions[i].Calls, call{e.Path, offer.Line + 1})
-			if s.offered.add(confirmed); !confirmed {
+			s.offered.add(confirmed)
+			if !confirmed {
 				wrong = append(wrong, fmt.Sprintf("wrong: %s (%s) at %s:%d", functions[i].Name, offer.Path, e.Path, offer.Line+1))
 			}
 		}
@@ -106,23 +100,12 @@ func edits(f *diff.File, fn diff.Span) bool {
 	})
 }
 
-// addSize measures a commit's excerpts, and writes them to out.
-func (s *score) addSize(root string, excerpts []related.Excerpt, out io.Writer) error {
+// addSize measures a commit's prompts, and writes them to out.
+func (s *score) addSize(parts []*prompt.Part, out io.Writer) {
 	size := 0
-	for _, e := range excerpts {
-		data, err := os.ReadFile(filepath.Join(root, e.Path))
-		if err != nil {
-			return err
-		}
-		lines := text.Lines(string(text.Decode(data)))
-		fmt.Fprintf(out, "== %s: %s\n", text.Path(e.Path), text.Safe(e.Why))
-		for _, span := range e.Spans {
-			for i, line := range lines[span.Start:span.End] {
-				fmt.Fprintf(out, "%5d %s\n", span.Start+i+1, text.Safe(line))
-				size += len(line) + 1
-			}
-		}
+	for _, part := range parts {
+		fmt.Fprint(out, part.Text())
+		size += len(part.Text())
 	}
 	s.sizes = append(s.sizes, size)
-	return nil
 }

@@ -97,7 +97,7 @@ func Default() Config {
 		MaxRounds:          4,
 		StalledThreshold:   2,
 		MaxBlocks:          5,
-		MaxCalls:           24,
+		MaxCalls:           100,
 		CheckTimeout:       Duration(10 * time.Minute),
 		Waivers:            WaiversPerson,
 	}

@@ -11,6 +11,7 @@ import (
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/model/backend"
+	"gainsay/internal/model/prompt"
 )
 
 // Job is one review or assessment, from before its snapshot until its
@@ -126,7 +127,7 @@ func (j *Job) maxAdded() int64 {
 	for name := range j.Policy.Backends {
 		largest = max(largest, j.Policy.For(name).MaxPromptBytes)
 	}
-	return int64(largest) * int64(j.Policy.MaxCalls)
+	return max(int64(largest), int64(min(largest, prompt.PartBytes))*int64(j.Policy.MaxCalls))
 }
 
 // Commit stores what record does to the session, as that is by now. It does so

@@ -42,6 +42,9 @@ type Hunk struct {
 	New Span `json:"new"`
 }
 
+// Replaces reports whether h both removes and adds lines.
+func (h Hunk) Replaces() bool { return h.Old.Len() > 0 && h.New.Len() > 0 }
+
 // File is one changed file.
 type File struct {
 	// Path is relative to the root, with forward slashes. It is set for a deleted file too.
@@ -76,6 +79,22 @@ func (f *File) Stat() (added, removed int) {
 		removed += h.Old.Len()
 	}
 	return added, removed
+}
+
+// ChangedBytes returns the size of the added and removed lines.
+func (f *File) ChangedBytes() (size int) {
+	for _, h := range f.Hunks {
+		size += Size(f.Old[h.Old.Start:h.Old.End]) + Size(f.New[h.New.Start:h.New.End])
+	}
+	return size
+}
+
+// Size returns the bytes in lines, with their endings.
+func Size(lines []string) (size int) {
+	for _, line := range lines {
+		size += len(line) + 1
+	}
+	return size
 }
 
 // Skipped is a changed file that was left out of a review.

@@ -38,6 +38,12 @@ func Merge(spans []Span, n int) []Span {
 	return out
 }
 
+// Covers reports whether sorted, disjoint spans hold the index i.
+func Covers(spans []Span, i int) bool {
+	at, _ := slices.BinarySearchFunc(spans, i+1, func(s Span, end int) int { return cmp.Compare(s.End, end) })
+	return at < len(spans) && spans[at].Has(i)
+}
+
 // Around returns the spans of the new file that hold each hunk and context lines on both sides.
 func (f *File) Around(context int) []Span {
 	spans := make([]Span, len(f.Hunks))

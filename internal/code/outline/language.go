@@ -1,12 +1,9 @@
 package outline
 
-import (
-	"path"
-	"strings"
-)
+import "gainsay/internal/code/lang"
 
 // Family is a group of languages that call one another by name. Those without
-// a constant here are named by their usual extension.
+// a constant here are named as package lang names their language.
 type Family string
 
 // The families.
@@ -53,49 +50,43 @@ type language struct {
 }
 
 func languageOf(file string) language {
-	switch ext := strings.ToLower(path.Ext(file)); ext {
-	case ".go":
-		return language{family: Go, syntax: golang, comment: "//"}
-	case ".ts", ".mts", ".cts":
-		return language{family: JavaScript, syntax: script, comment: "//"}
-	case ".js", ".jsx", ".mjs", ".cjs", ".tsx":
-		return language{family: JavaScript, syntax: script, comment: "//", jsx: true}
-	case ".vue", ".svelte":
-		return language{family: JavaScript, syntax: script, comment: "//", enter: "<script", leave: "</script"}
-	case ".py", ".pyi", ".pyw":
-		return language{family: Python, syntax: python, comment: "#"}
-	case ".rb", ".rake":
-		return language{family: Ruby, syntax: ruby, comment: "#"}
-	case ".java":
-		return language{family: JVM, syntax: java, comment: "//"}
-	case ".kt", ".kts":
-		return language{family: JVM, syntax: kotlin, comment: "//"}
-	case ".cs":
-		return language{family: CSharp, syntax: csharp, comment: "//"}
-	case ".rs":
-		return language{family: Rust, syntax: rust, comment: "//"}
-	case ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".cu", ".cuh":
-		return language{family: C, syntax: cpp, comment: "//"}
-	case ".php":
-		return language{family: PHP, syntax: php, comment: "//", enter: "<?", leave: "?>"}
-	case ".scala", ".groovy":
-		return language{family: JVM, syntax: rough, comment: "//"}
-	case ".m", ".mm":
-		return language{family: C, syntax: rough, comment: "//"}
-	case ".swift", ".dart", ".zig", ".sol":
-		return language{family: Family(ext), syntax: rough, comment: "//"}
-	case ".sh", ".bash", ".zsh":
-		return language{family: ".sh", syntax: rough, comment: "#"}
-	case ".ex", ".exs":
-		return language{family: ".ex", syntax: rough, comment: "#"}
-	case ".pl", ".pm":
-		return language{family: ".pl", syntax: rough, comment: "#"}
-	case ".jl", ".nim", ".cr", ".gd", ".ps1":
-		return language{family: Family(ext), syntax: rough, comment: "#"}
-	case ".lua":
-		return language{family: Family(ext), syntax: rough, comment: "--"}
+	named := lang.Of(file)
+	l := language{family: Family(named), syntax: rough, comment: named.Comment()}
+	switch named {
+	case lang.Go:
+		l.family, l.syntax = Go, golang
+	case lang.TypeScript, lang.JavaScript, lang.TSX:
+		l.family, l.syntax, l.jsx = JavaScript, script, named != lang.TypeScript
+	case lang.Vue:
+		l.family, l.syntax = JavaScript, script
+		l.enter, l.leave = "<script", "</script"
+	case lang.Python:
+		l.family, l.syntax = Python, python
+	case lang.Ruby:
+		l.family, l.syntax = Ruby, ruby
+	case lang.Java:
+		l.family, l.syntax = JVM, java
+	case lang.Kotlin:
+		l.family, l.syntax = JVM, kotlin
+	case lang.Scala, lang.Groovy:
+		l.family = JVM
+	case lang.CSharp:
+		l.family, l.syntax = CSharp, csharp
+	case lang.Rust:
+		l.family, l.syntax = Rust, rust
+	case lang.C:
+		l.family, l.syntax = C, cpp
+	case lang.ObjectiveC:
+		l.family = C
+	case lang.PHP:
+		l.family, l.syntax = PHP, php
+		l.enter, l.leave = "<?", "?>"
+	default:
+		if l.comment == "" {
+			return language{}
+		}
 	}
-	return language{}
+	return l
 }
 
 // indented reports whether definitions are delimited by indentation.

@@ -51,7 +51,7 @@ type Symbol struct {
 type File struct {
 	Symbols []Symbol
 	Imports []Import
-	// Package is the name in a Go package clause.
+	// Package is the name in a Go package clause, or the names of a JVM package or a PHP namespace, joined by slashes.
 	Package string
 	// Default is the name of a JavaScript module's default export.
 	Default string

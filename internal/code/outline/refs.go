@@ -16,6 +16,12 @@ type Ref struct {
 	Receiver Hint
 	// Call is set if arguments follow, and for a JSX tag.
 	Call bool
+	// Write is set if a value is assigned to the name, or to an element of it.
+	Write bool
+	// Key is set for the name of a field in a Go literal, which is a Write too.
+	Key bool
+	// Declares is set if the name stands where that of a field would, in the body of a type.
+	Declares bool
 	// Import is set inside an import statement.
 	Import bool
 	// Line is the index of the name's line, and Last of the line where its arguments end.
@@ -79,12 +85,43 @@ func (f *File) Refs(want func(name string, line int) bool) []Ref {
 		if f.dotted(i) {
 			ref.Dotted, ref.Qualifier = true, f.qualifier(i-2)
 		}
+		ref.Key, ref.Declares = f.isKey(i), f.mayDeclare(i)
+		ref.Write = ref.Key || f.isAssigned(i)
 		refs, at = append(refs, ref), append(at, i)
 	}
 	if slices.ContainsFunc(refs, func(ref Ref) bool { return ref.Dotted }) {
 		f.addHints(refs, at)
 	}
 	return refs
+}
+
+// isAssigned reports whether an assignment or an increment follows the word at i.
+func (f *File) isAssigned(i int) bool {
+	next := i + 1
+	if f.kindAt(next) == '[' {
+		next = f.after(next)
+	}
+	if next >= len(f.toks) {
+		return false
+	}
+	switch f.text(next) {
+	case "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "++", "--":
+		return true
+	}
+	return false
+}
+
+func (f *File) isKey(i int) bool {
+	return f.syntax == golang && f.kindAt(i+1) == ':' && (f.kindAt(i-1) == '{' || f.kindAt(i-1) == ',')
+}
+
+// mayDeclare reports whether the word at i would name a field, if it were in the body of a type.
+func (f *File) mayDeclare(i int) bool {
+	next := f.kindAt(i + 1)
+	if f.syntax == golang {
+		return f.toks[i].first && next != '.' && next != '('
+	}
+	return next == ':' || next == '=' || next == '?' || next == ';' && f.syntax >= php
 }
 
 // dotted reports whether the word at i follows a member operator. An arrow with

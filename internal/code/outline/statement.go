@@ -2,6 +2,7 @@ package outline
 
 import (
 	"slices"
+	"strings"
 
 	"gainsay/internal/code/diff"
 )
@@ -146,9 +147,12 @@ func (p *parser) declare(s scope) declaration {
 	case p.kind(0) == directive:
 		return p.declareMacro()
 	}
-	if p.word(0) == "import" && p.lang.family == JVM || p.word(btoi(p.word(0) == "pub")) == "use" && s.place != typeBody && (p.syntax == rust || p.syntax == php) {
+	if p.isImportOfPaths(s) {
 		p.importPaths()
 		return declaration{}
+	}
+	if p.word(0) == "package" && p.lang.family == JVM || p.word(0) == "namespace" && p.syntax == php {
+		p.readPackage()
 	}
 	switch p.lang.syntax {
 	case golang:
@@ -159,6 +163,23 @@ func (p *parser) declare(s scope) declaration {
 		return p.declareTyped(s)
 	}
 	return p.declareKeyword(s)
+}
+
+func (p *parser) isImportOfPaths(s scope) bool {
+	if p.lang.family == JVM {
+		return p.word(0) == "import"
+	}
+	isUse := p.word(btoi(p.word(0) == "pub")) == "use"
+	return isUse && s.place != typeBody && (p.syntax == rust || p.syntax == php)
+}
+
+// readPackage reads the names after a package or namespace keyword.
+func (p *parser) readPackage() {
+	var names []string
+	for n := 1; p.kind(n) == word; n += 2 {
+		names = append(names, p.word(n))
+	}
+	p.Package = strings.Join(names, "/")
 }
 
 // record adds the symbol of the statement that runs from token first to token last.

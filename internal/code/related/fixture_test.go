@@ -2,6 +2,7 @@ package related_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"gainsay/internal/code/change"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/related"
 	"gainsay/internal/text"
@@ -33,7 +35,8 @@ func must[T any](value T, err error) T {
 
 func (x *fixture) git(args ...string) {
 	x.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "gc.auto=0"}, args...)...)
+	settings := []string{"-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "gc.auto=0"}
+	cmd := exec.Command("git", append(settings, args...)...)
 	cmd.Dir, cmd.Env = x.root, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		x.Fatalf("git %v: %v\n%s", args, err, out)
@@ -82,7 +85,14 @@ func (x *fixture) finder(cache string) *related.Finder {
 }
 
 func (x *fixture) find(f *related.Finder) []related.Excerpt {
-	return must(f.Find(x.Context(), x.change.Files, related.Budget))
+	return must(f.Find(x.Context(), x.changed(), related.Budget))
+}
+
+func (x *fixture) changed() (changed []related.Changed) {
+	for _, f := range x.change.Files {
+		changed = append(changed, related.Changed{File: f, Shown: f.Around(0)})
+	}
+	return changed
 }
 
 // lines returns the text of an excerpt, from its blob.
@@ -101,6 +111,21 @@ func (x *fixture) lines(e related.Excerpt) (lines []string) {
 	return lines
 }
 
+// size returns the bytes that excerpts take from unchanged files, with each line counted once.
+func (x *fixture) size(excerpts []related.Excerpt) (size int) {
+	joined := map[string]related.Excerpt{}
+	for _, e := range excerpts {
+		e.Spans = diff.Merge(slices.Concat(e.Spans, joined[e.Path].Spans), math.MaxInt)
+		joined[e.Path] = e
+	}
+	for path, e := range joined {
+		if x.change.File(path) == nil {
+			size += diff.Size(x.lines(e))
+		}
+	}
+	return size
+}
+
 // expect checks the excerpts outside changed files, given in any order as "path: why".
 func (x *fixture) expect(excerpts []related.Excerpt, want ...string) {
 	x.Helper()
@@ -111,6 +136,7 @@ func (x *fixture) expect(excerpts []related.Excerpt, want ...string) {
 		}
 	}
 	slices.Sort(got)
+	got = slices.Compact(got)
 	slices.Sort(want)
 	if !slices.Equal(got, want) {
 		x.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))

@@ -8,11 +8,12 @@ import (
 	"gainsay/internal/code/outline"
 )
 
-// maxOverloads is how many definitions of one name in one file are considered.
-const maxOverloads = 16
-
-// likely is the highest odds that circumstantial evidence gives.
-const likely = 0.94
+const (
+	// certain is the odds of a link that an import or a scope proves.
+	certain = 0.95
+	// likely is the highest odds that circumstantial evidence gives.
+	likely = 0.94
+)
 
 // definition is a symbol in its file, with what the index says of its name.
 type definition struct {
@@ -33,13 +34,15 @@ func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
 	case user.family == outline.Go:
 		odds = linkGo(user, ref, def)
 	case user.family == outline.JavaScript || user.family == outline.Python:
-		if odds = linkModule(user, ref, def); user.family == outline.Python && s.importsNamesake(user, ref, def.in) {
+		odds = linkModule(user, ref, def)
+		if user.family == outline.Python && s.importsNamesake(user, ref, def.in) {
 			odds = min(odds, minOdds)
 		}
 	default:
 		odds = s.linkGlobal(user, ref, def)
 	}
-	if def.Kind == outline.Func && !ref.Call && !ref.Import && user.family != outline.Ruby && (!def.Member || odds < likely) {
+	uncalled := def.Kind == outline.Func && !ref.Call && !ref.Import && user.family != outline.Ruby
+	if uncalled && (!def.Member || odds < likely) {
 		odds *= 0.5
 	}
 	return odds
@@ -48,8 +51,11 @@ func (s *search) link(user *document, ref outline.Ref, def definition) float64 {
 // hidden reports whether a definition is out of another file's reach. C#'s
 // partial classes share what is private, and so does a C header.
 func hidden(def definition, user *document) bool {
-	shared := user.family == outline.CSharp && stem(user.Path) == stem(def.in.Path) || user.family == outline.C && isHeader(def.in.Path)
-	return def.Private && !shared || def.in.test && (!user.test || def.Local)
+	samePartialClass := user.family == outline.CSharp && stem(user.Path) == stem(def.in.Path)
+	inHeader := user.family == outline.C && isHeader(def.in.Path)
+	private := def.Private && !samePartialClass && !inHeader
+	onlyForTests := def.in.test && (!user.test || def.Local)
+	return private || onlyForTests
 }
 
 // outOfScope reports whether a line lies outside the function that holds a local
@@ -80,8 +86,10 @@ func (d *document) importOf(to *source, pkg string) float64 {
 }
 
 func (d *document) resolves(module string, to *source, pkg string) float64 {
-	// The folder of a module's root package does not show in its import path.
-	return max(leadsTo(&d.source, module, to), when(pkg != "" && to.dir == "" && strings.Contains(module, "/") && strings.Contains(module, pkg), 0.8))
+	// With no go.mod to say, a root package is known only by its name in the import path.
+	isUnknownRoot := d.family == outline.Go && to.dir == "" && to.importPath == ""
+	namesRoot := isUnknownRoot && pkg != "" && strings.Contains(module, "/") && strings.Contains(module, pkg)
+	return max(leadsTo(&d.source, module, to), when(namesRoot, 0.8))
 }
 
 // shadows reports whether a file has a definition of its own for a bare name.
@@ -111,45 +119,57 @@ func linkGo(user *document, ref outline.Ref, def definition) float64 {
 
 // linkModule serves JavaScript and Python, where a name from another file has to be imported.
 func linkModule(user *document, ref outline.Ref, def definition) float64 {
-	sole := when(def.rivals == 0, 1)
-	to := &def.in.source
-	if ref.Dotted {
-		imp, ok := user.bound[ref.Qualifier]
-		if !ok {
-			return max(when(ref.Qualifier == moduleName(modulePath(to), to.family), 0.7), sole*when(ref.Call && def.spread < widespread, 0.3))
-		}
-		via := leadsTo(&user.source, imp.Module, to)
-		if user.family == outline.Python && imp.Name != "" {
-			via = max(0.5*via, leadsTo(&user.source, strings.TrimSuffix(imp.Module, ".")+"."+imp.Name, to))
-		}
-		return max(via, 0.4*sole*inRepository(user, imp.Module, to))
-	}
-	imp, ok := user.bound[ref.Name]
+	imp, imported := user.bound[ref.Name]
 	switch {
-	case user.Path == def.in.Path && (!ok || user.shadows(ref.Name)):
+	case ref.Dotted:
+		return linkQualified(user, ref, def)
+	case user.Path == def.in.Path && (!imported || user.shadows(ref.Name)):
 		return 1
-	case ok && imp.Name == "default" && def.in.exported != def.Name:
-		return 0
-	case ok && imp.Name == "default":
-		via := leadsTo(&user.source, imp.Module, to)
-		return max(when(via != 0.8, via), when(ref.Name == def.Name, 0.5*sole))
-	case ok:
-		via := leadsTo(&user.source, imp.Module, to)
-		// Another module may pass the name on.
-		passed := sole * (0.5 + when(strings.HasPrefix(imp.Module, "."), 0.25)) * inRepository(user, imp.Module, to)
-		return max(via-when(via < 0.9, 0.2*(1-sole)), passed)
+	case imported:
+		return linkImported(user, imp, def)
 	case user.shadows(ref.Name):
 		return 0
 	}
 	for _, imp := range user.imports {
 		if imp.Name == "*" && user.family == outline.Python {
-			if via := leadsTo(&user.source, imp.Module, to); via > 0 {
+			if via := leadsTo(&user.source, imp.Module, &def.in.source); via > 0 {
 				return 0.8 * via
 			}
 		}
 	}
-	// A global, a fixture, or a name that was passed in.
-	return sole * when(ref.Call && def.spread < widespread, 0.3)
+	return linkUnbound(ref, def)
+}
+
+// linkUnbound rates a name that nothing in its file explains: a global, a fixture, or one that was passed in.
+func linkUnbound(ref outline.Ref, def definition) float64 {
+	return when(def.rivals == 0 && ref.Call && def.spread < widespread, 0.3)
+}
+
+// linkQualified rates a name that is taken from what may be a module.
+func linkQualified(user *document, ref outline.Ref, def definition) float64 {
+	to := &def.in.source
+	imp, imported := user.bound[ref.Qualifier]
+	if !imported {
+		return max(when(ref.Qualifier == moduleName(modulePath(to), to.family), 0.7), linkUnbound(ref, def))
+	}
+	via := leadsTo(&user.source, imp.Module, to)
+	if user.family == outline.Python && imp.Name != "" {
+		via = max(0.5*via, leadsTo(&user.source, strings.TrimSuffix(imp.Module, ".")+"."+imp.Name, to))
+	}
+	return max(via, when(def.rivals == 0, 0.4)*inRepository(user, imp.Module, to))
+}
+
+// linkImported rates a name that an import binds.
+func linkImported(user *document, imp outline.Import, def definition) float64 {
+	sole := when(def.rivals == 0, 1)
+	via := leadsTo(&user.source, imp.Module, &def.in.source)
+	if imp.Name == "default" {
+		odds := max(when(via != viaFolder, via), when(imp.As == def.Name, 0.5*sole))
+		return when(def.in.exported == def.Name, odds)
+	}
+	// Another module may pass the name on.
+	passed := sole * (0.5 + when(strings.HasPrefix(imp.Module, "."), 0.25)) * inRepository(user, imp.Module, &def.in.source)
+	return max(via-when(via < 0.9, 0.2*(1-sole)), passed)
 }
 
 // importsNamesake reports whether a reference comes through "import json" or
@@ -168,7 +188,7 @@ func (s *search) linkGlobal(user *document, ref outline.Ref, def definition) flo
 	imp, imported := user.bound[cmp.Or(ref.Qualifier, ref.Name)]
 	inside := inRepository(user, imp.Module, &def.in.source)
 	switch {
-	case imported && inside == 0:
+	case imported && inside == 0, !ref.Dotted && inOtherNamespace(user, ref.Name, def.in):
 		return 0
 	case user.Path == def.in.Path:
 		return 1 - when(ref.Dotted, 0.7)
@@ -183,11 +203,30 @@ func (s *search) linkGlobal(user *document, ref outline.Ref, def definition) flo
 	case user.shadows(ref.Name) && stem(user.Path) != module && !isHeader(user.Path):
 		return 0.1
 	}
-	odds := 0.8/float64(1+min(def.rivals, 3)) + 0.2*nearness(user.dir, def.in.dir) + when(module != def.Name && s.mentions(user.file, module), 0.3)
+	odds := 0.8/float64(1+min(def.rivals, 3)) + 0.2*nearness(user.dir, def.in.dir)
+	odds += when(module != def.Name && s.mentions(user.file, module), 0.3)
 	if ref.Dotted && def.Kind == outline.Func {
 		odds *= 0.6
 	}
 	return min(odds, likely)
+}
+
+// inOtherNamespace reports whether the packages or namespaces that two JVM or
+// PHP files declare show that a bare name in the first cannot come from the second.
+func inOtherNamespace(user *document, name string, to *document) bool {
+	imp, imported := user.bound[name]
+	_, importsAll := user.bound["*"]
+	switch {
+	case user.family == outline.PHP && imported:
+		return !strings.EqualFold(imp.Module, to.pkg)
+	case to.pkg == "":
+		return false
+	case imported:
+		return !within(imp.Module, to.pkg) // a nested class has a longer path
+	case user.family == outline.PHP:
+		return false // the name may be written with its namespace
+	}
+	return user.pkg != "" && user.pkg != to.pkg && !importsAll
 }
 
 // widespread is the number of files past which a name is likely to be the standard library's too.
@@ -198,7 +237,8 @@ func isBuiltIn(name string) bool {
 	switch fold(name) {
 	case "add", "append", "asref", "clear", "clone", "close", "contains", "delete", "equals", "error", "filter", "find", "format",
 		"from", "get", "has", "insert", "into", "isempty", "items", "iter", "join", "keys", "len", "map", "next", "pop", "push",
-		"put", "read", "remove", "replace", "servehttp", "set", "size", "split", "string", "then", "tostring", "update", "values", "write",
+		"put", "read", "remove", "replace", "servehttp", "set", "size", "split", "string", "then", "tostring",
+		"update", "values", "write",
 		"assert", "asserteq", "box", "eprintln", "err", "free", "list", "malloc", "matches", "max", "min", "ok", "option", "panic",
 		"print", "printf", "println", "puts", "result", "vec", "writeln":
 		return true

@@ -13,31 +13,7 @@ func stem(file string) string {
 	return name
 }
 
-func isTest(file string) bool {
-	name, base := stem(file), path.Base(file)
-	if testedName(name) != name || strings.Contains(base, ".test.") || strings.Contains(base, ".spec.") {
-		return true
-	}
-	for dir := range strings.SplitSeq(path.Dir(file), "/") {
-		switch dir {
-		case "test", "tests", "__tests__", "spec", "testdata":
-			return true
-		}
-	}
-	return false
-}
-
 func isHeader(file string) bool { return strings.HasPrefix(path.Ext(file), ".h") }
-
-// testedName strips from a name what marks it as that of a test.
-func testedName(name string) string {
-	for _, suffix := range [...]string{"_test", "_spec", "_unittest", "Test", "Tests", "Spec"} {
-		if tested, ok := strings.CutSuffix(name, suffix); ok {
-			return tested
-		}
-	}
-	return strings.TrimPrefix(name, "test_")
-}
 
 // within reports whether a path is dir or lies below it. The root is "".
 func within(file, dir string) bool {
@@ -63,6 +39,11 @@ func nearness(a, b string) float64 {
 	return 0.7 * float64(shared) / float64(max(len(a), len(b)))
 }
 
+// importedByPath reports whether renaming a file can break the imports of its names.
+func importedByPath(family outline.Family) bool {
+	return family == outline.Go || family == outline.JavaScript || family == outline.Python
+}
+
 // modulePath returns the path by which a source file is imported.
 func modulePath(src *source) string {
 	if src.family == outline.Go {
@@ -84,13 +65,16 @@ func moduleName(module string, family outline.Family) string {
 	return stem(module)
 }
 
+// viaFolder is the odds that an import of a folder leads to a file in it.
+const viaFolder = 0.8
+
 // leadsTo rates how surely an import in one file leads to another file. A
 // folder above the target counts, because its index may export what is in it.
 func leadsTo(from *source, module string, to *source) float64 {
 	target := modulePath(to)
 	switch from.family {
 	case outline.Go:
-		return goImport(module, to.dir)
+		return max(when(module == to.importPath, 1), goImport(module, to.dir))
 	case outline.C:
 		return when(module == stem(to.Path), 1)
 	case outline.Python:
@@ -107,14 +91,14 @@ func leadsTo(from *source, module string, to *source) float64 {
 	}
 	if strings.HasPrefix(module, ".") {
 		module = strings.TrimPrefix(path.Join("/", from.dir, module), "/")
-		return max(when(module == target, 1), when(within(target, module), 0.8))
+		return max(when(module == target, 1), when(within(target, module), viaFolder))
 	}
 	if from.family == outline.JavaScript {
 		if _, rest, ok := strings.Cut(module, "/"); ok {
 			module = rest // past a package scope, or an alias such as @/
 		}
 	}
-	return max(when(endsWith(target, module), 0.95), when(strings.Contains("/"+target, "/"+module+"/"), 0.8),
+	return max(when(endsWith(target, module), 0.95), when(strings.Contains("/"+target, "/"+module+"/"), viaFolder),
 		when(from.family == outline.JavaScript && path.Base(module) == path.Base(target), 0.7))
 }
 
@@ -123,14 +107,30 @@ func leadsTo(from *source, module string, to *source) float64 {
 func inRepository(from *document, module string, to *source) float64 {
 	root, _, _ := strings.Cut(strings.ReplaceAll(module, ".", "/"), "/")
 	switch {
-	case strings.Contains(root, ":"), from.family == outline.Rust && (root == "std" || root == "core"), from.family == outline.JVM && root == "java":
+	case isStandard(root, from.family):
 		return 0
 	case from.family == outline.JVM:
 		return max(0.5, when(onPath(path.Base(module), to.Path), 1))
-	case from.family == outline.PHP, root == "" || strings.ContainsAny(root[:1], "@~#$") || root == "crate" || root == "super" || root == "self" || onPath(root, to.Path):
+	case from.family == outline.PHP, isLocal(root), onPath(root, to.Path):
 		return 1
 	}
 	return when(from.family != outline.Python, 0.5) // a package need not be named after its folder
+}
+
+// isStandard reports whether the first element of an import names the standard library, as "node:fs" does.
+func isStandard(root string, family outline.Family) bool {
+	switch family {
+	case outline.Rust:
+		return root == "std" || root == "core"
+	case outline.JVM:
+		return root == "java"
+	}
+	return strings.Contains(root, ":")
+}
+
+// isLocal reports whether the first element of an import marks a relative path or a project's alias.
+func isLocal(root string) bool {
+	return root == "" || strings.ContainsAny(root[:1], "@~#$") || root == "crate" || root == "super" || root == "self"
 }
 
 // onPath reports whether a file, or one of its folders, has a name.
@@ -144,7 +144,7 @@ func onPath(name, file string) bool {
 	return false
 }
 
-// goImport rates an import path against a folder without reading any go.mod.
+// goImport rates an import path against a folder by their spelling alone.
 func goImport(module, dir string) float64 {
 	if !endsWith(module, dir[strings.LastIndexByte(dir, '/')+1:]) || dir == "" {
 		return 0

@@ -16,97 +16,170 @@ import (
 const (
 	weightRemoved   = 3
 	weightSignature = 2.5
+	weightTwin      = 2
 	weightBody      = 1.6
-	weightMember    = 0.9
-	weightType      = 0.7
-	weightCalled    = 0.7
-	weightMentioned = 0.45
+	weightCalled    = 1.6
+	weightWritten   = 1.6
+	weightRead      = 1
+	weightMentioned = 0.5
+	weightType      = 0.4
 	weightAdded     = 0.3
-	weightComment   = 0.2
 )
 
-// query is a name to follow from a changed file: from a changed definition to
-// its uses, or, if refs is set, from new uses to their definition.
+// The shares of its weight that a query keeps if the edit only leaves the name
+// in place, if the name is just near the edit, and if the edit is to a test.
+const (
+	shareKept   = 0.6
+	shareNearby = 0.5
+	shareTest   = 0.25
+	// nearbyLines is how far from an edit a name is near it.
+	nearbyLines = 3
+)
+
+// aim says where a query leads.
+type aim uint8
+
+const (
+	// toUses leads from a changed definition to its uses.
+	toUses aim = iota
+	// toDefinition leads from new uses to their definition.
+	toDefinition
+	// toData leads from a field or variable on a changed line to its other readers and writers.
+	toData
+)
+
+// query is a name to follow from a changed file.
 type query struct {
+	aim    aim
 	name   string
 	weight float64
-	// from is the changed file, as it was if the definition is removed.
+	// from is the changed file, as it was if the name is only on its old side.
 	from *document
-	// serves is that file's present path.
+	// serves is that file's present path, and private is its Changed.Private.
 	serves  string
-	symbol  outline.Symbol
-	removed bool
-	refs    []outline.Ref
+	private bool
 	area    area
+
+	// symbol is the changed definition. It is removed if it is no longer where it was, and moved too if its file was renamed.
+	symbol         outline.Symbol
+	removed, moved bool
+
+	// refs are the name's uses in the edit.
+	refs []outline.Ref
+	// variable is set for data that is no field, and writes if the edit writes or declares it.
+	variable, writes bool
 }
 
-// queriesFor returns the weightiest queries of a change, at most limit of each direction.
-func queriesFor(files []*diff.File, limit int) []*query {
-	changed, used := make([][]*query, len(files)), make([][]*query, len(files))
+// queriesFor returns the weightiest queries of a change, at most reach of each aim.
+func queriesFor(files []Changed) []*query {
+	perFile := make([][]*query, len(files))
 	parallel(context.Background(), len(files), func(w *worker, i int) {
-		f := files[i]
-		if !f.Regular() || len(f.Hunks) == 0 || outline.FamilyOf(f.Path) == "" {
-			return
-		}
-		size := max(sizeOf(f.Old), sizeOf(f.New))
-		if size > maxFileBytes {
-			return
-		}
-		w, release := w.forSize(size)
-		defer release()
-		before := w.changedFile(cmp.Or(f.OldPath, f.Path), f.Old)
-		after := w.changedFile(f.Path, f.New)
-		share := max(8, 4*limit/len(files))
-		used[i] = weightiest(usedNames(f, after, &w.outline), share)
-		changed[i] = weightiest(changedNames(f, before, after), share)
+		perFile[i] = weightiest(w.queries(files[i]), max(8, 4*reach/len(files)))
 	})
-	queries := append(weightiest(slices.Concat(changed...), limit), weightiest(slices.Concat(used...), limit)...)
+	queries := weightiest(slices.Concat(perFile...), reach)
 	for _, q := range queries {
 		q.area = areaOf(q)
 	}
 	return queries
 }
 
-func weightiest(queries []*query, limit int) []*query {
+// weightiest keeps at most limit queries of each aim.
+func weightiest(queries []*query, limit int) (kept []*query) {
 	slices.SortStableFunc(queries, func(a, b *query) int { return cmp.Compare(b.weight, a.weight) })
-	return slices.Clone(queries[:min(len(queries), limit)])
-}
-
-func sizeOf(lines []string) (size int) {
-	for _, line := range lines {
-		size += len(line) + 1
+	count := map[aim]int{}
+	for _, q := range queries {
+		count[q.aim]++
+		if count[q.aim] <= limit {
+			kept = append(kept, q)
+		}
 	}
-	return size
+	return kept
 }
 
-// changedFile outlines one side of a changed file.
-func (w *worker) changedFile(path string, lines []string) *document {
+// queries returns all the queries of one changed file.
+func (w *worker) queries(f Changed) []*query {
+	size := max(diff.Size(f.Old), diff.Size(f.New))
+	untouched := len(f.Hunks) == 0 && f.Status != diff.Renamed
+	if untouched || !f.Regular() || outline.FamilyOf(f.Path) == "" || size > maxFileBytes {
+		return nil
+	}
+	w, release := w.forSize(size)
+	defer release()
+	before := w.side(cmp.Or(f.OldPath, f.Path), f.Old, editsOf(f.File, len(f.Old), func(h diff.Hunk) diff.Span { return h.Old }))
+	after := w.side(f.Path, f.New, editsOf(f.File, len(f.New), func(h diff.Hunk) diff.Span { return h.New }))
+
+	queries := slices.Concat(changedNames(f.File, before, after), usedNames(before, after))
+	if !after.test && f.Status != diff.Deleted {
+		queries = append(queries, touchedData(before, after)...)
+	}
+	for _, q := range queries {
+		q.serves, q.private = f.Path, f.Private
+		if after.test && q.aim == toDefinition {
+			q.weight *= shareTest
+		}
+	}
+	return queries
+}
+
+// side is a changed file as it was or as it is.
+type side struct {
+	*document
+	edits edits
+	// edited are the references on changed lines, and nearby those a few lines away.
+	edited, nearby []outline.Ref
+	// counts holds how often each name is in edited.
+	counts map[string]int
+}
+
+func (w *worker) side(path string, lines []string, e edits) side {
 	w.outline.Read(path, strings.Join(lines, "\n"))
-	return newDocument(sourceOf(diff.Blob{Path: path}), &w.outline)
+	s := side{document: newDocument(sourceOf(diff.Blob{Path: path}), &w.outline), edits: e, counts: map[string]int{}}
+	names := map[string]bool{}
+	isNear := func(name string, line int) bool { return len(name) > 1 && e.near(line) }
+	for _, ref := range refsIn(&w.outline, isNear) {
+		names[ref.Name] = true
+		if e.in(ref.Line, ref.Line+1) > 0 {
+			s.edited = append(s.edited, ref)
+			s.counts[ref.Name]++
+		} else {
+			s.nearby = append(s.nearby, ref)
+		}
+	}
+	s.keepDefinitions(names)
+	return s
 }
 
-// edits counts the changed lines on one side of a file: edits[i] of them come before line i.
-type edits []int32
+// edits describes the changed lines on one side of a file.
+type edits struct {
+	// before[i] counts the changed lines that come before line i.
+	before []int32
+	// around holds the hunks with the lines near them.
+	around []diff.Span
+}
 
 func editsOf(f *diff.File, lines int, side func(diff.Hunk) diff.Span) edits {
-	e := make(edits, lines+1)
+	e := edits{before: make([]int32, lines+1)}
 	for _, h := range f.Hunks {
-		for i := side(h).Start; i < min(side(h).End, lines); i++ {
-			e[i+1] = 1
+		s := side(h)
+		e.around = append(e.around, span(s.Start-nearbyLines, s.End+nearbyLines))
+		for i := s.Start; i < min(s.End, lines); i++ {
+			e.before[i+1] = 1
 		}
 	}
 	for i := range lines {
-		e[i+1] += e[i]
+		e.before[i+1] += e.before[i]
 	}
+	e.around = diff.Merge(e.around, lines)
 	return e
 }
 
-func newEdits(f *diff.File) edits {
-	return editsOf(f, len(f.New), func(h diff.Hunk) diff.Span { return h.New })
+// in counts the changed lines from start up to end.
+func (e edits) in(start, end int) int {
+	last := len(e.before) - 1
+	return int(e.before[min(end, last)] - e.before[min(start, last)])
 }
 
-// in counts the changed lines from start up to end.
-func (e edits) in(start, end int) int { return int(e[min(end, len(e)-1)] - e[min(start, len(e)-1)]) }
+func (e edits) near(line int) bool { return diff.Covers(e.around, line) }
 
 // identity tells definitions in one file apart. Overloads share one.
 type identity struct{ owner, name string }
@@ -114,11 +187,11 @@ type identity struct{ owner, name string }
 func identify(s outline.Symbol) identity { return identity{s.Owner, s.Name} }
 
 // weigh rates the change to each of a file's definitions, with 0 for none.
-func weigh(d *document, e edits) map[identity]float64 {
-	inMembers := map[string]int{}
+func (d side) weigh() map[identity]float64 {
+	inMethods := map[string]int{}
 	for _, s := range d.symbols {
-		if s.Member && s.Kind == outline.Func {
-			inMembers[s.Owner] += e.in(s.Span.Start, s.Span.End) + e.in(s.Span.End, s.Span.End+1)
+		if s.Member && s.Kind == outline.Func && d.family != outline.Go { // Go's methods lie outside their type
+			inMethods[s.Owner] += d.edits.in(s.Span.Start, s.Span.End+1)
 		}
 	}
 	weights := map[identity]float64{}
@@ -126,102 +199,163 @@ func weigh(d *document, e edits) map[identity]float64 {
 		if !reachable(s) {
 			continue
 		}
-		code, weight := e.in(s.Head, s.Span.End), 0.0
+		changed, weight := d.edits.in(s.Head, s.Span.End), 0.0
 		switch {
-		case s.Kind == outline.Func && e.in(s.Head, s.Body+1) > 0:
+		case s.Kind == outline.Func && d.edits.in(s.Head, s.Body+1) > 0:
 			weight = weightSignature
-		case s.Kind == outline.Func && code > 0:
+		case s.Kind != outline.Type && changed > 0:
 			weight = weightBody
-		case code > inMembers[s.Name] || code > 0 && d.family == outline.Go:
+		case changed > inMethods[s.Name]:
 			weight = weightType
-		case e.in(s.Span.Start, s.Head) > 0:
-			weight = weightComment
 		}
 		weights[identify(s)] = max(weights[identify(s)], weight)
 	}
 	return weights
 }
 
-// changedNames returns a query for each definition that a change edits, removes or adds.
-func changedNames(f *diff.File, before, after *document) []*query {
-	was := weigh(before, editsOf(f, len(f.Old), func(h diff.Hunk) diff.Span { return h.Old }))
-	is := weigh(after, newEdits(f))
-	var queries []*query
-	seen := map[identity]bool{}
-	for _, d := range [...]*document{after, before} {
-		for _, s := range d.symbols {
-			id := identify(s)
-			if !reachable(s) || seen[id] {
-				continue
-			}
-			seen[id] = true
-			old, existed := was[id]
-			q := &query{weight: max(old, is[id]), from: d, serves: f.Path, removed: d == before}
-			switch {
-			case q.removed:
-				q.weight = weightRemoved
-			case !existed:
-				// Unchanged code reaches a new definition only through an interface.
-				q.weight = when(s.Member && f.Status != diff.Added, weightAdded)
-			}
-			if q.symbol = callable(s, d); q.weight > 0 && q.symbol.Name != "" {
-				q.name = q.symbol.Name
-				queries = append(queries, q)
-			}
+// changedNames returns a query for each definition that a change edits, adds, removes or moves.
+func changedNames(f *diff.File, before, after side) (queries []*query) {
+	was, is := before.weigh(), after.weigh()
+	for _, s := range distinct(after.symbols) {
+		old, existed := was[identify(s)]
+		weight := max(old, is[identify(s)])
+		if !existed { // unchanged code reaches a new definition only through an interface
+			weight = when(s.Member && f.Status != diff.Added, weightAdded)
+		}
+		queries = append(queries, query{symbol: s, from: after.document, weight: weight}.asCalled()...)
+	}
+	moved := importedByPath(before.family) && modulePath(&before.source) != modulePath(&after.source)
+	for _, s := range distinct(before.symbols) {
+		_, remains := is[identify(s)]
+		if !remains || moved && !s.Member {
+			gone := query{symbol: s, from: before.document, weight: weightRemoved, removed: true, moved: remains}
+			queries = append(queries, gone.asCalled()...)
 		}
 	}
 	return queries
 }
 
-// callable returns a definition as its callers name it: a constructor by its
-// type, and with no name if only the language calls it.
-func callable(s outline.Symbol, d *document) outline.Symbol {
-	switch name := s.Name; {
-	case s.Member && (name == "constructor" || name == "__init__" || name == "__new__" || name == "initialize" && d.family == outline.Ruby ||
-		name == "__construct" || name == s.Owner && d.family != outline.Go):
-		s.Name, s.Owner, s.Member, s.Private = s.Owner, "", false, false
-	case name == "_", name == "operator", strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__"),
-		d.family == outline.Go && !s.Member && (name == "init" || name == "main" || d.test && strings.HasPrefix(name, "Test")):
-		s.Name = ""
+// distinct returns the reachable symbols, with one for all the overloads of a name.
+func distinct(symbols []outline.Symbol) (kept []outline.Symbol) {
+	seen := map[identity]bool{}
+	for _, s := range symbols {
+		if reachable(s) && !seen[identify(s)] {
+			seen[identify(s)] = true
+			kept = append(kept, s)
+		}
 	}
-	return s
+	return kept
+}
+
+// asCalled returns the query under each name by which code calls its symbol.
+func (q query) asCalled() []*query {
+	q.name = q.symbol.Name
+	switch {
+	case q.weight == 0:
+	case isConstructor(q.symbol, q.from.family) && q.symbol.Owner != "":
+		byType := q
+		byType.name, byType.symbol.Name = q.symbol.Owner, q.symbol.Owner
+		byType.symbol.Owner, byType.symbol.Member, byType.symbol.Private = "", false, false
+		if q.name == "__init__" || q.name == "__construct" { // a subclass calls these by name
+			return []*query{&byType, &q}
+		}
+		return []*query{&byType}
+	case !onlyLanguageCalls(q.symbol, q.from):
+		return []*query{&q}
+	}
+	return nil
+}
+
+func isConstructor(s outline.Symbol, family outline.Family) bool {
+	switch s.Name {
+	case "constructor", "__init__", "__new__", "__construct":
+		return s.Member
+	case "initialize":
+		return s.Member && family == outline.Ruby
+	}
+	return s.Member && s.Name == s.Owner && family != outline.Go
+}
+
+// onlyLanguageCalls reports whether a definition is one that no code names, such as an operator or Go's init.
+func onlyLanguageCalls(s outline.Symbol, d *document) bool {
+	if d.family == outline.Go && !s.Member {
+		isTest := d.test && strings.HasPrefix(s.Name, "Test")
+		return isTest || s.Name == "_" || s.Name == "init" || s.Name == "main"
+	}
+	isSpecial := strings.HasPrefix(s.Name, "__") && strings.HasSuffix(s.Name, "__")
+	return isSpecial || s.Name == "_" || s.Name == "operator" || s.Name == "constructor"
 }
 
 // maxRefs is how many of a name's new uses, with different qualifiers, are followed.
 const maxRefs = 4
 
-// usedNames returns a query for each name that the new lines use.
-func usedNames(f *diff.File, d *document, parsed *outline.File) []*query {
-	e := newEdits(f)
-	var queries []*query
+// usedNames returns a query for the definition of each name that the new lines, or those near them, use.
+func usedNames(before, after side) (queries []*query) {
 	byName := map[string]*query{}
-	for _, ref := range refsIn(parsed, func(name string, line int) bool { return len(name) > 1 && e.in(line, line+1) > 0 }) {
-		name := ref.Name
-		imp, imported := d.bound[name]
-		if imported && imp.Name != "default" && imp.Name != "" && !ref.Dotted {
-			name = imp.Name
+	for i, ref := range slices.Concat(after.edited, after.nearby) {
+		if !after.mayHaveDefinition(ref) {
+			continue
 		}
-		_, viaImport := d.bound[ref.Qualifier]
-		if ref.Import || !ref.Call && !ref.Receiver.Sure && !viaImport && !imported && !isExported(name) && d.family != outline.Ruby && (ref.Dotted || d.family != outline.Go) {
-			continue // a variable or a field
-		}
+		name := after.original(ref)
 		q := byName[name]
 		if q == nil {
-			q = &query{name: name, from: d, serves: f.Path}
+			q = &query{aim: toDefinition, name: name, from: after.document}
 			byName[name] = q
 			queries = append(queries, q)
 		}
-		weight := max(when(ref.Call, weightCalled), when(imported || isExported(name), weightMentioned), weightComment)
-		q.weight = max(q.weight, weight*(1-when(d.test, 0.5)))
-		if len(q.refs) < maxRefs && !slices.ContainsFunc(q.refs, func(r outline.Ref) bool {
-			return r.Qualifier == ref.Qualifier && r.Receiver == ref.Receiver && r.Call == ref.Call
-		}) {
-			q.refs = append(q.refs, ref)
+		weight := max(weightMentioned, when(ref.Call, weightCalled), when(after.hasVariable(name), weightRead))
+		if i >= len(after.edited) {
+			weight *= shareNearby
+		} else if before.counts[ref.Name] >= after.counts[ref.Name] {
+			weight *= shareKept
+		}
+		q.weight = max(q.weight, weight)
+		q.addRef(ref)
+	}
+	return queries
+}
+
+func (q *query) addRef(ref outline.Ref) {
+	alike := func(r outline.Ref) bool {
+		return r.Qualifier == ref.Qualifier && r.Receiver == ref.Receiver && r.Call == ref.Call
+	}
+	if len(q.refs) < maxRefs && !slices.ContainsFunc(q.refs, alike) {
+		q.refs = append(q.refs, ref)
+	}
+}
+
+// mayHaveDefinition tells a name that an outline may hold from a local variable or a plain field.
+func (d *document) mayHaveDefinition(ref outline.Ref) bool {
+	_, imported := d.bound[ref.Name]
+	_, viaImport := d.bound[ref.Qualifier]
+	switch {
+	case ref.Import:
+		return false
+	case ref.Call, ref.Receiver.Sure, imported, viaImport, isExported(ref.Name), d.family == outline.Ruby:
+		return true
+	}
+	return !ref.Dotted && (d.family == outline.Go || len(d.defined[ref.Name]) > 0)
+}
+
+// original returns the name that a reference has in the module from which it is imported.
+func (d *document) original(ref outline.Ref) string {
+	if imp := d.bound[ref.Name]; !ref.Dotted && imp.Name != "" && imp.Name != "default" {
+		return imp.Name
+	}
+	return ref.Name
+}
+
+// touchedData returns a query for the data that the new lines touch, and for that which only the removed lines wrote.
+func touchedData(before, after side) []*query {
+	queries := dataNames(after.document, after.edited)
+	for _, q := range queries {
+		if before.counts[q.name] == after.counts[q.name] {
+			q.weight *= shareKept
 		}
 	}
-	for _, s := range d.symbols {
-		if byName[s.Name] != nil && len(d.defined[s.Name]) < maxOverloads {
-			d.defined[s.Name] = append(d.defined[s.Name], s)
+	for _, q := range dataNames(before.document, before.edited) {
+		if q.writes && after.counts[q.name] == 0 {
+			queries = append(queries, q)
 		}
 	}
 	return queries
@@ -230,38 +364,4 @@ func usedNames(f *diff.File, d *document, parsed *outline.File) []*query {
 func isExported(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
 	return unicode.IsUpper(first)
-}
-
-// area is the part of a repository in which the answer to a query can lie.
-type area struct {
-	family outline.Family
-	// dir is a folder that holds it all: with its subfolders if deep is set.
-	dir  string
-	deep bool
-	// importer, if set, adds the Go packages that this file imports.
-	importer *document
-}
-
-func areaOf(q *query) area {
-	d := q.from
-	switch {
-	case d.family != outline.Go:
-		return area{family: d.family, deep: true}
-	case !isExported(q.name) || q.refs == nil && (d.pkg == "main" || strings.HasSuffix(d.Path, "_test.go")):
-		return area{family: d.family, dir: d.dir}
-	case q.refs != nil:
-		return area{family: d.family, dir: d.dir, importer: d}
-	}
-	parent := strings.LastIndex("/"+d.dir+"/", "/internal/")
-	return area{family: d.family, dir: d.dir[:max(parent-1, 0)], deep: true}
-}
-
-func (a area) holds(src *source) bool {
-	switch {
-	case src.family != a.family:
-		return false
-	case a.deep:
-		return within(src.dir, a.dir)
-	}
-	return src.dir == a.dir || a.importer != nil && (src.dir == "" || a.importer.importOf(src, "") > 0)
 }

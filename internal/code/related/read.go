@@ -16,6 +16,7 @@ import (
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/code/related/index"
+	"gainsay/internal/code/secret"
 	"gainsay/internal/proc/pool"
 	"gainsay/internal/text"
 )
@@ -62,61 +63,89 @@ func parallel(ctx context.Context, n int, do func(w *worker, i int)) {
 	})
 }
 
-// read outlines files and passes each to visit, from several goroutines. A
-// binary or huge file is passed as empty. Set unchecked unless the files are
-// known to be small and present. The text and the outline are valid only during the call.
-func (s *search) read(ctx context.Context, files []int32, unchecked bool, visit func(w *worker, file int32, text string)) error {
-	parse := func(w *worker, file int32, data []byte) {
+// read outlines files and passes each to visit, from several goroutines. A binary or
+// huge file is passed as empty. The text and the outline are valid only during the call.
+func (s *search) read(ctx context.Context, files []int32, how reading, visit func(w *worker, file int32, text string)) error {
+	blobs := make([]diff.Blob, len(files))
+	for i, file := range files {
+		blobs[i] = s.sources[file].Blob
+	}
+	return s.readBlobs(ctx, blobs, how == toIndex, func(w *worker, i int, data []byte) {
 		w, release := w.forSize(len(data))
 		defer release()
-		if data = text.Decode(data); bytes.IndexByte(data, 0) >= 0 {
+		data = text.Decode(data)
+		if bytes.IndexByte(data, 0) >= 0 {
 			data = nil
 		}
 		content := unsafe.String(unsafe.SliceData(data), len(data))
-		w.outline.Read(s.sources[file].Path, content)
-		visit(w, file, content)
-	}
-	done := make([]bool, len(files))
-	parallel(ctx, len(files), func(w *worker, i int) {
-		if data, ok := w.checkedOut(s.Root, s.sources[files[i]].Blob); ok {
-			parse(w, files[i], data)
+		if how == toShow {
+			content = secret.Mask(content)
+		}
+		w.outline.Read(blobs[i].Path, content)
+		visit(w, files[i], content)
+	})
+}
+
+// reading says what files are read for.
+type reading uint8
+
+const (
+	// toIndex reads files that may be huge or not on this machine.
+	toIndex reading = iota
+	// toShow reads files that the index covers. They are masked, so that no result depends on a secret.
+	toShow
+)
+
+// readBlobs passes the content of each blob to visit, from the working tree if that has it.
+// With mayBeOutliers, a huge blob is passed as empty, and one that is not on this machine is left out.
+func (s *search) readBlobs(ctx context.Context, blobs []diff.Blob, mayBeOutliers bool, visit func(*worker, int, []byte)) error {
+	done := make([]bool, len(blobs))
+	parallel(ctx, len(blobs), func(w *worker, i int) {
+		if data, ok := w.checkedOut(s.Root, blobs[i]); ok {
+			visit(w, i, data)
 			done[i] = true
 		}
 	})
-	var rest []int32
-	for i, file := range files {
-		if !done[i] {
-			rest = append(rest, file)
-		}
-	}
-	if len(rest) == 0 || ctx.Err() != nil {
+	if !slices.Contains(done, false) || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	var w worker
-	if unchecked {
-		huge, missing, err := s.Tree.Outliers(ctx, maxFileBytes)
-		if err != nil {
+	if mayBeOutliers {
+		if err := s.listOutliers(ctx); err != nil {
 			return err
 		}
-		slices.Sort(huge)
-		slices.Sort(missing)
-		rest = slices.DeleteFunc(rest, func(file int32) bool {
-			_, isHuge := slices.BinarySearch(huge, s.sources[file].ID)
-			_, isMissing := slices.BinarySearch(missing, s.sources[file].ID)
-			if isHuge && !isMissing {
-				parse(&w, file, nil)
-			}
-			return isHuge || isMissing
-		})
 	}
-	ids := make([]string, len(rest))
-	for i, file := range rest {
-		ids[i] = s.sources[file].ID
+	var w worker
+	var rest []int
+	var ids []string
+	for i, b := range blobs {
+		isHuge, isOutlier := s.outliers[b.ID]
+		switch {
+		case done[i]:
+		case isHuge:
+			visit(&w, i, nil)
+		case !isOutlier:
+			rest, ids = append(rest, i), append(ids, b.ID)
+		}
 	}
 	return s.Tree.Read(ctx, ids, func(i int, data []byte) error {
-		parse(&w, rest[i], data)
+		visit(&w, rest[i], data)
 		return nil
 	})
+}
+
+func (s *search) listOutliers(ctx context.Context) error {
+	if s.outliers != nil {
+		return nil
+	}
+	huge, missing, err := s.Tree.Outliers(ctx, maxFileBytes)
+	s.outliers = map[string]bool{}
+	for _, id := range huge {
+		s.outliers[id] = true
+	}
+	for _, id := range missing {
+		s.outliers[id] = false
+	}
+	return err
 }
 
 // checkedOut returns a blob's content from the working tree, if the file there hashes to the blob's id.

@@ -1,6 +1,8 @@
-// Package related finds the code that a reviewer needs beside a change: the
-// callers and tests of what changed, and the definitions that new code uses.
-// It checks no types. It ranks matching names by declarations, imports and folders.
+// Package related finds the code that decides whether a change is right: the
+// functions that it calls, the callers of what it edits, the other users of its
+// data, and siblings that may have needed the same edit. It checks no types. It
+// ranks matching names by declarations, imports and folders, and returns only
+// line numbers, which package snapshot turns into text.
 package related
 
 import (
@@ -12,8 +14,11 @@ import (
 	"gainsay/internal/code/related/index"
 )
 
-// Budget is the budget for Find that suits one prompt. Most changes need much less.
+// Budget is the most related code that one prompt can use. Most changes get much less.
 const Budget = 32 << 10
+
+// reach is how many names of each aim are looked up for a change, and the least number of files that may be read for them.
+const reach = 160
 
 // Tree is a snapshot.
 type Tree interface {
@@ -41,17 +46,30 @@ type Finder struct {
 	cache index.Cache
 }
 
-// Excerpt is some lines of one file.
+// Changed is a changed file.
+type Changed struct {
+	*diff.File
+	// Shown are the lines that the reviewer sees with the change, which cost nothing in an excerpt.
+	Shown []diff.Span
+	// Private keeps the names in the file out of the excerpts' reasons.
+	Private bool
+}
+
+// Excerpt is some lines of one file. It may overlap others.
 type Excerpt struct {
 	Path string
 	// ID is the blob that Spans refer to.
 	ID string
-	// Spans are in order. No line is in two excerpts of one result.
+	// Spans are in order.
 	Spans []diff.Span
+	// Name is the name that led to the lines, if one did.
+	Name string
 	// Why says what the lines are, as in "possible caller of parseRange".
 	Why string
 	// For is the path of the changed file that the excerpt serves. Symbol leaves it empty.
 	For string
+	// Defines is set on the definitions that Symbol returns.
+	Defines bool
 	// Calls are the calls that the excerpt was chosen for.
 	Calls []Call
 }
@@ -64,15 +82,14 @@ type Call struct {
 	Callee int
 }
 
-// Find returns excerpts for a change, best first, with at most budget bytes of
-// text in all. Those that lie in the files that Whole names come last.
-func (f *Finder) Find(ctx context.Context, files []*diff.File, budget int) ([]Excerpt, error) {
+// Find returns excerpts for a change, best first, that add at most budget bytes to a prompt.
+func (f *Finder) Find(ctx context.Context, files []Changed, budget int) ([]Excerpt, error) {
 	if budget <= 0 {
 		return nil, nil
 	}
 	var listing sync.WaitGroup
 	listing.Go(func() { _, _ = f.Tree.Files(ctx) }) // the tree remembers the list; an error comes again
-	queries := queriesFor(files, reach(budget))
+	queries := queriesFor(files)
 	listing.Wait()
 	if len(queries) == 0 {
 		return nil, nil
@@ -80,14 +97,14 @@ func (f *Finder) Find(ctx context.Context, files []*diff.File, budget int) ([]Ex
 	return f.search(ctx, func(s *search) ([]Excerpt, error) { return s.find(ctx, files, queries, budget) })
 }
 
-// Symbol returns the definitions of a name and then its uses, with at most
-// budget bytes of text in all. The name may be qualified, as in Type.method.
-func (f *Finder) Symbol(ctx context.Context, name string, budget int) ([]Excerpt, error) {
+// Symbol returns the whole definitions of a name, and then some of its uses.
+// The name may be qualified, as in Type.method.
+func (f *Finder) Symbol(ctx context.Context, name string) ([]Excerpt, error) {
 	qualifier, name := splitName(name)
-	if name == "" || budget <= 0 {
+	if name == "" {
 		return nil, nil
 	}
-	return f.search(ctx, func(s *search) ([]Excerpt, error) { return s.symbol(ctx, qualifier, name, budget) })
+	return f.search(ctx, func(s *search) ([]Excerpt, error) { return s.symbol(ctx, qualifier, name) })
 }
 
 // search runs a job, and again each time that the index proves damaged: once
@@ -105,13 +122,14 @@ func (f *Finder) search(ctx context.Context, job func(*search) ([]Excerpt, error
 			f.cache.Dir = filepath.Join(f.CacheDir, "names")
 		}
 		s := newSearch(f, blobs)
-		found, err := job(s)
+		var found []Excerpt
+		err := s.readModules(ctx, blobs)
+		if err == nil {
+			found, err = job(s)
+		}
 		s.index.Close()
 		if err != nil || !s.index.Damaged() {
 			return found, err
 		}
 	}
 }
-
-// reach is how many names are looked up, and how many files read, to fill a budget.
-func reach(budget int) int { return min(max(budget/200, 48), 1000) }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/lang"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/code/related/index"
 )
@@ -16,7 +17,11 @@ type source struct {
 	diff.Blob
 	dir    string
 	family outline.Family
+	// importPath is the path by which a Go file's package is imported, if a go.mod says.
+	importPath string
 }
+
+func (src *source) isTest() bool { return lang.IsTest(src.Path) }
 
 func sourceOf(b diff.Blob) source {
 	dir := b.Path[:max(strings.LastIndexByte(b.Path, '/'), 0)]
@@ -28,6 +33,9 @@ type search struct {
 	*Finder
 	sources []source
 	index   *index.Index
+	modules goModules
+	// outliers holds the ids of blobs that are not read: true for a huge one, false for one that is not on this machine.
+	outliers map[string]bool
 	// allowed, lookups and defining remember answers, since asking is slow.
 	allowed           []verdict
 	lookups, defining map[string][]index.Hit
@@ -44,7 +52,12 @@ const (
 )
 
 func newSearch(f *Finder, blobs []diff.Blob) *search {
-	s := &search{Finder: f, sources: make([]source, 0, len(blobs)), lookups: map[string][]index.Hit{}, defining: map[string][]index.Hit{}}
+	s := &search{
+		Finder:   f,
+		sources:  make([]source, 0, len(blobs)),
+		lookups:  map[string][]index.Hit{},
+		defining: map[string][]index.Hit{},
+	}
 	keys := make([]index.Key, 0, len(blobs))
 	for _, b := range blobs {
 		if src := sourceOf(b); src.family != "" && diff.Regular(b.Mode) {
@@ -119,7 +132,7 @@ func (s *search) learn(ctx context.Context, want func(*source) bool) error {
 		}
 	}
 	defer s.index.Flush()
-	return s.read(ctx, unknown, true, func(w *worker, file int32, _ string) {
+	return s.read(ctx, unknown, toIndex, func(w *worker, file int32, _ string) {
 		w.names.Reset()
 		flags := [...]index.Flags{
 			outline.Called:         index.Calls,
@@ -146,105 +159,3 @@ func (s *search) learn(ctx context.Context, want func(*source) bool) error {
 
 // reachable reports whether code outside its own function can name a symbol.
 func reachable(s outline.Symbol) bool { return s.Kind != outline.Block && (!s.Local || s.Member) }
-
-// document is what a search keeps of a file that it has read.
-type document struct {
-	source
-	file    int32
-	test    bool
-	symbols []outline.Symbol
-	imports []outline.Import
-	pkg     string
-	// exported is the name of the default export.
-	exported string
-	// refs holds the references of interest, by the name in the code.
-	refs map[string][]outline.Ref
-	// offsets holds where each line starts, and where the last one ends.
-	offsets []int32
-
-	// defined and bound index symbols and imports by the name that this file uses.
-	defined map[string][]outline.Symbol
-	bound   map[string]outline.Import
-}
-
-// newDocument copies what it needs, so that the file's text can be freed.
-func newDocument(src source, f *outline.File) *document {
-	d := &document{
-		source: src, file: -1, test: isTest(src.Path), symbols: slices.Clone(f.Symbols), imports: f.Imports, pkg: f.Package, exported: f.Default,
-		refs: map[string][]outline.Ref{}, defined: map[string][]outline.Symbol{}, bound: map[string]outline.Import{},
-	}
-	detach(&d.pkg, &d.exported)
-	for i := range d.symbols {
-		s := &d.symbols[i]
-		detach(&s.Name, &s.Owner, &s.Bases)
-	}
-	for i := range d.imports {
-		imp := &d.imports[i]
-		detach(&imp.Module, &imp.Name, &imp.As)
-		d.bound[imp.As] = *imp
-	}
-	delete(d.bound, "")
-	return d
-}
-
-// detach replaces parts of a long text with copies.
-func detach(parts ...*string) {
-	for _, part := range parts {
-		*part = strings.Clone(*part)
-	}
-}
-
-// refsIn is File.Refs with no hold on the file's text.
-func refsIn(f *outline.File, want func(name string, line int) bool) []outline.Ref {
-	refs := f.Refs(want)
-	for i := range refs {
-		ref := &refs[i]
-		detach(&ref.Name, &ref.Qualifier, &ref.Receiver.Name, &ref.Receiver.Qualifier)
-	}
-	return refs
-}
-
-// keep records the definitions of wanted names, and the references to them under any alias.
-func (d *document) keep(f *outline.File, defined, used func(name string) bool) {
-	for _, symbol := range d.symbols {
-		if symbol.Kind != outline.Block && defined(symbol.Name) && len(d.defined[symbol.Name]) < maxOverloads {
-			d.defined[symbol.Name] = append(d.defined[symbol.Name], symbol)
-		}
-	}
-	aliases := map[string]bool{}
-	for _, imp := range d.imports {
-		if imp.Name != imp.As && (imp.Name == "default" || used(imp.Name)) {
-			aliases[imp.As] = true
-		}
-	}
-	count := map[string]int{}
-	wanted := func(name string, _ int) bool {
-		if !used(name) && !aliases[name] {
-			return false
-		}
-		count[name]++
-		return count[name] <= maxSitesInFile
-	}
-	for _, ref := range refsIn(f, wanted) {
-		d.refs[ref.Name] = append(d.refs[ref.Name], ref)
-	}
-}
-
-// load reads files that the index covers, and returns them by number.
-func (s *search) load(ctx context.Context, files []int32, defined, used func(name string) bool) ([]*document, error) {
-	docs := make([]*document, len(s.sources))
-	return docs, s.read(ctx, files, false, func(w *worker, file int32, text string) {
-		d := newDocument(s.sources[file], &w.outline)
-		d.file, d.offsets = file, make([]int32, 1, strings.Count(text, "\n")+2)
-		d.keep(&w.outline, defined, used)
-		for line := range strings.Lines(text) {
-			d.offsets = append(d.offsets, d.offsets[len(d.offsets)-1]+int32(len(strings.TrimSuffix(line, "\n"))+1))
-		}
-		docs[file] = d
-	})
-}
-
-func (d *document) lines() int { return len(d.offsets) - 1 }
-
-// width returns the bytes in a line, with its ending.
-func (d *document) width(line int) int { return int(d.offsets[line+1] - d.offsets[line]) }

@@ -23,7 +23,8 @@ const (
 
 func TestWorkingTreeIsNotTrusted(t *testing.T) {
 	for _, format := range []string{"sha1", "sha256"} {
-		x := commit(t, files{"lib.py": library, "a.py": caller, "b.py": caller + "\n", "c.py": strings.ToUpper(caller)}, "--object-format="+format)
+		base := files{"lib.py": library, "a.py": caller, "b.py": caller + "\n", "c.py": strings.ToUpper(caller)}
+		x := commit(t, base, "--object-format="+format)
 		x.edit(files{"lib.py": edited})
 		x.write(files{"a.py": strings.ToUpper(caller), "b.py": "", "c.py": caller})
 		x.expect(x.find(x.finder(t.TempDir())), "a.py: possible caller of measure", "b.py: possible caller of measure")
@@ -46,7 +47,7 @@ func TestFilesLeftOut(t *testing.T) {
 		f := x.finder(dir)
 		f.Allow = func(path string) bool { return !strings.HasPrefix(path, "private/") }
 		x.expect(x.find(f), "a.py: possible caller of measure")
-		x.expect(must(f.Symbol(t.Context(), "measure", related.Budget)), "a.py: possible use of measure")
+		x.expect(must(f.Symbol(t.Context(), "measure")), "a.py: possible use of measure")
 	}
 }
 
@@ -63,7 +64,12 @@ func TestLargeFilesShareWorkers(t *testing.T) {
 
 func TestEncodings(t *testing.T) {
 	wide := "\xff\xfe" + strings.Join(strings.Split(caller, ""), "\x00") + "\x00"
-	x := commit(t, files{"lib.py": library, "bom.py": "\ufeff" + caller, "crlf.py": strings.ReplaceAll(caller, "\n", "\r\n"), "wide.py": wide})
+	x := commit(t, files{
+		"lib.py":  library,
+		"bom.py":  "\ufeff" + caller,
+		"crlf.py": strings.ReplaceAll(caller, "\n", "\r\n"),
+		"wide.py": wide,
+	})
 	found := x.edit(files{"lib.py": edited}).find(x.finder(""))
 	for _, e := range found {
 		if got := strings.Join(x.lines(e), "\n") + "\n"; got != caller {
@@ -155,7 +161,7 @@ func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	f := x.finder("")
 	f.Allow = func(string) bool { cancel(); return true }
-	if _, err := f.Find(ctx, x.change.Files, related.Budget); !errors.Is(err, context.Canceled) {
+	if _, err := f.Find(ctx, x.changed(), related.Budget); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

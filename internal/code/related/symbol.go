@@ -15,8 +15,9 @@ import (
 const (
 	// symbolFiles is how many files are read for a name that a reviewer asks about.
 	symbolFiles = 48
-	// symbolDefinitions is how many of its definitions are shown.
+	// symbolDefinitions is how many of its definitions are shown, and symbolUses how many of its uses.
 	symbolDefinitions = 6
+	symbolUses        = 12
 )
 
 // splitName returns the last two names in what a reviewer wrote, such as "func (*A).b(x int)" or "a::b<T>".
@@ -40,13 +41,13 @@ func splitName(written string) (qualifier, name string) {
 	return qualifier, name
 }
 
-func (s *search) symbol(ctx context.Context, qualifier, name string, budget int) ([]Excerpt, error) {
+func (s *search) symbol(ctx context.Context, qualifier, name string) ([]Excerpt, error) {
 	if err := s.learn(ctx, func(*source) bool { return true }); err != nil {
 		return nil, err
 	}
 	files, rivals, spread := s.holders(qualifier, name)
-	wanted := func(other string) bool { return other == name }
-	loaded, err := s.load(ctx, files, wanted, wanted)
+	wanted := map[string]bool{name: true}
+	loaded, err := s.load(ctx, files, interest{defined: wanted, used: wanted})
 	if err != nil {
 		return nil, err
 	}
@@ -61,25 +62,21 @@ func (s *search) symbol(ctx context.Context, qualifier, name string, budget int)
 	}
 	defs = bestDefinitions(defs, qualifier)
 
-	p := packer{budget: budget}
+	asked := &query{name: name}
+	var excerpts []Excerpt
 	for _, def := range defs {
-		c := start(def.in, def.Symbol, "definition of "+qualified(def.Symbol), "", 2)
-		// The whole definition, as far as its share of the budget goes.
-		end := def.Head + 1
-		for end < def.Span.End && int(def.in.offsets[end+1]-def.in.offsets[def.Span.Start]) <= budget*3/4/len(defs) {
-			end++
-		}
-		c.wide = []diff.Span{span(def.Span.Start, end)}
-		if end > def.Head+1 {
-			c.narrow = c.wide
-		}
-		p.offer(c)
+		e := piece{in: def.in, query: asked, why: "definition of " + qualified(def.Symbol)}.excerpt([]diff.Span{def.Span})
+		e.Defines = true
+		excerpts = append(excerpts, e)
 	}
-	sites := spreadOut(s.usesOf(defs, docs, name))
-	for _, at := range sites[:min(len(sites), allSites)] {
-		p.offer(around(at, "possible use of "+name, "", strong/2))
+	isMinified := func(at site) bool { return at.in.width(at.Line) > maxLineBytes }
+	sites := spreadOut(slices.DeleteFunc(s.usesOf(defs, docs, name), isMinified))
+	for _, at := range sites[:min(len(sites), symbolUses)] {
+		c := around(at)
+		c.query, c.why = asked, "possible use of "+name
+		excerpts = append(excerpts, c.excerpt(c.narrow))
 	}
-	return p.pack(), nil
+	return excerpts, nil
 }
 
 // holders returns the most promising files that hold a name, with the counts that a definition carries.
@@ -90,7 +87,8 @@ func (s *search) holders(qualifier, name string) (files []int32, rivals, spread 
 			continue
 		}
 		src := &s.sources[hit.File]
-		c := candidate{hit.File, when(s.mentions(hit.File, qualifier), 2) + when(namesFile(qualifier, src), 2) + when(!isTest(src.Path), 0.5)}
+		c := candidate{hit.File, when(!src.isTest(), 0.5)}
+		c.score += when(s.mentions(hit.File, qualifier), 2) + when(namesFile(qualifier, src), 2)
 		if hit.Flags&index.Defines != 0 {
 			definers = append(definers, c)
 		} else {

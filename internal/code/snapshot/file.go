@@ -1,10 +1,12 @@
 package snapshot
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/lang"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/code/secret"
 )
@@ -24,7 +26,7 @@ const stretch = 64
 
 func newFile(f *diff.File) *File {
 	symbols := sync.OnceValue(func() []outline.Symbol { return outline.Parse(f.Path, f.New) })
-	return &File{File: f, Symbols: symbols, stretches: sync.OnceValue(func() map[int][]outline.Symbol {
+	stretches := sync.OnceValue(func() map[int][]outline.Symbol {
 		touching := map[int][]outline.Symbol{}
 		for _, sym := range symbols() {
 			for i := sym.Span.Start / stretch; i*stretch < sym.Span.End; i++ {
@@ -32,7 +34,8 @@ func newFile(f *diff.File) *File {
 			}
 		}
 		return touching
-	})}
+	})
+	return &File{File: f, Symbols: symbols, stretches: stretches}
 }
 
 // Enclosing is outline.Enclosing, at a cost that does not grow with the file.
@@ -47,41 +50,102 @@ func Mask(f *diff.File) *File {
 	return newFile(&masked)
 }
 
-// How many lines are shown on each side of a place: in a function, and anywhere else.
-const (
-	functionReach = 60
-	windowReach   = 6
-)
-
 // Blank reports whether the line at index i exists and holds only white space.
 func (f *File) Blank(i int) bool {
 	return i >= 0 && i < len(f.New) && strings.TrimSpace(f.New[i]) == ""
 }
 
-// Function returns the lines to show around s: those of the function that
-// holds it, within reason, or else a few on each side. A definition that is
-// too long to show whole still shows the line with its name.
+const (
+	// wholeFunctionLines is the length of the longest function that is always shown whole.
+	wholeFunctionLines = 50
+	// functionReach is how many lines of a longer one are shown on each side of a place.
+	functionReach = 12
+	// windowReach is how many are shown where there is no function to show.
+	windowReach = 3
+	// maxSignatureLines bounds what is shown of a long function's signature.
+	maxSignatureLines = 6
+)
+
+// Shown returns the lines to show of a changed file. Each hunk gets the context
+// that around gives it, but a repeated replacement gets none.
+func (f *File) Shown(around func(*File, diff.Hunk) []diff.Span, repeats Repeats) []diff.Span {
+	var spans []diff.Span
+	for _, h := range f.Hunks {
+		_, repeated := repeats[Place{f.Path, h}]
+		if repeated && h.Replaces() {
+			spans = append(spans, h.New)
+			continue
+		}
+		spans = append(spans, diff.Span{Start: h.New.Start - 1, End: h.New.End + 1})
+		if !repeated {
+			spans = append(spans, around(f, h)...)
+		}
+	}
+	return diff.Merge(spans, len(f.New))
+}
+
+// InWindow gives a hunk the context that git would.
+func InWindow(_ *File, h diff.Hunk) []diff.Span {
+	return []diff.Span{{Start: h.New.Start - windowReach, End: h.New.End + windowReach}}
+}
+
+// InFunction gives a hunk its function. An edit to a test, or one that only rewords a comment, gets less.
+func InFunction(f *File, h diff.Hunk) []diff.Span {
+	if lang.IsTest(f.Path) || f.onlyComments(h) {
+		return f.Near(h.New, windowReach-1)
+	}
+	return f.Function(h.New)
+}
+
+// onlyComments reports whether a hunk adds and removes nothing but line comments and blank lines.
+func (f *File) onlyComments(h diff.Hunk) bool {
+	mark := lang.Of(f.Path).Comment()
+	isCode := func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line != "" && !strings.HasPrefix(line, mark)
+	}
+	return mark != "" &&
+		!slices.ContainsFunc(f.Old[h.Old.Start:h.Old.End], isCode) &&
+		!slices.ContainsFunc(f.New[h.New.Start:h.New.End], isCode)
+}
+
+// Function returns the lines to show around s: the whole function that holds
+// it, or the nearest part of a long one, or else a few lines on each side.
 func (f *File) Function(s diff.Span) []diff.Span {
+	return f.around(s, func(holder outline.Symbol) int {
+		switch {
+		case holder.Kind != outline.Func && holder.Kind != outline.Block:
+			return windowReach
+		case holder.Span.End-holder.Head <= wholeFunctionLines:
+			return wholeFunctionLines
+		}
+		return functionReach
+	})
+}
+
+// Near returns s with up to reach lines on each side, under the signature of the definition that holds it.
+func (f *File) Near(s diff.Span, reach int) []diff.Span {
+	return f.around(s, func(outline.Symbol) int { return reach })
+}
+
+// around widens each end of s by the reach for the definition that holds it, and no further than that definition goes.
+func (f *File) around(s diff.Span, reach func(holder outline.Symbol) int) []diff.Span {
 	for s.Len() > 1 && f.Blank(s.Start) { // a new function's blank lines lie outside it
 		s.Start++
 	}
 	for s.Len() > 1 && f.Blank(s.End-1) {
 		s.End--
 	}
-	reach := func(sym outline.Symbol) int {
-		if sym.Kind == outline.Type {
-			return windowReach
-		}
-		return functionReach
-	}
-	shown := diff.Span{Start: s.Start - windowReach, End: s.End + windowReach}
+	first, startsInside := f.Enclosing(s.Start)
+	last, endsInside := f.Enclosing(max(s.Start, s.End-1))
+	shown := diff.Span{Start: s.Start - reach(first), End: s.End + reach(last)}
 	var spans []diff.Span
-	if sym, ok := f.Enclosing(s.Start); ok {
-		shown.Start = max(sym.Span.Start, s.Start-reach(sym))
-		spans = append(spans, diff.Span{Start: sym.Head, End: sym.Head + 1})
+	if startsInside {
+		shown.Start = max(shown.Start, first.Span.Start)
+		spans = append(spans, diff.Span{Start: first.Head, End: min(first.Body+1, first.Head+maxSignatureLines)})
 	}
-	if sym, ok := f.Enclosing(max(s.Start, s.End-1)); ok {
-		shown.End = min(sym.Span.End, s.End+reach(sym))
+	if endsInside {
+		shown.End = min(shown.End, last.Span.End)
 	}
 	return diff.Merge(append(spans, shown), len(f.New))
 }

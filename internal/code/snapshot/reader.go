@@ -1,22 +1,39 @@
 // Package snapshot is the one way to read code for a model or a report. It
-// serves files, symbols and related excerpts from a snapshot, with secrets
-// masked, and never a file that the filter withholds.
+// serves files, symbols, searches and related excerpts from a snapshot, with
+// secrets masked, and never a file that the filter withholds.
 package snapshot
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
 
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
 	"gainsay/internal/code/related"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/proc/pool"
 	"gainsay/internal/text"
 )
+
+// The reasons why Read and ReadBase give no file.
+var (
+	// ErrNoFile proves that nothing is at the path.
+	ErrNoFile = errors.New("no such file")
+	// ErrFolder means that the path is a folder.
+	ErrFolder = errors.New("a folder")
+	// ErrWithheld means that the file may not be shown. It does not say whether the file exists.
+	ErrWithheld = errors.New("withheld")
+	// ErrNotText means that the file is binary, too large or a submodule.
+	ErrNotText = errors.New("not text")
+)
+
+// maxUnchangedBytes is the size of the largest unchanged file that is read or searched.
+const maxUnchangedBytes = 2 << 20
 
 // Reader serves the masked files of one snapshot. It is safe for concurrent use.
 type Reader struct {
@@ -24,26 +41,32 @@ type Reader struct {
 	// Files are the changed ones, in path order.
 	Files []*File
 
-	finder *related.Finder
-	mu     sync.Mutex
-	// byPath holds nil for a path that was looked up and cannot be served.
+	filter change.Filter
+	// skipped holds the changed paths that the review leaves out.
+	skipped map[string]bool
+	finder  *related.Finder
+
+	mu sync.Mutex
+	// byPath holds the changed files, and the others that have been loaded.
 	byPath map[string]*File
 }
 
 // New returns the reader of a change. cache is a folder for the search index.
 func New(ch *change.Change, filter change.Filter, cache string) *Reader {
-	s := &Reader{Change: ch, byPath: map[string]*File{}}
-	skipped := map[string]bool{}
+	s := &Reader{
+		Change:  ch,
+		Files:   make([]*File, len(ch.Files)),
+		filter:  filter,
+		skipped: map[string]bool{},
+		byPath:  map[string]*File{},
+	}
 	for _, skip := range ch.Skipped {
-		skipped[skip.File] = true
+		s.skipped[skip.File] = true
 	}
 	for _, b := range ch.Secrets { // Skipped may list just their folder
-		skipped[b.Path] = true
+		s.skipped[b.Path] = true
 	}
-	s.finder = &related.Finder{Tree: ch.Tree, Root: ch.Tree.Root, CacheDir: cache, Allow: func(path string) bool {
-		return ch.File(path) != nil || !skipped[path] && filter.Allows(path)
-	}}
-	s.Files = make([]*File, len(ch.Files))
+	s.finder = &related.Finder{Tree: ch.Tree, Root: ch.Tree.Root, CacheDir: cache, Allow: s.Allows}
 	pool.Each(len(ch.Files), func(i int) { s.Files[i] = Mask(ch.Files[i]) })
 	for _, f := range s.Files {
 		s.byPath[f.Path] = f
@@ -51,82 +74,12 @@ func New(ch *change.Change, filter change.Filter, cache string) *Reader {
 	return s
 }
 
-// File returns a changed file, or one that Fetch has loaded, or nil.
-func (s *Reader) File(path string) *File {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.byPath[path]
-}
-
-// maxUnchangedBytes is the size of the largest unchanged file that is served.
-const maxUnchangedBytes = 2 << 20
-
-// Fetch loads those of paths that are text files and may be shown.
-func (s *Reader) Fetch(ctx context.Context, paths []string) error {
-	blobs, err := s.Change.Tree.Lookup(ctx, s.unknown(paths))
-	if err != nil {
-		return err
+// Allows reports whether the file at path may be shown.
+func (s *Reader) Allows(path string) bool {
+	if s.Change.File(path) != nil {
+		return true
 	}
-	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool {
-		return !diff.Regular(b.Mode) && b.Mode != diff.ModeSymlink
-	})
-	sizes, err := s.Change.Tree.Sizes(ctx, diff.BlobIDs(blobs))
-	if err != nil {
-		return err
-	}
-	var small []diff.Blob
-	for i, b := range blobs {
-		if sizes[i] <= maxUnchangedBytes {
-			small = append(small, b)
-		}
-	}
-	return s.load(ctx, small)
-}
-
-// unknown returns those of paths that may be shown and are not loaded.
-func (s *Reader) unknown(paths []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(p string) bool {
-		return p == "" || s.File(p) != nil || !s.finder.Allow(p)
-	})
-}
-
-func (s *Reader) load(ctx context.Context, blobs []diff.Blob) error {
-	return s.Change.Tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
-		b := blobs[i]
-		if data = text.Decode(data); bytes.IndexByte(data, 0) < 0 {
-			f := newFile(&diff.File{Path: b.Path, OldPath: b.Path, NewID: b.ID, NewMode: b.Mode, New: secret.MaskLines(text.Lines(string(data)))})
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.byPath[b.Path] = f
-		}
-		return nil
-	})
-}
-
-// Related finds the callers, tests and definitions that bear on files, within budget bytes.
-func (s *Reader) Related(ctx context.Context, files []*File, budget int) ([]related.Excerpt, error) {
-	plain := make([]*diff.File, len(files))
-	for i, f := range files {
-		plain[i] = f.File
-	}
-	excerpts, err := s.finder.Find(ctx, plain, budget)
-	if err != nil {
-		return nil, err
-	}
-	return excerpts, s.loadExcerpts(ctx, excerpts)
-}
-
-func (s *Reader) loadExcerpts(ctx context.Context, excerpts []related.Excerpt) error {
-	var paths []string
-	ids := map[string]string{}
-	for _, e := range excerpts {
-		paths, ids[e.Path] = append(paths, e.Path), e.ID
-	}
-	var blobs []diff.Blob
-	for _, p := range s.unknown(paths) {
-		blobs = append(blobs, diff.Blob{Path: p, ID: ids[p], Mode: diff.ModeFile})
-	}
-	return s.load(ctx, blobs)
+	return !s.skipped[path] && s.filter.Allows(path)
 }
 
 // Patches returns the masked diff, for reports.
@@ -138,19 +91,171 @@ func (s *Reader) Patches() []diff.Patch {
 	return patches
 }
 
-const maxSymbolBytes = 8000
+// File returns a changed file, or one that has been loaded, or nil.
+func (s *Reader) File(path string) *File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byPath[path]
+}
 
-// Symbol finds the definitions of a name and then its uses.
-func (s *Reader) Symbol(ctx context.Context, name string) ([]related.Excerpt, error) {
-	if name = strings.TrimSuffix(name, "()"); strings.ContainsAny(name, "/\\\n") {
-		return nil, nil
+// Read returns the file at path as the snapshot has it, or one of this package's errors.
+func (s *Reader) Read(ctx context.Context, path string) (*File, error) {
+	if err := s.Fetch(ctx, []string{path}); err != nil {
+		return nil, err
 	}
-	excerpts, err := s.finder.Symbol(ctx, name, maxSymbolBytes)
+	f := s.File(path)
+	switch {
+	case f != nil && f.Status == diff.Deleted:
+		return nil, ErrNoFile
+	case f != nil && (s.skipped[path] || f.NewMode == diff.ModeSubmodule): // a changed file is skipped if it turns binary
+		return nil, ErrNotText
+	case f != nil:
+		return f, nil
+	case !s.Allows(path):
+		return nil, ErrWithheld
+	}
+	if _, err := lookup(ctx, s.Change.Tree, path); err != nil {
+		return nil, err
+	}
+	return nil, ErrNotText
+}
+
+// ReadBase is Read for the base of the change. A renamed file is found by either name.
+func (s *Reader) ReadBase(ctx context.Context, path string) (*File, error) {
+	if f := s.changedFrom(path); f != nil {
+		return baseOf(f)
+	}
+	if !s.Allows(path) {
+		return nil, ErrWithheld
+	}
+	was, err := lookup(ctx, s.base(), path)
 	if err != nil {
 		return nil, err
 	}
-	return excerpts, s.loadExcerpts(ctx, excerpts)
+	is, err := lookup(ctx, s.Change.Tree, path)
+	if err != nil && !errors.Is(err, ErrNoFile) && !errors.Is(err, ErrFolder) {
+		return nil, err
+	}
+	if is.ID != was.ID { // it has changed, and the review left it out
+		return nil, ErrWithheld
+	}
+	return s.Read(ctx, path)
 }
 
-// Allows reports whether the file at path may be shown.
-func (s *Reader) Allows(path string) bool { return s.finder.Allow(path) }
+func (s *Reader) base() *git.Tree { return s.Change.Tree.Tree(s.Change.Base) }
+
+// changedFrom returns the changed file that the base had at path, or else the one that is there now, or nil.
+func (s *Reader) changedFrom(path string) *File {
+	for _, f := range s.Files {
+		if f.OldPath == path && f.Status != diff.Added {
+			return f
+		}
+	}
+	if f := s.File(path); f != nil && f.Status == diff.Renamed {
+		return f
+	}
+	return nil
+}
+
+// baseOf returns the old side of a changed file.
+func baseOf(f *File) (*File, error) {
+	switch {
+	case movedOutOfSight(f.File):
+		return nil, ErrWithheld
+	case len(f.Old) == 0 && f.Note != "": // the note says why the change has no old lines
+		return nil, ErrNotText
+	}
+	return newFile(&diff.File{Path: f.OldPath, OldPath: f.OldPath, New: f.Old}), nil
+}
+
+// movedOutOfSight reports whether f went to a secret or excluded path, so that the change holds none of its lines.
+func movedOutOfSight(f *diff.File) bool { return f.Status == diff.Deleted && f.OldID == "" }
+
+// lookup returns the file that a tree has at path.
+func lookup(ctx context.Context, tree *git.Tree, path string) (diff.Blob, error) {
+	found, err := tree.Lookup(ctx, []string{path})
+	switch {
+	case err != nil:
+		return diff.Blob{}, err
+	case path == "." || len(found) > 0 && git.Dir(found[0]):
+		return diff.Blob{}, ErrFolder
+	case len(found) == 0:
+		return diff.Blob{}, ErrNoFile
+	}
+	return found[0], nil
+}
+
+// List returns what may be shown of a folder, with a slash after each subfolder. The root is ".".
+func (s *Reader) List(ctx context.Context, folder string) ([]string, error) {
+	blobs, err := s.Change.Tree.Files(ctx)
+	prefix := folder + "/"
+	if folder == "." {
+		prefix = ""
+	}
+	var names []string
+	for _, b := range blobs {
+		if rest, inside := strings.CutPrefix(b.Path, prefix); inside && s.Allows(b.Path) {
+			names = append(names, strings.SplitAfter(rest, "/")[0])
+		}
+	}
+	return slices.Compact(names), err
+}
+
+// Fetch loads those of paths that are text files and may be shown.
+func (s *Reader) Fetch(ctx context.Context, paths []string) error {
+	blobs, err := s.Change.Tree.Lookup(ctx, s.unloaded(paths))
+	if err != nil {
+		return err
+	}
+	blobs, err = s.small(ctx, blobs)
+	if err != nil {
+		return err
+	}
+	return s.load(ctx, blobs)
+}
+
+// small returns those of blobs that are files, and not too large to read.
+func (s *Reader) small(ctx context.Context, blobs []diff.Blob) (small []diff.Blob, err error) {
+	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool { return !hasContent(b) })
+	sizes, err := s.Change.Tree.Sizes(ctx, diff.BlobIDs(blobs))
+	if err != nil {
+		return nil, err
+	}
+	for i, b := range blobs {
+		if sizes[i] <= maxUnchangedBytes {
+			small = append(small, b)
+		}
+	}
+	return small, nil
+}
+
+// hasContent reports whether b is a file or a symlink, whose content is its target's name.
+func hasContent(b diff.Blob) bool { return diff.Regular(b.Mode) || b.Mode == diff.ModeSymlink }
+
+// unloaded returns those of paths that may be shown and are not loaded.
+func (s *Reader) unloaded(paths []string) []string {
+	distinct := slices.Compact(slices.Sorted(slices.Values(paths)))
+	return slices.DeleteFunc(distinct, func(p string) bool { return p == "" || s.File(p) != nil || !s.Allows(p) })
+}
+
+func (s *Reader) load(ctx context.Context, blobs []diff.Blob) error {
+	return s.Change.Tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
+		if lines, isText := maskedLines(data); isText {
+			b := blobs[i]
+			f := newFile(&diff.File{Path: b.Path, OldPath: b.Path, NewID: b.ID, NewMode: b.Mode, New: lines})
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.byPath[b.Path] = f
+		}
+		return nil
+	})
+}
+
+// maskedLines returns the lines of a blob, unless it is binary.
+func maskedLines(data []byte) (lines []string, isText bool) {
+	data = text.Decode(data)
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, false
+	}
+	return secret.MaskLines(text.Lines(string(data))), true
+}

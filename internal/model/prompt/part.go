@@ -1,16 +1,17 @@
 package prompt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
 	"gainsay/internal/code/snapshot"
-	"gainsay/internal/text"
 )
 
-// Part is the material of one request. It shows no line twice.
+// Part is the material of one conversation. Its first request shows no line twice.
 type Part struct {
 	// Keys identify the pieces of the change that it holds.
 	Keys []string
@@ -40,56 +41,90 @@ func Nothing(room int) *Part { return Empty(nil, room) }
 // Text returns the material so far.
 func (p *Part) Text() string { return p.w.String() }
 
+// Shows reports whether the part holds the line at index i of a file.
+func (p *Part) Shows(path string, i int) bool { return diff.Covers(p.shown[path], i) }
+
 func (p *Part) write(plan Plan, units []unit) {
+	var pieces []*piece
 	var items []unit
-	own := map[string]bool{}
 	for _, u := range units {
 		if u.item != nil {
-			items, p.Items = append(items, u), append(p.Items, u.item.ID)
-			own[u.path] = own[u.path] || len(plan.Files) == 0
-			continue
+			items = append(items, u)
+		} else {
+			pieces = append(pieces, u.piece)
 		}
-		if len(p.Keys) == 0 {
-			p.w.Heading("%s", plan.Heading)
-		}
-		p.w.WriteString(u.piece.text)
-		p.Keys, own[u.path] = append(p.Keys, u.piece.key()), true
-		p.note(u.piece.file, u.piece.lines)
 	}
+	p.writePieces(plan.Heading, pieces)
 
-	var asked, code Writer
+	// What is asked comes last, but has first call on the room.
+	var asked Writer
+	var code []related.Excerpt
 	for i, u := range items {
 		if i == 0 {
 			asked.WriteString(plan.ItemsHeading)
 		}
 		asked.WriteString(u.item.Text)
+		p.Items = append(p.Items, u.item.ID)
+		code = append(code, related.Excerpt{Path: u.path, Spans: u.spans})
 	}
-	// What is asked comes last, but has first call on the room.
-	limit := p.room - p.room/10 - asked.Len() - 200
-	var wanted []related.Excerpt
-	for _, u := range items {
-		if last := len(wanted) - 1; last >= 0 && wanted[last].Path == u.path {
-			wanted[last].Spans = append(wanted[last].Spans, u.spans...)
-		} else {
-			wanted = append(wanted, related.Excerpt{Path: u.path, Spans: slices.Clone(u.spans)})
-		}
-	}
-	for _, e := range wanted {
-		p.excerpt(&code, e, plan.Marked, limit-p.w.Len())
-	}
+	limit := plan.firstRoom() - asked.Len()
 	heading := "The code that is asked about, as it is now"
 	if plan.Marked {
 		heading += ", marked against the base of the whole change"
 	}
-	p.section(heading, &code)
+	p.writeExcerpts(heading, code, plan.Marked, limit)
+	p.writeExcerpts("Related code, for context. It was found by name, so it may be unrelated", p.related(plan, units), false, limit)
+	p.w.WriteString(asked.String())
+}
 
-	for _, e := range plan.Excerpts {
-		if own[e.For] {
-			p.excerpt(&code, e, false, limit-p.w.Len())
+// writePieces writes source before tests, and tells of each repeated edit once.
+func (p *Part) writePieces(heading string, pieces []*piece) {
+	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(rankOf(a.file.Path), rankOf(b.file.Path)) })
+	var w Writer
+	var edits []string
+	for _, piece := range pieces {
+		w.WriteString(piece.text)
+		p.Keys = append(p.Keys, piece.key())
+		p.note(piece.file, piece.lines)
+		for _, edit := range piece.edits {
+			if !slices.Contains(edits, edit) {
+				edits = append(edits, edit)
+			}
 		}
 	}
-	p.section("Related code, for context. It was found by name, so it may be unrelated", &code)
-	p.w.WriteString(asked.String())
+	p.section(heading, &w)
+	w.WriteString(strings.Join(edits, ""))
+	p.section("Repeated edits. After the first of each, only the new lines are shown", &w)
+}
+
+// related returns the excerpts that serve some units: all those of a changed
+// file, or for a plan with no files, only those that its items concern.
+func (p *Part) related(plan Plan, units []unit) []related.Excerpt {
+	paths, names := map[string]bool{}, map[string]bool{}
+	for _, u := range units {
+		if u.piece != nil {
+			paths[u.path] = true
+		} else if len(plan.Files) == 0 {
+			p.addNames(names, u.item)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(plan.Excerpts), func(e related.Excerpt) bool { return !paths[e.For] && !names[e.Name] })
+}
+
+// addNames adds the words of an item, and the name of the definition that it lies in.
+func (p *Part) addNames(names map[string]bool, item *Item) {
+	for word := range strings.FieldsFuncSeq(item.Text, endsName) {
+		names[word] = true
+	}
+	if f := p.source.File(item.Path); f != nil {
+		if holder, ok := f.Enclosing(item.Line - 1); ok {
+			names[holder.Name] = true
+		}
+	}
+}
+
+func endsName(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$'
 }
 
 // section moves what w holds, if anything, into the part under a heading.
@@ -105,57 +140,14 @@ func (p *Part) note(f *snapshot.File, spans []diff.Span) {
 	p.shown[f.Path] = diff.Merge(slices.Concat(p.shown[f.Path], spans), len(f.New))
 }
 
-// excerpt writes the lines of e that the part does not yet show, for as long as
-// w stays within limit. It reports whether it wrote any, and whether all fitted.
-func (p *Part) excerpt(w *Writer, e related.Excerpt, marked bool, limit int) (wrote, whole bool) {
-	f := p.source.File(e.Path)
-	if f == nil {
-		return false, true
+// writeExcerpts writes a section with the lines of excerpts that the part does
+// not yet show, for as long as the part stays within limit.
+func (p *Part) writeExcerpts(heading string, excerpts []related.Excerpt, marked bool, limit int) {
+	var w Writer
+	for _, l := range p.listings(excerpts, p.Shows) {
+		l.marked = marked
+		written, _ := l.write(&w, limit-p.w.Len()-len(heading)-len("\n# \n"))
+		p.note(l.file, written)
 	}
-	title := "## " + text.Path(e.Path)
-	if e.Why != "" {
-		title += " (" + text.Line(e.Why) + ")"
-	}
-	var b strings.Builder
-	var lines []diff.Span
-	whole = true
-	for _, span := range diff.Merge(e.Spans, len(f.New)) {
-		for i := span.Start; i < span.End && whole; i++ {
-			if covers(p.shown[e.Path], i) {
-				continue
-			}
-			var rows string
-			if len(lines) > 0 && lines[len(lines)-1].End != i {
-				rows = Gap
-			}
-			rows += lineOf(f, i, marked)
-			if whole = w.Len()+len(title)+b.Len()+len(rows)+len(Gap) < limit; whole {
-				b.WriteString(rows)
-				lines = append(lines, diff.Span{Start: i, End: i + 1})
-			}
-		}
-	}
-	if len(lines) > 0 {
-		if lines[len(lines)-1].End < len(f.New) { // or a definition that was cut would read as whole
-			b.WriteString(Gap)
-		}
-		w.WriteString(title + "\n" + b.String())
-		p.note(f, lines)
-	}
-	return len(lines) > 0, whole
-}
-
-// lineOf renders the line at index i. If marked, it comes after the lines removed before it.
-func lineOf(f *snapshot.File, i int, marked bool) string {
-	if !marked {
-		return Row(diff.Row{Mark: " ", Number: i + 1, Text: f.New[i]})
-	}
-	var b strings.Builder
-	for _, r := range f.Rows(diff.Span{Start: i, End: i + 1}) {
-		b.WriteString(Row(r))
-		if r.Mark != "-" && i+1 < len(f.New) { // what was removed after it comes with the next line
-			break
-		}
-	}
-	return b.String()
+	p.section(heading, &w)
 }

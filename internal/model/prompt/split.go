@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"gainsay/internal/code/change"
-	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
 	"gainsay/internal/code/snapshot"
 	"gainsay/internal/text"
@@ -30,6 +28,7 @@ type Plan struct {
 	Heading string
 	Files   []*snapshot.File
 	// Details are tried in order, until one needs no more than Prefer parts. The last may need up to MaxParts.
+	// A plan that prefers one part may fill a request. Any other keeps its requests to PartBytes.
 	Details          []Detail
 	Prefer, MaxParts int
 	// ItemsHeading stands above the Items of a part, with any instructions.
@@ -46,150 +45,90 @@ type Plan struct {
 	Limit, Room int
 }
 
-// unit is a piece or an item, with the most room that it can take.
-type unit struct {
-	path  string
-	size  int
-	piece *piece
-	item  *Item
-	// code is the size of an item's code, which is shared with the item before it if spans are the same.
-	code  int
-	spans []diff.Span
-}
+const (
+	// PartBytes bounds the first request for one part of a change. A model misses more in a longer one.
+	PartBytes = 100_000
+	// minRoom is the least room in which a review is of use.
+	minRoom = 2000
+	// headingRoom is kept for the headings and notes of a part.
+	headingRoom = 300
+)
 
-const minRoom = 2000
+// firstRoom returns how much of a part the first request may hold. The rest is for what the reviewer asks for.
+func (p Plan) firstRoom() int {
+	room := p.Room - p.Room/10
+	if len(p.Files) == 0 || p.Prefer == 1 {
+		return room
+	}
+	instructions := p.Limit - p.Room
+	return min(room, max(PartBytes-instructions, PartBytes/2))
+}
 
 // Split divides a plan into parts. It refuses one that needs more than MaxParts.
 func Split(s *snapshot.Reader, p Plan) ([]*Part, error) {
 	if p.Room < minRoom {
-		return nil, &change.TooLargeError{Limit: "the instructions leave no room for code in one request; raise maxPromptBytes, or use a model with a larger window", Files: sizes(s)}
+		return nil, tooLarge(s, "the instructions leave no room for code in one request; "+
+			"raise maxPromptBytes, or use a model with a larger window")
 	}
-	overview := overviewOf(s, p.Room/5)
-	// A tenth is kept for what the reviewer may ask for.
-	room := p.Room - p.Room/10 - len(overview) - len(p.Heading) - len(p.ItemsHeading) - 200
-	var groups [][]unit
-	for i := range max(len(p.Details), 1) {
-		var d Detail
-		if len(p.Details) > 0 {
-			d = p.Details[i]
-		}
-		units, err := unitsOf(s, p, d, room)
-		if err != nil {
-			return nil, err
-		}
-		if groups = pack(units, room); len(groups) <= p.Prefer {
-			break
-		}
+	overview := overviewOf(s, min(p.Room/5, PartBytes/10))
+	groups, err := groupsOf(s, p, len(overview)+len(p.Heading)+len(p.ItemsHeading)+headingRoom)
+	if err != nil {
+		return nil, err
 	}
 	if len(groups) > p.MaxParts {
-		return nil, &change.TooLargeError{Files: sizes(s),
-			Limit: fmt.Sprintf("it needs %d calls for one reviewer, and maxCalls allows %d", len(groups), p.MaxParts)}
+		return nil, tooLarge(s, fmt.Sprintf("it needs %d calls for one reviewer, and maxCalls allows %d", len(groups), p.MaxParts))
 	}
 	parts := make([]*Part, len(groups))
 	for i, units := range groups {
-		parts[i] = newPart(s, p.Room)
+		part := newPart(s, p.Room)
 		if p.Overview || len(groups) > 1 || p.Done != nil {
-			parts[i].w.WriteString(overview)
+			part.w.WriteString(overview)
 		} else {
-			writeUnshown(s, &parts[i].w)
+			writeUnshown(s, &part.w)
 		}
 		if len(groups) > 1 {
-			parts[i].w.Say("This is part %d of %d. The other parts are judged separately: draw no conclusion from what is missing here.", i+1, len(groups))
+			part.w.Say("This is part %d of %d. The other parts are judged separately: "+
+				"draw no conclusion from what is missing here.", i+1, len(groups))
 		}
-		parts[i].write(p, units)
+		part.write(p, units)
+		parts[i] = part
 	}
 	return parts, nil
 }
 
-func sizes(s *snapshot.Reader) []change.Sized {
-	sizes := make([]change.Sized, len(s.Files))
-	for i, f := range s.Files {
-		sizes[i].Path = f.Path
-		for _, h := range f.Hunks {
-			for _, line := range slices.Concat(f.Old[h.Old.Start:h.Old.End], f.New[h.New.Start:h.New.End]) {
-				sizes[i].Bytes += int64(len(line) + 1)
-			}
-		}
+// groupsOf returns the units of each part, in the fullest detail that the plan has parts for.
+func groupsOf(s *snapshot.Reader, p Plan, overhead int) (groups [][]unit, err error) {
+	room := pieceRoom{limit: p.Limit, usual: p.firstRoom() - overhead, most: p.Room - p.Room/10 - overhead}
+	if room.usual < room.most && len(p.Excerpts) > 0 {
+		room.usual -= PartBytes / 16 // for related code
 	}
-	return sizes
-}
-
-// units are in the order of their folders and names, which keeps related files together.
-func unitsOf(s *snapshot.Reader, p Plan, d Detail, room int) (units []unit, err error) {
-	for _, f := range p.Files {
-		pieces, err := piecesOf(f, d, p.Limit, room)
+	details := p.Details
+	if len(details) == 0 {
+		details = []Detail{{}}
+	}
+	items := itemUnits(s, p.Items, room.usual)
+	for _, d := range details {
+		units, err := pieceUnits(p, d, room)
 		if err != nil {
 			return nil, err
 		}
-		for _, piece := range pieces {
-			if p.Done == nil || !p.Done(piece.key()) {
-				units = append(units, unit{path: f.Path, size: len(piece.text), piece: &piece})
-			}
+		groups = packEvenly(arrange(append(units, items...)), room.usual)
+		if len(groups) <= p.Prefer {
+			break
 		}
 	}
-	items := slices.SortedStableFunc(slices.Values(p.Items), func(a, b Item) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
-	var last unit
-	for _, item := range items {
-		item.Text = clipLines(item.Text, room/2)
-		u := unit{path: item.Path, size: len(item.Text), item: &item}
-		if f := s.File(item.Path); f != nil && item.Line > 0 {
-			line := diff.Span{Start: item.Line - 1, End: item.Line}
-			if u.spans = f.Function(line); last.path == u.path && slices.Equal(last.spans, u.spans) {
-				u.code = last.code
-			} else if u.code = codeSize(f, u.spans); u.code > room/2 {
-				u.spans = diff.Merge([]diff.Span{{Start: line.Start - 1, End: line.End + 1}}, len(f.New))
-				u.code = min(codeSize(f, u.spans), room/2)
-			}
-		}
-		units, last = append(units, u), u
-	}
-	slices.SortStableFunc(units, func(a, b unit) int {
-		return cmp.Or(cmp.Compare(path.Dir(a.path), path.Dir(b.path)), cmp.Compare(a.path, b.path))
-	})
-	return units, nil
+	return groups, nil
 }
 
-// clipLines shortens text that is made of whole lines.
-func clipLines(s string, limit int) string {
-	if len(s) <= limit {
-		return s
+func tooLarge(s *snapshot.Reader, limit string) error {
+	sizes := make([]change.Sized, len(s.Files))
+	for i, f := range s.Files {
+		sizes[i] = change.Sized{Path: f.Path, Bytes: int64(f.ChangedBytes())}
 	}
-	return text.Clip(s, limit-1) + "\n"
+	return &change.TooLargeError{Limit: limit, Files: sizes}
 }
 
-func codeSize(f *snapshot.File, spans []diff.Span) int {
-	size := len(f.Path) + 20
-	for _, span := range spans {
-		for _, r := range f.Rows(span) {
-			size += len(Row(r))
-		}
-	}
-	return size
-}
-
-// pack fills parts in order. One that is nearly full ends with its folder.
-func pack(units []unit, room int) (groups [][]unit) {
-	left := map[string]int{}
-	for _, u := range units {
-		left[path.Dir(u.path)] += u.size
-	}
-	used := 0
-	for i, u := range units {
-		size, dir := u.size+u.code, path.Dir(u.path)
-		if i > 0 && units[i-1].path == u.path && slices.Equal(units[i-1].spans, u.spans) {
-			size = u.size
-		}
-		newFolder := i > 0 && path.Dir(units[i-1].path) != dir
-		if i == 0 || used+size > room || newFolder && used > room*4/5 && used+left[dir] > room {
-			groups, used, size = append(groups, nil), 0, u.size+u.code
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], u)
-		used += size
-	}
-	return groups
-}
-
-// overview lists the files of the whole change by folder, or just the folders if that takes more than limit.
+// overviewOf lists the files of the whole change by folder, or just the folders if that takes more than limit.
 func overviewOf(s *snapshot.Reader, limit int) string {
 	var dirs []string
 	names := map[string][]string{}

@@ -1,0 +1,251 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/lang"
+	"gainsay/internal/code/related"
+	"gainsay/internal/code/snapshot"
+	"gainsay/internal/text"
+)
+
+const (
+	// A search shows maxMatches lines. Up to fewMatches, each comes with matchReach lines on both sides.
+	maxMatches = 40
+	fewMatches = 10
+	matchReach = 2
+	// maxListBytes bounds a list of file names.
+	maxListBytes = 1500
+	// longStretch is the number of lines that were sent before from which a whole file leaves them out.
+	longStretch = 20
+)
+
+// answer returns a reply for each need. All the searches share one pass over the snapshot.
+func (p *Part) answer(ctx context.Context, needs []need) ([]reply, error) {
+	replies := make([]reply, len(needs))
+	var texts []string
+	for i, n := range needs {
+		var err error
+		replies[i], err = p.lookUp(ctx, n)
+		if err != nil {
+			return nil, err
+		}
+		if replies[i].need.search {
+			texts = append(texts, n.name)
+		}
+	}
+	if len(texts) == 0 {
+		return replies, nil
+	}
+	found, coverage, err := p.source.Search(ctx, texts)
+	for i, r := range replies {
+		if r.need.search && err == nil {
+			replies[i], err = p.searchReply(ctx, r, found[r.need.name], coverage)
+		}
+	}
+	return replies, err
+}
+
+// lookUp answers a need for a file or a symbol. If the need of its reply is a search, that is still to be made.
+func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
+	if n.search && (n.name == "" || strings.Contains(n.name, "\n")) {
+		n.search = false
+		return n.reply("a search needs some text, on one line."), nil
+	} else if n.search {
+		return reply{need: n}, nil
+	}
+	read := p.source.Read
+	if n.base {
+		read = p.source.ReadBase
+	}
+	f, err := read(ctx, n.name)
+	switch {
+	case err == nil:
+		return p.fileReply(n, f), nil
+	case errors.Is(err, snapshot.ErrWithheld):
+		return n.refusal("withheld. Secret, excluded and machine-made files are not sent, and this one may exist."), nil
+	case errors.Is(err, snapshot.ErrNotText):
+		return n.refusal("it exists, but is binary, too large or a submodule, and cannot be sent."), nil
+	case errors.Is(err, snapshot.ErrFolder):
+		names, err := p.source.List(ctx, n.name)
+		r := n.reply("it is a folder, which now holds these, besides any that are withheld.")
+		r.list = text.Clip(strings.Join(quoteAll(names), " "), maxListBytes)
+		return r, err
+	case !errors.Is(err, snapshot.ErrNoFile):
+		return reply{}, err
+	case n.base:
+		return n.reply("no such file at the base."), nil
+	case n.ranged || strings.ContainsAny(n.name, "/\\\n"):
+		return p.noFile(n), nil
+	}
+	return p.symbolReply(ctx, n)
+}
+
+func quoteAll(paths []string) []string {
+	for i := range paths {
+		paths[i] = text.Path(paths[i])
+	}
+	return paths
+}
+
+func (p *Part) noFile(n need) reply {
+	if p.source.File(n.name) != nil {
+		return n.reply("no such file: the change deletes it.")
+	}
+	return n.reply("no such file, unless git ignores it. A path starts at the repository's root.")
+}
+
+// fileReply gives a range in one piece, and a whole file less the long stretches that were sent before.
+func (p *Part) fileReply(n need, f *snapshot.File) reply {
+	l := &listing{file: f, spans: []diff.Span{{End: len(f.New)}}}
+	if n.ranged {
+		l.spans = []diff.Span{{Start: n.span.Start, End: min(n.span.End, len(f.New))}}
+	}
+	switch {
+	case l.spans[0].Len() <= 0:
+		return n.reply("the file has %s.", text.Count(len(f.New), "line"))
+	case n.base:
+		l.reasons = []string{"as it was at the base, with the line numbers of then"}
+	case p.showsAll(f.Path, l.spans):
+		return n.reply("all of it is shown above.")
+	case !n.ranged:
+		long := slices.DeleteFunc(slices.Clone(p.shown[f.Path]), func(s diff.Span) bool { return s.Len() < longStretch })
+		l.spans = without(l.spans, func(i int) bool { return diff.Covers(long, i) })
+		if len(long) > 0 {
+			l.reasons = []string{"less what is shown above"}
+		}
+	}
+	return reply{need: n, listings: []*listing{l}}
+}
+
+func (p *Part) showsAll(file string, spans []diff.Span) bool {
+	return len(without(spans, func(i int) bool { return p.Shows(file, i) })) == 0
+}
+
+// symbolReply gives each definition of a name whole, and then some uses. A name that nothing defines is searched for.
+func (p *Part) symbolReply(ctx context.Context, n need) (reply, error) {
+	excerpts, err := p.source.Symbol(ctx, n.name)
+	if err != nil {
+		return reply{}, err
+	}
+	var definitions, uses []related.Excerpt
+	for _, e := range excerpts {
+		switch {
+		case p.showsAll(e.Path, e.Spans):
+		case e.Defines:
+			definitions = append(definitions, e)
+		default:
+			uses = append(uses, e)
+		}
+	}
+	if len(excerpts) == 0 || !excerpts[0].Defines {
+		return p.undefined(n, len(excerpts) > 0, uses), nil
+	}
+	r := reply{need: n, listings: slices.Concat(p.listings(definitions, skipNone), p.listings(uses, skipNone))}
+	if len(definitions) == 0 {
+		r.note = "its definition is shown above."
+	}
+	return r, nil
+}
+
+// undefined answers a need that is no file and has no definition.
+func (p *Part) undefined(n need, isUsed bool, uses []related.Excerpt) reply {
+	isFileName := lang.Of(n.name) != "" || path.Ext(n.name) == ".txt"
+	switch {
+	case isFileName:
+		return p.noFile(n)
+	case isUsed && strings.ContainsFunc(n.name, endsName): // as in Type.field, which no line need spell out
+		r := n.reply("no such file, and no definition was found. Its last name is used; search for that to see every use.")
+		r.listings = p.listings(uses, skipNone)
+		return r
+	}
+	n.search = true
+	return n.reply("no such file, and no definition was found. As a search: ")
+}
+
+func skipNone(string, int) bool { return false }
+
+// searchReply completes a reply with the first matches, the number of the others, and what was not searched.
+func (p *Part) searchReply(ctx context.Context, r reply, found []snapshot.Matches, coverage snapshot.Coverage) (reply, error) {
+	found = slices.Clone(found)
+	slices.SortFunc(found, func(a, b snapshot.Matches) int {
+		return cmp.Or(cmp.Compare(rankOf(a.Path), rankOf(b.Path)), cmp.Compare(a.Path, b.Path))
+	})
+	counts, total, shown := allot(found)
+	var paths, others []string
+	for i, m := range found {
+		if counts[i] > 0 {
+			paths = append(paths, m.Path)
+		}
+		if counts[i] < m.Count {
+			others = append(others, fmt.Sprintf("%s (%d)", text.Path(m.Path), m.Count-counts[i]))
+		}
+	}
+	if err := p.source.Fetch(ctx, paths); err != nil {
+		return r, err
+	}
+	for i, file := range paths {
+		l := &listing{file: p.source.File(file), reasons: []string{"search"}, sought: r.need.name}
+		for _, line := range found[i].Lines[:counts[i]] {
+			l.spans = append(l.spans, aroundMatch(l.file, line, total)...)
+		}
+		r.listings = append(r.listings, l)
+	}
+	if total == 0 {
+		r.note += "no match."
+	} else {
+		r.note += fmt.Sprintf("%s in %s.", text.Count(total, "matching line"), text.Count(len(found), "file"))
+	}
+	r.note += describe(coverage)
+	if shown < total {
+		r.note += fmt.Sprintf(" Of the matches, %d are shown, and %d more are in these files:", shown, total-shown)
+		r.list = text.Clip(strings.Join(others, " "), maxListBytes)
+	}
+	return r, nil
+}
+
+// allot returns how many matches to show of each file. Files take turns, so that a crowded one hides no other.
+func allot(found []snapshot.Matches) (counts []int, total, shown int) {
+	for _, m := range found {
+		total += m.Count
+	}
+	counts = make([]int, len(found))
+	for shown < min(total, maxMatches) {
+		for i, m := range found {
+			if counts[i] < m.Count && shown < maxMatches {
+				counts[i]++
+				shown++
+			}
+		}
+	}
+	return counts, total, shown
+}
+
+func aroundMatch(f *snapshot.File, line, total int) []diff.Span {
+	match := diff.Span{Start: line, End: line + 1}
+	if total <= fewMatches {
+		return f.Near(match, matchReach)
+	}
+	return []diff.Span{match}
+}
+
+func describe(c snapshot.Coverage) string {
+	var left []string
+	if c.Withheld > 0 {
+		left = append(left, text.Count(c.Withheld, "secret, excluded or machine-made file"))
+	}
+	if c.NotText > 0 {
+		left = append(left, text.Count(c.NotText, "binary or unreadable file"))
+	}
+	if len(left) == 0 {
+		return " Every file was searched."
+	}
+	return " Not searched: " + strings.Join(left, ", and ") + "."
+}
