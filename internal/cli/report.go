@@ -20,8 +20,9 @@ import (
 
 type reportCmd struct {
 	Session string `arg:"" optional:"" help:"An archived session. By default, the current one."`
-	Format  string `placeholder:"FORMAT" help:"markdown, json, sarif, html or github. By default FILE's kind, or markdown."`
+	Format  string `placeholder:"FORMAT" help:"markdown (the default), json, sarif, html, github or gitlab; or as FILE ends."`
 	Output  string `xor:"to" short:"o" placeholder:"FILE" help:"Write to FILE, and not to stdout."`
+	All     bool   `help:"Also show nitpicks and minor questions."`
 	List    bool   `xor:"to" help:"List the archived sessions."`
 	Post    string `xor:"to" placeholder:"PR" help:"Post the open issues that this pull request (a number or URL) lacks."`
 }
@@ -38,7 +39,7 @@ func (c *reportCmd) format(asJSON bool) (string, error) {
 	case !slices.Contains(report.Formats, format):
 		return "", fault.Usage(fmt.Sprintf("--format %q is none of %s", c.Format, strings.Join(report.Formats, ", ")))
 	}
-	if asJSON && c.Output == "" && format != "sarif" {
+	if asJSON && c.Output == "" && format != "sarif" && format != "gitlab" {
 		return "json", nil
 	}
 	return format, nil
@@ -64,6 +65,7 @@ func (c *reportCmd) Run(a *app) error {
 		return post(a, w, c.Post, r.Session)
 	}
 	r.Version = version()
+	r.Nitpicks = r.Nitpicks || c.All
 	var out bytes.Buffer
 	if err := report.Write(&out, format, r); err != nil {
 		return err

@@ -201,6 +201,11 @@ func (f *Finding) Last() Step {
 // IsClosed reports whether f is closed.
 func (f *Finding) IsClosed() bool { return f.State == Closed }
 
+// Minor reports whether f is too slight for short output, which only counts it: a nitpick, or a low question.
+func (f *Finding) Minor() bool {
+	return f.Section == Nitpick || f.Section == Question && (f.Severity == Low || f.Severity == Info)
+}
+
 // Pending reports whether f is in this section and not closed.
 func (s Section) Pending(f *Finding) bool { return f.Section == s && !f.IsClosed() }
 

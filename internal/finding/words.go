@@ -82,6 +82,17 @@ func (f *Finding) Caveat() string {
 	return text.Join(" ", doubt, second, f.VerifierReason)
 }
 
+// Folded counts the minor ones among findings, as in "2 minor questions and 1 nitpick". It is empty if there are none.
+func Folded(findings []*Finding) string {
+	count := func(in Section, noun string) string {
+		if n := len(Where(findings, func(f *Finding) bool { return f.Minor() && f.Section == in })); n > 0 {
+			return text.Count(n, noun)
+		}
+		return ""
+	}
+	return text.Join(" and ", count(Question, "minor question"), count(Nitpick, "nitpick"))
+}
+
 // Deed says what happened in a step, and names its resolution as Status does.
 func (s Step) Deed() string {
 	as := resolvedAs(s.Resolution, s.DuplicateOf)

@@ -15,7 +15,8 @@ func (v *view) annotations(w *bytes.Buffer) error {
 	data := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
 	command := func(level, place, title, message string) {
-		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", level, place, property.Replace(text.Line(title)), data.Replace(text.Safe(message)))
+		title, message = property.Replace(text.Line(title)), data.Replace(text.Safe(message))
+		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", level, place, title, message)
 	}
 	verdict := "error"
 	if v.Decision.Verdict.Passed() {

@@ -60,9 +60,16 @@ type pageFile struct {
 func (v *view) html(w *bytes.Buffer) error {
 	// A browser hashes the text after it has made CRLF into LF.
 	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
-	p := page{view: v, Style: template.CSS(style), Script: template.JS(script), Tone: "bad", Files: v.files(),
-		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(style) + "; script-src " + hash(script),
-		Index:  fragment(func(m *markup) { m.index(v.Shown) })}
+	p := page{
+		view: v,
+		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
+			"style-src " + hash(style) + "; script-src " + hash(script),
+		Style:  template.CSS(style),
+		Script: template.JS(script),
+		Tone:   "bad",
+		Index:  fragment(func(m *markup) { m.index(v.Shown) }),
+		Files:  v.files(),
+	}
 	switch v.Decision.Verdict {
 	case gate.Clean:
 		p.Tone = "good"
@@ -167,7 +174,10 @@ func (p pageFile) Body() template.HTML {
 					return
 				}
 				for _, f := range below[row.Number] {
-					m.card(f, !slices.ContainsFunc(f.Code, func(r diff.Row) bool { return r.Number == row.Number && r.Text == row.Text }))
+					sameCode := slices.ContainsFunc(f.Code, func(r diff.Row) bool {
+						return r.Number == row.Number && r.Text == row.Text
+					})
+					m.card(f, !sameCode)
 				}
 				delete(below, row.Number)
 			})
@@ -177,18 +187,25 @@ func (p pageFile) Body() template.HTML {
 
 func (m *markup) index(findings []*finding.Finding) {
 	for _, f := range findings {
-		m.put(`<li><a href="#%" class="%"><b>%</b><span class="severity %">%</span><span class="title">`, f.ID, tone(f), f.ID, string(f.Severity), string(f.Severity))
-		m.inline(f.Title)
+		m.put(`<li><a href="#%" class="%">`, f.ID, tone(f))
+		m.caption(f)
 		m.put(`<small>%</small></span><span class="status">%</span></a></li>`+"\n", f.Place(), f.Outcome())
 	}
 }
 
+// caption writes the id, the severity and the title of a finding, and leaves the title's span open.
+func (m *markup) caption(f *finding.Finding) {
+	m.put(`<b>%</b><span class="severity %">%</span><span class="title">`, f.ID, string(f.Severity), string(f.Severity))
+	m.inline(f.Title)
+}
+
 // card writes a finding. It has its own code where the diff beside it does not show that code.
 func (m *markup) card(f *finding.Finding, ownCode bool) {
-	m.put(`<details class="finding %" id="%" data-state="%" data-severity="%" open><summary><b>%</b><span class="severity %">%</span><span class="title">`,
-		tone(f), f.ID, group(f), string(f.Severity), f.ID, string(f.Severity), string(f.Severity))
-	m.inline(f.Title)
-	m.put(`</span><span class="status">%</span></summary><div class="body"><p class="origin">%</p>`, f.Outcome(), text.Join(" · ", f.Place(), f.Origin()))
+	m.put(`<details class="finding %" id="%" data-state="%" data-severity="%" open><summary>`,
+		tone(f), f.ID, group(f), string(f.Severity))
+	m.caption(f)
+	m.put(`</span><span class="status">%</span></summary>`, f.Outcome())
+	m.put(`<div class="body"><p class="origin">%</p>`, text.Join(" · ", f.Place(), f.Origin()))
 	if ownCode && len(f.Code) > 0 {
 		m.put(`<h4>As found</h4>`)
 		m.rows(f.File, f.Code, func(diff.Row) {})
@@ -200,7 +217,8 @@ func (m *markup) card(f *finding.Finding, ownCode bool) {
 	}
 	m.put(`<h4>History</h4><ol class="history">`)
 	for _, step := range f.History {
-		m.put(`<li class="%"><span title="%">Round %: %</span> `, string(step.Action), when(step.Time), strconv.Itoa(step.Round), step.Outcome())
+		m.put(`<li class="%"><span title="%">Round %: %</span> `,
+			string(step.Action), when(step.Time), strconv.Itoa(step.Round), step.Outcome())
 		m.inline(step.Note)
 		m.put(`</li>`)
 	}

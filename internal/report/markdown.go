@@ -38,13 +38,15 @@ func tableRow(cells ...string) string {
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
 
-// item is a bullet whose parts are escaped one by one, so that a backtick in one cannot pair with one in the next.
-func item(texts ...string) string {
-	for i, s := range texts {
-		texts[i] = markdown.Text(s)
+// escaped escapes the parts one by one, so that a backtick in one cannot pair with one in the next, and joins them.
+func escaped(sep string, parts ...string) string {
+	for i, s := range parts {
+		parts[i] = markdown.Text(s)
 	}
-	return "- " + text.Join(" — ", texts...) + "\n"
+	return text.Join(sep, parts...)
 }
+
+func item(parts ...string) string { return "- " + escaped(" — ", parts...) + "\n" }
 
 // markdown ends in a blank line.
 func (b block) markdown() string {
@@ -56,9 +58,12 @@ func (b block) markdown() string {
 		return markdown.Block(b.lang, strings.Join(b.lines, "\n")) + "\n"
 	}
 	var out strings.Builder
-	for _, line := range b.lines {
-		if b.kind == bullets {
+	for i, line := range b.lines {
+		switch b.kind {
+		case bullets:
 			out.WriteString("- ")
+		case numbered:
+			fmt.Fprintf(&out, "%d. ", b.start+i)
 		}
 		out.WriteString(markdown.Text(line) + "\n")
 	}
@@ -84,13 +89,13 @@ func (v *view) markdown(w *bytes.Buffer) error {
 	w.WriteString("# " + text.Join(": ", "Review", markdown.Text(v.Project)) + "\n\n" + v.verdictLine())
 	group := func(title string, keep func(*finding.Finding) bool) section {
 		s := section{head: "## " + title + "\n\n"}
-		for _, f := range finding.Where(v.Shown, keep) {
+		for _, f := range finding.Where(v.Unfolded, keep) {
 			s.items = append(s.items, details(f))
 		}
 		return s
 	}
 	unclosed := func(in finding.Section) func(*finding.Finding) bool {
-		return func(f *finding.Finding) bool { return f.State != finding.Closed && !f.Blocking && f.Section == in }
+		return func(f *finding.Finding) bool { return in.Pending(f) && !f.Blocking }
 	}
 	for _, s := range []section{
 		v.reasonList(), v.walkthrough("## "), v.criteriaList("## "), v.exceptionList("## "),
@@ -98,7 +103,7 @@ func (v *view) markdown(w *bytes.Buffer) error {
 		group("Other issues", unclosed(finding.Issue)),
 		group("Open questions", unclosed(finding.Question)),
 		group("Nitpicks", unclosed(finding.Nitpick)),
-		group("Closed", func(f *finding.Finding) bool { return f.State == finding.Closed }),
+		group("Closed", (*finding.Finding).IsClosed),
 		v.assessmentList(), v.roundTable(), v.skippedList("## "),
 	} {
 		w.WriteString(s.String())
@@ -112,7 +117,7 @@ func (v *view) verdictLine() string {
 }
 
 func (v *view) footer() string {
-	return markdown.Text(text.Join(" ", v.HiddenNitpicks(), "Written by "+v.Colophon())) + "\n"
+	return markdown.Text(text.Join(" ", v.folded(), "Written by "+v.Colophon())) + "\n"
 }
 
 func (v *view) reasonList() section {
@@ -132,7 +137,8 @@ func (v *view) walkthrough(level string) section {
 }
 
 func (v *view) criteriaList(level string) section {
-	s := section{head: level + text.Join(": ", "Criteria", markdown.Text(text.Clip(v.Session.Task, brief))) + "\n\n" + tableHead("Criterion", "Status", "Evidence"),
+	title := text.Join(": ", "Criteria", markdown.Text(text.Clip(v.Session.Task, brief)))
+	s := section{head: level + title + "\n\n" + tableHead("Criterion", "Status", "Evidence"),
 		one: "criterion", many: "criteria"}
 	for _, c := range v.Criteria() {
 		s.items = append(s.items, tableRow(c.Text, c.Status, c.Evidence))
@@ -159,7 +165,8 @@ func (v *view) skippedList(level string) section {
 func details(f *finding.Finding) string {
 	var b strings.Builder
 	b.WriteString("### " + f.ID + " " + markdown.Text(f.Title) + "\n\n")
-	b.WriteString(text.Join(" · ", markdown.Code(f.Place()), markdown.Text(string(f.Severity)), markdown.Text(f.Outcome()), markdown.Text(f.Origin())) + "\n\n")
+	facts := escaped(" · ", string(f.Severity), f.Outcome(), f.Origin())
+	b.WriteString(text.Join(" · ", markdown.Code(f.Place()), facts) + "\n\n")
 	if len(f.Code) > 0 {
 		var code strings.Builder
 		for _, row := range f.Code {
@@ -194,7 +201,7 @@ func (v *view) assessmentList() section {
 func (v *view) roundTable() section {
 	s := section{head: "## Rounds\n\n" + tableHead("Round", "Outcome", "Reviewers", "Calls", "Tokens in", "Tokens out")}
 	for _, r := range v.Costs() {
-		s.items = append(s.items, tableRow(r.Name, text.Join(": ", r.Outcome, r.Failure), r.By, thousands(r.Calls), thousands(r.InputTokens), thousands(r.OutputTokens)))
+		s.items = append(s.items, tableRow(r.Name, text.Join(": ", r.Outcome, r.Failure), r.By, thousands(r.Calls), r.In, r.Out))
 	}
 	return s
 }

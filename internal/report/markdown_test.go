@@ -19,7 +19,7 @@ func TestMarkdownKeepsItsShape(t *testing.T) {
 	// shape lists the tags, but for those that a model's paragraphs, bullets and code may add.
 	shape := func(page string) []string {
 		return slices.DeleteFunc(tag.FindAllString(page, -1), func(tag string) bool {
-			return slices.Contains([]string{"p", "ul", "li", "pre", "code"}, strings.Trim(tag, "</>"))
+			return slices.Contains([]string{"p", "ul", "ol", "li", "pre", "code"}, strings.Trim(tag, "</>"))
 		})
 	}
 	for name, source := range map[string]func(report.Report) string{
@@ -28,12 +28,30 @@ func TestMarkdownKeepsItsShape(t *testing.T) {
 		"comment":      func(r report.Report) string { return report.Comment(r.Session.Findings[0]) },
 	} {
 		want := shape(markdowntest.Render(t, source(reporttest.Filled(t, "x"))))
-		for _, x := range []string{reporttest.Attack, "`", "a` <b> @me `` | \\", "```\n# a", "a\n---\n|-|\n\n    <b>", "[a", "](b)"} {
+		for _, x := range []string{
+			reporttest.Attack, "`", "1. # a\n   - <b>\n\n   ```\n   @me", "-",
+			"a` <b> @me `` | \\", "```\n# a", "a\n---\n|-|\n\n    <b>", "[a", "](b)",
+		} {
 			page := markdowntest.Render(t, source(reporttest.Filled(t, x)))
 			if got := shape(page); !slices.Equal(got, want) || markdowntest.Live(page) != "" {
 				t.Errorf("%q takes effect in the %s (%q):\n%v\nwant\n%v", x, name, markdowntest.Live(page), got, want)
 			}
 		}
+	}
+}
+
+func TestProseKeepsParagraphsListsAndCode(t *testing.T) {
+	f := reporttest.Sample(t, false).Session.Findings[0]
+	for prose, want := range map[string]string{
+		"One\ntwo\n\n* a\n  b\n* c":                "One\ntwo\n\n- a b\n- c\n",
+		"1. Do:\n   ```go\n   x()\n   ```\n2. End": "1. Do:\n\n```go\nx()\n```\n\n2. End\n",
+		"~~~py\nx = 1":                             "```py\nx = 1\n```\n",
+		"def f():\n    return 1":                   "```\ndef f():\n    return 1\n```\n",
+		"a *b* <T> __init__":                       `a \*b\* \<T> \_\_init\_\_`,
+		"404.":                                     "404.",
+	} {
+		f.Fix = prose
+		wantAll(t, report.Comment(f), want)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/lang"
 	"gainsay/internal/report/highlight"
 	"gainsay/internal/text"
 )
@@ -54,7 +55,7 @@ func (m *markup) prose(blocks []block) {
 	for _, b := range blocks {
 		switch b.kind {
 		case listing:
-			lexer := highlight.For(b.lang)
+			lexer := highlight.For(lang.Named(b.lang))
 			m.put("<pre>\n")
 			for _, line := range b.lines {
 				m.code(&lexer, line)
@@ -63,17 +64,25 @@ func (m *markup) prose(blocks []block) {
 			m.put("</pre>")
 		case bullets:
 			m.put("<ul>")
-			for _, line := range b.lines {
-				m.put("<li>")
-				m.inline(line)
-				m.put("</li>")
-			}
+			m.items(b.lines)
 			m.put("</ul>")
+		case numbered:
+			m.put(`<ol start="%">`, strconv.Itoa(b.start))
+			m.items(b.lines)
+			m.put("</ol>")
 		case paragraph:
 			m.put("<p>")
 			m.inline(strings.Join(b.lines, "\n"))
 			m.put("</p>")
 		}
+	}
+}
+
+func (m *markup) items(lines []string) {
+	for _, line := range lines {
+		m.put("<li>")
+		m.inline(line)
+		m.put("</li>")
 	}
 }
 
@@ -89,7 +98,7 @@ func (m *markup) code(lexer *highlight.Lexer, line string) {
 
 // rows writes adjacent lines of a diff, and calls after below each.
 func (m *markup) rows(path string, rows []diff.Row, after func(diff.Row)) {
-	old := highlight.For(path)
+	old := highlight.For(lang.Of(path))
 	now := old
 	m.put(`<div class="rows">`)
 	for _, row := range rows {

@@ -3,6 +3,11 @@ package report
 import (
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
 
 	"gainsay/internal/finding"
 	"gainsay/internal/text"
@@ -13,51 +18,85 @@ type blockKind int
 const (
 	paragraph blockKind = iota
 	bullets
+	numbered
 	listing
 )
 
-// block is one part of a model's longer text. Paragraphs, bullets and code are
+// block is one part of a model's longer text. Paragraphs, lists and code are
 // all the structure that is kept, and each format rebuilds them from plain lines.
 type block struct {
 	kind  blockKind
 	lang  string
 	lines []string
+	// start is the first number of a numbered list.
+	start int
 }
 
-func parseProse(s string) (blocks []block) {
-	lines := text.Lines(text.Safe(s))
-	open := false
-	for i := 0; i < len(lines); i++ {
-		bare := strings.TrimSpace(lines[i])
-		kind, line := paragraph, lines[i]
-		switch lang := strings.TrimLeft(bare, "`"); {
-		case bare == "":
-			open = false
-			continue
-		case strings.HasPrefix(bare, "```") && !strings.Contains(lang, "`"):
-			fence, rest := strings.TrimSuffix(bare, lang), lines[i+1:]
-			if end := slices.IndexFunc(rest, func(l string) bool { return strings.TrimSpace(l) == fence }); end >= 0 {
-				rest = rest[:end]
+// proseParser knows only the blocks that are kept. All other markup stays in a paragraph's text.
+var proseParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(
+		util.Prioritized(parser.NewListParser(), 1),
+		util.Prioritized(parser.NewListItemParser(), 2),
+		util.Prioritized(parser.NewCodeBlockParser(), 3),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 4),
+		util.Prioritized(parser.NewParagraphParser(), 5),
+	))
+})
+
+func parseProse(s string) []block {
+	source := []byte(text.Safe(s))
+	return appendBlocks(nil, proseParser().Parse(source).FirstChild(), source)
+}
+
+// appendBlocks adds a node and those after it. What is nested in a list's item follows that item.
+func appendBlocks(blocks []block, node ast.Node, source []byte) []block {
+	for ; node != nil; node = node.NextSibling() {
+		switch n := node.(type) {
+		case *ast.CodeBlock:
+			lang, _ := n.Language(source)
+			blocks = append(blocks, block{kind: listing, lang: lang, lines: text.Lines(n.Value.Str(source))})
+		case *ast.List:
+			blocks = appendList(blocks, n, source)
+		case *ast.Paragraph:
+			b := block{kind: paragraph, lines: sourceLines(n, source)}
+			if n.Parent().Kind() == ast.KindDocument && slices.ContainsFunc(b.lines, indented) {
+				b.kind = listing // code without a fence
 			}
-			blocks, open = append(blocks, block{listing, strings.TrimSpace(lang), rest}), false
-			i += len(rest) + 1
-			continue
-		case strings.HasPrefix(bare, "- "), strings.HasPrefix(bare, "* "):
-			kind, line = bullets, bare[2:]
-		}
-		if !open || blocks[len(blocks)-1].kind != kind {
-			blocks, open = append(blocks, block{kind: kind}), true
-		}
-		b := &blocks[len(blocks)-1]
-		b.lines = append(b.lines, line)
-	}
-	indented := func(line string) bool { return line[0] == '\t' || strings.HasPrefix(line, "    ") }
-	for i, b := range blocks {
-		if b.kind == paragraph && slices.ContainsFunc(b.lines, indented) { // code without a fence
-			blocks[i].kind = listing
+			blocks = append(blocks, b)
 		}
 	}
 	return blocks
+}
+
+func appendList(blocks []block, list *ast.List, source []byte) []block {
+	kind, number, adjacent := bullets, list.Start, false
+	if list.IsOrdered() {
+		kind = numbered
+	}
+	for item := range list.Children() {
+		line, rest := "", item.FirstChild()
+		if first, ok := rest.(*ast.Paragraph); ok {
+			line, rest = text.Line(strings.Join(sourceLines(first, source), " ")), first.NextSibling()
+		}
+		if !adjacent {
+			blocks = append(blocks, block{kind: kind, start: number})
+		}
+		last := &blocks[len(blocks)-1]
+		last.lines = append(last.lines, line)
+		blocks = appendBlocks(blocks, rest, source)
+		number, adjacent = number+1, rest == nil
+	}
+	return blocks
+}
+
+// sourceLines returns a paragraph as it was written, with the indentation that the parser drops.
+func sourceLines(p *ast.Paragraph, source []byte) []string {
+	lines := p.Source()
+	return text.Lines(string(source[lines[0].Start:lines[len(lines)-1].Stop]))
+}
+
+func indented(line string) bool {
+	return strings.HasPrefix(line, "\t") || strings.HasPrefix(line, "    ")
 }
 
 // part is a labelled piece of what a finding says.

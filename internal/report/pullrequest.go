@@ -22,7 +22,10 @@ const (
 func PullRequestBody(r Report, limit int) string {
 	v := newView(r)
 	head := "## Review\n\n" + v.verdictLine()
-	all := []section{v.reasonList(), v.walkthrough("### "), v.criteriaList("### "), v.exceptionList("### "), v.findingTable(), v.skippedList("### ")}
+	all := []section{
+		v.reasonList(), v.walkthrough("### "), v.criteriaList("### "), v.exceptionList("### "),
+		v.findingTable(), v.skippedList("### "),
+	}
 	if body := head + render(all) + v.footer(); len(body) <= limit {
 		return body
 	}
@@ -79,14 +82,15 @@ func leftOut(all, kept []section) string {
 	if len(counts) == 0 {
 		return ""
 	}
-	return "Left out to fit: " + strings.Join(counts, ", ") + ". `gainsay report` shows everything.\n"
+	return "Left out to fit: " + strings.Join(counts, ", ") + ". `gainsay report --all` shows everything.\n"
 }
 
 func (v *view) findingTable() section {
-	s := section{head: "### Findings\n\n" + tableHead("ID", "Severity", "Finding", "Where", "Outcome", "Note"), one: "finding", many: "findings"}
-	for _, f := range v.Shown {
-		s.items = append(s.items, tableRow(f.ID, string(f.Severity), text.Clip(f.Title, brief), markdown.Code(text.Clip(f.Place(), brief)),
-			f.Outcome(), text.Clip(string(f.ResolutionNote), brief)))
+	s := section{head: "### Findings\n\n" + tableHead("ID", "Severity", "Finding", "Where", "Outcome", "Note"),
+		one: "finding", many: "findings"}
+	for _, f := range v.Unfolded {
+		s.items = append(s.items, tableRow(f.ID, string(f.Severity), text.Clip(f.Title, brief),
+			markdown.Code(text.Clip(f.Place(), brief)), f.Outcome(), text.Clip(string(f.ResolutionNote), brief)))
 	}
 	return s
 }
@@ -101,5 +105,5 @@ func Comment(f *finding.Finding) string {
 		*s = text.Clip(*s, brief)
 	}
 	body := "**" + f.ID + "** (" + markdown.Text(string(f.Severity)) + ") " + markdown.Text(f.Title) + "\n\n" + explanation(f)
-	return body + text.Join(" · ", "gainsay", markdown.Text(f.Origin()), markdown.Text(f.Outcome()), markdown.Text(text.Clip(string(f.ResolutionNote), brief))) + "\n"
+	return body + escaped(" · ", "gainsay", f.Origin(), f.Outcome(), text.Clip(string(f.ResolutionNote), brief)) + "\n"
 }

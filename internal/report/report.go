@@ -25,12 +25,12 @@ type Report struct {
 	// Root is the path of that folder. It is never printed: paths under it are made relative.
 	Root    string
 	Version string
-	// Nitpicks shows nitpicks, which are otherwise only counted. JSON always has them.
+	// Nitpicks shows the minor findings, which are otherwise only counted. JSON always has them.
 	Nitpicks bool
 }
 
 // Formats lists what Write takes.
-var Formats = []string{"markdown", "json", "sarif", "html", "github"}
+var Formats = []string{"markdown", "json", "sarif", "html", "github", "gitlab"}
 
 // Write writes r in one of Formats. It leaves r as it was.
 func Write(w io.Writer, format string, r Report) error {
@@ -46,6 +46,8 @@ func Write(w io.Writer, format string, r Report) error {
 		write = (*view).html
 	case "github":
 		write = (*view).annotations
+	case "gitlab":
+		write = (*view).gitlab
 	default:
 		return fmt.Errorf("%q is no report format; use one of %s", format, strings.Join(Formats, ", "))
 	}
@@ -66,10 +68,11 @@ type view struct {
 	Gated            bool
 	Patches          []diff.Patch
 	// All holds every finding, by priority. Shown lacks the nitpicks that are only counted.
-	All, Shown  []*finding.Finding
-	Rounds      []gate.Round
-	Assessments []gate.Assessment
-	Usage       gate.Usage
+	// Unfolded, which is for Markdown, also lacks the minor questions.
+	All, Shown, Unfolded []*finding.Finding
+	Rounds               []gate.Round
+	Assessments          []gate.Assessment
+	Usage                gate.Usage
 	// Latest is the last complete round, or else the last one, or else empty.
 	Latest      gate.Round
 	Walkthrough string
@@ -88,6 +91,7 @@ func newView(r Report) *view {
 		v.All[i] = hide.finding(f)
 	}
 	v.Shown = finding.Where(v.All, func(f *finding.Finding) bool { return r.Nitpicks || f.Section != finding.Nitpick })
+	v.Unfolded = finding.Where(v.All, func(f *finding.Finding) bool { return r.Nitpicks || !f.Minor() })
 	for _, round := range s.Rounds {
 		round = hide.round(round)
 		v.Rounds = append(v.Rounds, round)

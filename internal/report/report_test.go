@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -129,7 +130,8 @@ func TestNitpicksAreCountedUnlessAskedFor(t *testing.T) {
 	for _, r.Nitpicks = range []bool{false, true} {
 		for name, got := range everything(t, r) {
 			shown, counted := strings.Contains(got, "says little"), strings.Contains(got, "1 nitpick not shown")
-			if shown != (r.Nitpicks || name == "json") || name != "sarif" && shown == counted {
+			hasProse := name != "sarif" && name != "gitlab"
+			if shown != (r.Nitpicks || name == "json") || hasProse && shown == counted {
 				t.Errorf("%s with Nitpicks %v: shown %v, counted %v", name, r.Nitpicks, shown, counted)
 			}
 		}
@@ -141,13 +143,23 @@ func TestTheMachineStaysOut(t *testing.T) {
 	s := r.Session
 	r.Root = "/srv/private-dir/shop"
 	stamp := gate.Stamp{Tree: "t", Content: "c"}
-	failure := `corp: unreachable (Post "` + reporttest.PolicyURL + `": dial tcp 10.1.2.3:8000: lookup models.corp.example); see /opt/private-dir/run.sh or D:\private-dir\run.cmd`
+	failure := `corp: unreachable (Post "` + reporttest.PolicyURL + `": dial tcp 10.1.2.3:8000: ` +
+		`lookup models.corp.example); see /opt/private-dir/run.sh or D:\private-dir\run.cmd`
 	s.SetOwner(caller.Agent{ID: "private-owner"})
-	s.Record(gate.Result{Round: gate.Round{Stamp: stamp, Failure: failure, Reviewers: []gate.Reviewer{{Name: "corp", Model: "/data/private-dir/q4.gguf"}}},
-		Firing: []finding.Finding{{Source: finding.Check, Section: finding.Issue, Severity: finding.High, Title: "/opt/private-dir/lint fails",
-			Quote: "/srv/private-dir/shop/a_test.go:12: no\n\t/home/private-user/go/x.go:3"}}})
+	reviewer := gate.Reviewer{Name: "corp", Model: "/data/private-dir/q4.gguf"}
+	s.Record(gate.Result{
+		Round: gate.Round{Stamp: stamp, Failure: failure, Reviewers: []gate.Reviewer{reviewer}},
+		Firing: []finding.Finding{{
+			Source:   finding.Check,
+			Section:  finding.Issue,
+			Severity: finding.High,
+			Title:    "/opt/private-dir/lint fails",
+			Quote:    "/srv/private-dir/shop/a_test.go:12: no\n\t/home/private-user/go/x.go:3",
+		}},
+	})
 	s.Assess(gate.Assessment{Mode: gate.ModeStep, Target: "x", Failure: failure})
-	if err := s.Waive([]string{"F2"}, "", `Ran in /srv/private-dir/shop, /Users/private-user/a.md and C:\Users\private user\b.md; /api/v1/refunds is fine.`, "c"); err != nil {
+	const note = `Ran in /srv/private-dir/shop, /Users/private-user/a.md and C:\Users\private user\b.md; /api/v1/refunds is fine.`
+	if err := s.Waive([]string{"F2"}, "", note, "c"); err != nil {
 		t.Fatal(err)
 	}
 	r.Decision = s.Summary().Decide(gate.Facts{Is: stamp.Same})
@@ -210,10 +222,64 @@ func TestPageShowsEachFindingOnce(t *testing.T) {
 	r := reporttest.Sample(t, false)
 	for _, want := range []int{1, 5} { // with the diff, only the fixed finding's code is gone from it
 		page := write(t, "html", r)
-		if cards, own := strings.Count(page, `<details class="finding`), strings.Count(page, "<h4>As found"); cards != 5 || own != want {
+		cards, own := strings.Count(page, `<details class="finding`), strings.Count(page, "<h4>As found")
+		if cards != 5 || own != want {
 			t.Errorf("%d findings, %d with their own code; want 5 and %d", cards, own, want)
 		}
 		r.Patches = nil
+	}
+}
+
+func TestTokensThatNobodyCountedAreNotZero(t *testing.T) {
+	r := reporttest.Sample(t, false)
+	r.Session.Rounds[0].Usage = gate.Usage{Calls: 1}
+	wantAll(t, write(t, "markdown", r), "| 1 | not reported | not reported |", "| 3 | 16,500+ | 1,495+ |")
+
+	r.Session.Rounds, r.Session.Assessments = r.Session.Rounds[:1], nil
+	page := write(t, "html", r)
+	wantAll(t, page, "<td>not reported</td>")
+	if strings.Contains(page, "<dt>Tokens") {
+		t.Error("the page's figures have tokens")
+	}
+}
+
+func TestGitLab(t *testing.T) {
+	type issue struct {
+		Description, Fingerprint, Severity string
+		Check                              string `json:"check_name"`
+		Location                           struct {
+			Path  string
+			Lines struct{ Begin int }
+		}
+	}
+	var got []string
+	for _, i := range decode[[]issue](t, write(t, "gitlab", reporttest.Sample(t, false))) {
+		got = append(got, fmt.Sprintf("%s %s %s:%d", i.Severity, i.Check, i.Location.Path, i.Location.Lines.Begin))
+	}
+	want := []string{
+		"blocker review/correctness billing/refund.go:46",
+		"blocker review/correctness web/refund form.ts:2",
+		"info review/security web/refund form.ts:3",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+
+	// GitLab drops an entry that lacks a place or repeats a fingerprint.
+	r := reporttest.Filled(t, "x")
+	for _, f := range r.Session.Findings {
+		f.Fingerprint = "same"
+	}
+	seen := map[string]bool{}
+	for _, i := range decode[[]issue](t, write(t, "gitlab", r)) {
+		placed := filepath.IsLocal(i.Location.Path) && i.Location.Lines.Begin > 0
+		if seen[i.Fingerprint] || !placed {
+			t.Errorf("GitLab would drop %+v", i)
+		}
+		seen[i.Fingerprint] = true
+	}
+	if len(seen) < 4 {
+		t.Errorf("only %d entries", len(seen))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
 	"gainsay/internal/finding"
@@ -107,21 +108,21 @@ func (v *view) sarif(w *bytes.Buffer) error {
 			Fingerprints: sarifFingerprint{f.Fingerprint}, Suppressions: []sarifSuppression{},
 			Properties: sarifProperties{f.ID, f.Severity, f.Confidence, f.Section, f.State}}
 		if f.State == finding.Closed {
-			result.Suppressions = []sarifSuppression{{"external", "accepted", text.Join(": ", f.Outcome(), text.Safe(string(f.ResolutionNote)))}}
+			why := text.Join(": ", f.Outcome(), text.Safe(string(f.ResolutionNote)))
+			result.Suppressions = []sarifSuppression{{"external", "accepted", why}}
 		}
 		run.Results = append(run.Results, result)
 	}
-	return encode(w, sarifLog{"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "2.1.0", []sarifRun{run}})
+	const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	return encode(w, sarifLog{schema, "2.1.0", []sarifRun{run}})
 }
 
 // invocation is a failure unless the content has a complete review, so that few results are not taken for a clean bill.
 func (v *view) invocation() sarifInvocation {
 	in := sarifInvocation{Successful: true}
-	for _, r := range v.Decision.Reasons {
-		switch r.Code {
-		case gate.UnreviewedChanges, gate.ReviewFailed, gate.ReviewRunning, gate.LedgerDamaged:
-			in.Successful, in.Notifications = false, append(in.Notifications, sarifNote{"error", message(text.Safe(r.Message))})
-		}
+	for _, r := range v.missingReview() {
+		in.Successful = false
+		in.Notifications = append(in.Notifications, sarifNote{"error", message(text.Safe(r.Message))})
 	}
 	return in
 }
@@ -152,13 +153,17 @@ func ruleOf(f *finding.Finding) sarifRule {
 func locate(f *finding.Finding) (l sarifLocation) {
 	p := &l.Physical
 	p.Artifact.URI, p.Artifact.Base = ".", "%SRCROOT%"
+	if !inRepository(f.File) {
+		return l
+	}
 	parts := strings.Split(f.File, "/")
 	for i, part := range parts {
-		if part == "" || part == ".." {
-			return l
-		}
 		parts[i] = strings.ReplaceAll(url.PathEscape(part), ":", "%3A") // a colon could read as the end of a scheme
 	}
 	p.Artifact.URI, p.Region.StartLine = strings.Join(parts, "/"), max(f.Line, 0)
 	return l
+}
+
+func inRepository(file string) bool {
+	return !slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool { return part == "" || part == ".." })
 }

@@ -49,7 +49,8 @@ func TestSARIFHasWhatIsStillInTheCode(t *testing.T) {
 		"F2 error review/correctness billing/refund.go:46 correctness-46 []",
 		"F4 error review/correctness web/refund%20form.ts:2 correctness-2 []",
 		"F5 note review/security web/refund%20form.ts:3 security-3 []",
-		"F3 warning review/reliability billing/refund.go:50 reliability-50 [{accepted risk, waived by a person: Finance reconciles refunds daily.}]",
+		"F3 warning review/reliability billing/refund.go:50 reliability-50 " +
+			"[{accepted risk, waived by a person: Finance reconciles refunds daily.}]",
 	}
 	if !slices.Equal(got, want) || !run.Invocations[0].ExecutionSuccessful {
 		t.Errorf("got %+v and\n%s", run.Invocations, strings.Join(got, "\n"))
@@ -71,7 +72,8 @@ func TestSARIFNamesAnyFile(t *testing.T) {
 		if err != nil || u.IsAbs() || u.Path != name+".go" {
 			t.Errorf("%q comes back as %#v (%v)", name, u, err)
 		}
-		if outside := results[1].Locations[0].PhysicalLocation; outside.ArtifactLocation.URI != "." || outside.Region.StartLine != 0 {
+		outside := results[1].Locations[0].PhysicalLocation
+		if outside.ArtifactLocation.URI != "." || outside.Region.StartLine != 0 {
 			t.Errorf("a place outside the repository is %+v", outside)
 		}
 		if text := results[0].Message.Text; strings.Contains(text, "](") || strings.Contains(text, "){0}") {

@@ -33,11 +33,13 @@ func lazy(expr string) func() *regexp.Regexp {
 var (
 	homePath = lazy(pathStart + `(?:/(?:(?:home|Users)/[\w.-]+|root)/|[A-Za-z]:[\\/]Users[\\/][^\\/\n]+[\\/])`)
 	anyPath  = lazy(pathStart + `(?:~?/[\w.-]` + pathPart + `/|[A-Za-z]:[\\/](?:` + pathPart + `[\\/])?)`)
-	address  = lazy(`\b[a-z]+://[^` + marks + `]*[^` + marks + `.,;:]|(?:\b\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-f:]+\]):\d+|\blookup [\w-]+\.[\w.-]+`)
+	address  = lazy(`\b[a-z]+://[^` + marks + `]*[^` + marks + `.,;:]|` +
+		`(?:\b\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-f:]+\]):\d+|\blookup [\w-]+\.[\w.-]+`)
 )
 
 func newScrubber(root string) scrubber {
-	if root = filepath.Clean(root); filepath.Dir(root) == root {
+	root = filepath.Clean(root)
+	if filepath.Dir(root) == root {
 		return scrubber{}
 	}
 	quoted := regexp.QuoteMeta(strings.ToValidUTF8(filepath.ToSlash(root), ""))

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
@@ -86,7 +88,8 @@ func remarks(a gate.Assessment) (list []remark) {
 	}
 	add("No answer", a.Failure)
 	add("Builder", text.Join(": ", string(a.Builder.Verdict), a.Builder.Reason))
-	add(text.Join(", ", "Reviewer", reviewers([]gate.Reviewer{a.Cross.Reviewer})), text.Join(": ", string(a.Cross.Verdict), a.Cross.Reason))
+	reviewer := text.Join(", ", "Reviewer", reviewers([]gate.Reviewer{a.Cross.Reviewer}))
+	add(reviewer, text.Join(": ", string(a.Cross.Verdict), a.Cross.Reason))
 	add("Final call", text.Join(": ", string(a.Final.Verdict), a.Final.Reason))
 	for _, c := range a.Conditions {
 		add(c.ID+" "+met(c.Met), text.Join(" — ", c.Text, c.Evidence, c.Flaw))
@@ -101,25 +104,51 @@ func remarks(a gate.Assessment) (list []remark) {
 // cost is one row of the table of rounds.
 type cost struct {
 	Name, When, Outcome, Failure, By string
-	gate.Usage
+	Calls                            int
+	// In and Out are the tokens, in words where a reviewer did not count them.
+	In, Out string
+}
+
+func uncounted(u gate.Usage) bool { return u.Calls > 0 && u.InputTokens+u.OutputTokens == 0 }
+
+func (c cost) of(u gate.Usage) cost {
+	c.Calls, c.In, c.Out = u.Calls, thousands(u.InputTokens), thousands(u.OutputTokens)
+	if uncounted(u) {
+		c.In, c.Out = "not reported", "not reported"
+	}
+	return c
 }
 
 // Costs lists the rounds and the assessments, and then their total if there are several.
 func (v *view) Costs() (rows []cost) {
 	for _, r := range v.Rounds {
-		by := reviewers(r.Reviewers)
+		row := cost{Name: thousands(r.Number), When: when(r.Time), Outcome: spaced(r.Outcome), Failure: r.Failure}
+		row.By = reviewers(r.Reviewers)
 		if r.Verifier != "" {
-			by += ", verified by " + r.Verifier
+			row.By += ", verified by " + r.Verifier
 		}
-		rows = append(rows, cost{thousands(r.Number), when(r.Time), spaced(r.Outcome), r.Failure, by, r.Usage})
+		rows = append(rows, row.of(r.Usage))
 	}
 	for _, a := range v.Assessments {
 		if a.Spent != (gate.Usage{}) {
-			rows = append(rows, cost{a.ID, when(a.Time), spaced(a.State), "", reviewers([]gate.Reviewer{a.Cross.Reviewer}), a.Spent})
+			row := cost{Name: a.ID, When: when(a.Time), Outcome: spaced(a.State)}
+			row.By = reviewers([]gate.Reviewer{a.Cross.Reviewer})
+			rows = append(rows, row.of(a.Spent))
 		}
 	}
 	if len(rows) > 1 {
-		rows = append(rows, cost{Name: "Total", Usage: v.Usage})
+		rows = append(rows, v.Total())
 	}
 	return rows
+}
+
+// Total is the cost of the session. Its tokens end in a plus if only some reviewers counted theirs.
+func (v *view) Total() cost {
+	total := cost{Name: "Total"}.of(v.Usage)
+	partial := slices.ContainsFunc(v.Rounds, func(r gate.Round) bool { return uncounted(r.Usage) }) ||
+		slices.ContainsFunc(v.Assessments, func(a gate.Assessment) bool { return uncounted(a.Spent) })
+	if partial && !uncounted(v.Usage) {
+		total.In, total.Out = total.In+"+", total.Out+"+"
+	}
+	return total
 }

@@ -42,6 +42,17 @@ func (v *view) Reasons() (reasons []string) {
 	return reasons
 }
 
+// missingReview returns the reasons which say that the content has no complete review.
+func (v *view) missingReview() (reasons []gate.Reason) {
+	for _, r := range v.Decision.Reasons {
+		switch r.Code {
+		case gate.UnreviewedChanges, gate.ReviewFailed, gate.ReviewRunning, gate.LedgerDamaged:
+			reasons = append(reasons, r)
+		}
+	}
+	return reasons
+}
+
 // Byline says who reviewed what.
 func (v *view) Byline() string {
 	r := v.Latest
@@ -72,6 +83,14 @@ func (v *view) HiddenNitpicks() string {
 		return text.Count(n, "nitpick") + " not shown."
 	}
 	return ""
+}
+
+// folded counts what Markdown leaves out, and names the command that shows it. It is empty if nothing is left out.
+func (v *view) folded() string {
+	if len(v.Unfolded) == len(v.All) {
+		return ""
+	}
+	return finding.Folded(v.All) + " not shown; `gainsay report --all` has everything."
 }
 
 func reviewers(list []gate.Reviewer) string {

@@ -42,7 +42,8 @@ func written(t *testing.T, format string, r report.Report) []byte {
 
 // The OASIS schema ships in gosec, which the pinned linter brings into the module cache.
 func TestReportIsValidSARIF(t *testing.T) {
-	dir, err := exec.Command("go", "list", "-C", filepath.Join(projectRoot, ".ci/lint"), "-m", "-f", "{{.Dir}}", "github.com/securego/gosec/v2").Output()
+	dir, err := exec.Command("go", "list", "-C", filepath.Join(projectRoot, ".ci/lint"),
+		"-m", "-f", "{{.Dir}}", "github.com/securego/gosec/v2").Output()
 	if dir = bytes.TrimSpace(dir); err != nil || len(dir) == 0 {
 		t.Fatalf("the schema is not in the module cache (%v): run go mod download -C .ci/lint", err)
 	}
@@ -61,7 +62,9 @@ func TestReportIsValidSARIF(t *testing.T) {
 	}
 	open := reporttest.Sample(t, false)
 	for name, r := range map[string]report.Report{"open": open, "passed": reporttest.Sample(t, true), "empty": {},
-		"hostile": reporttest.Filled(t, reporttest.Attack), "odd names": reporttest.Filled(t, `c:\é 100%#?`), "blank": reporttest.Filled(t, ".")} {
+		"hostile":   reporttest.Filled(t, reporttest.Attack),
+		"odd names": reporttest.Filled(t, `c:\é 100%#?`),
+		"blank":     reporttest.Filled(t, ".")} {
 		if err := validate(written(t, "sarif", r)); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -84,7 +87,8 @@ func openPage(t *testing.T, page []byte) tab {
 	}))
 	t.Cleanup(server.Close)
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(tool(t, "chromium")), chromedp.NoInheritEnv, chromedp.Env(newWorld(t).Env[:2]...), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.ExecPath(tool(t, "chromium")), chromedp.NoInheritEnv, chromedp.Env(newWorld(t).Env[:2]...),
+		chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0)})
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
@@ -183,7 +187,8 @@ func TestReportPageFiltersAndKeys(t *testing.T) {
 
 	b.press("/Form.ts cents")
 	b.want(visibleFindings, "F4")
-	b.want(`document.querySelector("#count").value + ", " + document.querySelectorAll("#index li:not([hidden])").length`, "1 of 5 shown, 1")
+	b.want(`document.querySelector("#count").value + ", " + document.querySelectorAll("#index li:not([hidden])").length`,
+		"1 of 5 shown, 1")
 	b.press(kb.Enter)
 	b.want(focusedFinding, "F4")
 	b.press(kb.Escape + "kkkj")
@@ -223,7 +228,8 @@ func TestReportPageKeepsTextAsText(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := openPage(t, page)
 			b.want(`window.pwned`, "undefined")
-			b.want(`[...document.querySelectorAll("script, img, link, [onerror], a:not([href^='#'])")].map(e => e.localName)`, "link,script")
+			b.want(`[...document.querySelectorAll("script, img, link, [onerror], a:not([href^='#'])")].map(e => e.localName)`,
+				"link,script")
 			b.want(`["title", ".finding .title", ".file h3", ".row", ".history", ".prose", ".assessment", "table"]
 				.filter(s => !document.querySelector(s).textContent.includes("<script>window.pwned=1</script>"))`, "")
 			b.do(chromedp.EmulateViewport(375, 800))

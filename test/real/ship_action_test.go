@@ -40,8 +40,10 @@ func TestActionStep(t *testing.T) {
 		temp, job := t.TempDir(), *w.world
 		job.create(filepath.Join(temp, "event"), fmt.Sprintf(`{"action":%q,"label":{"name":%q},"sender":{"login":"o"},
 			"pull_request":{"number":1,"title":"$(false)","base":{"sha":%q},"head":{"sha":%q}}}`, action, label, base, head))
-		job.Env = append(append(job.Env, "GH_TOKEN=", "GAINSAY_GITHUB_TOKEN=dummy", "RUNNER_TEMP="+temp, "GITHUB_ACTION_PATH="+projectRoot,
-			"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+temp+"/event", "GITHUB_OUTPUT="+temp+"/output", "GITHUB_STEP_SUMMARY="+temp+"/summary",
+		job.Env = append(append(job.Env, "GH_TOKEN=", "GAINSAY_GITHUB_TOKEN=dummy", "RUNNER_TEMP="+temp,
+			"GITHUB_ACTION_PATH="+projectRoot,
+			"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+temp+"/event",
+			"GITHUB_OUTPUT="+temp+"/output", "GITHUB_STEP_SUMMARY="+temp+"/summary",
 			"INPUT_CONFIG={"+w.reviewer()+"}", "INPUT_WAIVER_LABEL=gainsay-waive", "INPUT_POST=false", "INPUT_SARIF="), env...)
 		out := job.run("bash", filepath.Join(projectRoot, "packaging/action.sh"))
 		if out.Code != code {
@@ -57,7 +59,8 @@ func TestActionStep(t *testing.T) {
 	w.has(step(3, "labeled", "gainsay-waive"), "outcome=incomplete", "::error title=gainsay")
 	w.create(mode, "")
 	sarif := filepath.Join(t.TempDir(), "a b.sarif")
-	w.has(step(1, "opened", "", "INPUT_POST=true", "INPUT_SARIF="+sarif), "outcome=fix", "::error file=calc.py,line=3,", "## Blocking", "!No comments")
+	w.has(step(1, "opened", "", "INPUT_POST=true", "INPUT_SARIF="+sarif),
+		"outcome=fix", "::error file=calc.py,line=3,", "## Blocking", "!No comments")
 	log, _ := os.ReadFile(sarif)
 	prompt, _ := os.ReadFile(filepath.Join(w.prompts, "prompt.last"))
 	w.has(string(log), "divides by zero")
@@ -85,14 +88,16 @@ func TestActionStep(t *testing.T) {
 // The example must fit the action's inputs, which actionlint checks for an action in the same repository.
 func TestExampleWorkflow(t *testing.T) {
 	w := newWorld(t)
-	for from, to := range map[string]string{"examples/review.yml": ".github/workflows/review.yml", "action.yml": "gainsay/action.yml"} {
+	copies := map[string]string{"examples/review.yml": ".github/workflows/review.yml", "action.yml": "gainsay/action.yml"}
+	for from, to := range copies {
 		data, err := os.ReadFile(filepath.Join(projectRoot, from))
 		if err != nil {
 			t.Fatal(err)
 		}
 		w.write(to, strings.Replace(string(data), "OWNER/gainsay@COMMIT", "./gainsay", 1))
 	}
-	if out := w.run("actionlint", filepath.Join(projectRoot, "examples/review.yml"), ".github/workflows/review.yml"); out.Code != 0 {
+	out := w.run("actionlint", filepath.Join(projectRoot, "examples/review.yml"), ".github/workflows/review.yml")
+	if out.Code != 0 {
 		t.Error(out)
 	}
 }

@@ -120,7 +120,9 @@ func (w *shipWorld) hub() http.Handler {
 	handle("GET"+pull+"/files", func(http.ResponseWriter, *http.Request) any {
 		return json.RawMessage(fmt.Sprintf(`[{"filename":"calc.py","patch":%q}]`, w.state.Patch))
 	})
-	handle("GET"+pull+"/reviews", func(http.ResponseWriter, *http.Request) any { return append([]hubReview{}, w.state.Reviews...) })
+	handle("GET"+pull+"/reviews", func(http.ResponseWriter, *http.Request) any {
+		return append([]hubReview{}, w.state.Reviews...)
+	})
 	handle("GET"+pull+"/comments", func(rw http.ResponseWriter, r *http.Request) any {
 		comments := []hubComment{}
 		if r.FormValue("page") == "" { // ours are on the second page
@@ -134,7 +136,8 @@ func (w *shipWorld) hub() http.Handler {
 	})
 	handle("POST"+pull+"/reviews", func(rw http.ResponseWriter, r *http.Request) any {
 		var review hubReview
-		if json.NewDecoder(r.Body).Decode(&review) != nil || w.state.Moved && len(review.Comments) > 0 || len(review.Body) > 65536 {
+		err := json.NewDecoder(r.Body).Decode(&review)
+		if err != nil || w.state.Moved && len(review.Comments) > 0 || len(review.Body) > 65536 {
 			rw.WriteHeader(http.StatusUnprocessableEntity)
 			return json.RawMessage(`{"message":"Unprocessable Entity"}`)
 		}
@@ -158,7 +161,8 @@ func (w *shipWorld) graphql(r *http.Request) string {
 	_ = json.NewDecoder(r.Body).Decode(&req)
 	switch in := req.Variables.Input; {
 	case strings.Contains(req.Query, "RepositoryInfo"):
-		return `{"data":{"repository":{"id":"R","name":"r","url":"http://github.localhost/o/r","owner":{"login":"o"},"defaultBranchRef":{"name":"main"},"viewerPermission":"WRITE"}}}`
+		return `{"data":{"repository":{"id":"R","name":"r","url":"http://github.localhost/o/r","owner":{"login":"o"},` +
+			`"defaultBranchRef":{"name":"main"},"viewerPermission":"WRITE"}}}`
 	case strings.Contains(req.Query, "PullRequestCreate") && !w.state.Down:
 		p := in.hubPull
 		p.Number, p.State, p.Draft, p.HeadOwner.Login = len(w.state.Pulls)+1, "OPEN", in.AsDraft, "o"

@@ -39,7 +39,8 @@ func TestPreCommitReviewsWhatIsStaged(t *testing.T) {
 	w.run("cp", filepath.Join(projectRoot, ".pre-commit-hooks.yaml"), hooks)
 	w.git("-C", hooks, "add", ".")
 	w.git("-C", hooks, "commit", "-qm", "Hooks")
-	w.commit(".pre-commit-config.yaml", "repos:\n- repo: "+hooks+"\n  rev: "+w.git("-C", hooks, "rev-parse", "HEAD")+"  hooks: [{id: gainsay-system}]\n", "Configure")
+	w.commit(".pre-commit-config.yaml", "repos:\n- repo: "+hooks+"\n  rev: "+w.git("-C", hooks, "rev-parse", "HEAD")+
+		"  hooks: [{id: gainsay-system}]\n", "Configure")
 	w.run("pre-commit", "install")
 
 	w.write("calc.py", buggyCalc)

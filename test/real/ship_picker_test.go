@@ -26,7 +26,8 @@ func (w *shipWorld) openPane() pane {
 		w.t.Fatal(err)
 	}
 	p := pane{w, filepath.Join(dir, "s")}
-	p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "80", "-y", "24", "env", "PATH="+w.Home+"/bin:"+searchPath, "PS1=ready> ", "bash", "--norc", "--noprofile")
+	p.tmux("-f", os.DevNull, "new-session", "-d", "-x", "80", "-y", "24",
+		"env", "PATH="+w.Home+"/bin:"+searchPath, "PS1=ready> ", "bash", "--norc", "--noprofile")
 	w.t.Cleanup(func() { os.RemoveAll(dir) })
 	p.see("ready>")
 	return p
@@ -135,7 +136,8 @@ func TestPickerHandsOverToAnAgent(t *testing.T) {
 	w := newShipWorld(t)
 	w.write("calc.py", buggyCalc+"z = y  # BUG y is not defined\n")
 	w.gainsay(1, "review")
-	w.program("codex", `set -- "$#" $1; test -t 0 && echo "$1 argument" && grep '^###' "$3"; trap 'echo carrying on' INT; echo waiting; sleep 60; read -r line`)
+	w.program("codex", `set -- "$#" $1; test -t 0 && echo "$1 argument" && grep '^###' "$3"; `+
+		`trap 'echo carrying on' INT; echo waiting; sleep 60; read -r line`)
 	p := w.openPane()
 	defer p.close()
 	p.enter("gainsay fix")
@@ -165,7 +167,8 @@ func TestPickerStartsClaudeCode(t *testing.T) {
 	})
 	w.Env = append(w.Env, "NO_PROXY=127.0.0.1")
 	w.writeHome(".claude/settings.json", `{"permissions":{"defaultMode":"default"}}`)
-	w.writeHome(".claude.json", fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`,
+	w.writeHome(".claude.json", fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},`+
+		`"projects":{%q:{"hasTrustDialogAccepted":true}}}`,
 		dummyKey[len(dummyKey)-20:], w.Repo))
 	p := w.openPane()
 	defer p.close()

@@ -60,7 +60,8 @@ func TestShipFromFindingToPullRequest(t *testing.T) {
 	w.has(w.gainsay(0, "pr", "-m", "Add more"), "Updated the draft pull request")
 	w.wantCalls(5)
 	now := w.now().Pulls
-	if body := now[0].Body; len(now) != 1 || now[0].Title != "Theirs" || body == p.Body || strings.Count(body, "## Review") != 1 ||
+	body := now[0].Body
+	if len(now) != 1 || now[0].Title != "Theirs" || body == p.Body || strings.Count(body, "## Review") != 1 ||
 		!strings.HasPrefix(body, "Above.\n") || !strings.HasSuffix(body, "\nBelow.") {
 		t.Errorf("after an update: %+v", now)
 	}
@@ -197,7 +198,8 @@ func TestShipPostsEachFindingOnce(t *testing.T) {
 	w.write("calc.py", buggyCalc+"z = y  # BUG y is not defined\n")
 	w.write("local.py", "open(name)  # BUG the file stays open\n")
 	w.change(func(s *hubState) {
-		s.Patch = "@@ -1,2 +1,3 @@\n def div(a, b):\n-    pass\n+" + strings.Split(buggyCalc, "\n")[1] + "\n+z = 'not what was reviewed'"
+		s.Patch = "@@ -1,2 +1,3 @@\n def div(a, b):\n-    pass\n+" + strings.Split(buggyCalc, "\n")[1] +
+			"\n+z = 'not what was reviewed'"
 	})
 	w.gainsay(1, "review")
 	w.has(w.gainsay(2, "report", "--post", "http://github.localhost/other/r/pull/1"), "no pull request of o/r")
@@ -213,7 +215,8 @@ func TestShipPostsEachFindingOnce(t *testing.T) {
 	w.write("calc.py", "a = b  # BUG b comes from nowhere\n"+buggyCalc)
 	w.change(func(s *hubState) { s.Patch, s.Moved = "@@ -0,0 +1 @@\n+a = b  # BUG b comes from nowhere", true })
 	w.gainsay(1, "review", "--base", "main")
-	w.has(w.gainsay(0, "report", "--post", "http://github.localhost/o/r/pull/1/files", "--json"), `"inline":[],"inBody":["F1"],"earlier":["F2","F3"]`)
+	w.has(w.gainsay(0, "report", "--post", "http://github.localhost/o/r/pull/1/files", "--json"),
+		`"inline":[],"inBody":["F1"],"earlier":["F2","F3"]`)
 	w.has(w.gainsay(0, "report", "--post", "1"), "Posted 0 findings")
 	if n := len(w.now().Reviews); n != 2 {
 		t.Errorf("%d reviews were posted, want 2", n)

@@ -133,7 +133,8 @@ func hook(ts *testscript.TestScript, args []string) {
 			session = arg
 		}
 	}
-	input := fmt.Sprintf(`{"hook_event_name":"Stop","session_id":%q,"cwd":%q,"stop_hook_active":%t}`, session, ts.MkAbs("."), again)
+	input := fmt.Sprintf(`{"hook_event_name":"Stop","session_id":%q,"cwd":%q,"stop_hook_active":%t}`,
+		session, ts.MkAbs("."), again)
 	ts.Check(ts.Exec("sh", "-c", `printf %s "$0" | gainsay hook stop`, input))
 	out, got := ts.ReadFile("stdout"), "silent"
 	if out != "" {

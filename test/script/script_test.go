@@ -121,6 +121,7 @@ func userConfig(work, top, fake string) []byte {
 	if !strings.Contains(top, `"backend"`) {
 		top += `"backend": "fake",`
 	}
-	return fmt.Appendf(nil, `{%s "backends": {"fake": {%s "command": ["fakereviewer", %q]}, "other": {"command": ["fakereviewer", %q]}}}`,
+	return fmt.Appendf(nil, `{%s "backends": {"fake": {%s "command": ["fakereviewer", %q]}, `+
+		`"other": {"command": ["fakereviewer", %q]}}}`,
 		top, fake, filepath.Join(work, "fake"), filepath.Join(work, "other"))
 }

@@ -41,21 +41,19 @@ func (p *Page) Review(res *review.Result) {
 		p.Finding(f)
 	}
 	p.list("More issues", issues[min(len(issues), mostInFull):], (*finding.Finding).Status)
-	p.list("Open Questions", finding.Where(all, finding.Question.Pending), func(f *finding.Finding) string {
-		return joined(f.Doubt, f.VerifierReason)
-	})
-	if nitpicks := finding.Where(all, finding.Nitpick.Pending); res.Nitpicks {
-		p.list("Nitpicks", nitpicks, func(f *finding.Finding) string { return f.Fix })
-	} else if len(nitpicks) > 0 {
-		p.gap()
-		p.line("%s not shown (includeNitpicks).", text.Count(len(nitpicks), "nitpick"))
-	}
+	p.doubts(res, finding.Where(all, func(f *finding.Finding) bool { return !f.IsClosed() }))
 	p.list("Closed in this round", finding.Where(all, func(f *finding.Finding) bool {
 		last := f.Last()
 		return last.Action == finding.Cleared && last.Round == r.Number && !res.Reused
 	}), (*finding.Finding).Status)
 
+	// An agent has just read all that `fix` would print. For a person, `fix` is the picker.
+	open := finding.Where(issues, func(f *finding.Finding) bool { return f.State == finding.Open })
+	shownInFull := !p.terminal() && len(open) > 0 && len(issues) <= mostInFull
 	switch {
+	case res.Decision != nil && shownInFull && res.Decision.Next == fixCommand:
+		p.verdict(*res.Decision)
+		p.howToResolve(open[0])
 	case res.Decision != nil:
 		p.Gate(*res.Decision)
 	case res.Side:
@@ -65,8 +63,36 @@ func (p *Page) Review(res *review.Result) {
 		p.Next(res.Next)
 	case r.Outcome == gate.Incomplete:
 		p.Next(res.Session.Scope.Review())
+	case shownInFull:
+		p.howToResolve(open[0])
 	case len(issues) > 0:
-		p.Next("gainsay fix")
+		p.Next(fixCommand)
+	}
+}
+
+const fixCommand = "gainsay fix"
+
+// doubts lists the open questions and the nitpicks. Minor ones are only counted, unless the policy asks for nitpicks.
+func (p *Page) doubts(res *review.Result, open []*finding.Finding) {
+	shown := finding.Where(open, func(f *finding.Finding) bool { return res.Nitpicks || !f.Minor() })
+	p.list("Open Questions", finding.Where(shown, finding.Question.Pending), func(f *finding.Finding) string {
+		return joined(f.Doubt, f.VerifierReason)
+	})
+	p.list("Nitpicks", finding.Where(shown, finding.Nitpick.Pending), func(f *finding.Finding) string { return f.Fix })
+	switch {
+	case res.Nitpicks:
+	case res.Side:
+		p.folded(open, res.Session.ID)
+	default:
+		p.folded(open, "")
+	}
+}
+
+// folded counts the minor findings, and names the command that shows them. sessionID is empty for the current session.
+func (p *Page) folded(findings []*finding.Finding, sessionID string) {
+	if count := finding.Folded(findings); count != "" {
+		p.gap()
+		p.line("%s not shown; %s has everything.", count, p.name(text.Join(" ", "gainsay report --all", sessionID)))
 	}
 }
 
@@ -159,17 +185,26 @@ func kilobytes(n int) string { return fmt.Sprintf("%.1f KB", float64(n)/1000) }
 
 // Gate ends a page with whether the gate is open, why not, and the next command.
 func (p *Page) Gate(d gate.Decision) {
+	p.verdict(d)
+	p.Next(cmp.Or(d.Next, "gainsay status"))
+}
+
+func (p *Page) verdict(d gate.Decision) {
 	if d.Verdict.Passed() {
 		p.heading(2, green, "The gate is open: "+string(d.Verdict))
 	} else {
 		p.heading(2, red, "The gate is shut: "+string(d.Verdict))
 	}
-	p.reasons(d)
+	p.why(d)
 }
 
-func (p *Page) reasons(d gate.Decision) {
+func (p *Page) why(d gate.Decision) {
 	for _, r := range d.Reasons {
 		p.item("%s", p.prose(r.Message))
 	}
+}
+
+func (p *Page) reasons(d gate.Decision) {
+	p.why(d)
 	p.Next(cmp.Or(d.Next, "gainsay status"))
 }

@@ -61,9 +61,7 @@ func (p *Page) Committed(c *ship.Committed) {
 	if c.Trailer != "" {
 		p.item("%s", p.name(c.Trailer))
 	}
-	for _, r := range c.Reasons {
-		p.item("%s", p.prose(r.Message))
-	}
+	p.why(c.Decision)
 	p.list("Still open", c.Findings, (*finding.Finding).Status)
 	p.Next(c.Next)
 }
@@ -100,9 +98,7 @@ func (p *Page) Shipped(s *ship.Shipped) {
 	}
 	p.leftOut(s.Commit.LeftOut)
 	p.labelled("Review", string(s.Verdict))
-	for _, r := range s.Reasons {
-		p.item("%s", p.prose(r.Message))
-	}
+	p.why(s.Decision)
 	if s.Outcome == ship.Planned && s.Body != "" {
 		p.heading(2, bold, "Body")
 		p.output(strings.TrimSpace(s.Body))

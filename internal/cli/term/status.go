@@ -41,9 +41,12 @@ func (p *Page) Status(st *session.Status) {
 	p.list("Open blockers", in(finding.Open), func(*finding.Finding) string { return "" })
 	p.list("Claimed", in(finding.Claimed), (*finding.Finding).Status)
 	p.list("Awaiting a person", in(finding.AwaitingPerson), note)
-	p.list("Not blocking", finding.Where(all, func(f *finding.Finding) bool {
-		return !f.Blocking && f.State != finding.Closed && (f.Section != finding.Nitpick || st.Policy.IncludeNitpicks)
-	}), func(f *finding.Finding) string { return string(f.Section) })
+	others := finding.Where(all, func(f *finding.Finding) bool { return !f.Blocking && !f.IsClosed() })
+	shown := finding.Where(others, func(f *finding.Finding) bool { return st.Policy.IncludeNitpicks || !f.Minor() })
+	p.list("Not blocking", shown, func(f *finding.Finding) string { return string(f.Section) })
+	if len(shown) < len(others) {
+		p.folded(others, "")
+	}
 	p.list("Closed", finding.Where(all, (*finding.Finding).IsClosed), (*finding.Finding).Status)
 	if len(s.Assessments) > 0 {
 		p.heading(2, bold, "Assessments")
@@ -171,7 +174,6 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 		return
 	}
 	p.heading(1, bold, text.Count(len(todo), "finding")+" to work through")
-	p.line("Check each against the code. Then fix it, or dispute it with evidence. The reviewer rules on what you claim.")
 	for _, f := range todo[:min(len(todo), worklistInFull)] {
 		p.Finding(f)
 	}
@@ -179,12 +181,18 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 		p.gap()
 		p.line("%d more follow when these are resolved.", more)
 	}
+	p.howToResolve(todo[0])
+}
+
+// howToResolve ends a page that has shown findings in full.
+func (p *Page) howToResolve(first *finding.Finding) {
 	p.heading(2, bold, "How to resolve")
+	p.line("Check each against the code. Then fix it, or dispute it with evidence. The reviewer rules on what you claim.")
 	p.item("%s after the edit", p.name("--as fixed"))
 	p.item("%s, or %s, with the evidence in the note", p.name("--as false_positive"), p.name("--as duplicate --of ID"))
 	p.item("%s for a real problem that stays; a person must then accept a blocker",
 		p.name("--as wont_fix|accepted_risk|deferred"))
-	p.Next("gainsay resolve " + todo[0].ID + ` --as fixed --note "what changed"`)
+	p.Next("gainsay resolve " + first.ID + ` --as fixed --note "what changed"`)
 }
 
 // Started says what a gate was armed with.

@@ -31,7 +31,8 @@ func Text(s string) string {
 
 // Cell is Text for a cell of a table. Put a space on both sides of it.
 func Cell(s string) string {
-	if s = Text(s); strings.HasPrefix(s, `\|`) { // Text has escaped the first one
+	s = Text(s)
+	if strings.HasPrefix(s, `\|`) { // Text has escaped the first one
 		s = s[1:]
 	}
 	return strings.ReplaceAll(s, "|", `\|`)

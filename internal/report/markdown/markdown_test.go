@@ -47,8 +47,10 @@ func TestText(t *testing.T) {
 
 // hostile calls check with seeded strings made of Markdown's own syntax.
 func hostile(check func(s string)) {
-	atoms := strings.Split("`,`,``,```,~~~, , , ,\n,\n\n,\r,\t,    ,\\,\\\\,*,**,_,__,~,~~,<,>,<b>,</td>,<!--,<?,<= ,[,],(,),![,](x),[^1],[a]: x,[x],[!NOTE],"+
-		"#,# ,#1,GH-2,@,@a,a@b.co,&,&amp;,&#64;,&#x23;,;,|,| - |,-,- ,---,+ ,=,===,:,:-:,:tada:,1.,2) ,http://a.co,www.a.co,mailto:,$,!,.,\",',a,b,1,é,\u00a0,\u202e,\x00,\xff", ",")
+	atoms := strings.Split("`,`,``,```,~~~, , , ,\n,\n\n,\r,\t,    ,\\,\\\\,*,**,_,__,~,~~,"+
+		"<,>,<b>,</td>,<!--,<?,<= ,[,],(,),![,](x),[^1],[a]: x,[x],[!NOTE],"+
+		"#,# ,#1,GH-2,@,@a,a@b.co,&,&amp;,&#64;,&#x23;,;,|,| - |,-,- ,---,+ ,=,===,:,:-:,"+
+		":tada:,1.,2) ,http://a.co,www.a.co,mailto:,$,!,.,\",',a,b,1,é,\u00a0,\u202e,\x00,\xff", ",")
 	r := rand.New(rand.NewPCG(7, 7))
 	for range 8000 {
 		var b strings.Builder
@@ -71,7 +73,8 @@ func TestNothingTakesEffect(t *testing.T) {
 		{"- %s\n", Text, `<ul>\n<li>(…)</li>\n</ul>\n`},
 		{"## %s\n", Text, `<h2>(…)</h2>\n`},
 		{"**a** %[1]s %[1]s `b`\n", Text, `<p><strong>a</strong> (…) <code>b</code></p>\n`},
-		{"| a | b |\n|---|---|\n| %s | z |\n", Cell, `(?s:.*)<tbody>\n<tr>\n<td>(…)</td>\n<td>z</td>\n</tr>\n</tbody>\n</table>\n`},
+		{"| a | b |\n|---|---|\n| %s | z |\n", Cell,
+			`(?s:.*)<tbody>\n<tr>\n<td>(…)</td>\n<td>z</td>\n</tr>\n</tbody>\n</table>\n`},
 	}
 	// Only the marks of code spans, and the spaces that pad them, may come or go.
 	bare := strings.NewReplacer("<code>", "", "</code>", "", "`", "", " ", "")
@@ -87,7 +90,9 @@ func TestNothingTakesEffect(t *testing.T) {
 			if match == nil || markdowntest.Live(page) != "" {
 				t.Fatalf("%q as %q takes effect: %q", s, source, page)
 			}
-			if got, want := html.UnescapeString(bare.Replace(match[1])), strings.Repeat(bare.Replace(text.Line(s)), strings.Count(p.source, "%")); got != want {
+			got := html.UnescapeString(bare.Replace(match[1]))
+			want := strings.Repeat(bare.Replace(text.Line(s)), strings.Count(p.source, "%"))
+			if got != want {
 				t.Fatalf("%q as %q reads %q, want %q", s, source, got, want)
 			}
 		})

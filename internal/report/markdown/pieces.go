@@ -79,9 +79,11 @@ func joinCode(in []piece) []piece {
 	out := in[:0]
 	for i := 0; i < len(in); {
 		p := in[i]
-		if i++; p.code && i < len(in) && in[i].code {
+		i++
+		if p.code && i < len(in) && in[i].code {
 			var b strings.Builder
-			for b.WriteString(p.text); i < len(in) && in[i].code; i++ {
+			b.WriteString(p.text)
+			for ; i < len(in) && in[i].code; i++ {
 				b.WriteString(in[i].text)
 			}
 			p.text = b.String()

@@ -47,7 +47,8 @@ func (s *story) must(err error) {
 // round reviews new content.
 func (s *story) round(res gate.Result) {
 	n := len(s.Rounds) + 1
-	s.Now, s.stamp = s.Now.Add(7*time.Minute), gate.Stamp{Tree: fmt.Sprint(n, "f3a9c5e71b2d84"), Content: fmt.Sprint("content", n)}
+	s.Now = s.Now.Add(7 * time.Minute)
+	s.stamp = gate.Stamp{Tree: fmt.Sprint(n, "f3a9c5e71b2d84"), Content: fmt.Sprint("content", n)}
 	r := &res.Round
 	r.Stamp, r.Base, r.Answered, r.Risk, r.Files, r.Added, r.Removed = s.stamp, base, true, "medium", len(s.patches), 24, 3
 	r.Usage = gate.Usage{Calls: 1, PromptBytes: 72000 / n, InputTokens: 18400 / n, OutputTokens: 2150 / n}
@@ -65,7 +66,8 @@ func (s *story) claim(id string, as finding.Resolution, note string) {
 }
 
 func (s *story) report(project string) report.Report {
-	return report.Report{Session: s.Session, Decision: s.Finalize(s.stamp, gate.Facts{}), Patches: s.patches, Project: project, Version: "1.2.0"}
+	decision := s.Finalize(s.stamp, gate.Facts{})
+	return report.Report{Session: s.Session, Decision: decision, Patches: s.patches, Project: project, Version: "1.2.0"}
 }
 
 // patch makes one block from lines that each begin with their mark.
@@ -124,51 +126,73 @@ const form = `+export async function submit(id: string, amount: string) {
 func Sample(t testing.TB, passed bool) report.Report {
 	server, client := patch("billing/refund.go", diff.Modified, 40, refund), patch("web/refund form.ts", diff.Added, 1, form)
 	criteria := []string{"A refund never exceeds what is left of the charge", "Support staff can enter an amount"}
-	s := begin(t, "Partial refunds", criteria, server, client, patch("docs/billing.md", diff.Modified, 12, "-Refunds are whole.\n+Refunds may be partial."))
+	manual := patch("docs/billing.md", diff.Modified, 12, "-Refunds are whole.\n+Refunds may be partial.")
+	s := begin(t, "Partial refunds", criteria, server, client, manual)
 
-	injection := issue(server, 42, finding.Critical, "security", "The charge id is pasted into SQL", "`id` comes from the request, so a caller can read any table.", "Pass `id` as a parameter.")
-	injection.Code = []diff.Row{{Mark: "+", Number: 42, Text: "\tcharge, err := s.db.Charge(ctx, \"SELECT * FROM charges WHERE id = '\"+id+\"'\")"}}
-	question := issue(client, 3, finding.Medium, "security", "Is this route covered by the CSRF check?", "The request sends no token.", "")
+	injection := issue(server, 42, finding.Critical, "security", "The charge id is pasted into SQL",
+		"`id` comes from the request, so a caller can read any table.", "Pass `id` as a parameter.")
+	injection.Code = []diff.Row{{Mark: "+", Number: 42,
+		Text: "\tcharge, err := s.db.Charge(ctx, \"SELECT * FROM charges WHERE id = '\"+id+\"'\")"}}
+	question := issue(client, 3, finding.Medium, "security", "Is this route covered by the CSRF check?",
+		"The request sends no token.", "")
 	question.Section, question.Confidence, question.Doubt = finding.Question, 55, "its confidence is below 70"
-	nitpick := issue(client, 1, finding.Info, "style", "`submit` says little", "The name fits any form.", "Call it `submitRefund`.")
+	nitpick := issue(client, 1, finding.Info, "style", "`submit` says little",
+		"The name fits any form.", "Call it `submitRefund`.")
 	nitpick.Section = finding.Nitpick
 	skipped := []diff.Skipped{{File: "go.sum", Reason: "lock file"}}
 	s.round(gate.Result{Round: gate.Round{Skipped: skipped,
-		Summary: "Adds partial refunds, from the support form down to the gateway.\n\n- `Refund` takes an amount, and tries the gateway three times.\n- A new form posts to `/api/refunds`."},
+		Summary: "Adds partial refunds, from the support form down to the gateway.\n\n" +
+			"- `Refund` takes an amount, and tries the gateway three times.\n- A new form posts to `/api/refunds`."},
 		Reported: []finding.Finding{injection,
-			issue(server, 46, finding.High, "correctness", "Earlier refunds are not counted", "Two refunds of 60% each pass this check, so more goes out than was charged.",
-				"Compare with what is left:\n```go\nif cents <= 0 || cents > charge.Cents-charge.Refunded {\n\treturn ErrAmount\n}\n```"),
-			issue(server, 50, finding.Medium, "reliability", "A retry can refund twice", "A request that timed out may have gone through.", "Send an idempotency key."),
-			issue(client, 2, finding.Medium, "correctness", "Cents are not rounded", "`19.99 * 100` is 1998.9999999999998, which the server refuses.", "Use `Math.round`."),
+			issue(server, 46, finding.High, "correctness", "Earlier refunds are not counted",
+				"Two refunds of 60% each pass this check, so more goes out than was charged.",
+				"Compare with what is left:\n```go\n"+
+					"if cents <= 0 || cents > charge.Cents-charge.Refunded {\n\treturn ErrAmount\n}\n```"),
+			issue(server, 50, finding.Medium, "reliability", "A retry can refund twice",
+				"A request that timed out may have gone through.", "Send an idempotency key."),
+			issue(client, 2, finding.Medium, "correctness", "Cents are not rounded",
+				"`19.99 * 100` is 1998.9999999999998, which the server refuses.", "Use `Math.round`."),
 			question, nitpick}})
 	s.claim("F1", finding.Fixed, "The id is now a query parameter.")
 	s.claim("F2", finding.FalsePositive, "The gateway refuses too much.")
 	s.claim("F3", finding.AcceptedRisk, "The gateway has no idempotency keys yet.")
 	s.must(s.Waive([]string{"F3"}, "", "Finance reconciles refunds daily.", "edited"))
-	s.round(gate.Result{Round: gate.Round{Skipped: skipped}, Rulings: []gate.Ruling{{ID: "F1", Resolved: true, Reason: "The query is constant."},
-		{ID: "F2", Reason: "The gateway checks each refund alone, not their sum."}, {ID: "F4", Reason: "The line is unchanged."}}})
+	s.round(gate.Result{Round: gate.Round{Skipped: skipped}, Rulings: []gate.Ruling{
+		{ID: "F1", Resolved: true, Reason: "The query is constant."},
+		{ID: "F2", Reason: "The gateway checks each refund alone, not their sum."},
+		{ID: "F4", Reason: "The line is unchanged."},
+	}})
 	s.claim("F4", finding.Fixed, "Rounded before sending.")
 
-	cross := gate.Opinion{Verdict: gate.VerdictFix, Reason: "The first criterion fails on a second refund.", FixItems: []string{"Subtract earlier refunds."}}
+	cross := gate.Opinion{Verdict: gate.VerdictFix, Reason: "The first criterion fails on a second refund.",
+		FixItems: []string{"Subtract earlier refunds."}}
 	first := gate.Condition{ID: "C1", Text: criteria[0], Met: "no", Evidence: "`Refund` compares with the whole charge."}
 	if passed {
 		s.claim("F2", finding.Fixed, "Earlier refunds are subtracted.")
-		s.round(gate.Result{Round: gate.Round{Skipped: skipped}, Rulings: []gate.Ruling{{ID: "F2", Resolved: true}, {ID: "F4", Resolved: true}}})
-		cross, first.Met, first.Evidence = gate.Opinion{Verdict: gate.VerdictPass, Reason: "Both hold."}, "yes", "`Refund` subtracts earlier refunds."
+		s.round(gate.Result{Round: gate.Round{Skipped: skipped}, Rulings: []gate.Ruling{
+			{ID: "F2", Resolved: true}, {ID: "F4", Resolved: true},
+		}})
+		cross = gate.Opinion{Verdict: gate.VerdictPass, Reason: "Both hold."}
+		first.Met, first.Evidence = "yes", "`Refund` subtracts earlier refunds."
 	}
-	s.Assess(gate.Assessment{Mode: gate.ModeTask, Target: "Partial refunds", Stamp: s.stamp, Usage: gate.Usage{Calls: 1, InputTokens: 7300, OutputTokens: 420},
-		Builder: gate.Opinion{Verdict: gate.VerdictPass, Reason: "The tests pass."}, Cross: gate.Cross{Opinion: cross, Reviewer: gate.Reviewer{Name: "codex", Model: "gpt-5"}},
+	s.Assess(gate.Assessment{Mode: gate.ModeTask, Target: "Partial refunds", Stamp: s.stamp,
+		Usage:      gate.Usage{Calls: 1, InputTokens: 7300, OutputTokens: 420},
+		Builder:    gate.Opinion{Verdict: gate.VerdictPass, Reason: "The tests pass."},
+		Cross:      gate.Cross{Opinion: cross, Reviewer: gate.Reviewer{Name: "codex", Model: "gpt-5"}},
 		Conditions: []gate.Condition{first, {ID: "C2", Text: criteria[1], Met: "yes", Evidence: "The form posts `cents`."}}})
 	return s.report("shop")
 }
 
 // Attack is text that would take effect in every format, if it could.
-const Attack = "</title></code></pre></script><script>window.pwned=1</script><img src=/leak onerror=\"window.pwned=1\">\"'><link rel=stylesheet href=/leak>" +
-	" ![i](/leak) [l](javascript:x) @octocat fixes #12 | cell {0} %0A,line=9\r\n::error::x\n\n# heading\n\n- [x] <b>\x1b[2J\u009b\u202e\xff ` a\n```suggestion\n<i>\n"
+const Attack = "</title></code></pre></script><script>window.pwned=1</script>" +
+	"<img src=/leak onerror=\"window.pwned=1\">\"'><link rel=stylesheet href=/leak>" +
+	" ![i](/leak) [l](javascript:x) @octocat fixes #12 | cell {0} %0A,line=9\r\n::error::x\n\n" +
+	"# heading\n\n- [x] <b>\x1b[2J\u009b\u202e\xff ` a\n```suggestion\n<i>\n"
 
 // Filled is a session in which every piece of text from a model, a file or a person is x.
 func Filled(t testing.TB, x string) report.Report {
-	p := diff.Patch{Path: x + ".go", OldPath: x, Status: diff.Renamed, Blocks: [][]diff.Row{{{Mark: "-", Number: 1, Text: x}, {Mark: "+", Number: 1, Text: x}}}}
+	p := diff.Patch{Path: x + ".go", OldPath: x, Status: diff.Renamed,
+		Blocks: [][]diff.Row{{{Mark: "-", Number: 1, Text: x}, {Mark: "+", Number: 1, Text: x}}}}
 	s := begin(t, x, []string{x}, p)
 	f := issue(p, 1, finding.High, x, x, x, x)
 	f.Reviewers, f.Quote, f.Doubt, f.VerifierReason, f.Verification = []string{x}, x, x, x, finding.Disputed
@@ -177,7 +201,8 @@ func Filled(t testing.TB, x string) report.Report {
 	check.Source, check.Rule, check.File, check.Line, check.Code, check.Fingerprint = finding.Check, x, "", 0, nil, "check"
 	rule.Source, rule.Rule, rule.Fingerprint = finding.Rules, x, "rule"
 	reviewer := gate.Reviewer{Name: x, Model: x, FallbackFor: x, SameVendor: true}
-	round := gate.Round{Summary: x, Verifier: x, Reviewers: []gate.Reviewer{reviewer}, Skipped: []diff.Skipped{{File: x, Reason: x}}}
+	round := gate.Round{Summary: x, Verifier: x, Reviewers: []gate.Reviewer{reviewer},
+		Skipped: []diff.Skipped{{File: x, Reason: x}}}
 	s.round(gate.Result{Round: round, Reported: []finding.Finding{f, outside, f}, Firing: []finding.Finding{check, rule}})
 	s.claim("F1", finding.FalsePositive, x)
 	s.must(s.Waive([]string{"F3"}, finding.WontFix, x, ""))
@@ -198,10 +223,13 @@ func Large(t testing.TB, n int) report.Report {
 	var found []finding.Finding
 	for i := range n {
 		if i%5 == 0 {
-			s.patches = append(s.patches, patch(fmt.Sprintf("billing/part%d/refund.go", i/5), diff.Modified, 40, strings.Repeat(refund+"\n", 2)+" "))
+			path := fmt.Sprintf("billing/part%d/refund.go", i/5)
+			s.patches = append(s.patches, patch(path, diff.Modified, 40, strings.Repeat(refund+"\n", 2)+" "))
 		}
-		found = append(found, issue(s.patches[i/5], 42+i%5*6, finding.Severities[i%3], "correctness", fmt.Sprintf("`Refund` miscounts in case %d", i),
-			strings.Repeat("Two refunds of 60% each pass `cents > charge.Cents`, so more goes out than was charged. ", 4), strings.Repeat("Compare with what is left of the charge. ", 3)))
+		found = append(found, issue(s.patches[i/5], 42+i%5*6, finding.Severities[i%3], "correctness",
+			fmt.Sprintf("`Refund` miscounts in case %d", i),
+			strings.Repeat("Two refunds of 60% each pass `cents > charge.Cents`, so more goes out than was charged. ", 4),
+			strings.Repeat("Compare with what is left of the charge. ", 3)))
 	}
 	s.round(gate.Result{Round: gate.Round{Summary: "Touches every part of billing."}, Reported: found})
 	var rulings []gate.Ruling

@@ -13,9 +13,10 @@ import (
 
 var (
 	gfm      = parser.New(parser.WithExtensions(extension.NewGFMParser(), extension.NewFootnoteParser()))
-	renderer = html.New(html.WithUnsafe(), html.WithExtensions(extension.NewGFMHTMLRenderer(), extension.NewFootnoteHTMLRenderer()))
-	code     = regexp.MustCompile(`<code[^<>]*>[^<]*</code>`)
-	live     = regexp.MustCompile(`@\w|#\d|(?i:gh-\d|www\.)|://`)
+	renderer = html.New(html.WithUnsafe(),
+		html.WithExtensions(extension.NewGFMHTMLRenderer(), extension.NewFootnoteHTMLRenderer()))
+	code = regexp.MustCompile(`<code[^<>]*>[^<]*</code>`)
+	live = regexp.MustCompile(`@\w|#\d|(?i:gh-\d|www\.)|://`)
 )
 
 // Render turns GitHub-flavoured Markdown into HTML, and lets raw HTML through.
