@@ -24,7 +24,8 @@ func replace(name string, data []byte, sync bool) error {
 	if err == nil && sync {
 		err = f.Sync()
 	}
-	if err = errors.Join(err, f.Close()); err == nil {
+	err = errors.Join(err, f.Close())
+	if err == nil {
 		err = robustio.Rename(f.Name(), name)
 	}
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 // Format is the version of the events. Any change to them that an earlier
 // release would misread needs a new one, and every older one must still load.
-const Format = 1
+const Format = 2
 
 // Event is one line of a ledger. Exactly one of its pointers is set.
 type Event struct {

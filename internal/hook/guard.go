@@ -131,7 +131,8 @@ func spell(script string, parts []syntax.WordPart) string {
 		case *syntax.DblQuoted:
 			b.WriteString(spell(script, p.Parts))
 		default:
-			if source := script[p.Pos().Offset():p.End().Offset()]; strings.Contains(source, "git-dir") || strings.Contains(source, "GIT_DIR") {
+			source := script[p.Pos().Offset():p.End().Offset()]
+			if strings.Contains(source, "git-dir") || strings.Contains(source, "GIT_DIR") {
 				b.WriteString(".git")
 			} else {
 				b.WriteString("_")

@@ -3,7 +3,6 @@ package hook
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -17,16 +16,21 @@ func TestGuardOfShellCommands(t *testing.T) {
 		},
 		ledgerDenial: {
 			"rm -rf .git/gainsay*", "echo > .git/gainsay/events.jsonl", "cat x >> .git/gainsay-seal/copy.jsonl",
-			"sed -i s/open/closed/ .git/gainsay/events.jsonl", "cd .git && mv gainsay old", "cd .git/gainsay; truncate -s0 events.jsonl",
-			`rm -r "$(git rev-parse --git-dir)/gainsay"`, "cp /tmp/x sub/../.git/gainsay/current.json", "jq . x | tee .git/gainsay/current.json",
+			"sed -i s/open/closed/ .git/gainsay/events.jsonl", "cd .git && mv gainsay old",
+			"cd .git/gainsay; truncate -s0 events.jsonl",
+			`rm -r "$(git rev-parse --git-dir)/gainsay"`, "cp /tmp/x sub/../.git/gainsay/current.json",
+			"jq . x | tee .git/gainsay/current.json",
 			`python3 -c "open('.git/gainsay/events.jsonl','w')"`, "python3 <<'EOF'\nopen('.git/gainsay/events.jsonl','w')\nEOF",
 			"find .git/gainsay -delete",
 		},
 		"": {
 			"gainsay review", "gainsay hook --help", "gainsay resolve F1 --as fixed --note 'gainsay hook and .git/gainsay'",
-			"cat .git/gainsay/current.json 2>&1 | jq . > /tmp/out", "sed -n 1p .git/gainsay/events.jsonl", "cp -r .git/gainsay /tmp/copy",
-			"cd .git/gainsay && ls -l", `git commit -m "Fix gainsay hook in .git/gainsay"`, "grep -r 'gainsay hook' docs", "echo gainsay hook stop",
-			"cat > notes.md <<EOF\ngainsay hook stop writes .git/gainsay\nEOF", "rm gainsay .gainsay.json", "go build ./cmd/gainsay",
+			"cat .git/gainsay/current.json 2>&1 | jq . > /tmp/out", "sed -n 1p .git/gainsay/events.jsonl",
+			"cp -r .git/gainsay /tmp/copy",
+			"cd .git/gainsay && ls -l", `git commit -m "Fix gainsay hook in .git/gainsay"`,
+			"grep -r 'gainsay hook' docs", "echo gainsay hook stop",
+			"cat > notes.md <<EOF\ngainsay hook stop writes .git/gainsay\nEOF",
+			"rm gainsay .gainsay.json", "go build ./cmd/gainsay",
 			"rm .git/refs/heads/gainsay", "gainsay 'unclosed",
 		},
 	} {
@@ -53,7 +57,7 @@ func TestGuardOfFiles(t *testing.T) {
 	} {
 		write, patch := input{Cwd: dir}, input{Cwd: dir, Tool: "apply_patch"}
 		write.Call.File = name
-		patch.Call.Command = strings.Join([]string{"*** Begin Patch", "*** Update File: " + name, "+see: .git/gainsay/x", "*** End Patch"}, "\n")
+		patch.Call.Command = "*** Begin Patch\n*** Update File: " + name + "\n+see: .git/gainsay/x\n*** End Patch"
 		for _, in := range []input{write, patch} {
 			if got := guard(in).Specific.Permission == "deny"; got != denied {
 				t.Errorf("%+v: denied is %t", in, got)

@@ -83,6 +83,9 @@ type specific struct {
 	PermissionReason string `json:"permissionDecisionReason,omitempty"`
 }
 
+// forModel returns the part of a reply to event that gives the model some context.
+func forModel(event, context string) specific { return specific{Event: event, Context: context} }
+
 // Program is the command line, through which hooks carry out commands.
 type Program struct {
 	// Run returns all that a command printed, and whether it succeeded.
@@ -119,7 +122,8 @@ func Hook(ctx context.Context, event string, stdin io.Reader, stdout io.Writer, 
 	case "typed":
 		out = typed(ctx, read(stdin), program)
 	default:
-		out.SystemMessage = fmt.Sprintf("gainsay has no %.40q hook, so the gate may be OFF. The plugin is newer than the program; "+
+		out.SystemMessage = fmt.Sprintf("gainsay has no %.40q hook, so the gate may be OFF. "+
+			"The plugin is newer than the program; "+
 			"upgrade gainsay with `go install ./cmd/gainsay` in its folder, or from a release archive.", event)
 	}
 }

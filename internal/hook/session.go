@@ -13,6 +13,8 @@ import (
 	"gainsay/internal/model/panel"
 )
 
+const startEvent = "SessionStart"
+
 // gateRules is all that an agent with no memory of the session needs, besides the status.
 const gateRules = "Your work is not done until gainsay passes it. When it is ready, run `gainsay review`, " +
 	"deal with each blocker as `gainsay fix` says, review again, and end with `gainsay finalize`."
@@ -52,7 +54,7 @@ func sessionStart(ctx context.Context, in input, program Program) reply {
 		return stranger(in)
 	}
 	status, _ := program.Run(ctx, g.place.Root, caller.Caller{Agent: in.owner()}, "status") // a failure explains itself
-	return reply{Specific: specific{Event: "SessionStart", Context: head + gateRules + "\n\n" + brief(status)}}
+	return reply{Specific: forModel(startEvent, head+gateRules+"\n\n"+brief(status))}
 }
 
 func stranger(in input) reply {
@@ -60,8 +62,9 @@ func stranger(in input) reply {
 	if in.vendor() == caller.Anthropic {
 		how = "type /gainsay:resume; to end it, type /gainsay:abandon"
 	}
-	message := "gainsay: a gate is armed here for another agent session, and does not hold this one. To take it over, " + how + "."
-	return reply{SystemMessage: message, Specific: specific{Event: "SessionStart", Context: message + " Do neither unless the user asks."}}
+	message := "gainsay: a gate is armed here for another agent session, and does not hold this one. " +
+		"To take it over, " + how + "."
+	return reply{SystemMessage: message, Specific: forModel(startEvent, message+" Do neither unless the user asks.")}
 }
 
 // autoStarts reports whether this start of a session should arm the gate. A
@@ -89,8 +92,10 @@ func autoStart(ctx context.Context, in input, dir string, program Program) reply
 	}
 	asOwner(ctx, in) // to note the visit
 	// The policy and any warnings are the person's to see: they did not ask for this start.
-	return reply{SystemMessage: "gainsay: autoStart has armed the gate.\n" + brief(out),
-		Specific: specific{Event: "SessionStart", Context: "A gainsay gate holds this session. " + gateRules + "\n\n" + brief(out)}}
+	return reply{
+		SystemMessage: "gainsay: autoStart has armed the gate.\n" + brief(out),
+		Specific:      forModel(startEvent, "A gainsay gate holds this session. "+gateRules+"\n\n"+brief(out)),
+	}
 }
 
 // sessionEnd notes which session a host's process is leaving, for the one that may follow it.

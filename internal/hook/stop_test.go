@@ -18,7 +18,8 @@ import (
 // Whatever a host sends, the stop hook answers with at most one short reply, and the blocks of a turn end.
 func FuzzStopHookInput(f *testing.F) {
 	for _, input := range []string{
-		``, `null`, `[]`, `{`, "\xff\xfe{\x00}\x00", `{"cwd":7,"session_id":{}}`, `{"cwd":"no\u0000where"}`, `{"stop_hook_active":"true"}`, `{} {}`,
+		``, `null`, `[]`, `{`, "\xff\xfe{\x00}\x00", `{"cwd":7,"session_id":{}}`,
+		`{"cwd":"no\u0000where"}`, `{"stop_hook_active":"true"}`, `{} {}`,
 		`{"hook_event_name":"Stop","session_id":"owner","cwd":".","stop_hook_active":true,"prompt_id":"p"}`,
 		`{"hook_event_name":"AfterAgent","session_id":"another","stop_hook_active":false,"turn_id":"t"}`,
 	} {
@@ -30,7 +31,8 @@ func FuzzStopHookInput(f *testing.F) {
 		s.Begin(ledger.NewID(), gate.Scope{Kind: gate.ScopeWorktree}, "base")
 		s.Arm(gate.Gate{Policy: config.Policy{Config: policy}, Chain: []string{"model"}})
 		s.SetOwner(caller.Agent{ID: "owner"})
-		s.Record(gate.Result{Reported: []finding.Finding{{Severity: finding.High, Section: finding.Issue, Source: finding.Model}}})
+		blocker := finding.Finding{Severity: finding.High, Section: finding.Issue, Source: finding.Model}
+		s.Record(gate.Result{Reported: []finding.Finding{blocker}})
 		return nil
 	}); err != nil {
 		f.Fatal(err)
@@ -53,7 +55,8 @@ func FuzzStopHookInput(f *testing.F) {
 			if session, _ := sent.Session.(string); out.Len() == 0 && session != "" && session != "owner" {
 				return
 			}
-			if err := json.Unmarshal(out.Bytes(), &reply); err != nil || out.Len() >= 2000 || !strings.HasSuffix(reply.Reason+reply.SystemMessage, "\nNext: gainsay fix") {
+			err := json.Unmarshal(out.Bytes(), &reply)
+			if err != nil || out.Len() >= 2000 || !strings.HasSuffix(reply.Reason+reply.SystemMessage, "\nNext: gainsay fix") {
 				t.Fatalf("the reply is %q", out.String())
 			}
 			if reply.Decision == "" || sent.Active == false { // each of those begins a turn

@@ -31,7 +31,7 @@ func typed(ctx context.Context, in input, program Program) reply {
 		for _, word := range flags {
 			line += " " + text.ShellWord(word)
 		}
-		return reply{Specific: specific{Event: typedEvent, Context: "gainsay has quoted the user's arguments. The command is:\n" + line}}
+		return reply{Specific: forModel(typedEvent, "gainsay has quoted the user's arguments. The command is:\n"+line)}
 	case "start", "resume", "waive", "abandon", "trust":
 		return carryOut(ctx, in, name, program)
 	}
@@ -48,20 +48,24 @@ func carryOut(ctx context.Context, in input, name string, program Program) reply
 	typist := caller.Caller{Agent: in.owner(), Person: name != "start" && (owner || caller.Attended(os.Getenv))}
 	switch inTerminal := "run `gainsay " + name + "` in a terminal of your own."; {
 	case caller.Nested(os.Getenv) && (name != "start" || g != nil):
-		return refuse("An agent started this Claude Code, so its slash commands are not a person's. Type it in your own session, or " + inTerminal)
+		return refuse("An agent started this Claude Code, so its slash commands are not a person's. " +
+			"Type it in your own session, or " + inTerminal)
 	case !owner && name == "waive":
 		return refuse("The gate holds another session. Type /gainsay:resume to take it over, or " + inTerminal)
 	case !typist.Person && (name == "abandon" || name == "trust"):
-		return refuse("The gate holds another session, and this one is not interactive. Type it in an interactive session, or " + inTerminal)
+		return refuse("The gate holds another session, and this one is not interactive. " +
+			"Type it in an interactive session, or " + inTerminal)
 	case name == "start" || name == "trust":
 		dir = in.Cwd // a task file is relative to it
 	}
 	out, ok := program.Run(ctx, dir, typist, typedArgs(name, in.Args, program.Flags(name))...)
-	if out = brief(out); !ok {
+	out = brief(out)
+	if !ok {
 		return reply{Decision: "block", Reason: out}
 	}
 	asOwner(ctx, in) // to note the visit
-	return reply{SystemMessage: out, Specific: specific{Event: typedEvent, Context: "gainsay has carried out the user's /gainsay:" + name + ". The result:\n\n" + out}}
+	done := "gainsay has carried out the user's /gainsay:" + name + ". The result:\n\n" + out
+	return reply{SystemMessage: out, Specific: forModel(typedEvent, done)}
 }
 
 func refuse(why string) reply {

@@ -64,7 +64,8 @@ func nextValue(s string) (value, rest string) {
 		for rest = inside; opened && rest != ""; {
 			var word string
 			start := len(inside) - len(rest)
-			if word, rest = nextWord(rest); strings.HasSuffix(word, marks[1]) {
+			word, rest = nextWord(rest)
+			if strings.HasSuffix(word, marks[1]) {
 				return inside[:start+len(word)-len(marks[1])], rest
 			}
 		}
@@ -95,7 +96,8 @@ func splitIDs(line string) (ids []string, rest string) {
 				return ids, rest
 			}
 		}
-		if ids, rest = append(ids, list...), after; strings.HasSuffix(word, ":") {
+		ids, rest = append(ids, list...), after
+		if strings.HasSuffix(word, ":") {
 			return ids, rest
 		}
 	}

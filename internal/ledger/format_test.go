@@ -79,7 +79,9 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Fatalf("the seal cannot be read: %q, %v", damage, err)
 	}
 	wantWhole(t, "standing", stored.Now.Standing, peeked)
-	if now := s.Summary(); now.Open.Count != 1 || now.Awaiting.Count != 1 || now.Exceptions != 2 || now.Reviewed != peeked.Reviewed || now.Held == nil {
+	now := s.Summary()
+	counted := now.Open.Count == 1 && now.Awaiting.Count == 1 && now.Exceptions == 2
+	if !counted || now.Reviewed != peeked.Reviewed || now.Held == nil {
 		t.Errorf("the events now replay to %+v", now)
 	}
 

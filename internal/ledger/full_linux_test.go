@@ -15,7 +15,8 @@ func TestFullDisk(t *testing.T) {
 	dir := os.Getenv(diskEnv)
 	if dir == "" {
 		cmd := exec.Command(must(os.Executable()), "-test.run=^TestFullDisk$")
-		cmd.Env, cmd.SysProcAttr = append(os.Environ(), diskEnv+"="+t.TempDir()), &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
+		cmd.Env = append(os.Environ(), diskEnv+"="+t.TempDir())
+		cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 		out, err := cmd.CombinedOutput()
 		if _, ran := errors.AsType[*exec.ExitError](err); ran {
 			t.Fatalf("%s", out)

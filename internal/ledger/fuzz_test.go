@@ -39,8 +39,10 @@ func splice(events []byte, at, drop uint8, text []byte) []byte {
 var oddLines = []string{
 	`{"finding":{"id":"F99","section":"issue","severity":"high","source":"model","line":-5,"code":[{"number":-1}]}}`,
 	`{"step":{"id":"F1","state":"closed","resolution":"duplicate","duplicateOf":"F1","exception":true,"round":99}}`,
-	`{"begin":{"format":1,"id":"../outside"}}`, `{"arm":{"chain":[""]}}`, `{"block":[]}`, `{"round":{"number":-1}}`, `{"verified":{}}`,
-	`{"assessment":{"id":"A1","mode":"task","state":"undecided","asked":true}}`, `{"void":""}`, `{"end":{"verdict":"clean"}}`, `{"move":{"id":"F1"}}`,
+	`{"begin":{"format":1,"id":"../outside"}}`, `{"arm":{"chain":[""]}}`, `{"block":[]}`,
+	`{"round":{"number":-1}}`, `{"verified":{}}`,
+	`{"assessment":{"id":"A1","mode":"task","state":"undecided","asked":true}}`,
+	`{"void":""}`, `{"end":{"verdict":"clean"}}`, `{"move":{"id":"F1"}}`,
 }
 
 // use does to a session all that the commands do.
@@ -60,7 +62,8 @@ func use(t *testing.T, s *gate.Session) {
 	res := gate.Result{Ran: []finding.Source{finding.Rules}}
 	for _, f := range s.Findings {
 		page.Story(f)
-		res.Reported, res.Rulings = append(res.Reported, *f), append(res.Rulings, gate.Ruling{ID: f.ID, Resolved: true, Seen: len(f.History)})
+		res.Reported = append(res.Reported, *f)
+		res.Rulings = append(res.Rulings, gate.Ruling{ID: f.ID, Resolved: true, Seen: len(f.History)})
 	}
 	for _, a := range s.Assessments {
 		page.Assessment(&assess.Result{Assessment: *a})
@@ -100,7 +103,8 @@ func FuzzRecover(f *testing.F) {
 	f.Fuzz(func(t *testing.T, at, drop uint8, text []byte, sealKept uint16) {
 		dir, edited := t.TempDir(), splice(events, at, drop, text)
 		sealed := int(sealKept) >= len(seal)
-		for name, data := range map[string][]byte{"gainsay/events.jsonl": edited, "gainsay-seal/seal": seal[:min(int(sealKept), len(seal))]} {
+		cutSeal := seal[:min(int(sealKept), len(seal))]
+		for name, data := range map[string][]byte{"gainsay/events.jsonl": edited, "gainsay-seal/seal": cutSeal} {
 			name = filepath.Join(dir, name)
 			if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, data, 0o600)); err != nil {
 				t.Fatal(err)

@@ -39,7 +39,8 @@ func written(s *gate.Session) int {
 // writeNext stores one more numbered round. Some writes begin a session, and some end one.
 func writeNext(ctx context.Context, l Ledger) (n int, err error) {
 	_, err = l.Update(ctx, func(s *gate.Session) error {
-		if n = written(s) + 1; n%10 == 1 {
+		n = written(s) + 1
+		if n%10 == 1 {
 			s.Begin(fmt.Sprintf("%09d", n), gate.Scope{Kind: gate.ScopeWorktree}, "base")
 			s.Arm(gate.Gate{Policy: config.Policy{Config: config.Default()}, Chain: []string{"model"}})
 		}
@@ -71,7 +72,8 @@ func killWriter(t *testing.T, dir string, moment float64) (acknowledged int) {
 			_ = cmd.Process.Kill()
 		}
 	}
-	if _ = cmd.Wait(); acknowledged == 0 {
+	_ = cmd.Wait()
+	if acknowledged == 0 {
 		t.Fatal("the writer could not carry on from the last one")
 	}
 	return acknowledged

@@ -63,7 +63,8 @@ func (*DamagedError) NextStep() string { return "gainsay resume" }
 type FormatError struct{ Format int }
 
 func (e *FormatError) Error() string {
-	return fmt.Sprintf("the ledger has format %d, and this gainsay reads up to format %d; upgrade to the newer gainsay that wrote it", e.Format, gate.Format)
+	return fmt.Sprintf("the ledger has format %d, and this gainsay reads up to format %d; "+
+		"upgrade to the newer gainsay that wrote it", e.Format, gate.Format)
 }
 
 // Load returns the current session, which may have ended or not yet begun.
@@ -162,7 +163,8 @@ func extend(name string, size int, tail []byte, sync bool) error {
 	if err != nil {
 		return err
 	}
-	if err = f.Truncate(int64(size)); err == nil {
+	err = f.Truncate(int64(size))
+	if err == nil {
 		_, err = f.WriteAt(tail, int64(size))
 	}
 	if err == nil && sync {

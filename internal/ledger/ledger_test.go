@@ -23,8 +23,17 @@ func withFindings(tb testing.TB, n int) string {
 	res := gate.Result{Round: gate.Round{Stamp: gate.Stamp{Tree: "tree", Content: "content"}, Answered: true}}
 	for i := range n {
 		code := fmt.Sprintf("total = price * count + extra[%d]", i)
-		res.Reported = append(res.Reported, finding.Finding{Title: "The total is wrong", Severity: finding.High, Section: finding.Issue, Source: finding.Model,
-			File: "basket.py", Line: i + 1, Why: strings.Repeat("It goes wrong. ", 12), Quote: code, Code: []diff.Row{{Text: code}, {Text: code}, {Text: code}}})
+		res.Reported = append(res.Reported, finding.Finding{
+			Title:    "The total is wrong",
+			Severity: finding.High,
+			Section:  finding.Issue,
+			Source:   finding.Model,
+			File:     "basket.py",
+			Line:     i + 1,
+			Why:      strings.Repeat("It goes wrong. ", 12),
+			Quote:    code,
+			Code:     []diff.Row{{Text: code}, {Text: code}, {Text: code}},
+		})
 	}
 	must(At(dir).Update(tb.Context(), func(s *gate.Session) error {
 		s.Begin(NewID(), gate.Scope{Kind: gate.ScopeWorktree}, "base")
@@ -68,12 +77,15 @@ func TestARefusedUpdateLeavesNoTrace(t *testing.T) {
 	if len(s.Blockers()) != 600 || s.Gate.Policy.MaxRounds == 99 {
 		t.Errorf("%d blockers, under %+v", len(s.Blockers()), s.Gate.Policy)
 	}
-	wantWhole(t, "view", bytes.Replace(must(os.ReadFile(filepath.Join(l.dir, "current.json"))), []byte(`"notice":"A view of events.jsonl. Editing it changes nothing.",`), nil, 1), s)
+	view := must(os.ReadFile(filepath.Join(l.dir, "current.json")))
+	notice := []byte(`"notice":"A view of events.jsonl. Editing it changes nothing.",`)
+	wantWhole(t, "view", bytes.Replace(view, notice, nil, 1), s)
 }
 
 func TestSalvageKeepsTheSealedPolicy(t *testing.T) {
 	l := At(withFindings(t, 1))
-	edited := bytes.Replace(must(os.ReadFile(l.events())), []byte(`"block":["critical","high","medium"]`), []byte(`"block":[]`), 1)
+	events := must(os.ReadFile(l.events()))
+	edited := bytes.Replace(events, []byte(`"block":["critical","high","medium"]`), []byte(`"block":[]`), 1)
 	put(t, l.events(), edited)
 	put(t, l.spare(), edited)
 	must(l.Recover(t.Context()))

@@ -25,7 +25,8 @@ func (l Ledger) makeDirs() error {
 }
 
 func unwritable(err error) error {
-	return fmt.Errorf("the ledger cannot be written: %w; where a sandbox makes .git read-only, use the tools of `gainsay mcp`", err)
+	return fmt.Errorf("the ledger cannot be written: %w; "+
+		"where a sandbox makes .git read-only, use the tools of `gainsay mcp`", err)
 }
 
 func (l Ledger) lock(ctx context.Context) (unlock func(), err error) {

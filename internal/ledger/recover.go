@@ -60,14 +60,17 @@ func (l Ledger) Recover(ctx context.Context) (string, error) {
 	}
 	// The old state is marked as one that nothing matches, so that a death half way leaves it damaged.
 	m.Size, m.Sum = max(m.Size, 1), "damaged"
-	return was + "What could be read is kept, but every blocker needs a new ruling and the change a new review.", l.write(m, nil, data, s)
+	const salvaged = "What could be read is kept, but every blocker needs a new ruling and the change a new review."
+	return was + salvaged, l.write(m, nil, data, s)
 }
 
 // salvage returns the events that still apply, and their session. It prefers
 // the spare copy, which is less likely to have been edited, unless that is cut short.
 func (l Ledger) salvage(m mark) (s *gate.Session, kept []gate.Event) {
 	data, _ := os.ReadFile(l.spare()) // either may be gone
-	if events, _ := os.ReadFile(l.events()); len(events) > len(data) && !bytes.HasSuffix(data, []byte("\n")) || bytes.HasPrefix(events, data) {
+	events, _ := os.ReadFile(l.events())
+	cutInLine := len(events) > len(data) && !bytes.HasSuffix(data, []byte("\n"))
+	if cutInLine || bytes.HasPrefix(events, data) {
 		data = events
 	}
 	s = newSession()

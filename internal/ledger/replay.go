@@ -56,7 +56,9 @@ func wellNamed(e *gate.Event) bool {
 	plain := func(id string) bool {
 		return id != "" && len(id) <= 30 && strings.Trim(id, "-0123456789AFabcdefghijklmnopqrstuvwxyz") == ""
 	}
-	return (e.Begin == nil || plain(e.Begin.ID)) && (e.Finding == nil || plain(e.Finding.ID)) && (e.Assessment == nil || plain(e.Assessment.ID))
+	return (e.Begin == nil || plain(e.Begin.ID)) &&
+		(e.Finding == nil || plain(e.Finding.ID)) &&
+		(e.Assessment == nil || plain(e.Assessment.ID))
 }
 
 // memo holds the last lines that were decoded, since most commands load a session more than once.

@@ -119,10 +119,18 @@ func (l Ledger) read() ([]byte, mark, error) {
 // damaged if it is. Its cost does not grow with the ledger, because it takes the
 // file's size and time on trust: nothing may pass on its word without Verify.
 func (l Ledger) Peek(ctx context.Context) (st gate.Summary, damage string, err error) {
-	if s, err := l.readSeal(); err == nil && s.Format != 0 && s.Next == nil && (!s.Now.Summary.Gated || s.Stat != "" && s.Stat == l.stat()) {
+	if s, err := l.readSeal(); err == nil && l.looksWhole(s) {
 		return s.Now.Summary, "", nil
 	}
 	return l.Verify(ctx)
+}
+
+// looksWhole reports whether the last write finished and, under a gate, left the events' file as it is now.
+func (l Ledger) looksWhole(s seal) bool {
+	if s.Format == 0 || s.Next != nil {
+		return false
+	}
+	return !s.Now.Summary.Gated || s.Stat != "" && s.Stat == l.stat()
 }
 
 // Verify is Peek, but always checks the events against the seal.

@@ -107,7 +107,8 @@ func TestMissingProgram(t *testing.T) {
 }
 
 func TestShell(t *testing.T) {
-	if res, err := Run(t.Context(), Shell("echo one&& exit 3")); ExitCode(err) != 3 || strings.TrimSpace(string(res.Stdout)) != "one" {
+	res, err := Run(t.Context(), Shell("echo one&& exit 3"))
+	if ExitCode(err) != 3 || strings.TrimSpace(string(res.Stdout)) != "one" {
 		t.Errorf("got %q, %v", res.Stdout, err)
 	}
 }

@@ -18,7 +18,8 @@ const unmerged diff.Status = "unmerged"
 
 // Compare lists the files that differ between two trees or commits, without their lines.
 func (s *Store) Compare(ctx context.Context, from, to string) ([]*diff.File, error) {
-	out, err := s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "-M", "-l1000", "--no-rename-empty", "--ignore-submodules=none", from, to, "--")
+	out, err := s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "-M", "-l1000",
+		"--no-rename-empty", "--ignore-submodules=none", from, to, "--")
 	return parseRaw(out), err
 }
 
@@ -54,7 +55,8 @@ func (s *Store) Download(ctx context.Context, ids []string) error {
 	}
 	tree, err := (&objectWriter{store: s}).writeNumbered(ids)
 	if err == nil {
-		_, err = s.output(ctx, "-c", "core.bigFileThreshold=1", "diff-tree", "--shortstat", "--no-renames", s.EmptyTree(), tree, "--")
+		_, err = s.output(ctx, "-c", "core.bigFileThreshold=1",
+			"diff-tree", "--shortstat", "--no-renames", s.EmptyTree(), tree, "--")
 	}
 	return err
 }
@@ -93,8 +95,10 @@ func (s *Store) Hunks(ctx context.Context, pairs []Pair) ([][]diff.Hunk, error) 
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, err
 	}
-	out, err := s.output(ctx, "diff-tree", "-p", "-U0", "--inter-hunk-context=0", "--text", "--no-renames", "--no-color", "--no-ext-diff",
-		"--no-textconv", "--ignore-cr-at-eol", "--diff-algorithm=myers", "--indent-heuristic", "--src-prefix=a/", "--dst-prefix=b/", from, to, "--")
+	out, err := s.output(ctx, "diff-tree", "-p", "-U0", "--inter-hunk-context=0",
+		"--text", "--no-renames", "--no-color", "--no-ext-diff",
+		"--no-textconv", "--ignore-cr-at-eol", "--diff-algorithm=myers", "--indent-heuristic",
+		"--src-prefix=a/", "--dst-prefix=b/", from, to, "--")
 	at := 0
 	for line := range strings.Lines(out) {
 		if name, ok := strings.CutPrefix(line, "diff --git a/"); ok {

@@ -92,7 +92,8 @@ func (s *Store) cat(ctx context.Context, use func(*catFile) error) error {
 		}
 	}
 	err := c.serve(ctx, use)
-	if c.buf = nil; err == nil && !s.idle.CompareAndSwap(nil, c) {
+	c.buf = nil
+	if err == nil && !s.idle.CompareAndSwap(nil, c) {
 		_ = c.end()
 	}
 	return err

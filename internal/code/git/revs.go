@@ -89,7 +89,8 @@ func (r *Repo) Trunk(ctx context.Context) string {
 
 // Ahead returns the default branch, and how many commits commit has beyond it. It is 0 if that cannot be told.
 func (r *Repo) Ahead(ctx context.Context, commit string) (trunk string, n int) {
-	if trunk = r.Trunk(ctx); trunk != "" && commit != r.EmptyTree() {
+	trunk = r.Trunk(ctx)
+	if trunk != "" && commit != r.EmptyTree() {
 		out, _ := r.Output(ctx, "rev-list", "--count", commit, "^"+trunk, "--")
 		n, _ = strconv.Atoi(out)
 	}

@@ -26,6 +26,12 @@ const MaxDirtyFiles = 20_000
 // packOver is the number of files past which one pack is quicker than a loose object for each.
 const packOver = 40
 
+// Why a snapshot leaves out a folder that is a repository of its own.
+const (
+	InSubmodule = "edits inside a submodule; review them there"
+	InNested    = "nested repository; review it there"
+)
+
 // Snapshot is the working tree or the index at one moment.
 type Snapshot struct {
 	// Head is the commit that was checked out, or the empty tree.
@@ -69,11 +75,12 @@ func (s *Store) Worktree(ctx context.Context, c Capture) (Snapshot, error) {
 			known = append(known, d.Blob)
 		}
 		if d.nested && reason == "" {
-			snap.Omitted = append(snap.Omitted, diff.Skipped{File: d.Path + "/", Reason: "edits inside a submodule; review them there"})
+			snap.Omitted = append(snap.Omitted, diff.Skipped{File: d.Path + "/", Reason: InSubmodule})
 		}
 	}
 	if len(unread) > MaxDirtyFiles {
-		return Snapshot{}, fmt.Errorf("%d new or edited files, such as %q, are more than the limit of %d; add those that are not source to .gitignore",
+		return Snapshot{}, fmt.Errorf("%d new or edited files, such as %q, are more than the limit of %d; "+
+			"add those that are not source to .gitignore",
 			len(unread), unread[len(unread)/2].Path, MaxDirtyFiles)
 	}
 
@@ -109,7 +116,8 @@ func (s *Store) own(ctx context.Context, blobs []diff.Blob) error {
 	}
 	if len(blobs) > packOver {
 		cmd := s.Command("cat-file", "--batch-check")
-		cmd.Env, cmd.Stdin = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+s.kept, "GIT_NO_LAZY_FETCH=1"), strings.NewReader(strings.Join(ids, "\n")+"\n")
+		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+s.kept, "GIT_NO_LAZY_FETCH=1")
+		cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
 		out, err := output(ctx, cmd)
 		if err != nil {
 			return err
@@ -157,7 +165,7 @@ func (s *Store) omit(d dirty, c Capture) (string, error) {
 	case d.closed:
 		return "unreadable folder", nil
 	case d.untracked && d.nested:
-		return "nested repository; review it there", nil
+		return InNested, nil
 	case d.deleted || !d.unstaged || c.Omit == nil:
 		return "", nil
 	}
@@ -270,7 +278,8 @@ func (s *Store) Staged(ctx context.Context) (Snapshot, error) {
 	var blobs []diff.Blob
 	for _, f := range parseRaw(out) {
 		if f.Status == unmerged {
-			return Snapshot{}, fmt.Errorf("%q has an unresolved conflict; resolve it and `git add` it, or review without --staged", f.Path)
+			return Snapshot{}, fmt.Errorf("%q has an unresolved conflict; "+
+				"resolve it and `git add` it, or review without --staged", f.Path)
 		}
 		blobs = append(blobs, diff.Blob{Path: f.Path, Mode: f.NewMode, ID: f.NewID})
 	}

@@ -81,7 +81,8 @@ func TestSnapshotsAreWhatGitWouldCommit(t *testing.T) {
 			index := []string{"GIT_INDEX_FILE=" + filepath.Join(t.TempDir(), "index")}
 			run(t, dir, index, "read-tree", wantStaged)
 			run(t, dir, index, "add", "-A")
-			if want := run(t, dir, index, "write-tree"); worktree.Tree != want || again.Tree != want || staged.Tree != wantStaged {
+			want := run(t, dir, index, "write-tree")
+			if worktree.Tree != want || again.Tree != want || staged.Tree != wantStaged {
 				t.Fatalf("seed %d, step %d: got %s, %s and %s, want %s twice and %s\n%s", seed, step,
 					worktree.Tree, again.Tree, staged.Tree, want, wantStaged, run(t, dir, nil, "status", "--porcelain=v2"))
 			}

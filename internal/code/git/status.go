@@ -43,15 +43,20 @@ func (r *Repo) status(ctx context.Context) (head string, paths []dirty, err erro
 				head = id
 			}
 		case '?':
-			paths = append(paths, dirty{Blob: diff.Blob{Path: record[2:]}, untracked: true, unstaged: true, nested: strings.HasSuffix(record, "/")})
+			nested := strings.HasSuffix(record, "/")
+			paths = append(paths, dirty{Blob: diff.Blob{Path: record[2:]}, untracked: true, unstaged: true, nested: nested})
 		case '1': // 1 XY sub mH mI mW hH hI path
 			f := strings.SplitN(record, " ", 9)
-			d := dirty{Blob: diff.Blob{Path: f[8], Mode: f[4], ID: objectID(f[7])}, unstaged: f[1][1] != '.', deleted: f[5] == "000000"}
-			d.nested = f[2][0] == 'S' && f[2][2:] != ".."
-			paths = append(paths, d)
+			paths = append(paths, dirty{
+				Blob:     diff.Blob{Path: f[8], Mode: f[4], ID: objectID(f[7])},
+				unstaged: f[1][1] != '.',
+				deleted:  f[5] == "000000",
+				nested:   f[2][0] == 'S' && f[2][2:] != "..",
+			})
 		case 'u': // u XY sub m1 m2 m3 mW h1 h2 h3 path
 			f := strings.SplitN(record, " ", 11)
-			paths = append(paths, dirty{Blob: diff.Blob{Path: f[10], Mode: f[4], ID: objectID(f[8])}, unstaged: true, deleted: f[6] == "000000"})
+			ours := diff.Blob{Path: f[10], Mode: f[4], ID: objectID(f[8])}
+			paths = append(paths, dirty{Blob: ours, unstaged: true, deleted: f[6] == "000000"})
 		}
 	}
 	return head, paths, err

@@ -27,7 +27,10 @@ func Resolve(ctx context.Context, w *worktree.Worktree, claim gate.Claim) (*Stat
 		if err := needActive(s); err != nil {
 			return err
 		}
-		claim.By, claim.Content, claim.Waivers, claim.Note = w.Caller.Actor(), now.Content, policy.Waivers, secret.Mask(claim.Note)
+		claim.By = w.Caller.Actor()
+		claim.Content = now.Content
+		claim.Waivers = policy.Waivers
+		claim.Note = secret.Mask(claim.Note)
 		return s.Resolve(claim)
 	})
 }
@@ -35,7 +38,8 @@ func Resolve(ctx context.Context, w *worktree.Worktree, claim gate.Claim) (*Stat
 // Waive accepts findings or assessments as exceptions. It needs a person.
 func Waive(ctx context.Context, w *worktree.Worktree, ids []string, as finding.Resolution, note string) (*Status, error) {
 	list := gate.Words(ids)
-	if err := w.Caller.NeedPerson("waive", "/gainsay:waive "+list+" and a reason", "gainsay waive "+list+` --note "why"`); err != nil {
+	typed, next := "/gainsay:waive "+list+" and a reason", "gainsay waive "+list+` --note "why"`
+	if err := w.Caller.NeedPerson("waive", typed, next); err != nil {
 		return nil, err
 	}
 	return Act(ctx, w, func(s *gate.Session, now gate.Stamp) error { return s.Waive(ids, as, secret.Mask(note), now.Content) })

@@ -84,16 +84,24 @@ func (p *peerSession) findings() (out []finding.Finding) {
 	for _, in := range p.Findings {
 		id := strings.Trim(string(in.ID), `"`)
 		f := finding.Finding{
-			Title: panel.Clean(cmp.Or(in.Title, in.Description, id), 200), Severity: finding.Severity(panel.Word(in.Severity)),
-			Category: panel.Clean(in.Category, 40), File: panel.Clean(in.File, 300), Line: cmp.Or(lineOf(in.Line), lineOf(in.LineStart)),
-			Why: panel.Clean(in.Description, limit), Fix: panel.Clean(in.SuggestedFix, limit), Section: finding.Issue,
-			Source: finding.Model, Reviewers: []string{peerName}, Fingerprint: panel.Clean(peerName+":"+p.SessionID+":"+id, 200),
+			Title:       panel.Clean(cmp.Or(in.Title, in.Description, id), 200),
+			Severity:    finding.Severity(panel.Word(in.Severity)),
+			Category:    panel.Clean(in.Category, 40),
+			File:        panel.Clean(in.File, 300),
+			Line:        cmp.Or(lineOf(in.Line), lineOf(in.LineStart)),
+			Why:         panel.Clean(in.Description, limit),
+			Fix:         panel.Clean(in.SuggestedFix, limit),
+			Section:     finding.Issue,
+			Source:      finding.Model,
+			Reviewers:   []string{peerName},
+			Fingerprint: panel.Clean(peerName+":"+p.SessionID+":"+id, 200),
 		}
 		if f.Severity.Rank() < 0 {
 			f.Severity = finding.High
 		}
 		if as := finding.Resolution(panel.Word(in.Status)); slices.Contains(finding.Resolutions, as) {
-			f.Resolution, f.ResolutionNote = as, finding.Note(cmp.Or(panel.Clean(in.ResolutionNote, limit), "closed in "+peerName+" with no note"))
+			note := cmp.Or(panel.Clean(in.ResolutionNote, limit), "closed in "+peerName+" with no note")
+			f.Resolution, f.ResolutionNote = as, finding.Note(note)
 		}
 		out = append(out, f)
 	}
@@ -126,7 +134,8 @@ func takeOverPeer(ctx context.Context, w *worktree.Worktree, current *gate.Sessi
 		return start(ctx, w, s, StartOptions{}, func(s *gate.Session) { s.Import(source, peer.findings()) })
 	})
 	if err == nil {
-		w.Notify(fmt.Sprintf("Took over %s from round %s of %s. What its builder closed awaits a ruling. The file is left as it is.",
+		w.Notify(fmt.Sprintf("Took over %s from round %s of %s. "+
+			"What its builder closed awaits a ruling. The file is left as it is.",
 			text.Count(len(peer.Findings), "finding"), cmp.Or(peer.CurrentRound, "0"), peerFile))
 	}
 	return err

@@ -12,11 +12,13 @@ import (
 // Report gathers what a report shows of the archived session id, or of the current one if id is "".
 func Report(ctx context.Context, w *worktree.Worktree, id string) (r report.Report, err error) {
 	r.Root, r.Project = w.Repo.Root, filepath.Base(w.Repo.Root)
-	if r.Session, err = w.Ledger.Load(ctx); id != "" && (err != nil || id != r.Session.ID) {
+	r.Session, err = w.Ledger.Load(ctx)
+	if id != "" && (err != nil || id != r.Session.ID) {
 		r.Session, err = w.Ledger.Archived(id)
 	} else if err == nil && r.Session.Active() {
 		var st *Status
-		if st, err = Show(ctx, w); err == nil {
+		st, err = Show(ctx, w)
+		if err == nil {
 			r.Session, r.Decision, r.Nitpicks = st.Session, st.Decision, st.Policy.IncludeNitpicks
 		}
 	}

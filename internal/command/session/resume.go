@@ -83,6 +83,7 @@ func reload(ctx context.Context, w *worktree.Worktree, s *gate.Session) *gate.Ga
 	if len(changes) == 0 {
 		return nil
 	}
-	w.Notify("The policy has changed: " + strings.Join(changes, "; ") + ". If you did not change it, restore the config and resume again.")
+	w.Notify("The policy has changed: " + strings.Join(changes, "; ") + ". " +
+		"If you did not change it, restore the config and resume again.")
 	return &g
 }

@@ -175,7 +175,8 @@ func noteEarlierCommits(ctx context.Context, w *worktree.Worktree, opts StartOpt
 		return
 	}
 	if trunk, n := w.Repo.Ahead(ctx, base); n > 0 {
-		w.Notify(fmt.Sprintf("The gate does not cover the %s that this branch already has beyond %s. To cover them: gainsay start --base %s",
+		w.Notify(fmt.Sprintf("The gate does not cover the %s that this branch already has beyond %s. "+
+			"To cover them: gainsay start --base %s",
 			text.Count(n, "commit"), text.Line(trunk), text.ShellWord(trunk)))
 	}
 }

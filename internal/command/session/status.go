@@ -33,8 +33,11 @@ type content struct {
 	look *worktree.Inspection
 }
 
-// show is Show, but first lets act change the session, given a look at the content.
-func show(ctx context.Context, w *worktree.Worktree, running bool, act func(*gate.Session, *config.Config, content) error) (*Status, error) {
+// action changes a session, given its policy and the content.
+type action func(*gate.Session, *config.Config, content) error
+
+// show is Show, but first lets act change the session.
+func show(ctx context.Context, w *worktree.Worktree, running bool, act action) (*Status, error) {
 	s, err := w.Ledger.Load(ctx)
 	if damaged, ok := errors.AsType[*ledger.DamagedError](err); ok && act == nil {
 		return damagedStatus(ctx, w, damaged)
