@@ -8,7 +8,6 @@ import (
 
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/git"
-	"gainsay/internal/code/pattern"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
 )
@@ -26,11 +25,11 @@ type Comparison struct {
 func NewComparison(
 	ctx context.Context, store *git.Store, cfg *config.Config, g *gate.Gate, scope gate.Scope, base string,
 ) (*Comparison, error) {
-	exclude, err := pattern.Compile(cfg.Exclude)
+	filter, err := filterOf(cfg)
 	s := &Comparison{
 		Scope:  scope,
 		Store:  store,
-		Filter: change.Filter{Exclude: exclude},
+		Filter: filter,
 		Base:   func() (string, error) { return base, nil },
 	}
 	if g != nil {

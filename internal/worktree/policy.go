@@ -5,8 +5,16 @@ import (
 	"errors"
 	"strings"
 
+	"gainsay/internal/code/change"
+	"gainsay/internal/code/pattern"
 	"gainsay/internal/config"
 )
+
+func filterOf(cfg *config.Config) (change.Filter, error) {
+	exclude, err1 := pattern.Compile(cfg.Exclude)
+	private, err2 := pattern.Compile(cfg.Private)
+	return change.Filter{Exclude: exclude, Private: private, Settings: config.RepoFiles}, errors.Join(err1, err2)
+}
 
 // PolicyToFreeze returns the settings for a gate on base. Where an agent arms
 // it, whatever the change itself would loosen waits for a person.

@@ -24,10 +24,16 @@ type Change struct {
 	// Content is a digest of the base and of every reviewable edit. A pass belongs to it.
 	Content string
 	// Files are the reviewable ones, in path order, with secrets not yet masked.
-	Files   []*diff.File
+	Files []*diff.File
+	// Skipped names each changed path that a reviewer does not see, or sees only in part.
 	Skipped []diff.Skipped
+	// Unsent are the text files among those, for the rules alone. Their hunks are
+	// the new lines that no reviewer sees. A secret file is never one of them.
+	Unsent []*diff.File
 	// Secrets are the secret files that the change adds to git, or edits there.
 	Secrets []diff.Blob
+
+	touched bool
 }
 
 // Options tune Load.
@@ -39,7 +45,7 @@ type Options struct {
 	MaxAdded int64
 	// List has the snapshot's files listed meanwhile, for a caller that will search them.
 	List bool
-	// NoHunks leaves out the diff, for a caller that wants only Content.
+	// NoHunks leaves out the diff and Unsent, for a caller that wants only Content.
 	NoHunks bool
 }
 
@@ -49,17 +55,17 @@ func Load(ctx context.Context, store *git.Store, base string, snap git.Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	l := loader{Change: &Change{Base: base, Tree: store.Tree(snap.Tree), Skipped: slices.Clone(snap.Omitted)}, opts: opts, store: store}
+	ch := &Change{Base: base, Tree: store.Tree(snap.Tree), Skipped: slices.Clone(snap.Omitted), touched: len(files) > 0}
+	l := loader{Change: ch, opts: opts, store: store}
 	if opts.List && len(files) > 0 {
 		go func() { _, _ = l.Tree.Files(ctx) }() // the tree remembers the list; an error comes again
 	}
-	if err := l.findTracked(ctx, files); err != nil {
+	if err := l.load(ctx, files); err != nil {
 		return nil, err
 	}
-	if err := l.read(ctx, l.sift(files)); err != nil {
-		return nil, err
-	}
-	slices.SortFunc(l.Files, func(a, b *diff.File) int { return cmp.Compare(a.Path, b.Path) })
+	byPath := func(a, b *diff.File) int { return cmp.Compare(a.Path, b.Path) }
+	slices.SortFunc(l.Files, byPath)
+	slices.SortFunc(l.Unsent, byPath)
 	l.Skipped = fold(l.Skipped)
 
 	h := sha256.New()
@@ -81,7 +87,10 @@ func (c *Change) File(path string) *diff.File {
 	return c.Files[i]
 }
 
-// Empty reports whether there is nothing to review.
+// Untouched reports whether the snapshot is the same as the base, in skipped paths too.
+func (c *Change) Untouched() bool { return !c.touched }
+
+// Empty reports whether there is nothing for a reviewer. Checks and rules may still have work.
 func (c *Change) Empty() bool { return len(c.Files) == 0 && len(c.Secrets) == 0 }
 
 // Stat counts the added and removed lines.
@@ -138,8 +147,10 @@ func (e *TooLargeError) Error() string {
 	largest := slices.SortedStableFunc(slices.Values(e.Files), func(a, b Sized) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	var names []string
 	for _, f := range largest[:min(len(largest), 5)] {
-		names = append(names, fmt.Sprintf("%s (%d KB)", text.Clip(text.Path(f.Path), 120), (f.Bytes+999)/1000))
+		if f.Bytes*100 >= largest[0].Bytes { // to leave out a far smaller one would not help
+			names = append(names, fmt.Sprintf("%s (%d KB)", text.Clip(text.Path(f.Path), 120), (f.Bytes+999)/1000))
+		}
 	}
-	return fmt.Sprintf("the change is too large: %s. The largest paths are %s. Review less at once, or set \"exclude\" or \"maxCalls\" in .gainsay.json",
-		e.Limit, strings.Join(names, ", "))
+	return fmt.Sprintf("the change is too large: %s. The largest paths are %s. %s", e.Limit, strings.Join(names, ", "),
+		`Review less at once, or set "exclude" or "maxCalls" in .gainsay.json`+forGate)
 }

@@ -35,7 +35,8 @@ func TestWhatCannotBeReadIsListedOrRefused(t *testing.T) {
 
 	snap, err := Filter{}.Worktree(t.Context(), store)
 	must(err)
-	if want := []diff.Skipped{{File: "volume/", Reason: "unreadable folder"}, {File: "server.lock", Reason: reasonLock}}; !slices.Equal(snap.Omitted, want) {
+	want := []diff.Skipped{{File: "volume/", Reason: "unreadable folder"}, {File: "server.lock", Reason: reasonLock}}
+	if !slices.Equal(snap.Omitted, want) {
 		t.Errorf("omitted %v, want %v", snap.Omitted, want)
 	}
 	must(os.WriteFile(filepath.Join(dir, "a.py"), []byte("1\n"), 0))

@@ -3,10 +3,13 @@ package change
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/lang"
 )
 
 // Why a file is left out.
@@ -19,6 +22,9 @@ const (
 	reasonGenerated = "generated"
 	reasonOutput    = "build output"
 	reasonTool      = "AI-tool folder"
+	reasonLFS       = "in Git LFS"
+	reasonNotebook  = "notebook outputs"
+	reasonHugeLine  = "huge line"
 	// reasonExcluded is followed by the pattern.
 	reasonExcluded = "excluded by "
 )
@@ -37,13 +43,11 @@ func lockFile(name string) bool {
 
 // clutter returns why p is in a folder that a tool fills, or "".
 func clutter(p string) string {
-	if p == "reviews/current.json" || strings.HasPrefix(p, ".aider.") { // review-by-opp's ledger, and aider's history
+	if p == "reviews/current.json" || strings.HasPrefix(p, ".aider.") && p != ".aider.conf.yml" { // other tools' records
 		return reasonTool
 	}
 	for dir := range strings.SplitSeq(path.Dir(p), "/") {
 		switch dir {
-		case ".claude", ".codex", ".gemini", ".antigravity", ".cursor", ".windsurf", ".continue", ".serena":
-			return reasonTool
 		case "node_modules", "bower_components", "site-packages", ".venv":
 			return reasonVendored
 		case "__pycache__", ".pytest_cache", ".mypy_cache", ".next", ".nuxt":
@@ -53,8 +57,23 @@ func clutter(p string) string {
 	return ""
 }
 
-// topFolders are those that folderKind may leave out.
-var topFolders = []string{"vendor", "third_party", "Pods", "build", "dist", "out", "target", "coverage"}
+// inAgentFolder reports whether p is where a coding agent keeps both its own state and the
+// project's settings, hooks and skills. What git tracks there is code, and the rest is clutter.
+func inAgentFolder(p string) bool {
+	for dir := range strings.SplitSeq(path.Dir(p), "/") {
+		switch dir {
+		case ".claude", ".codex", ".gemini", ".antigravity", ".cursor", ".windsurf", ".continue", ".serena":
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	// topFolders are those that folderKind may leave out.
+	topFolders    = []string{"vendor", "third_party", "Pods", "build", "dist", "out", "target", "coverage"}
+	vendorFolders = topFolders[:3]
+)
 
 // folderKind returns why the top-level folder of p is not source, or "".
 // tracked holds the top-level folders of the base.
@@ -63,7 +82,7 @@ func folderKind(p string, tracked []string) (top, reason string) {
 	switch {
 	case !nested || !slices.Contains(topFolders, top):
 		return top, ""
-	case top == "vendor" || top == "third_party" || top == "Pods":
+	case slices.Contains(vendorFolders, top):
 		return top, reasonVendored
 	case handWritten(p), top == "build" && slices.Contains(tracked, top): // a committed build folder holds build scripts
 		return top, ""
@@ -73,19 +92,32 @@ func folderKind(p string, tracked []string) (top, reason string) {
 
 // handWritten reports whether p is in a language that builds do not emit.
 func handWritten(p string) bool {
-	switch path.Ext(p) {
-	case ".go", ".rs", ".py", ".tsx", ".jsx", ".java", ".kt", ".kts", ".cs", ".c", ".cc", ".cpp", ".h", ".hpp", ".rb", ".php",
-		".swift", ".scala", ".dart", ".lua", ".pl", ".ex", ".vue", ".svelte", ".tf", ".sh", ".bash", ".ps1", ".gradle", ".mk", ".yml", ".yaml", ".toml", ".sql":
-		return true
-	case ".ts":
-		return !strings.HasSuffix(p, ".d.ts")
+	if script(p) || strings.Contains(path.Base(p), ".d.") { // a TypeScript declaration
+		return false
 	}
-	return strings.HasPrefix(path.Base(p), "Dockerfile") || path.Base(p) == "Makefile"
+	language := lang.Of(p)
+	return language.Program() || language.Is(lang.SQL, lang.Terraform, lang.Make, lang.Docker, lang.YAML, lang.TOML)
 }
 
+// script reports whether p is of a kind that both people and bundlers write.
 func script(p string) bool {
 	return slices.Contains([]string{".js", ".mjs", ".cjs", ".css"}, path.Ext(p))
 }
+
+// opaque returns why decoded content is not the file's own text, or "".
+func opaque(p string, data []byte) string {
+	switch {
+	case binary(p, data):
+		return reasonBinary
+	case len(data) < 1024 && lfsPointer().Match(data):
+		return reasonLFS
+	}
+	return ""
+}
+
+var lfsPointer = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^version https://git-lfs\S+\s+(ext-\S+ \S+\s+)*oid sha256:[0-9a-f]{64}\s+size \d+\s*$`)
+})
 
 // binary reports whether decoded content is not text. A NUL byte does not make
 // source code binary: it would still run, and so would be a way to hide it.
@@ -130,8 +162,9 @@ func generatedMark(data []byte) bool {
 		if comment == line && line != "" {
 			return false
 		}
-		if strings.HasPrefix(comment, "@generated") || strings.HasPrefix(comment, "auto-generated>") ||
-			strings.Contains(comment, "generated") && (strings.Contains(comment, "do not edit") || strings.Contains(comment, "do not modify")) {
+		tagged := strings.HasPrefix(comment, "@generated") || strings.HasPrefix(comment, "auto-generated>")
+		warns := strings.Contains(comment, "do not edit") || strings.Contains(comment, "do not modify")
+		if tagged || warns && strings.Contains(comment, "generated") {
 			return true
 		}
 	}
@@ -141,5 +174,5 @@ func generatedMark(data []byte) bool {
 // MachineMade reports whether a file was left out as a tool's product that
 // belongs with the change, and not for being private or clutter.
 func MachineMade(s diff.Skipped) bool {
-	return slices.Contains([]string{reasonLock, reasonGenerated, reasonMinified, reasonBinary}, s.Reason)
+	return slices.Contains([]string{reasonLock, reasonGenerated, reasonMinified, reasonBinary, reasonLFS}, s.Reason)
 }

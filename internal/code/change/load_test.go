@@ -1,0 +1,77 @@
+package change
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
+)
+
+// loadEdit commits the files before, writes those after, and loads the change.
+func loadEdit(t *testing.T, before, after map[string]string) *Change {
+	t.Helper()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir := t.TempDir()
+	write := func(files map[string]string) {
+		for name, content := range files {
+			must(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+			must(os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		}
+	}
+	write(before)
+	for _, args := range []string{"init -q", "add -A", "-c user.name=T -c user.email=t@example.com commit -qm first"} {
+		must(exec.Command("git", append([]string{"-C", dir}, strings.Fields(args)...)...).Run())
+	}
+	write(after)
+	repo, err := git.Open(t.Context(), dir)
+	must(err)
+	store := repo.Scratch("")
+	t.Cleanup(func() { _ = store.Close() })
+	snap, err := Filter{}.Worktree(t.Context(), store)
+	must(err)
+	ch, err := Load(t.Context(), store, snap.Head, snap, Options{})
+	must(err)
+	return ch
+}
+
+func TestRulesGetTheNewLinesThatNoReviewerSees(t *testing.T) {
+	huge := strings.Repeat("x", maxLineBytes+1)
+	ch := loadEdit(t, map[string]string{"go.sum": "a\nb\n", ".env": "A=one\n"}, map[string]string{
+		"go.sum":      "a\nnew\nb\n",
+		".env":        "A=two\n",
+		"vendor/x.go": "package x\n",
+		"vendor/blob": "\x00\x01",
+		"a.min.js":    "min\n",
+		"logo.svg":    "<svg>\n" + huge + "\n",
+		"n.ipynb":     "{\"cells\": [{\"source\": [\n\"shown\\n\"\n]}]}\n",
+	})
+	var got []string
+	for _, f := range ch.Unsent {
+		for _, h := range f.Hunks {
+			got = append(got, fmt.Sprintf("%s:%d-%d", f.Path, h.New.Start+1, h.New.End))
+		}
+	}
+	want := []string{"a.min.js:1-1", "go.sum:2-2", "logo.svg:2-2", "n.ipynb:1-1", "n.ipynb:3-3", "vendor/x.go:1-1"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestRefusalNamesTheFilesThatFillMemory(t *testing.T) {
+	l := loader{total: maxTotalBytes + 1, sizes: map[string]int64{"old": 14e6, "new": 14e6, "tiny": 90}}
+	err := l.checkTotals([]*diff.File{{Path: "tiny.py", NewID: "tiny"}, {Path: "big.csv", OldID: "old", NewID: "new"}})
+	if err == nil || !strings.Contains(err.Error(), "are big.csv (14000 KB).") {
+		t.Errorf("got %v", err)
+	}
+}
