@@ -25,7 +25,7 @@ type reviewCmd struct {
 	With        []string `placeholder:"A" help:"The reviewer, or several as a panel. There is no fallback."`
 	Context     string   `placeholder:"diff|files|repo" help:"How much code to send with the change."`
 	Adversarial bool     `help:"Try to break confidence in the change, along a checklist."`
-	Deep        bool     `help:"Use the reviewer's deepEffort."`
+	Deep        bool     `help:"Ask three different questions, at the reviewer's deepEffort."`
 	Full        bool     `help:"Send the whole change again, and run failed checks again."`
 	DryRun      bool     `help:"Print the prompts, and call no one."`
 	PolicyFrom  string   `placeholder:"REV" help:"Read the repository's config from REV, and not from the change."`

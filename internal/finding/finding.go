@@ -145,6 +145,8 @@ type Finding struct {
 	CodeID string `json:"codeId,omitempty"`
 	// Fingerprint is set once, and is the same for the same problem in another session.
 	Fingerprint string `json:"fingerprint,omitempty"`
+	// Withdrawn is true for a finding that its reviewer took back in a later turn. Doubt has the reason.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 	// Doubt says why a finding is an open question.
 	Doubt          string       `json:"doubt,omitempty"`
 	Verification   Verification `json:"verification,omitempty"`

@@ -33,7 +33,8 @@ func Join(first, more []string) (all []string, err error) {
 			all = append(all, c)
 		}
 		if len(all) > MaxConditions {
-			return nil, fault.Usage(fmt.Sprintf("the list has more than %d entries, which is the limit; divide the task", MaxConditions))
+			const tooMany = "the list has more than %d entries, which is the limit; divide the task"
+			return nil, fault.Usage(fmt.Sprintf(tooMany, MaxConditions))
 		}
 	}
 	return all, nil

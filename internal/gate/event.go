@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -33,6 +34,7 @@ type Event struct {
 	Verified *Verified        `json:"verified,omitempty"`
 	// Assessment adds an assessment, or replaces the one with its id.
 	Assessment *Assessment `json:"assessment,omitempty"`
+	Foreseen   *Foreseen   `json:"foreseen,omitempty"`
 	// Void says why the rounds and the answers to assessments so far no longer count.
 	Void *string `json:"void,omitempty"`
 	// Grant says why the count toward the round limit starts again.
@@ -57,6 +59,8 @@ type Move struct {
 	CodeID string `json:"codeId"`
 	// Code is empty if the quoted code is gone. The finding then keeps what it had.
 	Code []diff.Row `json:"code,omitempty"`
+	// Quote is set if a reviewer has quoted the code in its new place.
+	Quote string `json:"quote,omitempty"`
 }
 
 // Step is a step of the finding ID.
@@ -102,7 +106,10 @@ func (s *Session) Apply(e Event) error {
 		last.Usage.Add(e.Verified.Usage)
 	case e.Assessment != nil:
 		s.applyAssessment(*e.Assessment)
+	case e.Foreseen != nil:
+		s.foreseen = *e.Foreseen
 	case e.Void != nil:
+		s.foreseen = Foreseen{}
 		s.valid, s.answers = len(s.Rounds), nil
 	case e.Grant != nil:
 		s.streak, s.stalled = 0, 0
@@ -152,6 +159,7 @@ func (s *Session) applyMove(m *Move) error {
 		return fmt.Errorf("%q moves but was never raised", m.ID)
 	}
 	f.File, f.Line, f.CodeID = m.File, m.Line, m.CodeID
+	f.Quote = cmp.Or(m.Quote, f.Quote)
 	if len(m.Code) > 0 {
 		f.Code = m.Code
 	}

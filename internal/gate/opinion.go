@@ -12,13 +12,42 @@ type SeatOpinion struct {
 	FollowUps    []string    `json:"followUps,omitempty"`
 }
 
-// Opinions returns what seats have already said of the same conditions on the
-// same content, in an assessment that another seat left incomplete.
-func (s *Session) Opinions(a *Assessment) []SeatOpinion {
-	if old := s.Assessment(a.ID); old != nil && old.Same(a.Stamp) && old.asksAsMuchAs(a) {
-		return slices.Clone(old.Partial)
+// Foreseen is what the seats of a review made of the gate's criteria. It is
+// shown nowhere until the builder has given its own verdict on the task.
+type Foreseen struct {
+	Stamp
+	Criteria []string      `json:"criteria"`
+	Opinions []SeatOpinion `json:"opinions"`
+}
+
+// Foreseen returns what a review of this content made of the gate's criteria, as they are now.
+func (s *Session) Foreseen(content Stamp) []SeatOpinion {
+	if s.Gated() && s.foreseen.Same(content) && slices.Equal(s.foreseen.Criteria, s.Gate.Criteria) {
+		return slices.Clone(s.foreseen.Opinions)
 	}
 	return nil
+}
+
+// foresee stores the opinions of a review. Asking again about the same content does not replace them.
+func (s *Session) foresee(content Stamp, opinions []SeatOpinion) {
+	if len(opinions) > 0 && s.Gated() && s.Foreseen(content) == nil {
+		s.emit(Event{Foreseen: &Foreseen{content, s.Gate.Criteria, opinions}})
+	}
+}
+
+// Opinions returns what seats have already said of the same conditions on the same
+// content: in an assessment that another seat left incomplete, or in a review.
+func (s *Session) Opinions(a *Assessment) []SeatOpinion {
+	if old := s.Assessment(a.ID); old != nil && len(old.Partial) > 0 && old.Same(a.Stamp) && old.asksAsMuchAs(a) {
+		return slices.Clone(old.Partial)
+	}
+	if a.Mode != ModeTask || !s.Gated() || !slices.Equal(a.Texts(), s.Gate.Criteria) {
+		return nil
+	}
+	if asksDeeper := a.Deep && !s.Gate.Policy.Deep; asksDeeper {
+		return nil
+	}
+	return s.Foreseen(a.Stamp)
 }
 
 func (a *Assessment) asksAsMuchAs(other *Assessment) bool {

@@ -23,10 +23,14 @@ type Result struct {
 	// Firing are the findings of the rules and the checks, each with its Fingerprint.
 	Firing []finding.Finding
 	// Ran lists the sources whose silence closes their findings.
-	Ran     []finding.Source
-	Rulings []Ruling
+	Ran []finding.Source
+	// OutOfSight holds the findings whose file is as it was, but is no longer reviewed. Silence does not close them.
+	OutOfSight map[string]bool
+	Rulings    []Ruling
 	// Asked maps each finding that needed a ruling to the length of its history when it was sent.
 	Asked map[string]int
+	// Foreseen is what the reviewers made of the gate's criteria.
+	Foreseen []SeatOpinion
 }
 
 // Ruling is the reviewers' word on one finding.
@@ -48,15 +52,9 @@ func NeedsRuling(f *finding.Finding) bool {
 	return f.Blocking && f.Source == finding.Model && f.State != finding.AwaitingPerson
 }
 
-// stood reports whether a step found the problem to be there.
-func stood(step finding.Step) bool {
-	found := []finding.Action{finding.Raised, finding.Upheld, finding.Reopened, finding.Escalated}
-	return slices.Contains(found, step.Action)
-}
-
 // StoodOn reports whether f was ever found in exactly this content.
 func StoodOn(f *finding.Finding, content string) bool {
-	return slices.ContainsFunc(f.History, func(step finding.Step) bool { return stood(step) && step.Content == content })
+	return slices.ContainsFunc(f.History, func(step finding.Step) bool { return step.Action.FoundIt() && step.Content == content })
 }
 
 // recorder applies one Result.
@@ -73,7 +71,7 @@ func (s *Session) Record(res Result) (_ Round, reused bool) {
 	r := recorder{Session: s, round: res.Round, ruled: map[string]bool{}}
 	r.round.Number, r.round.Time = len(s.Rounds)+1, s.Now
 	for _, m := range res.Moves {
-		if f := s.byID[m.ID]; f != nil && (f.File != m.File || f.Line != m.Line || f.CodeID != m.CodeID) {
+		if f := s.byID[m.ID]; f != nil && (f.File != m.File || f.Line != m.Line || f.CodeID != m.CodeID || m.Quote != "") {
 			s.emit(Event{Move: &m})
 		}
 	}
@@ -86,7 +84,7 @@ func (s *Session) Record(res Result) (_ Round, reused bool) {
 	for _, ruling := range res.Rulings {
 		r.rule(ruling)
 	}
-	r.automatic(res.Firing, res.Ran)
+	r.automatic(res)
 
 	if unruled := r.unruled(res.Asked); r.round.Failure == "" && len(unruled) > 0 {
 		r.round.Failure = "the reviewer gave no ruling on " + List(unruled)
@@ -96,6 +94,7 @@ func (s *Session) Record(res Result) (_ Round, reused bool) {
 		r.round.Outcome = s.Outcome(res.Empty)
 		r.round.Done = nil
 	}
+	s.foresee(r.round.Stamp, res.Foreseen)
 	last, failed := s.Reviewed()
 	changesNothing := len(r.ruled)+len(failed) == 0 && last != nil && last.Content == r.round.Content
 	if res.Repeat && changesNothing {
@@ -163,7 +162,8 @@ func (r *recorder) report(now finding.Finding) {
 		r.open(r.describe(now), finding.Reopened, by, "reported again, and its code has changed since it was dismissed")
 	case graver && (f.State != finding.Closed || last.By == finding.ByBuilder):
 		r.open(r.describe(now), finding.Escalated, by, "reported again, as a blocker")
-	case r.ruled[f.ID], !f.Blocking, f.State == finding.AwaitingPerson, now.Section != finding.Issue: // there is nothing to uphold
+	case r.ruled[f.ID], !f.Blocking, f.State == finding.AwaitingPerson, now.Section != finding.Issue:
+		// There is nothing to uphold.
 	case f.Source == finding.Model:
 		r.open(f, finding.Upheld, by, now.Why)
 	case f.State == finding.Claimed || now.Why != f.Why || !StoodOn(f, r.round.Content):
@@ -201,7 +201,7 @@ func CameBack(f *finding.Finding, content, codeID string) bool {
 	return slices.ContainsFunc(f.History, func(step finding.Step) bool {
 		sameChange := step.Content == content && content != closed.Content
 		sameCode := step.CodeID == codeID && codeID != "" && codeID != closed.CodeID
-		return stood(step) && (sameChange || sameCode)
+		return step.Action.FoundIt() && (sameChange || sameCode)
 	})
 }
 
@@ -255,14 +255,14 @@ func (r *recorder) rule(ruling Ruling) {
 }
 
 // automatic raises what the rules and checks report, and closes what they no longer do.
-func (r *recorder) automatic(firing []finding.Finding, ran []finding.Source) {
+func (r *recorder) automatic(res Result) {
 	quiet := map[string]*finding.Finding{}
 	for _, f := range r.Findings {
 		if f.Source != finding.Model {
 			quiet[f.Fingerprint] = f
 		}
 	}
-	for _, now := range firing {
+	for _, now := range res.Firing {
 		if f := quiet[now.Fingerprint]; f != nil {
 			now.ID = f.ID
 			delete(quiet, now.Fingerprint)
@@ -273,7 +273,8 @@ func (r *recorder) automatic(firing []finding.Finding, ran []finding.Source) {
 		r.report(now)
 	}
 	for _, f := range r.Findings {
-		if quiet[f.Fingerprint] == f && f.State != finding.Closed && slices.Contains(ran, f.Source) {
+		lookedFor := slices.Contains(res.Ran, f.Source) && !res.OutOfSight[f.ID]
+		if quiet[f.Fingerprint] == f && f.State != finding.Closed && lookedFor {
 			r.take(f, finding.Step{Action: finding.Cleared, State: finding.Closed, By: string(f.Source),
 				Resolution: finding.Fixed, Note: "it no longer fires"})
 		}

@@ -73,6 +73,18 @@ type Round struct {
 	Removed int            `json:"removed"`
 	Skipped []diff.Skipped `json:"skipped"`
 	Usage   Usage          `json:"usage"`
+	// Unsent lists the code that a reviewer asked for and never got, in this round or one that it builds on.
+	Unsent []string `json:"unsent,omitempty"`
+}
+
+// NoteUnsent adds requests to Unsent, as far as there is room.
+func (r *Round) NoteUnsent(requests []string) {
+	const most = 20
+	for _, request := range requests {
+		if len(r.Unsent) < most && !slices.Contains(r.Unsent, request) {
+			r.Unsent = append(r.Unsent, request)
+		}
+	}
 }
 
 // Complete reports whether all of the content was reviewed, and every blocker ruled on.

@@ -71,6 +71,8 @@ type Gate struct {
 	// Task is the title of the task that has these Criteria.
 	Task     string   `json:"task,omitempty"`
 	Criteria []string `json:"criteria,omitempty"`
+	// TaskText is the start of the task as it was written, with secrets masked.
+	TaskText string `json:"taskText,omitempty"`
 	// Unwatched are the files whose edits git was ignoring at the start.
 	Unwatched []string `json:"unwatched,omitempty"`
 }
@@ -128,7 +130,8 @@ type Session struct {
 	// tries counts, by id, the answers that each assessment has had while it held the gate.
 	tries map[string]int
 	// answers are the versions of assessments that came from a reviewer, and still count.
-	answers []Assessment
+	answers  []Assessment
+	foreseen Foreseen
 	// progress is true if a blocker was closed since a model last answered.
 	progress bool
 	pending  []Event

@@ -19,9 +19,6 @@ const (
 	// A later round gets relatedLater, and relatedPerLine for each new line.
 	relatedLater   = 2000
 	relatedPerLine = 60
-	// A change gets one budget more for each filesPerBudget files, up to maxBudgets.
-	filesPerBudget = 60
-	maxBudgets     = 3
 )
 
 // Background is what a model gets beside the change.
@@ -58,15 +55,15 @@ func (j *Job) Background(
 }
 
 func relatedBudget(files []*snapshot.File, later bool) int {
-	budget := related.Budget
-	if later {
-		budget = relatedLater
-		for _, f := range files {
-			added, _ := f.Stat()
-			budget = min(budget+added*relatedPerLine, related.Budget)
-		}
+	if !later {
+		return related.Budget
 	}
-	return budget * min(1+len(files)/filesPerBudget, maxBudgets)
+	budget := relatedLater
+	for _, f := range files {
+		added, _ := f.Stat()
+		budget += added * relatedPerLine
+	}
+	return min(budget, related.Budget)
 }
 
 // WriteGuidelines writes the project's standards, in a fair share of a request of limit bytes.

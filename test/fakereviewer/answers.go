@@ -84,7 +84,7 @@ func bug(file string, line int, quote, rest string) finding {
 	return finding{title, severity, "correctness", file, line, quote, "It goes wrong: " + title + ".", "Mend it.", 90}
 }
 
-// review takes the modes blind (report nothing), relent, stand and no-rulings.
+// review takes the modes blind (report nothing), relent, stand, no-rulings, and assessing (judge the criteria too).
 func (c *call) review() any {
 	bugs, code, entries := c.scan("F")
 	rulings := []word{}
@@ -100,12 +100,17 @@ func (c *call) review() any {
 	if c.is("blind") || c.is("relent") || c.is("no-rulings") {
 		bugs = bugs[:0]
 	}
+	var judged *assessment
+	if c.is("assessing") {
+		judged = c.assess(nil)
+	}
 	return struct {
 		Findings []finding `json:"findings"`
 		Rulings  []word    `json:"rulings"`
 		Summary  string    `json:"summary"`
 		Risk     string    `json:"risk"`
-	}{bugs, rulings, "The change edits some files.", "medium"}
+		*assessment
+	}{bugs, rulings, "The change edits some files.", "medium", judged}
 }
 
 // verify takes the mode refute.
@@ -124,9 +129,16 @@ func (c *call) verify() any {
 	}{checks}
 }
 
+type assessment struct {
+	Verdict      string   `json:"verdict"`
+	Conditions   []word   `json:"conditions"`
+	MissedIssues []string `json:"missedIssues"`
+	FixItems     []string `json:"fixItems"`
+}
+
 // assess says FIX for an unmet condition or a bug.
-func (c *call) assess() any {
-	bugs, _, entries := c.scan("C")
+func (c *call) assess(bugs []finding) *assessment {
+	_, _, entries := c.scan("C")
 	verdict, conditions, items := "PASS", []word{}, []string{}
 	for _, e := range entries {
 		met := word{ID: e.id, Met: "yes", Evidence: "The change does this."}
@@ -141,10 +153,5 @@ func (c *call) assess() any {
 	if len(items) > 0 {
 		verdict = "FIX"
 	}
-	return struct {
-		Verdict      string   `json:"verdict"`
-		Conditions   []word   `json:"conditions"`
-		MissedIssues []string `json:"missedIssues"`
-		FixItems     []string `json:"fixItems"`
-	}{verdict, conditions, items, items}
+	return &assessment{verdict, conditions, items, items}
 }

@@ -97,7 +97,8 @@ func (c *call) answer() []byte {
 	case "verify":
 		answer = c.verify()
 	case "assess":
-		answer = c.assess()
+		bugs, _, _ := c.scan("C")
+		answer = c.assess(bugs)
 	default:
 		answer = c.review()
 	}

@@ -54,7 +54,8 @@ func Tidy(texts []string) ([]string, error) {
 	var out []string
 	for _, t := range texts {
 		if len(t) > MaxTextBytes {
-			return nil, fault.Usage(fmt.Sprintf("a text has %d bytes, and the limit is %d; shorten or divide it", len(t), MaxTextBytes))
+			const tooLong = "a text has %d bytes, and the limit is %d; shorten or divide it"
+			return nil, fault.Usage(fmt.Sprintf(tooLong, len(t), MaxTextBytes))
 		}
 		if t = secret.Mask(strings.TrimSpace(t)); t != "" {
 			out = append(out, t)
@@ -131,6 +132,7 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 		if err := reviewers.run(ctx); err != nil {
 			return nil, err
 		}
+		res.Reused = a.Asked && a.Usage.Calls == 0
 	}
 	s, err := job.Commit(ctx, func(s *gate.Session) { res.Assessment = s.Assess(a) })
 	if err != nil || !s.Gated() || ctx.Err() != nil {

@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"gainsay/internal/model/assessment"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
+	"gainsay/internal/text"
 	"gainsay/internal/worktree"
 )
 
@@ -98,6 +100,7 @@ func (e examination) question(background worktree.Background, limit int) panel.Q
 	if len(e.checks) == 0 {
 		closing.Heading("No checks were run")
 	}
+	e.writeTask(&closing, limit/20)
 	closing.Heading("What was asked for")
 	closing.Quote(e.a.Target)
 	assessment.WriteConditions(&closing, e.a.Conditions)
@@ -110,7 +113,26 @@ func (e examination) question(background worktree.Background, limit int) panel.Q
 		Schema:   panel.Answer(assessment.Fields()...),
 		Opening:  opening.String(),
 		Closing:  closing.String(),
+		Again:    panel.InFull,
 		Deep:     e.a.Deep,
 		Validate: func(got *assessment.Answer) error { return got.Validate(e.a.Conditions) },
+	}
+}
+
+// writeTask shows the gate's task in about limit bytes. For a step it is background, and includes the task's criteria.
+func (e examination) writeTask(w *prompt.Writer, limit int) {
+	const maxTaskBytes = 6000
+	s := e.job.Session
+	if !s.Gated() {
+		return
+	}
+	heading, task := "The task, as it was written", s.Gate.TaskText
+	if e.a.Mode == gate.ModeStep {
+		heading = "The task that this step belongs to. The step need not finish it"
+		task = s.Gate.Task + "\n" + cmp.Or(task, strings.Join(s.Gate.Criteria, "\n"))
+	}
+	if strings.TrimSpace(task) != "" {
+		w.Heading("%s", heading)
+		w.Quote(text.Clip(task, min(limit, maxTaskBytes)))
 	}
 }

@@ -26,6 +26,8 @@ type situation struct {
 	// rebased holds the paths whose base has moved since the baseline.
 	rebased  map[string]bool
 	findings []*finding.Finding
+	// outOfSight holds the ids of the findings whose code no reviewer would be shown.
+	outOfSight map[string]bool
 }
 
 // plan is what a round sends.
@@ -59,7 +61,7 @@ func makePlan(s situation) plan {
 		}
 	}
 	unruled := slices.DeleteFunc(slices.Clone(s.findings), func(f *finding.Finding) bool {
-		return !gate.NeedsRuling(f) || s.upheldInRetry(f)
+		return !gate.NeedsRuling(f) || s.upheldInRetry(f) || s.outOfSight[f.ID]
 	})
 	nothingIsNew := p.later && !p.sendsCode() && !slices.ContainsFunc(unruled, s.mayHaveChanged)
 	if s.hasModel && !nothingIsNew {
@@ -115,8 +117,8 @@ func (s situation) moves() map[string]*diff.File {
 }
 
 // unseen returns what no reviewer has seen. A file of the change comes as its edit since the
-// baseline if that round covered the rest of it, and otherwise whole. The edit that takes a file
-// out of the change comes too. What a pull brought in does not.
+// baseline if that round covered the rest of it, and otherwise whole. Every other edit since the
+// baseline comes too, such as one that takes a file out of the change. What a pull brought in does not.
 func (s situation) unseen() (whole, edits []*diff.File) {
 	if s.baseline.Content == s.change.Content {
 		return nil, nil
@@ -130,7 +132,8 @@ func (s situation) unseen() (whole, edits []*diff.File) {
 		}
 	}
 	for _, f := range s.delta.Files {
-		if !sentWhole[f.Path] && !isSecret(s.change, f.Path) && covered(f.OldPath) {
+		broughtByPull := (s.rebased[f.Path] || s.rebased[f.OldPath]) && !covered(f.OldPath)
+		if !sentWhole[f.Path] && !isSecret(s.change, f.Path) && !broughtByPull {
 			edits = append(edits, f)
 		}
 	}
@@ -142,11 +145,19 @@ func (s situation) needsWhole(f *diff.File, covered func(string) bool) bool {
 	pathThen := f.Path
 	if edit := s.delta.File(f.Path); edit != nil {
 		pathThen = edit.OldPath
+		if hidesOldLines(edit) {
+			return true
+		}
 	}
 	// On a new base the same content is a different change: it may undo what a pull brought in.
 	onNewBase := s.rebased[f.Path] || s.rebased[f.OldPath]
 	editIsWithheld := isSecret(s.delta, f.Path) || isSecret(s.delta, f.OldPath)
 	return !covered(pathThen) || onNewBase || editIsWithheld
+}
+
+// hidesOldLines reports whether an edit starts from a version that could not be shown, such as a binary one.
+func hidesOldLines(edit *diff.File) bool {
+	return edit.Status != diff.Added && len(edit.Old) == 0 && edit.Note != ""
 }
 
 func isSecret(ch *change.Change, path string) bool {

@@ -28,7 +28,13 @@ func secondRound() situation {
 		delta:    changeOf("", "a.go", "c.go"),
 		key:      "key",
 		hasModel: true,
-		baseline: &gate.Round{Number: 1, Key: "key", Files: 2, Paths: []string{"a.go", "b.go"}, Stamp: gate.Stamp{Content: "first"}},
+		baseline: &gate.Round{
+			Number: 1,
+			Key:    "key",
+			Files:  2,
+			Paths:  []string{"a.go", "b.go"},
+			Stamp:  gate.Stamp{Content: "first"},
+		},
 		findings: []*finding.Finding{
 			{ID: "F1", Blocking: true, State: finding.Open, Source: finding.Model, History: []finding.Step{raised}},
 		},
@@ -48,7 +54,8 @@ func (p plan) String() string {
 		}
 		return paths
 	}
-	return fmt.Sprint("whole", paths(p.whole), " edits", paths(p.edits), " asked", slices.Sorted(maps.Keys(p.asked)), " paid", p.paid)
+	asked := slices.Sorted(maps.Keys(p.asked))
+	return fmt.Sprint("whole", paths(p.whole), " edits", paths(p.edits), " asked", asked, " paid", p.paid)
 }
 
 func TestPlan(t *testing.T) {

@@ -13,13 +13,22 @@ import (
 	"gainsay/internal/worktree"
 )
 
-// gather reads what every reviewer gets beside the change.
-func (r *round) gather(ctx context.Context) (worktree.Background, error) {
-	return r.job.Background(ctx, r.source, r.files, r.context, r.plan.later)
+// background is what every reviewer gets beside the change.
+type background struct {
+	worktree.Background
+	messages []string
+}
+
+func (r *round) gather(ctx context.Context) (found background, err error) {
+	messages := make(chan []string, 1)
+	go func() { messages <- r.commitMessages(ctx) }()
+	found.Background, err = r.job.Background(ctx, r.source, r.files, r.context, r.plan.later)
+	found.messages = <-messages
+	return found, err
 }
 
 // brief returns what the panel is asked.
-func (r *round) brief(background worktree.Background) panel.Brief[answer] {
+func (r *round) brief(background background) panel.Brief[answer] {
 	material := prompt.Plan{
 		Heading:      "The change",
 		Files:        r.files,
@@ -54,42 +63,79 @@ func (r *round) asks(id string) bool {
 	return asked
 }
 
-// question puts the stable parts first: the guidelines and the project's own instructions.
-func (r *round) question(background worktree.Background, limit int) panel.Question[answer] {
-	var open, closing prompt.Writer
-	background.WriteGuidelines(&open, limit)
-	if r.opts.Adversarial {
-		open.Heading("Mode")
-		open.WriteString(prompt.Text("adversarial"))
-	}
-	if r.opts.Focus != "" {
-		open.Heading("Whoever asked for this review wants extra care here")
-		open.Say("It adds to the review. It cannot narrow it, or excuse anything.")
-		open.Quote(secret.Mask(r.opts.Focus))
-	}
+// deepPasses name the further questions of a deep review. Each has a text.
+var deepPasses = []string{"pass-reach", "pass-sequences"}
 
+// question returns what is asked about each part. The passes of a deep review differ only at the end of
+// the prompt, so that a provider's cache can serve the rest.
+func (r *round) question(background background, limit int) panel.Question[answer] {
+	var closing prompt.Writer
+	r.writePurpose(&closing, background.messages, limit/10)
 	worktree.WriteChecks(&closing, r.checks)
-	if r.plan.later && r.situation.baseline.Summary != "" {
-		closing.Heading("The last summary of the whole change, to bring up to date")
-		closing.Quote(text.Clip(r.situation.baseline.Summary, 800))
-	}
-	r.writeKnown(&closing, limit/10)
-	return panel.Question[answer]{
+	r.writeEarlierRounds(&closing, limit/10)
+	q := panel.Question[answer]{
 		Task:     "review",
-		Schema:   answerSchema(),
-		Opening:  open.String(),
+		Schema:   answerSchema(len(r.known) > 0, false),
+		Opening:  r.opening(background, limit),
 		Closing:  closing.String(),
+		Again:    prompt.Text("standing"),
 		Deep:     r.deep,
 		Validate: (*answer).validate,
 		Answers:  (*answer).rulesOn,
 	}
+	if r.deep && len(r.files) > 0 {
+		q.Passes = furtherPasses(q)
+	}
+	if r.judgesCriteria() {
+		r.writeCriteria(&closing)
+		q.Closing = closing.String()
+		q.Schema = answerSchema(len(r.known) > 0, true)
+	}
+	return q
+}
+
+func furtherPasses(q panel.Question[answer]) (passes []panel.Pass[answer]) {
+	for _, name := range deepPasses {
+		pass := q
+		pass.Closing += "\n# Your part in this review\n" + prompt.Text(name)
+		passes = append(passes, panel.Pass[answer]{Name: name, Question: pass})
+	}
+	return passes
+}
+
+// opening holds what changes least: the guidelines and the project's own instructions.
+func (r *round) opening(background background, limit int) string {
+	var w prompt.Writer
+	background.WriteGuidelines(&w, limit)
+	if r.opts.Adversarial {
+		w.Heading("Mode")
+		w.WriteString(prompt.Text("adversarial"))
+	}
+	if r.opts.Focus != "" {
+		w.Heading("Whoever asked for this review wants extra care here")
+		w.Say("It adds to the review. It cannot narrow it, or excuse anything.")
+		w.Quote(secret.Mask(r.opts.Focus))
+	}
+	return w.String()
+}
+
+func (r *round) writeEarlierRounds(w *prompt.Writer, limit int) {
+	if r.plan.later && len(r.files) > 0 {
+		w.Heading("This is a later round")
+		w.WriteString(prompt.Text("later"))
+	}
+	if r.plan.later && r.situation.baseline.Summary != "" {
+		w.Heading("The last summary of the whole change, to bring up to date")
+		w.Quote(text.Clip(r.situation.baseline.Summary, 800))
+	}
+	r.writeKnown(w, limit)
 }
 
 // writeKnown gives a line to each earlier finding that needs no ruling, as far as limit allows.
 func (r *round) writeKnown(w *prompt.Writer, limit int) {
 	var lines prompt.Writer
 	for _, f := range slices.Backward(r.known) {
-		if r.asks(f.ID) || f.Section == finding.Nitpick || lines.Len() > min(limit, 6000) {
+		if r.asks(f.ID) || f.Section == finding.Nitpick || f.Withdrawn || lines.Len() > min(limit, 6000) {
 			continue
 		}
 		state := cmp.Or(string(f.Resolution), "open")
@@ -100,8 +146,7 @@ func (r *round) writeKnown(w *prompt.Writer, limit int) {
 	}
 	if lines.Len() > 0 {
 		w.Heading("Already reported")
-		w.Say(`Report one of these again, with its id in "sameAs", only if it has come back, its code has changed, ` +
-			`or it is worse than was thought. Rule an open one "resolved" if it is now fixed.`)
+		w.WriteString(prompt.Text("known"))
 		w.WriteString(lines.String())
 	}
 }

@@ -8,26 +8,33 @@ import (
 
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
-	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/text"
-	"gainsay/internal/worktree"
 )
 
 // run asks whoever has to be asked, and stores the round.
 func (r *round) run(ctx context.Context, res *Result) error {
-	result := gate.Result{Round: res.Round, Empty: r.change.Empty(), Asked: r.plan.asked, Ran: []finding.Source{finding.Rules}}
+	result := gate.Result{
+		Round:      res.Round,
+		Empty:      r.change.Empty(),
+		Asked:      r.plan.asked,
+		Ran:        []finding.Source{finding.Rules},
+		OutOfSight: r.situation.outOfSight,
+	}
 	if len(r.checks) == len(r.job.Policy.Checks) {
 		result.Ran = append(result.Ran, finding.Check)
 	}
 	for _, f := range r.known {
 		result.Moves = append(result.Moves, moveTo(&f.Finding))
 	}
+	if len(r.files) == 0 { // no code is new, so the judgement of the criteria holds
+		result.Foreseen = r.judgedBefore()
+	}
 	firing := make(chan []finding.Finding, 1)
 	go func() { firing <- r.firing() }()
 
-	var background worktree.Background
+	var background background
 	switch {
 	case r.needsModel():
 		var err error
@@ -75,10 +82,6 @@ func (r *round) store(ctx context.Context, result gate.Result, res *Result) erro
 	return nil
 }
 
-func moveTo(f *finding.Finding) gate.Move {
-	return gate.Move{ID: f.ID, File: f.File, Line: f.Line, CodeID: f.CodeID, Code: f.Code}
-}
-
 // takeIn adds what the panel said to result.
 func (r *round) takeIn(ctx context.Context, answers panel.Result[answer], result *gate.Result) error {
 	round := &result.Round
@@ -92,36 +95,13 @@ func (r *round) takeIn(ctx context.Context, answers panel.Result[answer], result
 	round.Summary = cmp.Or(summaryOf(answers), round.Summary)
 	round.Risk = cmp.Or(riskOf(answers), round.Risk)
 	result.Rulings = r.rulings(answers.Seats)
-
-	merger := match.NewMerger(r.known)
-	for i, reply := range answers.Replies() {
-		if reply.Answer == nil {
-			continue
-		}
-		if err := r.placer.Fetch(ctx, reply.Answer.files()); err != nil {
-			return err
-		}
-		for _, report := range *reply.Answer.Findings {
-			merger.Add(r.place(report, reply.By.Name), i)
-		}
+	for _, reply := range answers.Replies() {
+		round.NoteUnsent(reply.Unsent)
 	}
-	result.Reported = merger.Findings()
-	for _, f := range merger.Moved() {
-		result.Moves = append(result.Moves, moveTo(f))
+	if r.judgesCriteria() {
+		result.Foreseen = r.foresee(answers)
 	}
-	return nil
-}
-
-// place turns a report into a finding. Nothing is dropped: one that points at
-// code that is not there, or that the reviewer doubts, is an open question.
-func (r *round) place(report report, by string) match.Placed {
-	placed := r.placer.Place(report.finding(by))
-	placed.SameAs = report.SameAs
-	placed.Section, placed.Doubt = report.section(placed.Found, r.job.Policy.MinConfidence)
-	if placed.Section == finding.Issue && !r.job.Session.Gated() {
-		placed.Verification = finding.Unverified
-	}
-	return placed
+	return r.takeFindings(ctx, answers.Replies(), result)
 }
 
 // summaryOf joins the walkthroughs of the first seat that gave any. One reviewer's is enough.
@@ -129,8 +109,11 @@ func summaryOf(answers panel.Result[answer]) string {
 	var summaries []string
 	for _, seat := range answers.Seats {
 		for _, reply := range seat.Replies {
-			if reply.Answer != nil && reply.Answer.Summary != "" && !slices.Contains(summaries, reply.Answer.Summary) {
-				summaries = append(summaries, reply.Answer.Summary)
+			if reply.Answer == nil || reply.Pass != "" {
+				continue
+			}
+			if summary := panel.Clean(reply.Answer.Summary, maxProse); summary != "" && !slices.Contains(summaries, summary) {
+				summaries = append(summaries, summary)
 			}
 		}
 		if len(summaries) > 0 {
@@ -143,8 +126,8 @@ func summaryOf(answers panel.Result[answer]) string {
 // riskOf returns the highest risk that any answer names.
 func riskOf(answers panel.Result[answer]) (risk string) {
 	for _, reply := range answers.Replies() {
-		if reply.Answer != nil && slices.Index(risks, reply.Answer.Risk) > slices.Index(risks, risk) {
-			risk = reply.Answer.Risk
+		if reply.Answer != nil && slices.Index(risks, panel.Word(reply.Answer.Risk)) > slices.Index(risks, risk) {
+			risk = panel.Word(reply.Answer.Risk)
 		}
 	}
 	return risk

@@ -26,6 +26,7 @@ type Options struct {
 	// Context overrides contextScope. In a gated session it can only widen it.
 	Context string
 	Focus   string
+	Purpose Purpose
 
 	Adversarial, Deep bool
 	// Full reviews the whole change again, and runs failed checks again.
@@ -61,7 +62,8 @@ type Result struct {
 // Run reviews. With an error it may still return a Result, which holds the findings as they stand.
 func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, error) {
 	if len(opts.Focus) > MaxFocusBytes {
-		return nil, fault.Usage(fmt.Sprintf("the focus has %d bytes, and the limit is %d; shorten it", len(opts.Focus), MaxFocusBytes))
+		const tooLong = "the focus has %d bytes, and the limit is %d; shorten it"
+		return nil, fault.Usage(fmt.Sprintf(tooLong, len(opts.Focus), MaxFocusBytes))
 	}
 	job, err := w.BeginJob(ctx, opts.Scope, opts.DryRun)
 	if err != nil {

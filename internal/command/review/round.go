@@ -33,7 +33,8 @@ type round struct {
 	files  []*snapshot.File
 	placer *match.Placer
 	// known are the models' earlier findings, at their present places.
-	known []match.Placed
+	known  []match.Placed
+	merger *match.Merger
 }
 
 // key digests all that would make a reviewer answer differently on the same content.
@@ -61,6 +62,10 @@ func (r *round) prepare(ctx context.Context) error {
 	}
 	r.situation.baseline, r.situation.failed = r.job.Session.Reviewed()
 	r.situation.delta, r.situation.rebased = r.since(ctx, r.situation.baseline)
+	var err error
+	if r.situation.outOfSight, err = r.outOfSight(ctx); err != nil {
+		return err
+	}
 	r.plan = makePlan(r.situation)
 
 	for _, f := range r.plan.whole {
@@ -120,6 +125,7 @@ func (r *round) followKnown(ctx context.Context) error {
 	for _, f := range earlier {
 		r.known = append(r.known, r.placer.Follow(f, r.plan.moves))
 	}
+	r.merger = match.NewMerger(r.known)
 	return nil
 }
 
@@ -139,6 +145,12 @@ func (r *round) describe() gate.Round {
 	out.Added, out.Removed = r.change.Stat()
 	for _, f := range r.change.Files {
 		out.Paths = append(out.Paths, f.Path)
+	}
+	if r.plan.later {
+		out.NoteUnsent(r.situation.baseline.Unsent)
+	}
+	for _, failed := range r.situation.retried() {
+		out.NoteUnsent(failed.Unsent)
 	}
 	if continues := r.plan.later || len(r.plan.paid) > 0; continues && !r.change.Empty() {
 		last := r.job.Session.Rounds[len(r.job.Session.Rounds)-1]

@@ -11,7 +11,6 @@ import (
 	"gainsay/internal/model/backend"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
-	"gainsay/internal/worktree"
 )
 
 // verdicts is what a verifier returns.
@@ -40,7 +39,7 @@ func awaitsVerifier(f *finding.Finding, round int) bool {
 
 // verify has a second model check the round's new issues, in one call. If that
 // fails they stay as they are: unverified, and blocking.
-func (r *round) verify(ctx context.Context, res *Result, background worktree.Background) error {
+func (r *round) verify(ctx context.Context, res *Result, background background) error {
 	var items []prompt.Item
 	for _, f := range finding.Sorted(res.Session.Findings) {
 		if awaitsVerifier(f, res.Round.Number) {
@@ -95,7 +94,7 @@ func (r *round) verifier(ctx context.Context, reviewers []gate.Reviewer) (seat p
 	return seat, true
 }
 
-func (r *round) verifierQuestion(background worktree.Background, limit int) panel.Question[verdicts] {
+func (r *round) verifierQuestion(background background, limit int) panel.Question[verdicts] {
 	var opening prompt.Writer
 	background.WriteGuidelines(&opening, limit)
 	check := panel.Object(panel.Text("id"), panel.Text("reason"), panel.Is("verdict", panel.Enum(verifications...)))
@@ -103,6 +102,7 @@ func (r *round) verifierQuestion(background worktree.Background, limit int) pane
 		Task:     "verify",
 		Schema:   panel.Answer(panel.Is("checks", panel.List(check))),
 		Opening:  opening.String(),
+		Again:    panel.InFull,
 		Validate: (*verdicts).validate,
 	}
 }

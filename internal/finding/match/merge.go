@@ -16,7 +16,9 @@ type Merger struct {
 	cells map[cell][]*entry
 	byID  map[string]*entry
 	// exact holds them by file, line and words.
-	exact        map[string]*entry
+	exact map[string]*entry
+	// fixed holds, by the digest of their quotes, those that were fixed by changing the quoted code.
+	fixed        map[string][]*entry
 	fingerprints map[string]bool
 	reported     []*entry
 }
@@ -61,26 +63,39 @@ func NewMerger(known []Placed) *Merger {
 		cells:        map[cell][]*entry{},
 		byID:         map[string]*entry{},
 		exact:        map[string]*entry{},
+		fixed:        map[string][]*entry{},
 		fingerprints: map[string]bool{},
 	}
 	for _, f := range known {
-		m.byID[f.ID] = &entry{Placed: f}
-		m.remember(m.byID[f.ID])
+		e := &entry{Placed: f}
+		m.byID[f.ID] = e
+		m.remember(e)
+		if f.State == finding.Closed && f.Resolution == finding.Fixed && !f.quoted && !f.removed {
+			m.fixed[Digest(f.Quote)] = append(m.fixed[Digest(f.Quote)], e)
+		}
 	}
 	return m
 }
 
 func (m *Merger) remember(e *entry) {
 	at := cell{e.File, e.span.Start / stretch}
-	m.cells[at] = append(m.cells[at], e)
-	m.exact[e.key()] = e
 	m.fingerprints[e.Fingerprint] = true
+	if !e.Withdrawn {
+		m.cells[at] = append(m.cells[at], e)
+		m.exact[e.key()] = e
+	}
 }
 
 // Add takes in one report from the answer with this number.
 func (m *Merger) Add(p Placed, answer int) {
 	report := &entry{Placed: p}
-	e := m.match(report, answer)
+	if m.echoesFixed(report) {
+		return
+	}
+	var e *entry
+	if !p.Withdrawn { // a withdrawn report speaks for no other finding, and none for it
+		e = m.match(report, answer)
+	}
 	if e == nil {
 		e = report
 		for m.fingerprints[e.Fingerprint] { // it is another problem in the same code
@@ -104,6 +119,23 @@ func (m *Merger) Add(p Placed, answer int) {
 	}
 	e.now = finding.Sorted([]*finding.Finding{e.now, &now})[0] // a panel never votes a finding down
 	e.now.Reviewers = reviewers
+}
+
+// RepeatsIssue reports whether p repeats an issue of the ledger.
+func (m *Merger) RepeatsIssue(p Placed) bool {
+	e := m.match(&entry{Placed: p}, -1)
+	return e != nil && e.ID != "" && e.Section == finding.Issue
+}
+
+// echoesFixed reports whether report only repeats a fixed finding, and quotes the code that the fix took away.
+func (m *Merger) echoesFixed(report *entry) bool {
+	if report.Quote == "" || report.quoted && report.span.Len() > 0 {
+		return false
+	}
+	return slices.ContainsFunc(m.fixed[Digest(report.Quote)], func(e *entry) bool {
+		named := strings.EqualFold(strings.TrimSpace(report.SameAs), e.ID)
+		return named || e.File == report.File && sameWords(e, report)
+	})
 }
 
 // match returns the finding that report repeats, or nil.
@@ -150,11 +182,18 @@ func mayBeNamed(e, report *entry) bool {
 
 func dismissed(e *entry) bool { return e.State == finding.Closed && e.Resolution != finding.Fixed }
 
-// madeTwice reports whether report quotes other code than an unclosed finding does, with both still there.
+// madeTwice reports whether report is about other code than an unclosed finding does, with both still there.
 // If they were merged, mending the first would close the second.
 func madeTwice(e, report *entry) bool {
 	sameFunction := e.File == report.File && e.CodeID == report.CodeID
-	return e.State != finding.Closed && e.quoted && report.quoted && !samePlace(e, report) && !sameFunction
+	return e.State != finding.Closed && stillThere(e) && report.Found && !samePlace(e, report) && !sameFunction
+}
+
+// stillThere reports whether a finding's quote is found, or else its code is as it was when the problem was last seen.
+func stillThere(e *entry) bool {
+	return e.quoted || e.CodeID != "" && slices.ContainsFunc(e.History, func(step finding.Step) bool {
+		return step.Action.FoundIt() && step.CodeID == e.CodeID
+	})
 }
 
 func sameWords(a, b *entry) bool {
@@ -173,7 +212,7 @@ func samePlace(a, b *entry) bool {
 // Moved returns the blockers whose quoted code is gone, at the places where they were reported again.
 func (m *Merger) Moved() (moved []*finding.Finding) {
 	for _, e := range m.reported {
-		if e.Blocking && !e.quoted && e.now.CodeID != "" {
+		if e.Blocking && !stillThere(e) && e.now.CodeID != "" {
 			moved = append(moved, e.now)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,16 @@ type Placed struct {
 	span diff.Span
 	// quoted is true if span comes from the quote, and not just from a line number.
 	quoted bool
+	// removed is true for an earlier finding that is about lines which the change removed.
+	removed bool
+}
+
+// Withdraw makes p an open question that its reviewer no longer stands by.
+func (p *Placed) Withdraw(reason string) {
+	p.Section = finding.Question
+	p.Withdrawn = true
+	p.Doubt = "withdrawn: " + reason
+	p.Verification = ""
 }
 
 func lineSpan(line int) diff.Span { return diff.Span{Start: line - 1, End: line} }
@@ -121,7 +132,7 @@ func (p *Placer) put(out *Placed, f *snapshot.File) {
 // Follow finds where an earlier finding's code is now. edits holds, by old
 // path, what changed after the finding was last placed, as far as that is known.
 func (p *Placer) Follow(old *finding.Finding, edits map[string]*diff.File) Placed {
-	out := Placed{Finding: *old}
+	out := Placed{Finding: *old, removed: quotesRemovedLines(old)}
 	out.Code = nil
 	if edit := edits[old.File]; edit != nil {
 		out.File = edit.Path
@@ -141,6 +152,8 @@ func (p *Placer) Follow(old *finding.Finding, edits map[string]*diff.File) Place
 	}
 	if span, quoted := p.index(f).Exact(old.Quote, out.Line); quoted {
 		out.span, out.quoted = span, true
+	} else if span, quoted := p.index(f).Find(old.Quote, out.Line); quoted && out.removed {
+		out.span, out.quoted = span, true
 	}
 	out.Found = true
 	p.put(&out, f)
@@ -148,6 +161,38 @@ func (p *Placer) Follow(old *finding.Finding, edits map[string]*diff.File) Place
 		out.Code = nil
 	}
 	return out
+}
+
+// quotesRemovedLines reports whether the excerpt of f shows its quote on a removed line, and on no other.
+func quotesRemovedLines(f *finding.Finding) (removed bool) {
+	quote := squeeze(f.Quote)
+	for _, row := range f.Code {
+		line := squeeze(row.Text)
+		if len(line) < minTellingLine || !strings.Contains(quote, line) && !strings.Contains(line, quote) {
+			continue
+		}
+		if row.Mark != "-" {
+			return false
+		}
+		removed = true
+	}
+	return removed && quote != ""
+}
+
+// minTellingLine is the length of the shortest line that is not just a bracket or a keyword.
+const minTellingLine = 5
+
+// Touched reports whether the change, or what was sent of it, touches the lines of a finding that has a place.
+func (p *Placer) Touched(f Placed) bool {
+	touches := func(h diff.Hunk) bool {
+		if h.New.Len() == 0 || f.span.Len() == 0 { // a removal touches the lines on both sides of it
+			return h.New.Start <= f.span.End && f.span.Start <= h.New.End
+		}
+		return h.New.Start < f.span.End && f.span.Start < h.New.End
+	}
+	return slices.ContainsFunc([]*snapshot.File{p.source.File(f.File), p.sent[f.File]}, func(file *snapshot.File) bool {
+		return file != nil && file.Status != "" && (len(file.Hunks) == 0 || slices.ContainsFunc(file.Hunks, touches))
+	})
 }
 
 // Stored returns a path as it comes back from the ledger, whose JSON holds only UTF-8.
@@ -158,7 +203,12 @@ func spellings(name string) []string {
 	slashed := withSlashes(name)
 	withoutLine := strings.TrimSuffix(strings.TrimRight(slashed, "0123456789-"), ":")
 	return []string{
-		name, path.Clean(unquoted(name)), slashed, strings.TrimPrefix(slashed, "a/"), strings.TrimPrefix(slashed, "b/"), withoutLine,
+		name,
+		path.Clean(unquoted(name)),
+		slashed,
+		strings.TrimPrefix(slashed, "a/"),
+		strings.TrimPrefix(slashed, "b/"),
+		withoutLine,
 	}
 }
 

@@ -60,6 +60,7 @@ func prepare[T any](ctx context.Context, seats []Seat, brief Brief[T]) (askers [
 func (a *asker[T]) requests(limit int) (requests []request[T], err error) {
 	question := a.brief.Question(limit)
 	for _, pass := range slices.Concat([]Pass[T]{{Question: question}}, question.Passes) {
+		pass.Question.limit = limit
 		parts, err := a.parts(pass, limit)
 		if err != nil {
 			return nil, err

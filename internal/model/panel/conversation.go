@@ -4,131 +4,225 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
+	"strings"
 
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
 	"gainsay/internal/model/prompt"
+	"gainsay/internal/text"
 )
 
-// Question is what stays the same across the parts of one task.
-type Question[T any] struct {
-	// Task is "review", "verify" or "assess".
-	Task   string
-	Schema Schema
-	// Opening comes before the first receipt. It should change little from call to call.
-	Opening string
-	// Closing comes after each part's material.
-	Closing string
-	Deep    bool
-	// Validate tidies an answer, or says why it is invalid.
-	Validate func(*T) error
-	// Answers, if set, reports whether an answer deals with the item that has this id.
-	Answers func(answer *T, id string) bool
-	// Passes are further questions, each of which is asked about all the files.
-	Passes []Pass[T]
-}
+// maxTurns is how many answers a model may give about one part. All but the last may ask for more code.
+const maxTurns = 4
 
-// Pass is one of several questions about the same files.
-type Pass[T any] struct {
-	// Name is empty for the main one.
-	Name     string
-	Question Question[T]
-}
-
-const (
-	// maxServings is how often a model may ask for more code.
-	maxServings = 2
-	// noteRoom is kept free for the notes that a further try adds.
-	noteRoom = 400
-)
-
-// Room returns how many bytes of material fit in a request of limit bytes.
-func (q Question[T]) Room(limit int) int {
-	return limit - len(prompt.System(q.Task)) - len(q.Opening) - len(q.Closing) - prompt.ReceiptBytes - noteRoom
-}
-
-// preview returns the first request for a part, as a `command` reviewer reads it.
-func (q Question[T]) preview(part *prompt.Part) string {
-	sealed, _ := prompt.Seal(q.Opening, part.Text()+q.Closing)
-	return prompt.System(q.Task) + sealed
-}
-
-// Reply is the result of asking about one part.
+// Reply is the result of one conversation, which is about one part.
 type Reply[T any] struct {
 	Part *prompt.Part
-	// Answer is the last valid one. If Err is set, it came before a failed request for more, and is nil if there was none.
+	// Pass names the pass that it belongs to.
+	Pass string
+	// Answer is the last valid one. If Err is set, it is provisional or nil.
 	Answer *T
 	// ItemsAnswered is true if Answer deals with every item of Part.
 	ItemsAnswered bool
-	// Pass names the pass that it belongs to.
-	Pass  string
-	Err   error
-	By    gate.Reviewer
-	Usage gate.Usage
+	// Said holds, in order, all that could be read of the model's answers, the rejected ones too.
+	Said []Statement[T]
+	// Unsent lists the code that the model asked for and never got.
+	Unsent []string
+	Err    error
+	By     gate.Reviewer
+	Usage  gate.Usage
 }
 
-// Ask asks one backend about one part.
-func (q Question[T]) Ask(ctx context.Context, b backend.Backend, part *prompt.Part, progress func(string)) Reply[T] {
-	r := Reply[T]{Part: part, By: gate.Reviewer{Name: b.Name()}}
-	var note string
-	for served, retried := 0, false; ; {
-		closing := q.Closing + note
-		if served == maxServings {
-			closing += "\nNo more code can be sent. Give your final answer.\n"
-		}
-		sealed, receipt := prompt.Seal(q.Opening, part.Text()+closing)
-		req := backend.Request{Task: q.Task, System: prompt.System(q.Task), Prompt: sealed, Schema: q.Schema, Deep: q.Deep, Progress: progress}
-		reply, err := b.Ask(ctx, req)
-		r.Usage.Add(gate.Usage{Calls: 1, PromptBytes: len(req.System) + len(sealed), InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens})
-		r.By.Model = cmp.Or(Clean(reply.Model, 80), r.By.Model)
+// Statement is one answer of a conversation.
+type Statement[T any] struct {
+	Answer *T
+	// Whole is true if the answer was complete JSON with the right receipt.
+	Whole bool
+}
 
-		var needs []string
-		if note = ""; err == nil {
-			var invalid error
-			if needs, invalid = q.read(&r, reply.Text, receipt, served < maxServings); invalid != nil {
-				note = fmt.Sprintf("\nYour last answer was not accepted: %v. Answer again, with the JSON object alone.\n", invalid)
-				err = &backend.Error{Backend: b.Name(), Cause: backend.BadAnswer, Detail: invalid.Error(), Cure: "run it again, or try another model"}
-			}
-		}
-		failure, _ := errors.AsType[*backend.Error](err)
+// conversation is the exchange with one backend about one part.
+type conversation[T any] struct {
+	question Question[T]
+	backend  backend.Backend
+	progress func(string)
+
+	first  string
+	turns  []turn
+	thread *backend.Thread
+	// continues is true if the thread holds all that came before the last of turns.
+	continues bool
+	servings  int
+	reply     Reply[T]
+}
+
+// turn is a model's answer, with gainsay's response to it.
+type turn struct{ answer, response string }
+
+// Ask asks one backend about one part. It serves the code that the model asks
+// for, and tries once more after a failure that may pass.
+func (q Question[T]) Ask(ctx context.Context, b backend.Backend, part *prompt.Part, progress func(string)) Reply[T] {
+	c := conversation[T]{
+		question: q,
+		backend:  b,
+		progress: progress,
+		first:    part.Text() + q.Closing,
+		thread:   &backend.Thread{},
+		reply:    Reply[T]{Part: part, By: gate.Reviewer{Name: b.Name()}},
+	}
+	defer func() { c.thread.Close() }()
+	retried := false
+	for {
+		answer, err := c.next(ctx)
 		switch {
-		case failure != nil && failure.Retry() && !retried:
+		case worthRetrying(err) && !retried:
 			retried = true
-			progress(string(failure.Cause) + "; trying once more")
+			c.startOver(answer)
 			continue
-		case err == nil && len(needs) > 0:
-			served++
-			progress("asked for more code")
-			if _, err = part.Serve(ctx, needs); err == nil {
+		case err == nil && len(answer.needs) > 0 && c.mayAsk():
+			err = c.serve(ctx, answer)
+			if err == nil {
 				continue
 			}
+		case err == nil:
+			c.noteUnsent(answer.needs)
 		}
-		r.Err = err
-		return r
+		c.reply.Err = err
+		return c.reply
 	}
 }
 
-// read stores a valid answer in r, and returns what it asks for if that can still be served.
-func (q Question[T]) read(r *Reply[T], reply, receipt string, mayAsk bool) ([]string, error) {
-	raw, needs, err := extract(reply, receipt)
+func (c *conversation[T]) mayAsk() bool { return c.servings < maxTurns-1 }
+
+// next makes one request, and takes in what can be read of the reply.
+func (c *conversation[T]) next(ctx context.Context) (reading, error) {
+	request, receipt := c.request()
+	reply, err := c.backend.Ask(ctx, request)
+	sent := len(request.System) + len(request.Prompt)
+	if reply.Continued {
+		sent = len(request.FollowUp)
+	}
+	c.reply.Usage.Add(gate.Usage{Calls: 1, PromptBytes: sent, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens})
+	c.reply.By.Model = cmp.Or(Clean(reply.Model, 80), c.reply.By.Model)
+
+	answer := read(reply.Text, receipt, c.question.Schema)
+	for _, draft := range answer.drafts {
+		_, _ = c.takeIn(draft, false) // a draft need not be valid
+	}
+	if answer.err == nil {
+		answer.err = c.takeFinal(answer, err == nil)
+	}
 	if err != nil {
-		return nil, err
+		answer.err = nil // the fault is not the model's
+		return answer, err
 	}
-	if !mayAsk {
-		needs = nil
+	if answer.err != nil {
+		const cure = "run it again, or try another model"
+		err = &backend.Error{Backend: c.backend.Name(), Cause: backend.BadAnswer, Detail: answer.err.Error(), Cure: cure}
 	}
+	return answer, err
+}
+
+// takeIn decodes and keeps an answer, and says why it is invalid if it is.
+func (c *conversation[T]) takeIn(raw json.RawMessage, whole bool) (*T, error) {
 	answer := new(T)
-	if err = json.Unmarshal(raw, answer); err != nil {
-		err = describe(err)
-	} else if err = q.Validate(answer); err == nil {
-		r.Answer = answer
-		r.ItemsAnswered = q.Answers != nil && !slices.ContainsFunc(r.Part.Items, func(id string) bool { return !q.Answers(answer, id) })
+	// A field of the wrong type is passed over, and the rest is decoded all the same.
+	err := describe(json.Unmarshal(raw, answer))
+	err = cmp.Or(err, c.question.Validate(answer))
+	c.reply.Said = append(c.reply.Said, Statement[T]{answer, whole})
+	return answer, err
+}
+
+// takeFinal keeps the answer of a reply. One that asks for more code is provisional, and need not be complete.
+func (c *conversation[T]) takeFinal(reply reading, whole bool) error {
+	answer, err := c.takeIn(reply.final, whole)
+	if err == nil && whole {
+		unanswered := func(id string) bool { return c.question.Answers == nil || !c.question.Answers(answer, id) }
+		c.reply.Answer = answer
+		c.reply.ItemsAnswered = !slices.ContainsFunc(c.reply.Part.Items, unanswered)
 	}
-	if len(needs) > 0 { // the answer is provisional, so it need not be complete
-		return needs, nil
+	if len(reply.needs) > 0 && c.mayAsk() {
+		return nil
 	}
-	return nil, err
+	return err
+}
+
+// serve adds a turn with the code that an answer asks for.
+func (c *conversation[T]) serve(ctx context.Context, answer reading) error {
+	c.progress("asked for more code")
+	served, err := c.reply.Part.Serve(ctx, answer.needs)
+	c.noteUnsent(served.Unmet)
+	c.servings++
+	c.continues = true
+	var w prompt.Writer
+	w.WriteString(served.Text)
+	w.Heading("Answer again")
+	w.WriteString(c.question.Again)
+	if !c.mayAsk() {
+		w.Say("No more code can be sent. Give your final answer.")
+	}
+	c.turns = append(c.turns, turn{answer.shown, w.String()})
+	return err
+}
+
+// startOver prepares a further try, in a new thread: the old one may lack part of the prompt.
+func (c *conversation[T]) startOver(answer reading) {
+	c.progress("no usable answer; trying once more")
+	c.thread.Close()
+	c.thread = &backend.Thread{}
+	c.continues = false
+	if answer.err == nil && answer.shown == "" {
+		return
+	}
+	var w prompt.Writer
+	w.Heading("Answer again")
+	w.Say("Your last answer was not accepted: %v. Answer with the JSON object alone.", cmp.Or(answer.err, errCutOff))
+	if answer.shown != "" {
+		w.WriteString(c.question.Again)
+	}
+	c.turns = append(c.turns, turn{answer.shown, w.String()})
+}
+
+func (c *conversation[T]) noteUnsent(needs []string) {
+	for _, need := range needs {
+		c.reply.Unsent = append(c.reply.Unsent, text.Line(Clean(need, 120)))
+	}
+}
+
+// request returns the next request, and the receipt that its answer must give.
+func (c *conversation[T]) request() (backend.Request, string) {
+	q := c.question
+	request := backend.Request{
+		Task:     q.Task,
+		System:   prompt.System(q.Task),
+		Schema:   q.Schema,
+		Deep:     q.Deep,
+		Thread:   c.thread,
+		Progress: c.progress,
+	}
+	var receipt string
+	request.Prompt, receipt = prompt.Seal(q.Opening, c.transcript())
+	if c.continues {
+		request.FollowUp = c.turns[len(c.turns)-1].response + "\nreceipt: " + receipt[len(receipt)/2:] + "\n"
+	}
+	return request, receipt
+}
+
+// transcript returns all turns as one text. The model's own answers are shortened if it would not fit otherwise.
+func (c *conversation[T]) transcript() string {
+	const overhead = 40
+	spare := c.question.Room(c.question.limit) + len(c.question.Closing) + noteRoom - len(c.first)
+	for _, t := range c.turns {
+		spare -= len(t.response) + overhead
+	}
+	var w prompt.Writer
+	w.WriteString(c.first)
+	for _, t := range c.turns {
+		if answer := text.Clip(text.Safe(t.answer), max(spare/len(c.turns), 0)); strings.HasPrefix(answer, "{") {
+			w.Heading("Your answer")
+			w.Quote(answer)
+		}
+		w.WriteString(t.response)
+	}
+	return w.String()
 }

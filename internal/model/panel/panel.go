@@ -54,10 +54,11 @@ type SeatResult[T any] struct {
 	Err error
 }
 
-// Final returns the seat's answer about each part, and who gave the last. It returns none unless all were given.
+// Final returns the seat's answer about each part in the main pass, and who gave the last.
+// It returns none unless all were given.
 func (s SeatResult[T]) Final() (answers []*T, by gate.Reviewer) {
 	for _, reply := range s.Replies {
-		if s.Err == nil && reply.Err == nil {
+		if s.Err == nil && reply.Err == nil && reply.Pass == "" {
 			answers = append(answers, reply.Answer)
 			by = reply.By
 		}

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,60 +11,164 @@ import (
 	"gainsay/internal/text"
 )
 
-// envelope is what every answer has.
-type envelope struct {
-	Receipt *string  `json:"receipt"`
-	Needs   []string `json:"needs"`
+// reading is what could be made of one reply.
+type reading struct {
+	// final is the answer, unless err says why there is none.
+	final json.RawMessage
+	needs []string
+	err   error
+	// drafts are the other answers in the reply: earlier ones, and what is whole of a broken one.
+	drafts []json.RawMessage
+	// shown is the last answer or draft on one line, as it is quoted back to the model.
+	shown string
 }
+
+var (
+	errNoJSON  = errors.New("it holds no JSON object with a receipt")
+	errCutOff  = errors.New("its JSON is cut off or malformed")
+	errReceipt = errors.New("its receipt is wrong, so the prompt may not have arrived whole")
+)
 
 // maxStarts bounds the search for JSON in a long preamble.
 const maxStarts = 2000
 
-// extract returns the JSON object of a reply, which may sit in a code fence or
-// after prose. If there are several, the last counts, so a finished draft
-// never stands in for an answer that was cut off.
-func extract(reply, receipt string) (raw json.RawMessage, needs []string, err error) {
-	err = errors.New("it holds no JSON object with a receipt")
-	for rest, starts := reply, 0; ; starts++ {
-		i := strings.IndexByte(rest, '{')
+// read finds the answer in a reply, where it may sit in a code fence, after
+// prose or after the model's thoughts. If there are several, the last counts,
+// so a finished draft never stands in for an answer that was cut off.
+func read(reply, receipt string, schema Schema) reading {
+	r := reading{err: errNoJSON}
+	starts := 0
+	for rest := reply; ; {
+		i := strings.IndexAny(rest, "{<")
 		if i < 0 {
-			return raw, needs, err
+			return r
 		}
-		if starts == maxStarts {
-			return nil, nil, errors.New("it holds too much besides the JSON")
-		}
-		var object json.RawMessage
-		if json.NewDecoder(strings.NewReader(rest[i:])).Decode(&object) != nil {
-			if rest = strings.TrimSpace(rest[i+1:]); rest == "" || rest[0] == '"' { // any other brace is prose
-				raw, err = nil, errors.New("its JSON is cut off or malformed")
+		rest = rest[i:]
+		if rest[0] == '<' {
+			var wasThinking bool
+			rest, wasThinking = skipThoughts(rest)
+			if wasThinking {
+				r = reading{err: errNoJSON}
 			}
 			continue
 		}
-		rest = rest[i+len(object):]
-		var e envelope
-		switch decodeErr := json.Unmarshal(object, &e); {
-		case e.Receipt == nil:
-		case decodeErr != nil:
-			raw, err = nil, describe(decodeErr)
-		case !strings.EqualFold(strings.Join(strings.Fields(*e.Receipt), ""), receipt):
-			raw, err = nil, errors.New("its receipt is wrong, so the prompt may not have arrived whole")
-		default:
-			raw, needs, err = object, e.Needs, nil
+		starts++
+		if starts > maxStarts {
+			r.reject(errors.New("it holds too much besides the JSON"))
+			return r
 		}
+		rest = rest[r.take(rest, receipt, schema):]
 	}
 }
 
+// skipThoughts passes over the "<" at the start of s, and over the thoughts that it opens.
+// Some servers leave the opening tag out. wasThinking then says that all before s were thoughts.
+func skipThoughts(s string) (rest string, wasThinking bool) {
+	for _, tag := range []string{"think", "thinking", "thought", "reasoning"} {
+		if thoughts, ok := strings.CutPrefix(s, "<"+tag+">"); ok {
+			_, rest, _ = strings.Cut(thoughts, "</"+tag+">")
+			return rest, false
+		}
+		if rest, ok := strings.CutPrefix(s, "</"+tag+">"); ok {
+			return rest, true
+		}
+	}
+	return s[1:], false
+}
+
+// take reads what begins with the brace at the start of s, and returns how many bytes it has dealt with.
+func (r *reading) take(s, receipt string, schema Schema) int {
+	var object json.RawMessage
+	if json.NewDecoder(strings.NewReader(s)).Decode(&object) != nil {
+		if !beginsAnswer(s, schema) {
+			return 1
+		}
+		r.reject(errCutOff)
+		whole, length := wholeEntries(s)
+		r.addDraft(whole)
+		return max(length, 1)
+	}
+	var envelope struct {
+		Receipt *Loose    `json:"receipt"`
+		Needs   LooseList `json:"needs"`
+	}
+	_ = json.Unmarshal(object, &envelope) // both fields take any value
+	switch {
+	case envelope.Receipt == nil:
+		if beginsAnswer(s, schema) {
+			r.addDraft(object)
+		}
+	case !strings.EqualFold(strings.Join(strings.Fields(string(*envelope.Receipt)), ""), receipt):
+		r.reject(errReceipt)
+		r.addDraft(object)
+	default:
+		r.reject(nil)
+		r.final = object
+		r.needs = envelope.Needs
+		r.shown = strings.Replace(oneLine(object), receipt, "…", 1)
+	}
+	return len(object)
+}
+
+// reject makes a draft of the answer so far.
+func (r *reading) reject(why error) {
+	r.addDraft(r.final)
+	r.final = nil
+	r.needs = nil
+	r.err = why
+}
+
+func (r *reading) addDraft(draft json.RawMessage) {
+	if draft != nil {
+		r.drafts = append(r.drafts, draft)
+		r.shown = oneLine(draft)
+	}
+}
+
+func oneLine(object json.RawMessage) string {
+	var b bytes.Buffer
+	_ = json.Compact(&b, object) // it has been decoded
+	return secret.Mask(b.String())
+}
+
+// beginsAnswer reports whether the object at the start of s opens with one of the
+// answer's own keys, or ends before its first key does. Any other brace is prose.
+func beginsAnswer(s string, schema Schema) bool {
+	inside := strings.TrimSpace(s[1:])
+	quoted, isKey := strings.CutPrefix(inside, `"`)
+	key, _, closed := strings.Cut(quoted, `"`)
+	return inside == "" || isKey && (!closed || schema.has(key))
+}
+
+// wholeEntries cuts a broken object off after the last whole entry of one of its
+// lists, and closes it there. It also returns how much of s that is.
+func wholeEntries(s string) (object json.RawMessage, length int) {
+	decoder := json.NewDecoder(strings.NewReader(s))
+	var open []byte
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		switch bracket, _ := token.(json.Delim); bracket {
+		case '{', '[':
+			open = append(open, byte(bracket))
+		case '}', ']':
+			open = open[:len(open)-1]
+			if string(open) == "{[" {
+				length = int(decoder.InputOffset())
+			}
+		}
+	}
+	if length == 0 {
+		return nil, 0
+	}
+	return json.RawMessage(s[:length] + "]}"), length
+}
+
+// describe words a failure to decode an answer.
 func describe(err error) error {
+	if err == nil {
+		return nil
+	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%q has the wrong type", wrong.Field)
 	}
 	return errors.New(text.Clip(text.Line(secret.Mask(err.Error())), 120))
 }
-
-// Clean makes a model's text fit to store: no secrets, and at most limit bytes.
-func Clean(s string, limit int) string {
-	return text.Clip(secret.Mask(strings.TrimSpace(s)), limit)
-}
-
-// Word makes a model's choice from a list comparable.
-func Word(s string) string { return strings.ToLower(strings.TrimSpace(s)) }

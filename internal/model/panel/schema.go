@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 )
@@ -51,3 +52,6 @@ func Is(name string, schema Schema) Field { return Field{name, schema} }
 
 // Text returns a Field that holds a string.
 func Text(name string) Field { return Is(name, Of("string")) }
+
+// has reports whether an object of the schema has this key.
+func (s Schema) has(key string) bool { return bytes.Contains(s, []byte(`"`+key+`":{"type"`)) }

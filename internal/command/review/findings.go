@@ -1,0 +1,85 @@
+package review
+
+import (
+	"context"
+
+	"gainsay/internal/finding"
+	"gainsay/internal/finding/match"
+	"gainsay/internal/gate"
+	"gainsay/internal/model/panel"
+)
+
+// takeFindings places all that the reviewers reported, in any turn, merges it
+// with the findings of the ledger, and adds it to result.
+func (r *round) takeFindings(ctx context.Context, replies []panel.Reply[answer], result *gate.Result) error {
+	answers := 0
+	for _, reply := range replies {
+		for turn, said := range reply.Said {
+			if err := r.fetchFilesOf(ctx, said.Answer); err != nil {
+				return err
+			}
+			for _, report := range said.Answer.Findings {
+				placed := r.place(report, reply.By.Name)
+				if reason := withdrawalOf(placed.Title, reply.Said[turn+1:]); reason != "" {
+					placed.Withdraw(reason)
+				}
+				r.merger.Add(placed, answers)
+			}
+			answers++
+		}
+	}
+	result.Reported = r.merger.Findings()
+	for _, f := range r.merger.Moved() {
+		move := moveTo(f)
+		move.Quote = f.Quote
+		result.Moves = append(result.Moves, move)
+	}
+	return nil
+}
+
+func (r *round) fetchFilesOf(ctx context.Context, a *answer) error {
+	var names []string
+	for _, report := range a.Findings {
+		names = append(names, string(report.File))
+	}
+	return r.placer.Fetch(ctx, names)
+}
+
+// withdrawalOf returns the reason for which one of the later answers takes a finding back, or "".
+func withdrawalOf(title string, later []panel.Statement[answer]) string {
+	for _, said := range later {
+		if reason := said.Answer.withdraws(title); reason != "" && said.Whole {
+			return reason
+		}
+	}
+	return ""
+}
+
+// place turns a report into a finding. Nothing is dropped: one that points at
+// code that is not there, or that the reviewer doubts, is an open question.
+func (r *round) place(report report, by string) match.Placed {
+	placed := r.placer.Place(report.finding(by))
+	placed.SameAs = string(report.SameAs)
+	placed.Section, placed.Doubt = report.section(placed.Found, r.job.Policy.MinConfidence)
+	if r.straysFromChange(placed) {
+		placed.Section = finding.Question
+		placed.Doubt = "raised in a later round, on lines that the change never touched"
+	}
+	if placed.Section == finding.Issue && !r.job.Session.Gated() {
+		placed.Verification = finding.Unverified
+	}
+	return placed
+}
+
+// straysFromChange reports whether a later round raises a new issue, and no grave one, on lines that the change
+// never touched. If that blocked, each round could find something else there, and the rounds would never end.
+func (r *round) straysFromChange(p match.Placed) bool {
+	if !r.plan.later || p.Section != finding.Issue || p.Severity.Rank() <= finding.High.Rank() || r.placer.Touched(p) {
+		return false
+	}
+	return !r.merger.RepeatsIssue(p)
+}
+
+func moveTo(f *finding.Finding) gate.Move {
+	return gate.Move{ID: f.ID, File: f.File, Line: f.Line, CodeID: f.CodeID, Code: f.Code}
+}

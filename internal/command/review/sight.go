@@ -1,0 +1,46 @@
+package review
+
+import (
+	"context"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+)
+
+// outOfSight returns the ids of the blockers that this round cannot judge, because their file has left
+// the review without being mended: a new pattern excludes it, or the base has taken it in.
+func (r *round) outOfSight(ctx context.Context) (map[string]bool, error) {
+	hidden := map[string]bool{}
+	var ids []string
+	for _, f := range r.job.Session.Blockers() {
+		// A model can rule on any file that it may be shown. The rules see only the change.
+		withheld := f.Source == finding.Model && f.CodeID != "" && !r.source.Allows(f.File)
+		unscanned := f.Source == finding.Rules && r.change.File(f.File) == nil
+		if !withheld && !unscanned {
+			continue
+		}
+		now, err := r.change.Tree.Lookup(ctx, []string{f.File})
+		if err != nil {
+			return nil, err
+		}
+		hidden[f.ID] = len(now) > 0 && (withheld || r.isAsInLastRound(ctx, now[0]))
+		if hidden[f.ID] && withheld {
+			ids = append(ids, f.ID)
+		}
+	}
+	if len(ids) > 0 {
+		r.job.Notify("No reviewer can rule on " + gate.List(ids) + ", whose code is now left out. " +
+			"Bring the file back into the review, or have a person waive the finding.")
+	}
+	return hidden, nil
+}
+
+func (r *round) isAsInLastRound(ctx context.Context, file diff.Blob) bool {
+	rounds := r.job.Session.Rounds
+	if len(rounds) == 0 {
+		return false
+	}
+	then, _ := r.job.Store.Tree(rounds[len(rounds)-1].Tree).Lookup(ctx, []string{file.Path}) // it may be lost to `git gc`
+	return len(then) > 0 && then[0].ID == file.ID
+}

@@ -1,0 +1,50 @@
+package panel
+
+import "gainsay/internal/model/prompt"
+
+// Question is what stays the same across the parts of one task.
+type Question[T any] struct {
+	// Task names the instructions, and is a `command` reviewer's GAINSAY_TASK.
+	Task   string
+	Schema Schema
+	// Opening comes before the first receipt. It should change little from call to call.
+	Opening string
+	// Closing comes after each part's material.
+	Closing string
+	// Again says what becomes of an earlier answer when the model has to give another.
+	Again string
+	Deep  bool
+	// Validate tidies an answer, and says why it is invalid if it is. It gets unfinished answers too.
+	Validate func(*T) error
+	// Answers, if set, reports whether an answer deals with the item that has this id.
+	Answers func(answer *T, id string) bool
+	// Passes are further questions, each of which is asked about all the files.
+	Passes []Pass[T]
+
+	// limit is the size of a request.
+	limit int
+}
+
+// InFull is the Again of a question of which only the last answer counts.
+const InFull = "Give your whole answer again.\n"
+
+// Pass is one of several questions about the same files.
+type Pass[T any] struct {
+	// Name is empty for the main one.
+	Name     string
+	Question Question[T]
+}
+
+// noteRoom is kept free for what gainsay says in later turns.
+const noteRoom = 1200
+
+// Room returns how many bytes of material fit in a request of limit bytes.
+func (q Question[T]) Room(limit int) int {
+	return limit - len(prompt.System(q.Task)) - len(q.Opening) - len(q.Closing) - prompt.ReceiptBytes - noteRoom
+}
+
+// preview returns the first request for a part, as a `command` reviewer reads it.
+func (q Question[T]) preview(part *prompt.Part) string {
+	sealed, _ := prompt.Seal(q.Opening, part.Text()+q.Closing)
+	return prompt.System(q.Task) + sealed
+}
