@@ -63,7 +63,8 @@ func (a argument) isList() bool {
 }
 
 func (a argument) schema() *jsonschema.Schema {
-	help := strings.NewReplacer(" Repeat it for more.", "", " Each -m is a paragraph.", "", ", or - for stdin", "").Replace(a.Help)
+	forShells := strings.NewReplacer(" Repeat it for more.", "", " Each -m is a paragraph.", "", ", or - for stdin", "")
+	help := forShells.Replace(a.Help)
 	switch {
 	case a.isFile():
 		return &jsonschema.Schema{Type: "string", Description: help + " Give its text, never a path."}

@@ -51,6 +51,9 @@ func (j *Job) Background(
 		found.Excerpts, err = source.Related(ctx, files, relatedBudget(files, later))
 	}
 	err = cmp.Or(group.Wait(), err)
+	if notice := guideline.Notice(found.guidelines); notice != "" && !later {
+		j.Notify(notice)
+	}
 	return found, err
 }
 

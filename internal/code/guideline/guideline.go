@@ -1,105 +1,233 @@
-// Package guideline finds the rules that a project has written down for its code.
+// Package guideline finds the rules that a project has written down for its code,
+// in the files that coding agents read, and keeps what a reviewer can use.
 package guideline
 
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"gainsay/internal/code/diff"
-	"gainsay/internal/code/secret"
 	"gainsay/internal/code/snapshot"
-	"gainsay/internal/text"
 )
 
-// Contributing is the name of the file that is mostly about process, and so gets less room.
-const Contributing = "CONTRIBUTING.md"
+// audience is whom a file was written for. That decides how much of it is kept.
+type audience int
 
-// guidelineNames are in the order in which they get room.
-var guidelineNames = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md", Contributing}
+const (
+	reviewers audience = iota
+	agents
+	// people's files are mostly about forking, set-up and licence agreements.
+	people
+)
 
-// File is a file of the project's own rules.
-type File struct{ Path, Text string }
-
-// Read returns those that apply to the changed paths, as they stood at
-// the commit or tree rev, so that a change cannot rewrite the rules for itself.
-func Read(ctx context.Context, s *snapshot.Reader, rev string) ([]File, error) {
-	dirs := map[string]bool{".": true}
-	for _, f := range s.Files {
-		for dir := path.Dir(f.Path); !dirs[dir]; dir = path.Dir(dir) {
-			dirs[dir] = true
-		}
-	}
-	paths := []string{".github/CONTRIBUTING.md"}
-	for dir := range dirs {
-		for _, name := range guidelineNames {
-			paths = append(paths, path.Join(dir, name))
-		}
-	}
-	rank := func(p string) int { return slices.Index(guidelineNames, path.Base(p)) }
-	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(rank(a)-rank(b), len(a)-len(b), cmp.Compare(a, b)) })
-	tree := s.Change.Tree.Tree(rev)
-	blobs, err := tree.Lookup(ctx, slices.Compact(paths))
-	if err != nil {
-		return nil, err
-	}
-	seen := map[string]bool{}
-	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool {
-		drop := seen[b.ID] || !diff.Regular(b.Mode) || !s.Allows(b.Path)
-		seen[b.ID] = seen[b.ID] || !drop
-		return drop
-	})
-	guidelines := make([]File, len(blobs))
-	err = tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
-		body := secret.Mask(string(text.Decode(data[:min(len(data), 4*MaxBytes)])))
-		if path.Base(blobs[i].Path) == Contributing {
-			body = aboutCode(body)
-		}
-		guidelines[i] = File{blobs[i].Path, body}
-		return nil
-	})
-	return slices.DeleteFunc(guidelines, func(g File) bool { return strings.TrimSpace(g.Text) == "" }), err
+// places are where guidelines lie, in the top folder or in one above a changed file. Some are folders of rules.
+var places = []struct {
+	name string
+	audience
+}{
+	{"REVIEW.md", reviewers},
+	{"AGENTS.md", agents},
+	{"CLAUDE.md", agents},
+	{".claude/CLAUDE.md", agents},
+	{"GEMINI.md", agents},
+	{".github/copilot-instructions.md", agents},
+	{".cursorrules", agents},
+	{".claude/rules", agents},
+	{".cursor/rules", agents},
+	{".github/instructions", agents},
+	{"CONTRIBUTING.md", people},
+	{".github/CONTRIBUTING.md", people},
 }
 
-// The most that is sent of all guidelines, and of a CONTRIBUTING.md.
+// The limits on following references: how many in a row, and how many in all at each step.
 const (
-	MaxBytes             = 24_000
-	MaxContributingBytes = 4000
-	// shortContributingBytes is the length up to which such a file is sent whole.
-	shortContributingBytes = 1200
+	maxHops       = 5
+	maxReferences = 100
 )
 
-// aboutCode keeps the sections of a CONTRIBUTING.md whose headings speak of
-// how code is written. The rest is mostly forking, set-up and licence agreements.
-func aboutCode(doc string) string {
-	if len(doc) <= shortContributingBytes {
-		return doc
+// File is a file of the project's own rules.
+type File struct {
+	Path string
+	// Scope is the folders or the patterns that it applies to. It is empty for the whole repository.
+	Scope  string
+	blocks []block
+	audience
+}
+
+// source is a file or folder to read, with what it inherits from the place or the file that names it.
+type source struct {
+	path string
+	// dir is the folder whose code it is about.
+	dir, scope string
+	audience
+}
+
+// Read returns the guidelines that apply to the changed paths, as they stood at
+// the commit or tree rev, so that a change cannot rewrite the rules for itself.
+func Read(ctx context.Context, s *snapshot.Reader, rev string) ([]File, error) {
+	var changed []string
+	for _, f := range s.Files {
+		changed = append(changed, f.Path)
 	}
-	mentions := func(heading string, words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(heading), word) })
-	}
-	var kept strings.Builder
-	keeping, headed, fenced := 0, false, false // keeping is the level of the section that is being kept
-	for line := range strings.Lines(doc) {
-		fenced = fenced != strings.HasPrefix(line, "```")
-		if level := len(line) - len(strings.TrimLeft(line, "#")); level > 0 && !fenced {
-			if headed = headed || level > 1; level <= keeping {
-				keeping = 0
-			}
-			if keeping == 0 && mentions(line, "style", "convention", "standard", "guideline", "rule", "practice", "principle",
-				"coding", "code", "test", "error", "compatib", "api", "review", "naming") &&
-				!mentions(line, "contribut", "conduct", "run", "commit", "issue", "pull request", "codespace", "vs code") {
-				keeping = level
+	r := reading{changed: changed, done: map[string]bool{}}
+	sources := startingPoints(changed)
+	for hop := 0; hop <= maxHops && len(sources) > 0; hop++ {
+		byPath := map[string]source{}
+		var paths []string
+		for _, src := range sources {
+			if _, twice := byPath[src.path]; !twice {
+				byPath[src.path] = src
+				paths = append(paths, src.path)
 			}
 		}
-		if keeping > 0 {
-			kept.WriteString(line)
+		docs, err := s.Documents(ctx, rev, paths, isProse)
+		if err != nil {
+			return nil, err
+		}
+		sources = nil
+		for _, doc := range docs {
+			sources = append(sources, r.add(doc, sourceOf(doc.Path, byPath))...)
+		}
+		sources = sources[:min(len(sources), maxReferences)]
+	}
+	slices.SortStableFunc(r.files, func(a, b File) int { return int(a.audience - b.audience) })
+	return dropRepeats(r.files), nil
+}
+
+func startingPoints(changed []string) (sources []source) {
+	above := map[string]bool{".": true}
+	for _, name := range changed {
+		for dir := path.Dir(name); !above[dir]; dir = path.Dir(dir) {
+			above[dir] = true
 		}
 	}
-	if !headed {
-		return doc
+	dirs := slices.SortedFunc(maps.Keys(above), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+	for _, dir := range dirs {
+		for _, place := range places {
+			sources = append(sources, source{path.Join(dir, place.name), dir, folderScope(dir), place.audience})
+		}
 	}
-	return kept.String()
+	return sources
+}
+
+func folderScope(dir string) string {
+	if dir == "." {
+		return ""
+	}
+	return dir + "/"
+}
+
+// sourceOf returns the source that is the file, or the nearest one that is a folder above it.
+func sourceOf(name string, byPath map[string]source) source {
+	for byPath[name].path == "" && name != "." {
+		name = path.Dir(name)
+	}
+	return byPath[name]
+}
+
+func isProse(name string) bool {
+	extensions := []string{".md", ".mdc", ".mdx", ".markdown", ".rst", ".txt", ".cursorrules"}
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+}
+
+// reading is the state of one Read.
+type reading struct {
+	changed []string
+	files   []File
+	done    map[string]bool
+}
+
+// add takes a document that applies to the change, and returns what it refers to.
+func (r *reading) add(doc snapshot.Document, from source) []source {
+	if r.done[doc.Path] {
+		return nil
+	}
+	r.done[doc.Path] = true
+	if doc.Symlink {
+		return from.follow(doc.Path, doc.Text, from.audience)
+	}
+	head, body := cutFrontMatter(doc.Text)
+	globs, applies := head.applies(doc.Path, from.dir, r.changed)
+	if !applies {
+		return nil
+	}
+	if len(globs) > 0 {
+		from.scope = folderScope(from.dir) + strings.Join(globs, ", ")
+	}
+	blocks := split(doc.Path, body)
+	next := from.references(doc.Path, blocks)
+	r.files = append(r.files, File{doc.Path, from.scope, weigh(blocks, from.audience), from.audience})
+	return next
+}
+
+// references returns the files that a document imports with @, and those that it links to.
+func (s source) references(name string, blocks []block) (next []source) {
+	for _, b := range blocks {
+		if b.fenced {
+			continue
+		}
+		for _, m := range patterns().reference.FindAllStringSubmatch(b.text, -1) {
+			imported, linked := strings.TrimRight(m[1], ".,;:!?)*"), m[2]
+			switch {
+			case isProse(imported) && s.audience != people:
+				next = append(next, s.follow(name, imported, s.audience)...)
+			case !isProse(linked):
+			case topicOf(stem(linked)) == aboutRules:
+				next = append(next, s.follow(name, linked, max(s.audience, agents))...)
+			case s.audience != people && b.topic != aboutProcess:
+				next = append(next, s.follow(name, linked, people)...)
+			}
+		}
+	}
+	return next
+}
+
+// follow returns the source that target names in the file at name. There is none for what lies outside the repository.
+func (s source) follow(name, target string, to audience) []source {
+	s.path, s.audience = path.Join(path.Dir(name), target), to
+	if rest, fromTop := strings.CutPrefix(target, "mdc:"); fromTop || strings.HasPrefix(target, "/") {
+		s.path = path.Join(".", rest)
+	}
+	if s.path == "." || strings.HasPrefix(s.path+"/", "../") {
+		return nil
+	}
+	return []source{s}
+}
+
+// dropRepeats keeps each text once. Projects copy their rules from one agent's file to the next.
+func dropRepeats(files []File) []File {
+	const shortest = 20 // anything shorter, such as "Good:", has its meaning from its place
+	type saying struct{ scope, text string }
+	said := map[saying]bool{}
+	whole := map[string]int{}
+	for i := range files {
+		f := &files[i]
+		text := render(f.blocks)
+		if first, copied := whole[text]; copied {
+			files[first].Scope = joinScopes(files[first].Scope, f.Scope)
+			f.blocks = nil
+			continue
+		}
+		whole[text] = i
+		f.blocks = slices.DeleteFunc(f.blocks, func(b block) bool {
+			return said[saying{"", b.text}] || said[saying{f.Scope, b.text}]
+		})
+		for _, b := range f.blocks {
+			said[saying{f.Scope, b.text}] = len(b.text) >= shortest
+		}
+	}
+	return files
+}
+
+func joinScopes(a, b string) string {
+	switch {
+	case a == "" || b == "":
+		return ""
+	case a == b:
+		return a
+	}
+	return a + ", " + b
 }

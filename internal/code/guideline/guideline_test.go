@@ -1,19 +1,93 @@
 package guideline
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
 
-func TestContributingKeepsWhatIsAboutCode(t *testing.T) {
-	process := strings.Repeat("Fork it, and sign the agreement.\n", 50)
-	style := "## Coding style\nNo globals.\n```sh\n# not a heading\n```\n### Imports\nSorted.\n"
-	if got := aboutCode("# Contributing\n" + process + "## Code of conduct\nBe kind.\n" + style + "## Releases\nMonthly.\n"); got != style {
-		t.Errorf("got %q", got)
+func sent(doc string, readers audience, room int) Excerpt {
+	_, body := cutFrontMatter(doc)
+	return Fit([]File{{Path: "CLAUDE.md", blocks: weigh(split("CLAUDE.md", body), readers), audience: readers}}, room)[0]
+}
+
+func numbered(format string, n int) (s string) {
+	for i := range n {
+		s += fmt.Sprintf(format, i)
 	}
-	for _, whole := range []string{process, "# Contributing\n## Anything\nKeep it small.\n"} {
-		if got := aboutCode(whole); got != whole {
-			t.Errorf("got %q", got)
+	return s
+}
+
+func TestWhatIsKept(t *testing.T) {
+	forking := numbered("Fork it, and sign the agreement %d.\n\n", 50)
+	for _, c := range []struct {
+		name string
+		audience
+		doc, want string
+	}{
+		{"short", agents, "Money is in cents.\n\nIds are opaque.", "Money is in cents.\nIds are opaque."},
+		{"process", agents, "# Shop\n## Commits\nShort ones.\n## Money\nIn cents.", "# Shop\n## Money\nIn cents."},
+		{"commands", agents, "- Test: `npm test`\n- No globals.\n```sh\n# not a heading\nmake\n```", "- No globals."},
+		{"a rule among process", agents, "## Deploying\nWeekly.\n\nNever drop a column.", "## Deploying\nNever drop a column."},
+		{"a lead-in stays with its list", agents, "Never use:\n- eval\n- exec", "Never use:\n- eval\n- exec"},
+		{"a heading as a rule", agents, "## No floats\n## No globals\n", "## No floats\n## No globals"},
+		{"a table", agents, "| Not | But |\n|---|---|\n| a | b |", "| Not | But |\n| a | b |"},
+		{"comments, front matter and CRLF", agents, "---\r\npaths: x\r\n---\r\n<!-- x -->\r\nNo globals.\r\n", "No globals."},
+		{"for reviewers", reviewers, "## Commits\nCheck the commit messages.", "## Commits\nCheck the commit messages."},
+		{"contributing", people, "# Help\n" + forking + "## Code of conduct\nBe kind.\n## Coding style\nNo globals.\n" +
+			"### Imports\nSorted.\n## Releases\nMonthly.", "# Help\n## Coding style\nNo globals.\n### Imports\nSorted."},
+		{"short contributing", people, "Open an issue first.\n\nKeep it small.", "Keep it small."},
+	} {
+		if got := sent(c.doc, c.audience, MaxBytes); got.Text != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got.Text, c.want)
 		}
 	}
+}
+
+func TestALongFileKeepsTheRulesAtItsEnd(t *testing.T) {
+	for name, start := range map[string]string{
+		"description": "## Architecture\n" + numbered("- The module %d talks to the next one over the bus.\n", 1000),
+		"rules":       "## Style\n" + numbered("- Never call the function %d from the bus.\n", 1000),
+		"German":      "## Aufbau\n" + numbered("- Das Modul %d spricht mit dem nächsten.\n", 1000),
+	} {
+		for _, room := range []int{1000, MaxBytes} {
+			got := sent("# Shop\n"+start+"## Tests\nTests never touch the home folder.\n", agents, room)
+			if !strings.HasSuffix(got.Text, "home folder.") || !got.Cut || !got.worthTelling || len(got.Text) > room {
+				t.Errorf("after %s, in %d bytes: %d bytes, cut %t", name, room, len(got.Text), got.Cut)
+			}
+		}
+	}
+}
+
+func TestWhichRulesApply(t *testing.T) {
+	for _, c := range []struct {
+		name, head string
+		want       bool
+	}{
+		{"a.md", "description: any", true},
+		{"a.md", "paths:\n  - \"web/**\"\n  - 'src/**/*.{ts,tsx}' # the app", true},
+		{"a.md", "paths: [\"web/**\", \"*.py\"]", false},
+		{"a.md", "paths: [\n  \"web/**\",\n  \"src/\"\n]", true},
+		{"a.mdc", "globs: *.py,*.ts\nalwaysApply: false", true},
+		{"a.mdc", "globs: *.py\nalwaysApply: true", true},
+		{"a.mdc", "description: on request\nglobs:\nalwaysApply: false", false},
+		{"a.instructions.md", "applyTo: '**'", true},
+		{"a.instructions.md", "applyTo: \"docs/**, /src/api/*.ts\"", true},
+		{"a.instructions.md", "applyTo: '**'\nexcludeAgent: code-review", false},
+		{"a.instructions.md", "description: on request", false},
+	} {
+		head, _ := cutFrontMatter("---\n" + c.head + "\n---\nRule.")
+		if _, got := head.applies(c.name, ".", []string{"src/api/user.ts"}); got != c.want {
+			t.Errorf("%s with %q applies: %t", c.name, c.head, got)
+		}
+	}
+}
+
+func FuzzFit(f *testing.F) {
+	f.Add("# a\n**b**\n- c\n  d\n```\ne\n```\nf:\n|g|\n|-|\n@h.md")
+	f.Fuzz(func(t *testing.T, doc string) {
+		if got := sent(doc, agents, 300); len(got.Text) > 300 {
+			t.Errorf("%d bytes", len(got.Text))
+		}
+	})
 }
