@@ -20,7 +20,7 @@ inputs:
     description: A file to write SARIF to.
     default: ""
   token:
-    description: The token to comment with.
+    description: The token to comment with, and in a merge queue to read the pull request's labels with.
     default: ${{ github.token }}
 
 outputs:
@@ -31,7 +31,7 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
       with:
         go-version: "1.26"
         cache: false
@@ -43,4 +43,4 @@ runs:
         INPUT_WAIVER_LABEL: ${{ inputs.waiver-label }}
         INPUT_POST: ${{ inputs.post }}
         INPUT_SARIF: ${{ inputs.sarif }}
-        GAINSAY_GITHUB_TOKEN: ${{ inputs.post == 'true' && inputs.token || '' }}
+        GAINSAY_GITHUB_TOKEN: ${{ (inputs.post == 'true' || github.event_name == 'merge_group') && inputs.token || '' }}

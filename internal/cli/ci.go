@@ -2,12 +2,9 @@ package cli
 
 import (
 	"errors"
-	"os"
 
 	"gainsay/internal/command/ci"
-	"gainsay/internal/finding"
 	"gainsay/internal/gate"
-	"gainsay/internal/github"
 	"gainsay/internal/report"
 )
 
@@ -22,14 +19,7 @@ func (*ciCmd) Help() string {
 		"and writes the job's summary. gainsay's GitHub Action runs it."
 }
 
-// tokenEnv holds the token for --post. Only gh gets it, and no check or reviewer.
-const tokenEnv = "GAINSAY_GITHUB_TOKEN"
-
 func (c *ciCmd) Run(a *app) error {
-	token := os.Getenv(tokenEnv)
-	if err := os.Unsetenv(tokenEnv); err != nil {
-		return err
-	}
 	event, err := ci.ReadEvent()
 	if err != nil {
 		return err
@@ -51,9 +41,13 @@ func (c *ciCmd) Run(a *app) error {
 	if err := errors.Join(report.Write(a.Stdout, format, r), ci.Summarize(r, c.SARIF)); err != nil {
 		return err
 	}
-	if c.Post {
+	if c.Post && event.Queue == nil {
 		// A fork's token cannot write, and that is no verdict on the change.
-		if err := postAs(a, token, w.Repo.Root, event.Pull.Number, r.Session.Findings); err != nil {
+		hub, err := event.Hub(a.ctx, w.Repo.Root)
+		if err == nil {
+			_, err = hub.Post(a.ctx, event.Pull.Number, r.Session.Findings)
+		}
+		if err != nil {
 			w.Notify("No comments were posted: " + err.Error())
 		}
 	}
@@ -68,16 +62,4 @@ func (c *ciCmd) Run(a *app) error {
 		return exit(exitIncomplete)
 	}
 	return nil
-}
-
-func postAs(a *app, token, dir string, number int, findings []*finding.Finding) error {
-	var env []string
-	if token != "" {
-		env = []string{"GH_TOKEN=" + token, "GH_ENTERPRISE_TOKEN=" + token}
-	}
-	hub, err := github.Open(a.ctx, dir, env...)
-	if err == nil {
-		_, err = hub.Post(a.ctx, number, findings)
-	}
-	return err
 }

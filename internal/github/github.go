@@ -35,16 +35,22 @@ type Repo struct {
 	env       []string
 }
 
-// Open checks that gh is installed and signed in, and finds the repository of
-// the clone at dir. env holds KEY=value pairs that gh alone gets.
-func Open(ctx context.Context, dir string, env ...string) (*Repo, error) {
+// Open checks that gh is installed and signed in, and finds the repository of the clone at dir.
+func Open(ctx context.Context, dir string) (*Repo, error) { return OpenNamed(ctx, dir, "") }
+
+// OpenNamed is Open for the repository OWNER/NAME, unless name is empty. env holds KEY=value pairs that gh alone gets.
+func OpenNamed(ctx context.Context, dir, name string, env ...string) (*Repo, error) {
 	r := &Repo{dir: dir, env: env}
 	var view struct {
 		Name, URL        string
 		Owner            struct{ Login string }
 		DefaultBranchRef struct{ Name string }
 	}
-	if err := r.query(ctx, &view, "repo", "view", "--json", "name,owner,url,defaultBranchRef"); err != nil {
+	args := []string{"repo", "view", "--json", "name,owner,url,defaultBranchRef"}
+	if name != "" {
+		args = append(args, "--", name)
+	}
+	if err := r.query(ctx, &view, args...); err != nil {
 		return nil, err
 	}
 	r.Owner, r.Name, r.DefaultBranch = view.Owner.Login, view.Name, view.DefaultBranchRef.Name
@@ -164,6 +170,16 @@ func (r *Repo) EditPull(ctx context.Context, number int, title, body string) err
 		Title string `json:"title,omitempty"`
 		Body  string `json:"body"`
 	}{title, body})
+}
+
+// Labels returns the names of a pull request's labels.
+func (r *Repo) Labels(ctx context.Context, number int) (names []string, err error) {
+	var pull struct{ Labels []struct{ Name string } }
+	err = r.query(ctx, &pull, r.api(number, "")...)
+	for _, label := range pull.Labels {
+		names = append(names, label.Name)
+	}
+	return names, err
 }
 
 // PullNumber reads a pull request of r as people write it: 12, #12 or its address.

@@ -42,7 +42,7 @@ func (v *view) gitlab(w *bytes.Buffer) error {
 		issues = append(issues, issue)
 	}
 	for _, r := range v.missingReview() {
-		add(&finding.Finding{Title: r.Message, Fingerprint: r.Code}, r.Code, "blocker")
+		add(&finding.Finding{Title: r.Message, Fingerprint: r.Code, State: finding.Open}, r.Code, "blocker")
 	}
 	for _, f := range v.Shown {
 		if !f.IsClosed() {

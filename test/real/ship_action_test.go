@@ -27,6 +27,7 @@ func (w *shipWorld) useGo() {
 func TestActionStep(t *testing.T) {
 	w := newShipWorld(t)
 	w.useGo()
+	w.git("remote", "remove", "origin") // the job's variables alone name the server and the repository
 	w.commit(".gainsay.json", `{"reviewPrompt": "Mind the base's policy."}`, "Policy")
 	base := strings.TrimSpace(w.git("rev-parse", "HEAD"))
 	w.git("checkout", "-qb", "work")
@@ -42,6 +43,7 @@ func TestActionStep(t *testing.T) {
 			"pull_request":{"number":1,"title":"$(false)","base":{"sha":%q},"head":{"sha":%q}}}`, action, label, base, head))
 		job.Env = append(append(job.Env, "GH_TOKEN=", "GAINSAY_GITHUB_TOKEN=dummy", "RUNNER_TEMP="+temp,
 			"GITHUB_ACTION_PATH="+projectRoot,
+			"GH_HOST=", "GITHUB_SERVER_URL=http://github.localhost", "GITHUB_REPOSITORY=o/r",
 			"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+temp+"/event",
 			"GITHUB_OUTPUT="+temp+"/output", "GITHUB_STEP_SUMMARY="+temp+"/summary",
 			"INPUT_CONFIG={"+w.reviewer()+"}", "INPUT_WAIVER_LABEL=gainsay-waive", "INPUT_POST=false", "INPUT_SARIF="), env...)

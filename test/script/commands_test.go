@@ -28,6 +28,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"calls":   positive(calls),
 	"await":   positive(await),
 	"github":  positive(github),
+	"event":   positive(event),
 	"hook":    positive(hook),
 	"json":    positive(checkJSON),
 }

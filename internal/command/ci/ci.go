@@ -4,13 +4,11 @@ package ci
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/command/review"
@@ -22,34 +20,6 @@ import (
 	"gainsay/internal/worktree"
 )
 
-// Event is what started the job. It is read from the runner's file, so none of it passes through a shell.
-type Event struct {
-	Action string
-	// Label is the one that was added or removed.
-	Label  struct{ Name string }
-	Sender struct{ Login string }
-	Pull   struct {
-		Number     int
-		Base, Head struct{ SHA string }
-	} `json:"pull_request"`
-
-	name string
-}
-
-// ReadEvent reads the event of this job.
-func ReadEvent() (*Event, error) {
-	e := &Event{name: os.Getenv("GITHUB_EVENT_NAME")}
-	data, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
-	if err == nil {
-		err = json.Unmarshal(data, e)
-	}
-	if err != nil || e.Pull.Base.SHA == "" || e.Pull.Head.SHA == "" {
-		return nil, fault.Usage("GITHUB_EVENT_PATH names no pull request's event; run this in a workflow `on: pull_request`, and elsewhere:\n" +
-			"Next: gainsay review --base BASE --policy-from BASE")
-	}
-	return e, nil
-}
-
 // Outcome is how a job ended: a gate.Outcome, or Waived.
 type Outcome string
 
@@ -59,65 +29,100 @@ const Waived Outcome = "waived"
 // Review reviews the pull request. label names the one that waives its findings.
 func (e *Event) Review(ctx context.Context, w *worktree.Worktree, label string) (Outcome, report.Report, error) {
 	r := report.Report{Project: filepath.Base(w.Repo.Root), Root: w.Repo.Root}
-	w.PolicyFrom = e.Pull.Base.SHA
-	if err := e.check(ctx, w); err != nil {
-		return Outcome(gate.Incomplete), r, err
-	}
-	res, err := review.Run(ctx, w, review.Options{Scope: gate.Scope{Kind: gate.ScopeBase, Rev: e.Pull.Base.SHA}})
-	if err == nil && len(res.Session.Checks.Results) > 0 {
-		err = needUnedited(ctx, w, e.Pull.Head.SHA, res)
-	}
+	res, err := e.review(ctx, w)
 	if err != nil {
 		return Outcome(gate.Incomplete), r, err
 	}
-	outcome := Outcome(res.Round.Outcome)
 	r.Session, r.Nitpicks = res.Session, res.Nitpicks
-	// A label stays on through later pushes, so it counts only for the commit that it was put on.
-	if res.Round.Outcome == gate.Fix && e.Action == "labeled" && label != "" && strings.EqualFold(e.Label.Name, label) {
-		// It is not stored: a runner that keeps its checkout must not carry it to the next commit.
-		var ids []string
-		for _, f := range r.Session.Blockers() {
-			ids = append(ids, f.ID)
-		}
-		outcome, err = Waived, r.Session.Waive(ids, finding.AcceptedRisk, fmt.Sprintf("%s added the label %q", e.Sender.Login, label), res.Round.Content)
+	r.Decision = decide(r.Session)
+	outcome := outcomeOf(r.Decision, res.Round)
+	if outcome != Outcome(gate.Fix) {
+		return outcome, r, nil
 	}
-	r.Decision = r.Session.Ended()
+	note, err := e.waiver(ctx, w.Repo.Root, label)
+	if err != nil {
+		w.Notify("The pull request's labels cannot be read, so none waives: " + err.Error())
+	}
+	if note == "" {
+		return outcome, r, nil
+	}
+	// The waiver is not stored: a runner that keeps its checkout must not carry it to the next commit.
+	var ids []string
+	for _, f := range r.Session.Blockers() {
+		ids = append(ids, f.ID)
+	}
+	err = r.Session.Waive(ids, finding.AcceptedRisk, note, res.Round.Content)
+	r.Decision = decide(r.Session)
+	if r.Decision.Verdict.Passed() {
+		outcome = Waived
+	}
 	return outcome, r, err
 }
 
-// check refuses a job that would review something else, or run the change's code with the repository's secrets.
-func (e *Event) check(ctx context.Context, w *worktree.Worktree) error {
-	const checkout = "check it out with `ref: ${{ github.event.pull_request.head.sha }}` and `fetch-depth: 0`"
-	head, err := w.Repo.Commit(ctx, e.Pull.Head.SHA)
-	if err != nil || !w.Repo.IsAncestor(ctx, head, "HEAD") {
-		return fault.Usage("the checkout is not that of the pull request; " + checkout)
+// decide gives the verdict on the content that was just reviewed. A review of nothing leaves no round.
+func decide(s *gate.Session) gate.Decision {
+	if len(s.Rounds) == 0 {
+		return gate.Decision{Verdict: gate.Clean}
 	}
-	if _, err := w.Repo.MergeBase(ctx, e.Pull.Base.SHA); err != nil {
-		return fault.Usage("the checkout lacks the history of the base branch; " + checkout)
+	return s.Ended()
+}
+
+// outcomeOf names a decision. The summary tells the same decision, so it cannot disagree with the exit code.
+func outcomeOf(d gate.Decision, last gate.Round) Outcome {
+	switch {
+	case d.Verdict.Passed() && last.Outcome == gate.NothingToReview:
+		return Outcome(gate.NothingToReview)
+	case d.Verdict.Passed():
+		return Outcome(gate.Pass)
+	case last.Outcome == gate.Fix:
+		return Outcome(gate.Fix)
 	}
-	if e.name == "pull_request" {
-		return nil
+	return Outcome(gate.Incomplete)
+}
+
+// review refuses a job that would review something else, or run a stranger's code with the repository's secrets.
+func (e *Event) review(ctx context.Context, w *worktree.Worktree) (*review.Result, error) {
+	base, err := e.base(ctx, w.Repo)
+	if err != nil {
+		return nil, err
 	}
+	checkout, err := w.Repo.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.PolicyFrom = base
 	policy, err := w.Config(ctx)
-	if err == nil && len(policy.Checks) > 0 {
-		return fault.Usage(fmt.Sprintf("checks run the pull request's code, and a %s job has the repository's secrets; remove \"checks\", or run `on: pull_request`", text.Line(e.name)))
+	if err != nil {
+		return nil, err
 	}
-	return err
+	if len(policy.Checks) > 0 && !e.mayRunChecks() {
+		return nil, fault.Usage("checks run the pull request's code, and a " + text.Line(e.name) +
+			" job has the repository's secrets; remove \"checks\", or run `on: pull_request`")
+	}
+	res, err := review.Run(ctx, w, review.Options{Scope: gate.Scope{Kind: gate.ScopeBase, Rev: base}})
+	if err == nil && len(res.Session.Checks.Results) > 0 {
+		err = needUnedited(ctx, w, checkout, res)
+	}
+	return res, err
 }
 
 // needUnedited fails if the checks changed a file of the pull request, since their edits are never merged.
-func needUnedited(ctx context.Context, w *worktree.Worktree, head string, res *review.Result) error {
+func needUnedited(ctx context.Context, w *worktree.Worktree, checkout string, res *review.Result) error {
 	store := w.Repo.Scratch(w.Ledger.Objects(res.Session.ID))
 	defer store.Close()
-	proposed, err := store.Compare(ctx, res.Session.Base, head)
+	proposed, err := store.Compare(ctx, res.Session.Base, checkout)
 	if err != nil {
 		return err
 	}
-	edits, err := store.Compare(ctx, "HEAD", res.Session.Checks.Tree)
+	edits, err := store.Compare(ctx, checkout, res.Session.Checks.Tree)
 	for _, f := range edits {
 		skipped := slices.ContainsFunc(res.Round.Skipped, func(s diff.Skipped) bool { return s.File == f.Path })
-		if !skipped && slices.ContainsFunc(proposed, func(p *diff.File) bool { return p.Path == f.Path || p.OldPath == f.Path || p.Path == f.OldPath }) {
-			return fmt.Errorf("%s was edited in this job, so the review was not of the pull request; commit what the checks make of it, or use checks that only read", text.Path(f.Path))
+		inPull := slices.ContainsFunc(proposed, func(p *diff.File) bool {
+			return p.Path == f.Path || p.OldPath == f.Path || p.Path == f.OldPath
+		})
+		if inPull && !skipped {
+			return fmt.Errorf("%s was edited in this job, so the review was not of the pull request; "+
+				"commit what the checks make of it, or use checks that only read", text.Path(f.Path))
 		}
 	}
 	return err
