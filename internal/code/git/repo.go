@@ -32,6 +32,8 @@ type Repo struct {
 	Root string
 	// GitDir belongs to this working tree alone.
 	GitDir string
+	// CommonDir is shared by all the working trees of the repository.
+	CommonDir string
 
 	objects string
 	sha256  bool
@@ -41,6 +43,7 @@ type Repo struct {
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	res, err := proc.Run(ctx, proc.Cmd{Name: "git", Dir: dir, Env: []string{"LC_ALL=C"}, Args: []string{
 		"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-path", "objects", "--show-object-format",
+		"--git-common-dir",
 	}})
 	switch stderr := string(res.Stderr); {
 	case errors.Is(err, proc.ErrNotFound):
@@ -51,10 +54,16 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	f := strings.Split(strings.TrimSuffix(string(res.Stdout), "\n"), "\n")
-	if len(f) != 4 {
+	if len(f) != 5 {
 		return nil, errors.New("cannot read this repository: it needs git 2.31 or later, and a path with no line break")
 	}
-	return &Repo{Root: filepath.Clean(f[0]), GitDir: filepath.Clean(f[1]), objects: f[2], sha256: f[3] == "sha256"}, nil
+	return &Repo{
+		Root:      filepath.Clean(f[0]),
+		GitDir:    filepath.Clean(f[1]),
+		CommonDir: filepath.Clean(f[4]),
+		objects:   f[2],
+		sha256:    f[3] == "sha256",
+	}, nil
 }
 
 // Place is a working tree that was found without running git.
