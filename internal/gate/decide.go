@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/fault"
 	"gainsay/internal/text"
 )
@@ -36,8 +37,9 @@ type Reason struct {
 type Facts struct {
 	// Is reports whether the content is now that of a stamp. It may be costly.
 	Is func(Stamp) bool
-	// Empty is true if the change holds nothing to review.
+	// Empty is true if no path has changed.
 	Empty bool
+	Gaps
 	// Shelved is the command that brings back work that has been put aside, leaving the change empty.
 	Shelved string
 	Running bool
@@ -45,7 +47,21 @@ type Facts struct {
 	Damage string
 }
 
+// Gaps are what a verdict does not vouch for.
+type Gaps struct {
+	// Unread are the changed paths that no reviewer read, or read only in part.
+	Unread []diff.Skipped `json:"unread,omitempty"`
+	// ChecksNotRun were left out for want of trust.
+	ChecksNotRun []string `json:"checksNotRun,omitempty"`
+}
+
+// Gaps returns those of the round.
+func (r *Round) Gaps() Gaps { return Gaps{Unread: r.Skipped, ChecksNotRun: r.ChecksNotRun} }
+
 func (f Facts) is(s Stamp) bool { return s != Stamp{} && f.Is(s) }
+
+// isExactly is like is, but the skipped paths count too, as they do for the checks and the rules.
+func (f Facts) isExactly(s Stamp) bool { return f.is(s) && (s.Tree == "" || f.is(Stamp{Tree: s.Tree})) }
 
 // stuckIf marks a reason that the builder can do nothing about, if cannot is true.
 func (r Reason) stuckIf(cannot bool) Reason {
@@ -63,6 +79,7 @@ type Decision struct {
 	Reasons []Reason `json:"reasons"`
 	// Next is the command to run next.
 	Next string `json:"next"`
+	Gaps
 }
 
 // Has reports whether code is among the reasons.
@@ -90,7 +107,9 @@ func (st Summary) Decide(f Facts) Decision {
 		reasons = append(reasons, reason(ReviewRunning, message, st.Review))
 	}
 	reasons = slices.Concat(reasons, st.findingReasons(), st.contentReasons(f), st.assessmentReasons(f), st.personReasons())
-	return st.conclude(reasons)
+	d := st.conclude(reasons)
+	d.Gaps = f.Gaps
+	return d
 }
 
 func damaged(how string) Reason {
@@ -112,7 +131,7 @@ func (st Summary) findingReasons() (reasons []Reason) {
 func (st Summary) neverReviewed() bool { return st.Reviewed == Stamp{} }
 
 func (st Summary) contentReasons(f Facts) []Reason {
-	reviewed := f.is(st.Reviewed) || f.Empty && st.neverReviewed()
+	reviewed := f.isExactly(st.Reviewed) || f.Empty && st.neverReviewed()
 	needsReview := !reviewed || st.Claimed.Count > 0
 	switch {
 	case f.Shelved != "":
@@ -123,6 +142,9 @@ func (st Summary) contentReasons(f Facts) []Reason {
 		return []Reason{reason(ReviewFailed, "The last review did not complete: "+st.Failure, st.Review).stuckIf(true)}
 	case reviewed:
 		return nil
+	case f.is(st.Reviewed):
+		const message = "A path that no model reads has changed, so the checks and rules must run again. That needs no model call."
+		return []Reason{reason(UnreviewedChanges, message, st.Review)}
 	case st.neverReviewed():
 		return []Reason{reason(UnreviewedChanges, "The change has not been reviewed.", st.Review)}
 	}

@@ -25,6 +25,8 @@ type Event struct {
 	Scope *Scope `json:"scope,omitempty"`
 	// Block sets the severities that block.
 	Block *[]finding.Severity `json:"block,omitempty"`
+	// Keep names a finding that blocks whatever severities are set later.
+	Keep *string `json:"keep,omitempty"`
 	// Finding adds a finding, or replaces the description of one. Its state comes from steps alone.
 	Finding  *finding.Finding `json:"finding,omitempty"`
 	Move     *Move            `json:"move,omitempty"`
@@ -90,6 +92,11 @@ func (s *Session) Apply(e Event) error {
 		for _, f := range s.Findings {
 			s.rate(f)
 		}
+	case e.Keep != nil:
+		if s.kept == nil {
+			s.kept = map[string]bool{}
+		}
+		s.kept[*e.Keep] = true
 	case e.Finding != nil:
 		s.applyFinding(*e.Finding)
 	case e.Move != nil:

@@ -20,6 +20,9 @@ func (s *Session) Block(severities []finding.Severity) {
 	if slices.Equal(s.severities, severities) {
 		return
 	}
+	if s.Gate == nil {
+		s.keepBlockers(severities)
+	}
 	s.emit(Event{Block: new(append([]finding.Severity{}, severities...))})
 	closedByBuilder := func(last finding.Step) bool { return last.By == finding.ByBuilder && !last.Exception }
 	s.doubt("its severity now blocks", closedByBuilder)
@@ -54,11 +57,23 @@ func (s *Session) reclaim(f *finding.Finding, as finding.Resolution, by, note st
 	s.step(f, step)
 }
 
+// keepBlockers has what was raised as a blocker stay one, though its severity is not among those that are to block.
+func (s *Session) keepBlockers(severities []finding.Severity) {
+	for _, f := range s.Findings {
+		if s.Weighty(f) && !s.kept[f.ID] && !slices.Contains(severities, f.Severity) {
+			s.emit(Event{Keep: &f.ID})
+		}
+	}
+}
+
 // Arm adds the gate, or replaces it. Nothing that was decided under other
 // rules is taken on trust: the content needs a new review, and a blocker stays
 // closed only if a person or this gate's reviewer closed it.
 func (s *Session) Arm(g Gate) {
 	old := s.Gate
+	if old == nil {
+		s.keepBlockers(g.Policy.BlockingSeverities)
+	}
 	if !reflect.DeepEqual(old, &g) {
 		s.emit(Event{Arm: &g})
 	}
@@ -188,10 +203,14 @@ func (s *Session) Ended() Decision {
 	if n := len(s.Rounds); n > 0 {
 		last = s.Rounds[n-1].Stamp
 	}
-	if s.End != nil && !s.End.Abandoned {
-		return Decision{Verdict: s.End.Verdict, Reasons: []Reason{}}
+	var gaps Gaps
+	if round, _ := s.Reviewed(); round != nil {
+		gaps = round.Gaps()
 	}
-	return s.Summary().Decide(Facts{Is: last.Same})
+	if s.End != nil && !s.End.Abandoned {
+		return Decision{Verdict: s.End.Verdict, Reasons: []Reason{}, Gaps: gaps}
+	}
+	return s.Summary().Decide(Facts{Is: last.Same, Gaps: gaps})
 }
 
 // Same reports whether two stamps are of the same reviewable content.

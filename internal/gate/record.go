@@ -96,7 +96,10 @@ func (s *Session) Record(res Result) (_ Round, reused bool) {
 	}
 	s.foresee(r.round.Stamp, res.Foreseen)
 	last, failed := s.Reviewed()
-	changesNothing := len(r.ruled)+len(failed) == 0 && last != nil && last.Content == r.round.Content
+	if n := len(s.Rounds); r.round.Stopped && n > 0 {
+		last, failed = &s.Rounds[n-1], nil
+	}
+	changesNothing := len(r.ruled)+len(failed) == 0 && last != nil && last.sawTheSame(&r.round)
 	if res.Repeat && changesNothing {
 		r.round.Number = last.Number
 		r.round.Time = last.Time
@@ -166,7 +169,7 @@ func (r *recorder) report(now finding.Finding) {
 		// There is nothing to uphold.
 	case f.Source == finding.Model:
 		r.open(f, finding.Upheld, by, now.Why)
-	case f.State == finding.Claimed || now.Why != f.Why || !StoodOn(f, r.round.Content):
+	case f.State == finding.Claimed || now.Why != f.Why || now.Quote != f.Quote || !StoodOn(f, r.round.Content):
 		r.open(r.describe(now), finding.Upheld, by, "it still fires")
 	}
 }

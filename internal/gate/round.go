@@ -59,6 +59,10 @@ type Round struct {
 	Answered bool `json:"answered"`
 	// Failure says why the round is incomplete.
 	Failure string `json:"failure,omitempty"`
+	// Stopped is true if a red check ended the round before any reviewer was asked.
+	Stopped bool `json:"stopped,omitempty"`
+	// ChecksNotRun were left out for want of trust.
+	ChecksNotRun []string `json:"checksNotRun,omitempty"`
 	// Done holds the keys of the pieces that an incomplete round did review.
 	Done []string `json:"done,omitempty"`
 
@@ -88,7 +92,12 @@ func (r *Round) NoteUnsent(requests []string) {
 }
 
 // Complete reports whether all of the content was reviewed, and every blocker ruled on.
-func (r *Round) Complete() bool { return r.Outcome != Incomplete }
+func (r *Round) Complete() bool { return r.Outcome != Incomplete && !r.Stopped }
+
+// sawTheSame reports whether two rounds were of the same content, skipped paths included, with the same checks left out.
+func (r *Round) sawTheSame(other *Round) bool {
+	return r.Stamp == other.Stamp && r.Stopped == other.Stopped && slices.Equal(r.ChecksNotRun, other.ChecksNotRun)
+}
 
 // Verified adds the verifier's call to the last round.
 type Verified struct {
@@ -110,6 +119,8 @@ type CheckResult struct {
 	Failure string `json:"failure,omitempty"`
 	// Output is the end of what it printed, with secrets masked.
 	Output string `json:"output,omitempty"`
+	// Signature is the same for two runs that failed in the same way.
+	Signature string `json:"signature,omitempty"`
 }
 
 // SetChecks stores the results of the checks.
@@ -140,10 +151,15 @@ func (s *Session) applyRound(r Round) {
 func (s *Session) Reviewed() (complete *Round, since []Round) {
 	for i, r := range slices.Backward(s.Rounds[s.valid:]) {
 		if r.Complete() {
-			return &s.Rounds[s.valid+i], s.Rounds[s.valid+i+1:]
+			complete = &s.Rounds[s.valid+i]
+			break
+		}
+		if !r.Stopped {
+			since = append(since, r)
 		}
 	}
-	return nil, s.Rounds[s.valid:]
+	slices.Reverse(since)
+	return complete, since
 }
 
 // Limit says why no further round may call a model, or is empty.

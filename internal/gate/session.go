@@ -123,6 +123,8 @@ type Session struct {
 
 	severities []finding.Severity
 	byID       map[string]*finding.Finding
+	// kept holds the ids of the findings that block whatever their severity.
+	kept map[string]bool
 	// valid is the index of the first round that still counts as a review.
 	valid int
 	// streak and stalled count toward the round limit.
@@ -148,7 +150,8 @@ func (s *Session) Finding(id string) *finding.Finding { return s.byID[strings.To
 
 // Weighty reports whether f blocks for as long as it is not closed.
 func (s *Session) Weighty(f *finding.Finding) bool {
-	return f.Section == finding.Issue && (f.Source == finding.Check || slices.Contains(s.severities, f.Severity))
+	always := f.Source == finding.Check || s.kept[f.ID]
+	return f.Section == finding.Issue && (always || slices.Contains(s.severities, f.Severity))
 }
 
 // Blockers returns the findings that block, by priority.

@@ -64,7 +64,7 @@ func (st Summary) stopDecision(f Facts) Decision {
 	case f.Damage != "":
 	case st.Open.Count > 0, st.Claimed.Count > 0 && st.Failure == "":
 		return st.conclude(slices.Concat(st.findingReasons(), st.personReasons()))
-	case st.idle() && f.is(st.Gate.Start):
+	case st.idle() && f.isExactly(st.Gate.Start):
 		return Decision{} // the work has not begun
 	}
 	return st.Decide(f)

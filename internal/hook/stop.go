@@ -107,11 +107,11 @@ func stop(ctx context.Context, in input) reply {
 // untouched reports whether stamp is the gate's start, and there is still no
 // change at all. A pull gives the content a new name, but is no work of the agent's.
 func (g *armed) untouched(look *worktree.Inspection, stamp gate.Stamp) bool {
-	if st := g.summary; stamp != st.Gate.Start || st.Reviewed != (gate.Stamp{}) || st.Failure != "" || st.Held != nil {
+	if st := g.summary; stamp.Tree != st.Gate.Start.Tree || st.Reviewed != (gate.Stamp{}) || st.Failure != "" || st.Held != nil {
 		return false
 	}
 	ch, err := look.Change()
-	return err == nil && ch.Empty()
+	return err == nil && ch.Untouched()
 }
 
 func (g *armed) look(ctx context.Context) (*worktree.Inspection, error) {

@@ -11,6 +11,7 @@ import (
 	"gainsay/internal/caller"
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/secret"
+	"gainsay/internal/config"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/proc"
@@ -25,15 +26,17 @@ const checkOutputBytes = 3000
 // final. If a check edits files, the change that it leaves is the one returned.
 func (j *Job) RunChecks(ctx context.Context, ch *change.Change, again bool) (*change.Change, []gate.CheckResult, error) {
 	commands := j.Policy.Checks
-	known := j.checks.Tree == ch.Tree.ID && slices.EqualFunc(j.checks.Results, commands, func(r gate.CheckResult, command string) bool {
+	stillHolds := func(r gate.CheckResult, command string) bool {
 		return r.Command == secret.Mask(command) && (r.Failure == "" || !again)
-	})
+	}
+	known := j.checks.Tree == ch.Tree.ID && slices.EqualFunc(j.checks.Results, commands, stillHolds)
 	switch {
 	case len(commands) == 0:
 		return ch, nil, nil
 	case known:
 		if slices.ContainsFunc(j.checks.Results, func(r gate.CheckResult) bool { return r.Failure != "" }) {
-			j.Notify("A check has already failed on this content, and is not run again. If the cause lay elsewhere: gainsay review --full")
+			j.Notify("A check has already failed on this content, and is not run again. " +
+				"If the cause lay elsewhere: gainsay review --full")
 		}
 		return ch, j.checks.Results, nil
 	case j.Dry:
@@ -53,12 +56,22 @@ func (j *Job) RunChecks(ctx context.Context, ch *change.Change, again bool) (*ch
 			return nil, nil, err
 		}
 		edited := after.Content != ch.Content
-		if ch, j.checks = after, (gate.CheckRun{Tree: after.Tree.ID, Results: results}); !edited {
+		ch = after
+		j.checks = gate.CheckRun{Tree: after.Tree.ID, Results: results}
+		if !edited {
 			break
 		}
 		j.Notify("Files changed while the checks ran. The review is of what they left.")
 	}
 	return ch, j.checks.Results, nil
+}
+
+// ChecksNotRun returns the checks that a policy leaves out for want of trust, with secrets masked.
+func ChecksNotRun(policy *config.Config) (commands []string) {
+	for _, command := range policy.UntrustedChecks {
+		commands = append(commands, secret.Mask(command))
+	}
+	return commands
 }
 
 func (j *Job) runEachCheck(ctx context.Context) (results []gate.CheckResult, err error) {
@@ -81,7 +94,11 @@ func (j *Job) runEachCheck(ctx context.Context) (results []gate.CheckResult, err
 		case err != nil:
 			result.Failure = "was killed, or could not start"
 		}
-		result.Output = ending(secret.Mask(string(res.Stderr)), checkOutputBytes)
+		output := secret.Mask(string(res.Stderr))
+		result.Output = ending(output, checkOutputBytes)
+		if result.Failure != "" {
+			result.Signature = signatureOf(result.Failure, output, j.Repo.Root)
+		}
 		results = append(results, result)
 	}
 	return results, nil
@@ -89,7 +106,8 @@ func (j *Job) runEachCheck(ctx context.Context) (results []gate.CheckResult, err
 
 // ending returns the last whole lines of s that fit in limit bytes.
 func ending(s string, limit int) string {
-	if s = strings.TrimSpace(s); len(s) > limit {
+	s = strings.TrimSpace(s)
+	if len(s) > limit {
 		s = s[len(s)-limit:]
 		if _, rest, ok := strings.Cut(s, "\n"); ok {
 			s = rest

@@ -97,12 +97,14 @@ type Inspection struct {
 	Err error
 
 	shelved func(since time.Time) string
+	partOf  func(tree string) bool
 }
 
 // Inspect begins an inspection of the comparison.
 func (s *Comparison) Inspect(ctx context.Context) *Inspection {
 	l := &Inspection{Comparison: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
 	l.shelved = func(since time.Time) string { return s.Store.Shelved(ctx, since) }
+	l.partOf = func(tree string) bool { return l.editsAreIn(ctx, tree) }
 	l.Change = sync.OnceValues(func() (*change.Change, error) {
 		snap, err := l.Snap()
 		if err != nil {
@@ -117,6 +119,9 @@ func (s *Comparison) Inspect(ctx context.Context) *Inspection {
 func (l *Inspection) Is(stamp gate.Stamp) bool {
 	if snap, err := l.Snap(); err == nil && snap.Tree == stamp.Tree {
 		return true
+	}
+	if stamp.Content == "" { // it asks for that very tree
+		return l.Scope.Kind == gate.ScopeStaged && l.partOf(stamp.Tree)
 	}
 	ch, err := l.Change()
 	if l.Err == nil {
@@ -150,11 +155,11 @@ func (w *Worktree) Inspect(ctx context.Context, s *gate.Session, cfg *config.Con
 
 // Facts returns what the gate needs to know, beside the ledger, to decide on a session.
 func (l *Inspection) Facts(s *gate.Session, running bool) gate.Facts {
-	facts := gate.Facts{Is: l.Is, Running: running}
+	facts := gate.Facts{Is: l.Is, Running: running, Gaps: l.gaps(s)}
 	last, _ := s.Reviewed()
 	if last == nil || last.Files == 0 {
 		ch, err := l.Change()
-		facts.Empty, l.Err = err == nil && ch.Empty(), err
+		facts.Empty, l.Err = err == nil && ch.Untouched(), err
 	}
 	if facts.Empty && s.Gated() && slices.ContainsFunc(s.Rounds, func(r gate.Round) bool { return r.Files > 0 }) {
 		facts.Shelved = l.shelved(s.Began)

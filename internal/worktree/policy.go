@@ -3,17 +3,54 @@ package worktree
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"gainsay/internal/code/change"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/code/pattern"
 	"gainsay/internal/config"
+	"gainsay/internal/gate"
 )
 
 func filterOf(cfg *config.Config) (change.Filter, error) {
 	exclude, err1 := pattern.Compile(cfg.Exclude)
 	private, err2 := pattern.Compile(cfg.Private)
 	return change.Filter{Exclude: exclude, Private: private, Settings: config.RepoFiles}, errors.Join(err1, err2)
+}
+
+// gaps returns what a verdict on the session would not vouch for, on the content that the inspection finds.
+func (l *Inspection) gaps(s *gate.Session) (gaps gate.Gaps) {
+	last, _ := s.Reviewed()
+	if last != nil {
+		gaps = last.Gaps()
+	}
+	if s.Gate != nil {
+		gaps.ChecksNotRun = ChecksNotRun(&s.Gate.Policy.Config)
+	}
+	if snap, err := l.Snap(); err != nil || last != nil && last.Tree == snap.Tree && len(snap.Omitted) == 0 {
+		return gaps
+	}
+	if ch, err := l.Change(); err == nil { // what cannot be read does not pass
+		gaps.Unread = ch.Skipped
+	}
+	return gaps
+}
+
+// editsAreIn reports whether tree holds every edit of the inspected change. It may hold more, such as unstaged build output.
+func (l *Inspection) editsAreIn(ctx context.Context, tree string) bool {
+	ch, err := l.Change()
+	if err != nil {
+		return false
+	}
+	edits, err1 := l.Store.Compare(ctx, ch.Base, ch.Tree.ID)
+	differences, err2 := l.Store.Compare(ctx, tree, ch.Tree.ID)
+	edited := map[string]bool{}
+	for _, f := range edits {
+		edited[f.OldPath], edited[f.Path] = true, true
+	}
+	differs := slices.ContainsFunc(differences, func(f *diff.File) bool { return edited[f.OldPath] || edited[f.Path] })
+	return err1 == nil && err2 == nil && !differs
 }
 
 // PolicyToFreeze returns the settings for a gate on base. Where an agent arms

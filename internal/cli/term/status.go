@@ -137,6 +137,7 @@ func (p *Page) Final(st *session.Status) {
 		p.line("%s reviewed in %s, with %s.",
 			text.Count(last.Files, "file"), text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding"))
 	}
+	p.gaps(st.Decision.Gaps)
 	exceptions := finding.Where(s.Findings, func(f *finding.Finding) bool { return f.Exception })
 	p.list("Exceptions", exceptions, func(f *finding.Finding) string {
 		return fmt.Sprintf("%s by %s: %s", f.Resolution, f.Last().By, f.ResolutionNote)
@@ -145,6 +146,14 @@ func (p *Page) Final(st *session.Status) {
 		if a.State == gate.AssessmentWaived {
 			p.item("%s %s", p.paint(bold, a.ID), joined(p.prose(a.Target), "waived: "+p.prose(a.WaiverNote)))
 		}
+	}
+}
+
+// gaps names what a pass does not vouch for.
+func (p *Page) gaps(gaps gate.Gaps) {
+	few(p, "Not read", gaps.Unread, p.skipped)
+	for _, check := range gaps.ChecksNotRun {
+		p.labelled("Check not run", p.name(text.Clip(check, 200))+" (it needs "+p.name("gainsay trust")+")")
 	}
 }
 

@@ -10,9 +10,7 @@ import (
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/finding/match"
-	"gainsay/internal/gate"
 	"gainsay/internal/rules"
-	"gainsay/internal/text"
 )
 
 // firing returns the findings of the rules and of the failed checks. Each is
@@ -30,13 +28,8 @@ func (r *round) firing() []finding.Finding {
 		f.Reviewers, f.Fingerprint = []string{config.Rules}, match.Digest(name, strconv.Itoa(seen[name]))
 		f.CodeID = match.Digest(f.Fingerprint, r.unmasked(f))
 	}
-	for _, result := range r.checks {
-		if name := match.Digest("check", result.Command); result.Failure != "" && seen[name] == 0 {
-			seen[name]++
-			found = append(found, failedCheck(result, name))
-		}
-	}
-	return found
+	failed, _ := r.failedChecks()
+	return append(found, failed...)
 }
 
 // unmasked returns what a rule's quote hides, so that a waiver of one secret does not cover the next in its place.
@@ -56,13 +49,4 @@ func maskedRun(lines []string) (n int) {
 		n++
 	}
 	return max(n, 1)
-}
-
-func failedCheck(result gate.CheckResult, fingerprint string) finding.Finding {
-	return finding.Finding{
-		Title: text.Clip("Check fails: "+result.Command, maxTitle), Severity: finding.High, Category: "check",
-		Why: "It " + result.Failure + ".", Quote: result.Output, Fix: "Make it pass. The next review runs it again.",
-		Confidence: 100, Section: finding.Issue, Source: finding.Check, Rule: result.Command,
-		Reviewers: []string{string(finding.Check)}, Fingerprint: fingerprint, CodeID: fingerprint,
-	}
 }

@@ -25,6 +25,12 @@ func (r *round) run(ctx context.Context, res *Result) error {
 	if len(r.checks) == len(r.job.Policy.Checks) {
 		result.Ran = append(result.Ran, finding.Check)
 	}
+	if r.stoppedByCheck() {
+		r.job.Notify("A check fails, so no reviewer was asked. This round does not count toward the limits.")
+		result.Round.Stopped, result.Repeat = true, true
+		result.Asked, result.Firing = nil, r.firing()
+		return r.store(ctx, result, res)
+	}
 	for _, f := range r.known {
 		result.Moves = append(result.Moves, moveTo(&f.Finding))
 	}

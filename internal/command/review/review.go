@@ -114,7 +114,7 @@ func (r *round) read(ctx context.Context) (err error) {
 	if err := cmp.Or(<-seated, err); err != nil {
 		return err
 	}
-	hasWork := !r.change.Empty() || len(session.Blockers()) > 0
+	hasWork := !r.change.Untouched() || len(session.Blockers()) > 0
 	if hasWork && session.Limit() == "" {
 		r.change, r.checks, err = r.job.RunChecks(ctx, r.change, r.opts.Full)
 	}
@@ -133,7 +133,7 @@ func (r *round) seat(ctx context.Context) (err error) {
 // hasNothingToStore reports whether the review is of nothing, and so is not to replace the last session.
 func (r *round) hasNothingToStore() bool {
 	s := r.job.Session
-	return r.change.Empty() && len(s.Rounds)+len(s.Assessments) == 0 && !s.Gated() && !r.job.Side
+	return r.change.Untouched() && len(s.Rounds)+len(s.Assessments) == 0 && !s.Gated() && !r.job.Side
 }
 
 // finish runs the round, and says what is to be done next.

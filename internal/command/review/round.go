@@ -135,12 +135,13 @@ func (r *round) needsModel() bool { return len(r.seats) > 0 && len(r.files)+len(
 // describe returns the round as far as it is known before any reviewer has answered.
 func (r *round) describe() gate.Round {
 	out := gate.Round{
-		Base:      r.change.Base,
-		Stamp:     worktree.StampOf(r.change),
-		Key:       r.situation.key,
-		Files:     len(r.change.Files),
-		Skipped:   r.change.Skipped,
-		Reviewers: []gate.Reviewer{},
+		Base:         r.change.Base,
+		Stamp:        worktree.StampOf(r.change),
+		Key:          r.situation.key,
+		Files:        len(r.change.Files),
+		Skipped:      r.change.Skipped,
+		Reviewers:    []gate.Reviewer{},
+		ChecksNotRun: worktree.ChecksNotRun(r.job.Policy),
 	}
 	out.Added, out.Removed = r.change.Stat()
 	for _, f := range r.change.Files {

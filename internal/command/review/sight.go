@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"slices"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
@@ -14,8 +15,15 @@ func (r *round) outOfSight(ctx context.Context) (map[string]bool, error) {
 	hidden := map[string]bool{}
 	var ids []string
 	for _, f := range r.job.Session.Blockers() {
+		if r.checkWasDropped(f) {
+			hidden[f.ID] = true
+			r.job.Notify(f.ID + " stands, because its check no longer runs. Bring the check back, or have a person waive it.")
+		}
 		// A model can rule on any file that it may be shown. The rules see only the change.
-		withheld := f.Source == finding.Model && f.CodeID != "" && !r.source.Allows(f.File)
+		wasReviewed := slices.ContainsFunc(r.job.Session.Rounds, func(round gate.Round) bool {
+			return slices.Contains(round.Paths, f.File)
+		})
+		withheld := (f.Source == finding.Model && f.CodeID != "" || wasReviewed) && !r.source.Allows(f.File)
 		unscanned := f.Source == finding.Rules && r.change.File(f.File) == nil
 		if !withheld && !unscanned {
 			continue

@@ -1,0 +1,44 @@
+package worktree
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"gainsay/internal/finding/match"
+)
+
+// passingLine matches what test runners print for progress, and for a test that did not fail.
+var passingLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(ok\s|\?\s|PASS\b|--- (PASS|SKIP)|=== [A-Z]+ |[✓✔√]|(Compiling|Finished|go: downloading) )` +
+		`|\.\.\. ok$| PASSED( +\[ *\d+%\])?$|^(\S+ )?[.FEsx]+ +\[ *\d+%\]$|^[.FEs]+$`)
+})
+
+// varying matches what differs between two runs that fail in the same way.
+var varying = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(strings.Join([]string{
+		`\d{4}[-/]\d\d[-/]\d\d[T ]?|\d+:\d\d:\d\d([.,]\d+)?`,                                // a date or a time of day
+		`\b(\d+[hm] ?)*\d+([.,]\d+)? ?([nuµm]?s|secs?|seconds?|milliseconds|min(utes?)?)\b`, // a duration
+		`(?i:\b(duration\w*|time|elapsed|seed|pid|goroutine|line))\W{1,3}\d+(\.\d+)?`,
+		`\b0x[0-9a-fA-F]{6,}|\+0x[0-9a-f]+`,             // an address
+		`(/tmp|/var/folders|\\Temp)[/\\][^\s'":]*`,      // a temporary file
+		`(\.[a-zA-Z]\w*|localhost|127\.0\.0\.1)(:\d+)+`, // a line and column, or a port
+		`(?i:\d+ (passed|passing|total|skipped|items?)\b|\b(ran|pass|passed|tests|tests run|total):? +\d+)`,
+		`^(not ok|#) \d+|[=_-]{3,}`, // a test's number, and a rule whose length depends on the line's
+	}, "|"))
+})
+
+// signatureOf identifies a failure by what the check printed. It leaves out timings, order, line
+// numbers and the tests that passed. Whatever it does not know counts, so doubt makes a new failure.
+func signatureOf(failure, output, root string) string {
+	var lines []string
+	for line := range strings.Lines(strings.ReplaceAll(output, root, "")) {
+		line = strings.TrimSpace(line)
+		if line != "" && !passingLine().MatchString(line) {
+			lines = append(lines, strings.Join(strings.Fields(varying().ReplaceAllString(line, "")), " "))
+		}
+	}
+	slices.Sort(lines)
+	return match.Digest(append(lines, failure)...)
+}
