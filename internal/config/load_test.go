@@ -210,7 +210,8 @@ func TestSecretsAreNotShown(t *testing.T) {
 	got := mustLoad(t, setUp(t, files{"user": fmt.Sprintf(
 		`{"backends": {"a": {"url": "https://me:%s@host/v1?key=%[1]s"}, "b": {"command": ["x", "--key", "%[1]s"]}}}`, secret)}))
 	shown := fmt.Sprint(got.Settings)
-	if strings.Contains(shown, secret) || !strings.Contains(shown, "host/v1") || !strings.Contains(got.Backends["a"].URL, secret) {
+	if strings.Contains(shown, secret) || !strings.Contains(shown, "host/v1") ||
+		!strings.Contains(got.Backends["a"].URL, secret) {
 		t.Errorf("settings %s, url %s", shown, got.Backends["a"].URL)
 	}
 	for _, key := range []string{"apiKeyEnv", "url", "command"} {
@@ -304,7 +305,8 @@ func TestReviewPromptsAddUp(t *testing.T) {
 		ownFile:  `{"reviewPrompt": "Watch migrations."}`,
 		duetFile: `{"reviewPrompt": "Watch migrations."}`,
 	}))
-	if got.ReviewPrompt != "Watch migrations.\n\nAnswer in German." || !strings.Contains(got.setting("reviewPrompt").Source, ", ") {
+	source := got.setting("reviewPrompt").Source
+	if got.ReviewPrompt != "Watch migrations.\n\nAnswer in German." || !strings.Contains(source, ", ") {
 		t.Errorf("got %+v", got.setting("reviewPrompt"))
 	}
 }

@@ -41,7 +41,7 @@ type Cmd struct {
 	Stdin io.Reader
 	// Stdout receives the output as it comes. If nil, Result.Stdout holds it.
 	Stdout io.Writer
-	// Combine sends stdout to the same bounded tail as stderr, in Result.Stderr.
+	// Combine sends stdout to the same bounded tail as stderr, in Result.Stderr. Stdout, if set, gets both.
 	Combine bool
 	// MaxOutput kills the process once its stdout passes this many bytes. Zero means no limit.
 	MaxOutput int64
@@ -95,6 +95,8 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	cmd := c.command(ctx)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, &stderr
 	switch {
+	case c.Combine && c.Stdout != nil:
+		cmd.Stdout = io.MultiWriter(&stderr, c.Stdout)
 	case c.Combine:
 		cmd.Stdout = &stderr
 	case c.Stdout == nil:

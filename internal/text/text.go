@@ -55,8 +55,9 @@ func hidden(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' && r != '\n' && r != '\t' || r == 0x7f
 	}
-	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) ||
-		r == '\u2028' || r == '\u2029' || r >= 0xe0000 && r <= 0xe007f
+	separator := r == '\u2028' || r == '\u2029'
+	tag := r >= 0xe0000 && r <= 0xe007f
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || separator || tag
 }
 
 // Line is Safe on one line, with each run of white space as one space.

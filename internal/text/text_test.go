@@ -33,7 +33,8 @@ func TestShellWordSurvivesAShell(t *testing.T) {
 		t.Skip("there is no POSIX shell here")
 	}
 	for _, word := range []string{"", "origin/main", "HEAD~2", "it's $(echo x) `y` \"z\" *", "a\nb"} {
-		if out, err := exec.Command("sh", "-c", "printf '<%s>' "+ShellWord(word)).Output(); err != nil || string(out) != "<"+word+">" {
+		out, err := exec.Command("sh", "-c", "printf '<%s>' "+ShellWord(word)).Output()
+		if err != nil || string(out) != "<"+word+">" {
 			t.Errorf("%q came back as %q, %v", word, out, err)
 		}
 	}
@@ -54,7 +55,8 @@ func FuzzDisplay(f *testing.F) {
 		doc, _ := json.Marshal(s)
 		var want, got string
 		safe := SafeJSON(string(doc))
-		if json.Unmarshal(doc, &want) != nil || json.Unmarshal([]byte(safe), &got) != nil || got != want || strings.ContainsFunc(safe, hidden) {
+		parsed := json.Unmarshal(doc, &want) == nil && json.Unmarshal([]byte(safe), &got) == nil
+		if !parsed || got != want || strings.ContainsFunc(safe, hidden) {
 			t.Errorf("%s became %s", doc, safe)
 		}
 	})

@@ -80,7 +80,10 @@ func (j *Job) runEachCheck(ctx context.Context) (results []gate.CheckResult, err
 		result := gate.CheckResult{Command: secret.Mask(command)}
 		j.Progress("check: " + result.Command)
 		cmd := proc.Shell(command)
-		cmd.Dir, cmd.Combine, cmd.Env = j.Repo.Root, true, []string{caller.ReviewerEnv + "=1", "NO_COLOR=1"}
+		var printed transcript
+		cmd.Dir = j.Repo.Root
+		cmd.Env = []string{caller.ReviewerEnv + "=1", "NO_COLOR=1"}
+		cmd.Combine, cmd.Stdout = true, &printed
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		res, err := proc.Run(limited, cmd)
 		cancel()
@@ -94,10 +97,9 @@ func (j *Job) runEachCheck(ctx context.Context) (results []gate.CheckResult, err
 		case err != nil:
 			result.Failure = "was killed, or could not start"
 		}
-		output := secret.Mask(string(res.Stderr))
-		result.Output = ending(output, checkOutputBytes)
+		result.Output = ending(secret.Mask(string(res.Stderr)), checkOutputBytes)
 		if result.Failure != "" {
-			result.Signature = signatureOf(result.Failure, output, j.Repo.Root)
+			result.Signature = signatureOf(result.Failure, secret.Mask(string(printed)), j.Repo.Root)
 		}
 		results = append(results, result)
 	}

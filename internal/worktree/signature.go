@@ -9,6 +9,20 @@ import (
 	"gainsay/internal/finding/match"
 )
 
+// maxTranscriptBytes is how much of a check's output tells one failure from another.
+const maxTranscriptBytes = 16 << 20
+
+// transcript collects a check's output. Past its limit it drops from the middle, since the end sums the failures up.
+type transcript []byte
+
+func (t *transcript) Write(p []byte) (int, error) {
+	if len(*t) > maxTranscriptBytes {
+		*t = slices.Delete(*t, maxTranscriptBytes/2, maxTranscriptBytes*3/4)
+	}
+	*t = append(*t, p...)
+	return len(p), nil
+}
+
 // passingLine matches what test runners print for progress, and for a test that did not fail.
 var passingLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(ok\s|\?\s|PASS\b|--- (PASS|SKIP)|=== [A-Z]+ |[✓✔√]|(Compiling|Finished|go: downloading) )` +

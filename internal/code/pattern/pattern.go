@@ -141,7 +141,9 @@ func translate(p string) (string, error) {
 		case c < ' ' && c != '\t' && c != '\r':
 			return "", errors.New("has a control character; write one pattern to a string, with / between folders")
 		case c == '\\':
-			if rest == "" || !strings.ContainsAny(rest[:1], wildcards+"#! ,-.^") || strings.HasPrefix(rest, "**") || strings.HasPrefix(rest, "*.") {
+			escapes := rest != "" && strings.ContainsAny(rest[:1], wildcards+"#! ,-.^")
+			windowsPath := strings.HasPrefix(rest, "**") || strings.HasPrefix(rest, "*.")
+			if !escapes || windowsPath {
 				return "", errors.New("has a backslash that escapes nothing; write / between folders")
 			}
 			glob.WriteString(p[i : i+2])

@@ -52,7 +52,10 @@ func TestMatch(t *testing.T) {
 }
 
 func TestBadPatterns(t *testing.T) {
-	for _, p := range []string{"a[", "!", "/", "../a", `old\src`, `old\**`, "a\nb", "{a,b", "[[:odd:]]", strings.Repeat("{a,b}", 30), strings.Repeat("a", 2000)} {
+	for _, p := range []string{
+		"a[", "!", "/", "../a", `old\src`, `old\**`, "a\nb", "{a,b", "[[:odd:]]",
+		strings.Repeat("{a,b}", 30), strings.Repeat("a", 2000),
+	} {
 		if _, err := Compile([]string{p}); err == nil {
 			t.Errorf("%.40q compiled", p)
 		}
@@ -72,7 +75,10 @@ func TestAgreesWithGit(t *testing.T) {
 		return strings.Join(parts, "/")
 	}
 	names := []string{"a", "b", "ab", "aab", "a.go", ".b", "1", "{a}", "a b", "-"}
-	globs := append([]string{"*", "*", "**", "**", "***", "?", "a*", "*b", "*.go", "a?b", "a*b", "*a*", "[ab]", "[!a]", "a[^a]b", "[!-a]", "[a-c]*", "[[:digit:]]", `a\ b`}, names...)
+	globs := append([]string{
+		"*", "*", "**", "**", "***", "?", "a*", "*b", "*.go", "a?b", "a*b", "*a*",
+		"[ab]", "[!a]", "a[^a]b", "[!-a]", "[a-c]*", "[[:digit:]]", `a\ b`,
+	}, names...)
 
 	root := t.TempDir()
 	var lists [][]string
@@ -92,7 +98,8 @@ func TestAgreesWithGit(t *testing.T) {
 		if err := os.Mkdir(folder, 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(filepath.Join(folder, ".gitignore"), []byte(strings.Join(patterns, "\n")+"\n"), 0o600); err != nil {
+		content := strings.Join(patterns, "\n") + "\n"
+		if err := os.WriteFile(filepath.Join(folder, ".gitignore"), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		for range perList {
@@ -101,7 +108,8 @@ func TestAgreesWithGit(t *testing.T) {
 	}
 	git(t, root, "", "init", "--template=")
 	ignored := map[string]bool{}
-	for path := range strings.SplitSeq(git(t, root, strings.Join(paths, "\x00"), "-c", "core.excludesFile=", "check-ignore", "-z", "--stdin"), "\x00") {
+	listing := git(t, root, strings.Join(paths, "\x00"), "-c", "core.excludesFile=", "check-ignore", "-z", "--stdin")
+	for path := range strings.SplitSeq(listing, "\x00") {
 		ignored[path] = true
 	}
 	if len(ignored) < len(paths)/10 {
@@ -114,7 +122,8 @@ func TestAgreesWithGit(t *testing.T) {
 		if (verdict == Excluded) == ignored[full] {
 			continue
 		}
-		if verdict != Included || !slices.ContainsFunc(patterns[:lastIndex(patterns, by)], func(p string) bool { return coversFolder(t, p, path) }) {
+		covers := func(p string) bool { return coversFolder(t, p, path) }
+		if verdict != Included || !slices.ContainsFunc(patterns[:lastIndex(patterns, by)], covers) {
 			t.Fatalf("%q on %s: %v by %q, but git ignores it: %v", patterns, path, verdict, by, ignored[full])
 		}
 	}
@@ -149,7 +158,8 @@ func git(t *testing.T, dir, stdin string, args ...string) string {
 func BenchmarkMatch100kPaths(b *testing.B) {
 	var patterns, paths []string
 	for i := range 6 {
-		patterns = append(patterns, fmt.Sprint("*.ext", i), fmt.Sprint("dir", i, "/"), fmt.Sprint("src/pkg", i, "/**"), fmt.Sprint("**/gen", i, "/*.go"), fmt.Sprint("!keep", i, "*"))
+		patterns = append(patterns, fmt.Sprint("*.ext", i), fmt.Sprint("dir", i, "/"), fmt.Sprint("src/pkg", i, "/**"),
+			fmt.Sprint("**/gen", i, "/*.go"), fmt.Sprint("!keep", i, "*"))
 	}
 	for i := range 100_000 {
 		paths = append(paths, fmt.Sprintf("src/pkg%d/inner/sub%d/file%d.go", i%100, i%7, i))
