@@ -26,7 +26,7 @@ type reviewCmd struct {
 	Context     string   `placeholder:"diff|files|repo" help:"How much code to send with the change."`
 	Adversarial bool     `help:"Try to break confidence in the change, along a checklist."`
 	Deep        bool     `help:"Ask three different questions, at the reviewer's deepEffort."`
-	Full        bool     `help:"Send the whole change again, and run failed checks again."`
+	Full        bool     `help:"Send the whole change, whatever was reviewed before, and run failed checks again."`
 	DryRun      bool     `help:"Print the prompts, and call no one."`
 	PolicyFrom  string   `placeholder:"REV" help:"Read the repository's config from REV, and not from the change."`
 }
@@ -88,6 +88,7 @@ type reviewJSON struct {
 	Summary   string             `json:"summary"`
 	Findings  []*finding.Finding `json:"findings"`
 	Skipped   []diff.Skipped     `json:"skipped"`
+	Reused    gate.Reuse         `json:"reused,omitzero"`
 	Usage     gate.Usage         `json:"usage"`
 	Prompts   []string           `json:"prompts,omitempty"`
 	Error     *failure           `json:"error,omitempty"`
@@ -133,6 +134,7 @@ func (a *app) showReview(res *review.Result, dry bool, failed error) error {
 		Findings:  finding.Sorted(res.Session.Findings),
 		Skipped:   r.Skipped,
 		Usage:     r.Usage,
+		Reused:    r.Reuse,
 		Prompts:   res.Prompts,
 		Decision:  res.Decision,
 	}

@@ -77,6 +77,9 @@ type Round struct {
 	Removed int            `json:"removed"`
 	Skipped []diff.Skipped `json:"skipped"`
 	Usage   Usage          `json:"usage"`
+	// Vouchers are the reviewers that have read all of the change, in this round or in those that it builds on.
+	Vouchers []Voucher `json:"vouchers,omitempty"`
+	Reuse    Reuse     `json:"reuse,omitzero"`
 	// Unsent lists the code that a reviewer asked for and never got, in this round or one that it builds on.
 	Unsent []string `json:"unsent,omitempty"`
 }

@@ -146,6 +146,7 @@ func (p *Page) whatWasRead(res *review.Result) {
 		}
 		p.labelled("Reviewer", joined(strings.Join(names, ", "), verifier, cost(r.Usage, res.Reused)))
 	}
+	p.field("Reused", reuse(r.Reuse))
 	few(p, "Skipped", r.Skipped, p.skipped)
 }
 
@@ -207,4 +208,16 @@ func (p *Page) why(d gate.Decision) {
 func (p *Page) reasons(d gate.Decision) {
 	p.why(d)
 	p.Next(cmp.Or(d.Next, "gainsay status"))
+}
+
+// reuse says what a round took from earlier reviews.
+func reuse(r gate.Reuse) string {
+	if r.Reviews == 0 {
+		return ""
+	}
+	covered := text.Count(r.Files, "file")
+	if r.Partly > 0 {
+		covered += fmt.Sprintf(" and part of %d more", r.Partly)
+	}
+	return fmt.Sprintf("%s, from %s (--full sends all)", covered, text.Count(r.Reviews, "earlier review"))
 }

@@ -31,3 +31,14 @@ func isCredit(line string) bool {
 	key, _, isTrailer := strings.Cut(strings.ToLower(line), ": ")
 	return isTrailer && !strings.Contains(key, " ") && (strings.HasSuffix(key, "-by") || key == "gainsay-review")
 }
+
+// Position is a commit, with the branch that is checked out.
+type Position struct{ Branch, Commit, Subject string }
+
+// Position describes rev as far as it can. A detached HEAD has no branch, and a new branch no commit.
+func (r *Repo) Position(ctx context.Context, rev string) (p Position) {
+	p.Branch, _ = r.Output(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
+	commit, _ := r.Output(ctx, "log", "-1", "--format=%H %s", "--no-show-signature", "--end-of-options", rev, "--")
+	p.Commit, p.Subject, _ = strings.Cut(commit, " ")
+	return p
+}

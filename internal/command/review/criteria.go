@@ -20,7 +20,7 @@ func (r *round) criteria() []gate.Condition {
 
 // judgedBefore returns what the reviewers of the baseline made of the criteria, if this round builds on it.
 func (r *round) judgedBefore() []gate.SeatOpinion {
-	if !r.plan.later || r.situation.baseline == nil {
+	if !r.plan.later || r.plan.reuse.Reviews > 0 {
 		return nil
 	}
 	return r.job.Session.Foreseen(r.situation.baseline.Stamp)
@@ -29,7 +29,7 @@ func (r *round) judgedBefore() []gate.SeatOpinion {
 // judgesCriteria reports whether the reviewers can tell if the task is done, which spares `assess task` its call.
 // They can if they see the whole change, or what is new in it beside their own last judgement.
 func (r *round) judgesCriteria() bool {
-	seesAll := !r.plan.later || len(r.judgedBefore()) > 0
+	seesAll := !r.plan.isPartial() || len(r.judgedBefore()) > 0
 	return len(r.criteria()) > 0 && len(r.files) > 0 && len(r.plan.paid) == 0 && seesAll
 }
 

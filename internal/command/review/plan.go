@@ -28,6 +28,7 @@ type situation struct {
 	findings []*finding.Finding
 	// outOfSight holds the ids of the findings whose code no reviewer would be shown.
 	outOfSight map[string]bool
+	recalled   recalled
 }
 
 // plan is what a round sends.
@@ -36,6 +37,7 @@ type plan struct {
 	later bool
 	// whole are the files to send with their whole change, and edits those to send as their edit since the baseline.
 	whole, edits []*diff.File
+	reuse        gate.Reuse
 	// moves holds, by old path, what changed after the earlier findings were last placed.
 	moves map[string]*diff.File
 	// asked maps the findings that need a ruling to the length of their history.
@@ -48,12 +50,46 @@ type plan struct {
 // sendsCode reports whether any of the change is new to the reviewers.
 func (p plan) sendsCode() bool { return len(p.whole)+len(p.edits) > 0 }
 
+// isPartial reports whether earlier reviews cover what the round does not send.
+func (p plan) isPartial() bool { return p.later || p.reuse.Reviews > 0 }
+
+// leaveOut takes out of the plan what remembered reviews have covered, and adds what has changed since them.
+func (p *plan) leaveOut(r recalled) {
+	p.reuse = gate.Reuse{Reviews: len(r.reviews), Files: len(r.covered)}
+	isCovered := func(f *diff.File) bool { return r.covered[f.Path] }
+	p.whole = slices.DeleteFunc(slices.Clone(p.whole), isCovered)
+	p.edits = slices.DeleteFunc(p.edits, isCovered)
+	for _, edit := range r.edits {
+		isSameFile := func(f *diff.File) bool { return f.Path == edit.Path }
+		switch i := slices.IndexFunc(p.whole, isSameFile); {
+		case slices.ContainsFunc(p.edits, isSameFile): // the session's own edit is sent
+		case i < 0:
+			p.edits = append(p.edits, edit)
+		case standsFor(edit, p.whole[i]):
+			p.whole = slices.Delete(p.whole, i, i+1)
+			p.edits = append(p.edits, edit)
+			p.reuse.Partly++
+		}
+	}
+}
+
+// standsFor reports whether an edit of a reviewed version is a whole and shorter account of what is new in a file.
+func standsFor(edit, whole *diff.File) bool {
+	return edit.Status == diff.Modified && !hidesOldLines(edit) && changedLines(edit) < changedLines(whole)
+}
+
+func changedLines(f *diff.File) int {
+	added, removed := f.Stat()
+	return added + removed
+}
+
 // makePlan works out what is new since the last complete round, and what needs a ruling. It does no I/O.
 func makePlan(s situation) plan {
 	p := plan{later: s.buildsOnBaseline(), whole: s.change.Files, moves: s.moves(), asked: map[string]int{}}
 	if p.later {
 		p.whole, p.edits = s.unseen()
 	}
+	p.leaveOut(s.recalled)
 	for _, round := range s.retried() {
 		p.paid = append(p.paid, round.Done...)
 		if len(round.Done) > 0 {
@@ -63,7 +99,7 @@ func makePlan(s situation) plan {
 	unruled := slices.DeleteFunc(slices.Clone(s.findings), func(f *finding.Finding) bool {
 		return !gate.NeedsRuling(f) || s.upheldInRetry(f) || s.outOfSight[f.ID]
 	})
-	nothingIsNew := p.later && !p.sendsCode() && !slices.ContainsFunc(unruled, s.mayHaveChanged)
+	nothingIsNew := p.isPartial() && !p.sendsCode() && !slices.ContainsFunc(unruled, s.mayHaveChanged)
 	if s.hasModel && !nothingIsNew {
 		for _, f := range unruled {
 			p.asked[f.ID] = len(f.History)
@@ -96,11 +132,11 @@ func (s situation) upheldInRetry(f *finding.Finding) bool {
 	})
 }
 
-// mayHaveChanged reports whether a ruling on f could differ from the last, though no code is new since the baseline.
+// mayHaveChanged reports whether a ruling on f could differ from the last, though no code is new.
 func (s situation) mayHaveChanged(f *finding.Finding) bool {
 	last := f.Last()
-	foundOnOtherContent := last.Content != s.change.Content && last.Round != s.baseline.Number
-	return f.State == finding.Claimed || foundOnOtherContent
+	onlyBaseHasMoved := s.baseline != nil && last.Round == s.baseline.Number && len(s.recalled.reviews) == 0
+	return f.State == finding.Claimed || last.Content != s.change.Content && !onlyBaseHasMoved
 }
 
 // moves returns the delta by old path, unless an incomplete round has placed the findings on other content since.

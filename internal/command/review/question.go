@@ -22,7 +22,7 @@ type background struct {
 func (r *round) gather(ctx context.Context) (found background, err error) {
 	messages := make(chan []string, 1)
 	go func() { messages <- r.commitMessages(ctx) }()
-	found.Background, err = r.job.Background(ctx, r.source, r.files, r.context, r.plan.later)
+	found.Background, err = r.job.Background(ctx, r.source, r.files, r.context, len(r.plan.whole) == 0)
 	found.messages = <-messages
 	return found, err
 }
@@ -35,9 +35,9 @@ func (r *round) brief(background background) panel.Brief[answer] {
 		Details:      prompt.Details(r.source, r.context),
 		ItemsHeading: "\n# Findings to rule on\n" + prompt.Text("rulings"),
 		Excerpts:     background.Excerpts,
-		Overview:     r.plan.later,
+		Overview:     r.plan.isPartial(),
 	}
-	if r.plan.later {
+	if r.plan.isPartial() {
 		material.Heading = "What has changed since the last review, which covered the rest"
 		material.Details = slices.DeleteFunc(material.Details, func(d prompt.Detail) bool { return d.Whole != nil })
 	}
@@ -124,9 +124,9 @@ func (r *round) writeEarlierRounds(w *prompt.Writer, limit int) {
 		w.Heading("This is a later round")
 		w.WriteString(prompt.Text("later"))
 	}
-	if r.plan.later && r.situation.baseline.Summary != "" {
+	if summary := r.describe().Summary; r.plan.isPartial() && summary != "" {
 		w.Heading("The last summary of the whole change, to bring up to date")
-		w.Quote(text.Clip(r.situation.baseline.Summary, 800))
+		w.Quote(text.Clip(summary, 800))
 	}
 	r.writeKnown(w, limit)
 }

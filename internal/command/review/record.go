@@ -34,9 +34,10 @@ func (r *round) run(ctx context.Context, res *Result) error {
 	for _, f := range r.known {
 		result.Moves = append(result.Moves, moveTo(&f.Finding))
 	}
-	if len(r.files) == 0 { // no code is new, so the judgement of the criteria holds
+	if len(r.files)+r.plan.reuse.Reviews == 0 { // no code is new, so the judgement of the criteria holds
 		result.Foreseen = r.judgedBefore()
 	}
+	position := r.position(ctx)
 	firing := make(chan []finding.Finding, 1)
 	go func() { firing <- r.firing() }()
 
@@ -52,8 +53,14 @@ func (r *round) run(ctx context.Context, res *Result) error {
 		if err := r.takeIn(context.WithoutCancel(ctx), answers, &result); err != nil {
 			return err
 		}
+	case r.plan.reuse.Reviews > 0:
+		result.Round.Vouchers = r.vouchers(ctx, nil)
+		for _, review := range r.situation.recalled.reviews {
+			result.Round.Reviewers = panel.Credit(result.Round.Reviewers, review.Reviewers...)
+		}
 	case r.plan.later && len(r.files) == 0:
 		result.Round.Reviewers = r.situation.baseline.Reviewers
+		result.Round.Vouchers = r.situation.baseline.Vouchers
 		result.Repeat = true
 	case !r.change.Empty():
 		result.Round.Reviewers = []gate.Reviewer{{Name: config.Rules}}
@@ -63,6 +70,9 @@ func (r *round) run(ctx context.Context, res *Result) error {
 	if err := r.store(ctx, result, res); err != nil {
 		return err
 	}
+	if !res.Reused && !r.change.Empty() {
+		defer func() { r.remember(ctx, res, <-position) }()
+	}
 	if res.Session.Gate == nil && r.needsModel() {
 		return r.verify(ctx, res, background)
 	}
@@ -71,7 +81,10 @@ func (r *round) run(ctx context.Context, res *Result) error {
 
 // store records a result in the ledger, and in res even if that fails: the findings have been paid for.
 func (r *round) store(ctx context.Context, result gate.Result, res *Result) error {
-	session, err := r.job.Commit(ctx, func(s *gate.Session) { res.Round, res.Reused = s.Record(result) })
+	session, err := r.job.Commit(ctx, func(s *gate.Session) {
+		s.Recall(r.situation.recalled.findings)
+		res.Round, res.Reused = s.Record(result)
+	})
 	if err != nil {
 		result.Round.Failure = "its result could not be stored"
 		result.Repeat = false
@@ -98,6 +111,7 @@ func (r *round) takeIn(ctx context.Context, answers panel.Result[answer], result
 	round.Done = answers.Paid
 	round.Answered = len(answers.Reviewers) > 0
 	round.Reviewers = panel.Credit(round.Reviewers, slices.Concat(answers.Reviewers, r.plan.credited)...)
+	round.Vouchers = r.vouchers(ctx, round.Reviewers)
 	round.Summary = cmp.Or(summaryOf(answers), round.Summary)
 	round.Risk = cmp.Or(riskOf(answers), round.Risk)
 	result.Rulings = r.rulings(answers.Seats)

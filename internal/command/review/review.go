@@ -153,7 +153,7 @@ func (r *round) finish(ctx context.Context, res *Result) (*Result, error) {
 
 func (r *round) noteSize(round gate.Round) {
 	lines, limit := round.Added+round.Removed, r.job.Policy.DiffLimit
-	if limit > 0 && lines > limit && !r.plan.later {
+	if limit > 0 && lines > limit && !r.plan.isPartial() {
 		r.job.Notify(fmt.Sprintf("The change has %d lines, which is over diffLimit (%d). "+
 			"All of it is reviewed, but smaller changes get better reviews.", lines, limit))
 	}
@@ -179,9 +179,11 @@ func (r *round) hint(ctx context.Context, res *Result) {
 	}
 }
 
+// contextWidths are the values of contextScope, from the one that sends least.
+var contextWidths = []string{config.ContextDiff, config.ContextFiles, config.ContextRepo}
+
 func contextScope(job *worktree.Job, asked string) string {
-	widths := []string{config.ContextDiff, config.ContextFiles, config.ContextRepo}
-	if job.Session.Gated() && slices.Index(widths, asked) < slices.Index(widths, job.Policy.ContextScope) {
+	if job.Session.Gated() && slices.Index(contextWidths, asked) < slices.Index(contextWidths, job.Policy.ContextScope) {
 		return job.Policy.ContextScope
 	}
 	return cmp.Or(asked, job.Policy.ContextScope)

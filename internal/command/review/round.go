@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"gainsay/internal/code/change"
+	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/snapshot"
 	"gainsay/internal/finding"
 	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
+	"gainsay/internal/ledger/memory"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/worktree"
 )
@@ -35,6 +37,8 @@ type round struct {
 	// known are the models' earlier findings, at their present places.
 	known  []match.Placed
 	merger *match.Merger
+	// allEdits is the result of edits, once that has been called.
+	allEdits []memory.Edit
 }
 
 // key digests all that would make a reviewer answer differently on the same content.
@@ -67,15 +71,28 @@ func (r *round) prepare(ctx context.Context) error {
 		return err
 	}
 	r.plan = makePlan(r.situation)
-
+	r.placer = match.NewPlacer(r.source)
+	if err := r.followKnown(ctx, r.plan.moves); err != nil {
+		return err
+	}
+	if r.mayRecall() {
+		r.situation.recalled = r.recall(ctx)
+		r.job.Session.Recall(r.situation.recalled.findings)
+		r.situation.findings = r.job.Session.Findings
+		r.plan = makePlan(r.situation)
+		if err := r.followKnown(ctx, nil); err != nil {
+			return err
+		}
+	}
 	for _, f := range r.plan.whole {
 		r.files = append(r.files, r.source.File(f.Path))
 	}
 	for _, f := range r.plan.edits {
 		r.files = append(r.files, snapshot.Mask(f))
 	}
-	r.placer = match.NewPlacer(r.source, r.files)
-	return r.followKnown(ctx)
+	r.placer.Sent(r.files)
+	r.merger = match.NewMerger(r.known)
+	return nil
 }
 
 // since returns what changed after a round, and the paths whose base has moved. It returns
@@ -110,22 +127,23 @@ func (r *round) since(ctx context.Context, baseline *gate.Round) (delta *change.
 	return delta, rebased
 }
 
-func (r *round) followKnown(ctx context.Context) error {
-	var earlier []*finding.Finding
+// followKnown finds the code of the models' findings that it has not met yet. moves is what changed after they were placed.
+func (r *round) followKnown(ctx context.Context, moves map[string]*diff.File) error {
+	earlier := finding.Where(r.job.Session.Findings, func(f *finding.Finding) bool { return f.Source == finding.Model })
+	for i := range r.known { // the memory may have reopened one
+		r.known[i].Update(earlier[i])
+	}
+	earlier = earlier[len(r.known):]
 	var paths []string
-	for _, f := range r.job.Session.Findings {
-		if f.Source == finding.Model {
-			earlier = append(earlier, f)
-			paths = append(paths, f.File)
-		}
+	for _, f := range earlier {
+		paths = append(paths, f.File)
 	}
 	if err := r.source.Fetch(ctx, paths); err != nil {
 		return err
 	}
 	for _, f := range earlier {
-		r.known = append(r.known, r.placer.Follow(f, r.plan.moves))
+		r.known = append(r.known, r.placer.Follow(f, moves))
 	}
-	r.merger = match.NewMerger(r.known)
 	return nil
 }
 
@@ -142,6 +160,7 @@ func (r *round) describe() gate.Round {
 		Skipped:      r.change.Skipped,
 		Reviewers:    []gate.Reviewer{},
 		ChecksNotRun: worktree.ChecksNotRun(r.job.Policy),
+		Reuse:        r.plan.reuse,
 	}
 	out.Added, out.Removed = r.change.Stat()
 	for _, f := range r.change.Files {
@@ -152,6 +171,10 @@ func (r *round) describe() gate.Round {
 	}
 	for _, failed := range r.situation.retried() {
 		out.NoteUnsent(failed.Unsent)
+	}
+	for _, review := range slices.Backward(r.situation.recalled.reviews) {
+		out.NoteUnsent(review.Unsent)
+		out.Summary, out.Risk = review.Summary, review.Risk
 	}
 	if continues := r.plan.later || len(r.plan.paid) > 0; continues && !r.change.Empty() {
 		last := r.job.Session.Rounds[len(r.job.Session.Rounds)-1]

@@ -86,11 +86,11 @@ func (m *Merger) remember(e *entry) {
 	}
 }
 
-// Add takes in one report from the answer with this number.
-func (m *Merger) Add(p Placed, answer int) {
+// Add takes in one report from the answer with this number. It returns the fingerprint of the finding that stands for it.
+func (m *Merger) Add(p Placed, answer int) (fingerprint string) {
 	report := &entry{Placed: p}
 	if m.echoesFixed(report) {
-		return
+		return ""
 	}
 	var e *entry
 	if !p.Withdrawn { // a withdrawn report speaks for no other finding, and none for it
@@ -109,7 +109,7 @@ func (m *Merger) Add(p Placed, answer int) {
 	if e.now == nil {
 		e.now = &now
 		m.reported = append(m.reported, e)
-		return
+		return e.Fingerprint
 	}
 	reviewers := e.now.Reviewers
 	for _, name := range now.Reviewers {
@@ -119,6 +119,7 @@ func (m *Merger) Add(p Placed, answer int) {
 	}
 	e.now = finding.Sorted([]*finding.Finding{e.now, &now})[0] // a panel never votes a finding down
 	e.now.Reviewers = reviewers
+	return e.Fingerprint
 }
 
 // RepeatsIssue reports whether p repeats an issue of the ledger.

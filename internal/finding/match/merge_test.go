@@ -19,7 +19,7 @@ func samplePlacer() *Placer {
 		{Path: "mode.sh", OldPath: "mode.sh", Status: diff.Modified},
 	}
 	ch := &change.Change{Tree: (&git.Repo{}).Scratch("").Tree(""), Files: files}
-	return NewPlacer(snapshot.New(ch, change.Filter{}, ""), nil)
+	return NewPlacer(snapshot.New(ch, change.Filter{}, ""))
 }
 
 func ignoredError(quote string) finding.Finding {

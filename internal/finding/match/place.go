@@ -23,13 +23,16 @@ type Placer struct {
 	functions map[functionKey]string
 }
 
-// NewPlacer returns a Placer for the findings of a reviewer who was sent these files.
-func NewPlacer(source *snapshot.Reader, sent []*snapshot.File) *Placer {
-	p := &Placer{source, map[string]*snapshot.File{}, map[*snapshot.File]*Index{}, map[functionKey]string{}}
-	for _, f := range sent {
+// NewPlacer returns a Placer for the code that source serves.
+func NewPlacer(source *snapshot.Reader) *Placer {
+	return &Placer{source, map[string]*snapshot.File{}, map[*snapshot.File]*Index{}, map[functionKey]string{}}
+}
+
+// Sent notes the files as the reviewer is shown them.
+func (p *Placer) Sent(files []*snapshot.File) {
+	for _, f := range files {
 		p.sent[f.Path] = f
 	}
-	return p
 }
 
 // Placed is a finding with the lines that it is about.
@@ -45,6 +48,16 @@ type Placed struct {
 	quoted bool
 	// removed is true for an earlier finding that is about lines which the change removed.
 	removed bool
+}
+
+// Update gives p all that f says, but for its place.
+func (p *Placed) Update(f *finding.Finding) {
+	placed := p.Finding
+	p.Finding = *f
+	p.File = placed.File
+	p.Line = placed.Line
+	p.Code = placed.Code
+	p.CodeID = placed.CodeID
 }
 
 // Withdraw makes p an open question that its reviewer no longer stands by.

@@ -1,0 +1,18 @@
+package finding
+
+// FoundIt reports whether a step with this action found the problem to be there.
+func (a Action) FoundIt() bool { return a == Raised || a == Upheld || a == Reopened || a == Escalated }
+
+// Description returns what f says, without its id and what has become of it in its session.
+func (f *Finding) Description() Finding {
+	d := *f
+	d.ID = ""
+	d.State = ""
+	d.Resolution = ""
+	d.ResolutionNote = ""
+	d.DuplicateOf = ""
+	d.Blocking = false
+	d.Exception = false
+	d.History = nil
+	return d
+}
