@@ -66,11 +66,11 @@ type assessTaskCmd struct {
 }
 
 func (c *assessTaskCmd) Run(a *app) error {
-	title, criteria, err := c.read(a)
+	task, err := c.read(a)
 	if err != nil {
 		return err
 	}
-	opts := assess.Options{Mode: gate.ModeTask, Target: cmp.Or(c.Target, title), Conditions: criteria}
+	opts := assess.Options{Mode: gate.ModeTask, Target: cmp.Or(c.Target, task.Title), Conditions: task.Criteria}
 	return a.assess(opts, c.opinionFlags, c.crossFlags)
 }
 

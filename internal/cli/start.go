@@ -13,11 +13,17 @@ type startCmd struct {
 }
 
 func (c *startCmd) Run(a *app) error {
-	title, criteria, err := c.read(a)
+	task, err := c.read(a)
 	if err != nil {
 		return err
 	}
 	return a.onSession(func(w *worktree.Worktree) (*session.Status, error) {
-		return session.Start(a.ctx, w, session.StartOptions{Base: c.Base, Owner: c.Owner, Task: title, Criteria: criteria})
+		return session.Start(a.ctx, w, session.StartOptions{
+			Base:     c.Base,
+			Owner:    c.Owner,
+			Task:     task.Title,
+			TaskText: task.Text,
+			Criteria: task.Criteria,
+		})
 	}, (*term.Page).Started)
 }

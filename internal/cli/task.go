@@ -16,27 +16,29 @@ import (
 
 // taskFlags give the acceptance criteria of a task.
 type taskFlags struct {
-	Task      string   `placeholder:"FILE" help:"A Markdown issue or plan that lists the acceptance criteria, or - for stdin."`
+	Task      string   `placeholder:"FILE" help:"An issue, plan or feature file with the acceptance criteria, or - for stdin."`
 	Criterion []string `sep:"none" placeholder:"TEXT" help:"An acceptance criterion. Repeat it for more."`
 }
 
-func (t taskFlags) read(a *app) (title string, list []string, err error) {
+// read returns the task with its secrets masked, and with its title and text cut to what a prompt has room for.
+func (t taskFlags) read(a *app) (task criteria.Task, err error) {
+	const maxTitleBytes, maxTextBytes = 200, 6000
 	if t.Task != "" {
-		task, err := t.parse(a)
-		if err != nil {
-			return "", nil, fault.Usage(fmt.Sprintf("--task %s: %v", text.Path(t.Task), err))
+		if task, err = t.parse(a); err != nil {
+			return task, fault.Usage(fmt.Sprintf("--task %s: %v", text.Path(t.Task), err))
 		}
-		if n := len(task.Skipped); n > 0 {
-			skipped := text.Clip(secret.Mask(strings.Join(task.Skipped, "; ")), 300)
-			a.progress.notify(fmt.Sprintf("Not taken as criteria: %s (%s).", text.Count(n, "list item"), skipped))
-		}
-		title, list = text.Clip(secret.Mask(task.Title), 200), task.Criteria
 	}
-	list, err = assess.Tidy(append(list, t.Criterion...))
-	if err == nil && len(list) == 0 && len(t.Criterion) > 0 {
+	if n := len(task.Skipped); n > 0 {
+		skipped := text.Clip(secret.Mask(strings.Join(task.Skipped, "; ")), 300)
+		a.progress.notify(fmt.Sprintf("Not taken as criteria: %s (%s).", text.Count(n, "list item"), skipped))
+	}
+	task.Title = text.Clip(secret.Mask(task.Title), maxTitleBytes)
+	task.Text = text.Clip(secret.Mask(task.Text), maxTextBytes)
+	task.Criteria, err = assess.Tidy(append(task.Criteria, t.Criterion...))
+	if err == nil && len(task.Criteria) == 0 && len(t.Criterion) > 0 {
 		err = fault.Usage("--criterion is empty; say what must hold")
 	}
-	return title, list, err
+	return task, err
 }
 
 func (t taskFlags) parse(a *app) (criteria.Task, error) {

@@ -7,7 +7,7 @@ import (
 )
 
 type waiveCmd struct {
-	IDs  []string `arg:"" name:"id" help:"Findings (F1), assessments (A1), or \"task\" for the task's criteria."`
+	IDs  []string `arg:"" name:"id" help:"Findings (F1), assessments (A1), misread criteria (C1), or \"task\" for all criteria."`
 	As   string   `placeholder:"STATE" help:"accepted_risk, wont_fix, deferred or false_positive. By default, as was asked for."`
 	Note string   `placeholder:"TEXT" help:"Why it is acceptable. Required."`
 }

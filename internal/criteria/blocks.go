@@ -3,13 +3,14 @@ package criteria
 import (
 	"fmt"
 	"html"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/util"
+
+	"gainsay/internal/text"
 )
 
 // A block's rank is its depth in the outline. Headings have 1 to 6.
@@ -27,35 +28,15 @@ const maxMarks = 32
 type block struct {
 	rank int
 	text string
-	// box marks a check box, and row a table's row.
-	box, row bool
-	// within is the role of the section around it, and opens marks a section's name.
-	within role
-	opens  bool
+	// box marks a check box, and row a table's row. Kiro marks a box as optional with a star.
+	box, optional, row, scenario bool
+	// leadsList marks a sentence that the following items complete.
+	leadsList, aboveBox bool
+	// within is the role of the section around it, and section the index of that section's name. opens marks such a name.
+	within  role
+	section int
+	opens   bool
 }
-
-type patternSet struct {
-	frontMatter, nested, marker, box, bold, hashes, inline, tableRule, definition, comment, htmlHeading, htmlItem, tag *regexp.Regexp
-}
-
-var patterns = sync.OnceValue(func() patternSet {
-	return patternSet{
-		frontMatter: regexp.MustCompile(`\A---[ \t]*\n([\w-]+:(?s:.*?)\n)---[ \t]*(?:\n|\z)`),
-		nested:      regexp.MustCompile(fmt.Sprintf(`\A(?:(?:[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])){%d}.*[^-*\s]|(?: {4}|\t){%[1]d}\s*(?:[-+*]|\d+[.)])\s)`, maxMarks)),
-		// Items as word processors paste them and as people type them, which Markdown takes for prose.
-		marker:      regexp.MustCompile(`^(?:[•◦▪▫‣●○■□·\x{f0b7}]\s*|(?:[-+*–—]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z])\)|\d{1,3}(?:\.\d+)*\.|[a-z]\.)\s+|(?:-|\d{1,3}[.)])(\pL|\[)|(\[[ xX]?\]\s|[☐☑☒✅✓✔]|[A-Z]{1,3}-?\d+[:.)]\s))`),
-		box:         regexp.MustCompile(`^(?:\[\s?[xX✓~-]?\s?\](?:\s+|$)|\[[ xX]\]([^(\[])|[☐☑☒✅✓✔]\x{fe0f}?\s*)`),
-		bold:        regexp.MustCompile(`^[^\pL\d*_]*(?:\*{2,3}([^*]+)\*{2,3}|__([^_]+)__)\s*:?$`),
-		hashes:      regexp.MustCompile(`^(#{2,6})(\pL.*)`),
-		inline:      regexp.MustCompile(`(?i)^([*_]*)(` + strings.Join(wantedPhrases, "|") + `)(?:[*_]*\s*:[*_]*|[*_]+)\s+(\S.*)`),
-		tableRule:   regexp.MustCompile(`^[\s|:]*-[\s|:-]*$`),
-		definition:  regexp.MustCompile(`^\[[^\]]{2,}\]:\s*\S+$`),
-		comment:     regexp.MustCompile("(`[^`\n]*`)|<!--(?s:.*?)-->"),
-		htmlHeading: regexp.MustCompile(`(?is)<(?:h[1-6]|summary)\b[^>]*>(.*?)</(?:h[1-6]|summary)>`),
-		htmlItem:    regexp.MustCompile(`(?i)<(?:li|tr)\b[^>]*>\s*`),
-		tag:         regexp.MustCompile(`(?i)</?(?:details|div|p|ul|ol|li|br|img|input|b|strong|em|i|a|span|code|table|thead|tbody|t[rdh])\b[^>]*>`),
-	}
-})
 
 // splitter flattens a document into blocks.
 type splitter struct {
@@ -87,16 +68,29 @@ func split(source string) ([]block, error) {
 	s := &splitter{source: []byte(dedent(source))}
 	s.walk(markdown.Parse(s.source), -1)
 	for i := range s.blocks {
-		b := &s.blocks[i]
-		b.text = strings.Join(strings.Fields(uncomment(strings.Join(s.parts[i], " "))), " ")
-		if b.rank >= itemRank && patterns().box.MatchString(b.text) {
-			b.text, b.box = patterns().box.ReplaceAllString(b.text, "$1"), true
-		}
-		if bold := patterns().bold.FindStringSubmatch(b.text); bold != nil && b.rank <= proseRank {
-			b.text = bold[1] + bold[2]
-		}
+		s.blocks[i].setText(s.parts[i])
 	}
 	return s.blocks, nil
+}
+
+// setText joins a block's lines, and takes off the marks that say what kind it is.
+func (b *block) setText(lines []string) {
+	p := patterns()
+	b.text = strings.Join(strings.Fields(uncomment(strings.Join(lines, " "))), " ")
+	if mark := p.box.FindString(b.text); b.rank >= itemRank && mark != "" {
+		b.text = p.box.ReplaceAllString(b.text, "$1")
+		b.box = !strings.ContainsAny(mark, "✅✓✔") // these decorate lists of facts as well
+		b.optional = strings.HasSuffix(mark, "* ")
+	}
+	if bold := p.bold.FindStringSubmatch(b.text); bold != nil && b.rank <= proseRank {
+		b.text = bold[1] + bold[2]
+	}
+	b.scenario = b.scenario || b.rank > 1 && startsScenario(b.text)
+}
+
+// startsScenario reports whether a line of Markdown opens a scenario. There, "Example:" is no keyword.
+func startsScenario(line string) bool {
+	return patterns().scenario.MatchString(line) && !strings.HasPrefix(strings.TrimLeft(line, "*_"), "Example")
 }
 
 func uncomment(s string) string {
@@ -124,8 +118,9 @@ func dedent(s string) string {
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 // start adds a block and returns its index.
-func (s *splitter) start(b block, text string) int {
-	s.blocks, s.parts = append(s.blocks, b), append(s.parts, []string{text})
+func (s *splitter) start(b block, line string) int {
+	s.blocks = append(s.blocks, b)
+	s.parts = append(s.parts, []string{line})
 	return len(s.blocks) - 1
 }
 
@@ -195,6 +190,13 @@ func (s *splitter) readCode(n *ast.CodeBlock, item int) {
 		s.readLines(strings.Split(n.Value.Str(s.source), "\n"), item)
 		return
 	}
+	if _, list := scenarios(code); len(list) > 0 && patterns().gherkin.MatchString(code) {
+		for _, scenario := range list {
+			s.start(block{rank: s.rankUnder(item), scenario: true}, scenario)
+		}
+		return
+	}
+	const maxCode = 400
 	if last := len(s.blocks) - 1; item < 0 && last >= 0 && s.blocks[last].rank >= proseRank && !s.namesSection(last) {
 		item = last
 	}
@@ -202,7 +204,7 @@ func (s *splitter) readCode(n *ast.CodeBlock, item int) {
 		item = s.start(block{rank: proseRank}, "")
 	}
 	if code != "" {
-		s.parts[item] = append(s.parts[item], "`"+code+"`")
+		s.parts[item] = append(s.parts[item], "`"+text.Clip(code, maxCode)+"`")
 	}
 }
 
@@ -210,48 +212,59 @@ func (s *splitter) namesSection(i int) bool {
 	return len(s.parts[i]) == 1 && roleOf(block{rank: s.blocks[i].rank, text: s.parts[i][0]}) != ordinary
 }
 
+// paragraph is the state of reading one.
+type paragraph struct {
+	// item is the index of the list item that it lies in, and current that of the block that the next line continues, or -1.
+	item, current int
+	// indents are those of the open items that began in it.
+	indents []int
+}
+
 // readLines reads a paragraph, in which Markdown may have run together section
 // names, table rows and items with marks that it does not know.
 func (s *splitter) readLines(lines []string, item int) {
-	p, current := patterns(), item
-	var indents []int // of the open items that began in this paragraph
+	p := patterns()
+	at := paragraph{item: item, current: item}
 	for i, raw := range lines {
-		line, indent := strings.TrimSpace(raw), indentOf(raw)
+		line := strings.TrimSpace(raw)
 		if line == "" || p.tableRule.MatchString(line) || p.definition.MatchString(line) {
 			continue
 		}
-		if item < 0 || i > 0 && indent == 0 {
-			fresh := current < 0 || s.blocks[current].rank >= itemRank || endsSentence(lines[i-1])
+		if outsideList := at.item < 0 || i > 0 && indentOf(raw) == 0; outsideList {
+			fresh := at.current < 0 || s.blocks[at.current].rank >= itemRank || endsSentence(lines[i-1])
 			if next, ok := s.readName(line, fresh); ok {
-				item, current, indents = -1, next, nil
+				at = paragraph{item: -1, current: next}
 				continue
 			}
 		}
-		marker := p.marker.FindStringSubmatch(line)
-		if marker != nil && marker[1] != "" && indent > 0 {
-			marker = nil // a wrapped line that starts with a flag, such as -v
+		s.readLine(&at, lines, i)
+	}
+}
+
+func (s *splitter) readLine(at *paragraph, lines []string, i int) {
+	p := patterns()
+	line, indent := strings.TrimSpace(lines[i]), indentOf(lines[i])
+	marker := p.marker.FindStringSubmatch(line)
+	wrappedFlag := marker != nil && marker[1] != "" && indent > 0 // a wrapped line that starts with a flag, such as -v
+	opensItsItem := at.item >= 0 && i == 0 && len(s.parts[at.item]) <= 1
+	switch {
+	case line[0] == '|' && (at.current < 0 || !startsScenario(s.parts[at.current][0])):
+		if isHeader := i+1 < len(lines) && p.tableRule.MatchString(lines[i+1]); !isHeader {
+			s.start(block{rank: s.rankUnder(at.item), row: true}, strings.Trim(line, "| "))
 		}
-		switch {
-		case line[0] == '|':
-			if i+1 == len(lines) || !p.tableRule.MatchString(lines[i+1]) {
-				s.start(block{rank: s.rankUnder(item), row: true}, strings.Trim(line, "| "))
-			}
-			current = item
-		case marker != nil && (item < 0 || i > 0 || len(s.parts[item]) > 1):
-			for len(indents) > 0 && indents[len(indents)-1] >= indent {
-				indents = indents[:len(indents)-1]
-			}
-			rank := s.rankUnder(item) + len(indents)
-			if item >= 0 && indent == 0 {
-				rank = s.blocks[item].rank
-			}
-			indents = append(indents, indent)
-			current = s.start(block{rank: rank}, marker[1]+marker[2]+line[len(marker[0]):])
-		case current < 0:
-			current = s.start(block{rank: proseRank}, line)
-		default:
-			s.parts[current] = append(s.parts[current], line)
+		at.current = at.item
+	case marker != nil && !wrappedFlag && !opensItsItem:
+		at.indents = slices.DeleteFunc(at.indents, func(open int) bool { return open >= indent })
+		rank := s.rankUnder(at.item) + len(at.indents)
+		if at.item >= 0 && indent == 0 {
+			rank = s.blocks[at.item].rank
 		}
+		at.indents = append(at.indents, indent)
+		at.current = s.start(block{rank: rank}, marker[1]+marker[2]+line[len(marker[0]):])
+	case at.current < 0, at.item < 0 && startsScenario(line):
+		at.current = s.start(block{rank: proseRank}, line)
+	default:
+		s.parts[at.current] = append(s.parts[at.current], line)
 	}
 }
 
@@ -282,7 +295,8 @@ func (s *splitter) readName(line string, fresh bool) (next int, ok bool) {
 	// A wrapped sentence may leave "context" or "criteria" on a line of its own.
 	wrapped := line[0] >= 'a' && line[0] <= 'z' && !strings.HasSuffix(line, ":") && (!fresh || !strings.Contains(line, " "))
 	named := !wrapped && roleOf(block{rank: proseRank, text: line}) != ordinary
-	if sentence := strings.HasSuffix(strings.TrimRight(line, "*_"), "."); !sentence && (named || fresh && p.bold.MatchString(line)) {
+	sentence := strings.HasSuffix(strings.TrimRight(line, "*_"), ".")
+	if !sentence && (named || fresh && p.bold.MatchString(line)) {
 		s.start(block{rank: labelRank}, line)
 		return -1, true
 	}

@@ -1,12 +1,14 @@
-// Package criteria finds the acceptance criteria in a Markdown issue or plan.
+// Package criteria finds the acceptance criteria in an issue, a plan, a specification or a Gherkin file.
 //
 // A criterion keeps its words and inline marks as they were written, on one line.
 package criteria
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,21 +21,19 @@ const (
 	MaxCriteria = 200
 )
 
-// maxLead bounds the part of a parent that is repeated before each of its items.
-const maxLead = 200
-
 // Task is what a task file asks for. Its text is untrusted.
 type Task struct {
 	// Title is empty if the file has none.
 	Title    string
 	Criteria []string
-	// Skipped holds the list items that were not taken: those outside the
-	// criteria's section, under a heading such as "Out of scope", or struck out.
+	// Skipped holds the list items that were not taken.
 	Skipped []string
+	// Text is the task as it was written, without its front matter and comments.
+	Text string
 }
 
-// Parse reads a task file. If it has sections of criteria, they are all that
-// is in those sections; otherwise they are its list items.
+// Parse reads a task file. Its criteria are, of these, the first that it has: check boxes; sections of criteria and
+// formal requirements; the steps of a plan; any list items. Scenarios, and sections of criteria, always count.
 func Parse(data []byte) (Task, error) {
 	if len(data) > MaxBytes {
 		return Task{}, fmt.Errorf("the task is over the limit of %d KiB; keep only its acceptance criteria", MaxBytes>>10)
@@ -42,24 +42,38 @@ func Parse(data []byte) (Task, error) {
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return Task{}, errors.New("the task is not UTF-8 text; save it as Markdown or plain text, in UTF-8")
 	}
-	title, body := cutFrontMatter(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u200b", "", "\ufeff", "").Replace(string(data)))
-	blocks, err := split(body)
-	if err != nil {
+	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u200b", "", "\ufeff", "").Replace(string(data))
+	task, err := read(plain)
+	switch {
+	case err != nil:
 		return Task{}, err
+	case len(task.Criteria) == 0:
+		return Task{}, errors.New("the task has no acceptance criteria; expected check boxes, Gherkin scenarios, " +
+			`or a list under an "Acceptance criteria" or "Done when" heading or on its own`)
+	case len(task.Criteria) > MaxCriteria:
+		return Task{}, fmt.Errorf("the task has over %d criteria; split it, and give one part at a time", MaxCriteria)
 	}
-	if title == "" {
-		title = findTitle(blocks)
+	return task, nil
+}
+
+func read(source string) (task Task, err error) {
+	task.Title, task.Text = cutFrontMatter(source)
+	if patterns().featureFile.MatchString(source) && !patterns().markdown.MatchString(source) {
+		if feature, list := scenarios(source); len(list) > 0 {
+			return Task{Title: text.Clip(feature, maxLead), Criteria: list, Text: source}, nil
+		}
 	}
-	sectioned := markSections(blocks)
-	task := collect(blocks, sectioned)
-	task.Title = title
-	switch n := len(task.Criteria); {
-	case n == 0 && sectioned:
-		return Task{}, errors.New("the task's section of acceptance criteria is empty; list them under its heading as check boxes, bullets or numbers")
-	case n == 0:
-		return Task{}, errors.New(`the task has no acceptance criteria; expected check boxes, bullets or numbered items, under an "Acceptance criteria" or "Done when" heading or on their own`)
-	case n > MaxCriteria:
-		return Task{}, fmt.Errorf(`the task has over %d criteria; put those that count under an "Acceptance criteria" heading, or split the task`, MaxCriteria)
+	blocks, err := split(task.Text)
+	if err != nil {
+		return task, err
+	}
+	task.Text = strings.TrimSpace(uncomment(task.Text))
+	task.Title = cmp.Or(task.Title, findTitle(blocks))
+	blocks = fold(blocks)
+	markSections(blocks)
+	task.Criteria, task.Skipped = collect(blocks)
+	if len(task.Criteria) == 0 && slices.ContainsFunc(blocks, func(b block) bool { return b.opens && roleOf(b) == wanted }) {
+		return task, errors.New("the task's section of acceptance criteria is empty; list them under its heading")
 	}
 	return task, nil
 }
@@ -81,64 +95,10 @@ func cutFrontMatter(s string) (title, body string) {
 // findTitle returns the opening heading or line, unless it introduces a section.
 func findTitle(blocks []block) string {
 	for i, b := range blocks {
-		if b.rank == 1 && roleOf(b) == ordinary || i == 0 && b.rank < itemRank && b.text != "" && roleOf(b) == ordinary {
+		opensFile := i == 0 && b.rank < itemRank && b.text != ""
+		if (b.rank == 1 || opensFile) && roleOf(b) == ordinary {
 			return text.Clip(b.text, maxLead)
 		}
 	}
 	return ""
-}
-
-// collect gathers the criteria from blocks whose sections are marked. An item
-// is read with its parents before it, so that it makes sense alone.
-func collect(blocks []block, sectioned bool) Task {
-	var task Task
-	var parents []block
-	seen := map[string]bool{}
-	for i, b := range blocks {
-		for len(parents) > 0 && parents[len(parents)-1].rank >= b.rank {
-			parents = parents[:len(parents)-1]
-		}
-		listed := b.rank >= itemRank && !b.row
-		if b.text == "" || b.opens {
-			continue
-		}
-		if b.within == aside || b.remark() || sectioned && b.within != wanted || !sectioned && !listed && !b.leadsList(blocks[i+1:]) {
-			if listed || b.remark() && b.within == wanted {
-				task.Skipped = append(task.Skipped, b.text)
-			}
-			continue
-		}
-		full := b.text
-		for j := len(parents) - 1; j >= max(0, len(parents)-4); j-- {
-			full = text.Clip(strings.TrimRight(parents[j].text, ":. "), maxLead) + ": " + full
-		}
-		if b.rank != proseRank || b.introduces() {
-			parents = append(parents, b)
-			if b.introduces() && i+1 < len(blocks) && blocks[i+1].belongsTo(b) {
-				continue
-			}
-		}
-		if !seen[full] {
-			seen[full] = true
-			task.Criteria = append(task.Criteria, full)
-		}
-		if len(task.Criteria) > MaxCriteria {
-			break
-		}
-	}
-	return task
-}
-
-// introduces reports whether b says nothing without the blocks under it, and is short enough to go before each.
-func (b block) introduces() bool {
-	return len(b.text) <= maxLead && (b.rank < proseRank || strings.HasSuffix(strings.TrimRight(b.text, "*_"), ":"))
-}
-
-// leadsList reports whether b is a sentence that the following items complete.
-func (b block) leadsList(following []block) bool {
-	return b.rank == proseRank && b.introduces() && len(strings.Fields(b.text)) > 2 && len(following) > 0 && following[0].belongsTo(b) && !following[0].row
-}
-
-func (b block) belongsTo(parent block) bool {
-	return b.rank > parent.rank && b.text != "" && !b.opens && b.within == parent.within
 }

@@ -12,11 +12,14 @@ import (
 
 func TestCriteria(t *testing.T) {
 	for _, c := range []struct{ name, markdown, want string }{
-		{"marks", "- [ ] a\n- [x] b\n* c\n+ d\n\n1. e\n2) f", "a|b|c|d|e|f"},
-		{"typed marks", "Tasks\n• a\n-b\n[ ] c\n☐ d\n(1) e\nb) f\n3.g\n– h\nAC1: i\n-[x] j\n- [] k", "a|b|c|d|e|f|g|h|AC1: i|j|k"},
+		{"marks", "- a\n- b\n* c\n+ d\n\n1. e\n2) f", "a|b|c|d|e|f"},
+		{"typed marks", "Tasks\n• a\n-b\n(1) e\nb) f\n3.g\n– h\nAC1: i", "a|b|e|f|g|h|AC1: i"},
+		{"typed boxes", "Tasks\n[ ] a\n☐ b\n-[x] c\n- [] d\n- no", "a|b|c|d"},
 		{"wrapped", "- one\n  two\nthree\n\n  four\n- five\n  -v stays", "one two three four|five -v stays"},
-		{"nested", "- Log writes.\n  - deletes\n    - bulk\n- API:\n\t- gets\n\t- puts", "Log writes.|Log writes: deletes|Log writes: deletes: bulk|API: gets|API: puts"},
-		{"code stays", "- __init__ takes List<T> and *args; see [spec](http://x/a_b)", "__init__ takes List<T> and *args; see [spec](http://x/a_b)"},
+		{"nested", "- Log writes.\n  - deletes\n    - bulk\n- API:\n\t- gets\n\t- puts",
+			"Log writes.|Log writes: deletes|Log writes: deletes: bulk|API: gets|API: puts"},
+		{"code stays", "- __init__ takes List<T> and *args; see [spec](http://x/a_b)",
+			"__init__ takes List<T> and *args; see [spec](http://x/a_b)"},
 		{"link first", "- [x](u) works", "[x](u) works"},
 		{"heading", "# T\n- no\n## Acceptance Criteria\n- a\n## Design\n- no", "a"},
 		{"underlined", "Done when\n---\n- a\n\nOther\n---\n- no", "a"},
@@ -25,7 +28,8 @@ func TestCriteria(t *testing.T) {
 		{"bold", "Intro.\n**Done when**\n- a\n\n**Design**\n- no", "a"},
 		{"bold after a list", "- no\n**Acceptance criteria:**\n- a\n**Design**\n- no", "a"},
 		{"plain label", "Intro\nAcceptance criteria:\n2. a\n3. b\n\nNotes:\n- no", "a|b"},
-		{"remarks", "Acceptance Criteria:\n- a\n\nNotes: low priority\n\n**Out of scope:** the UI\n\nLimit: ten a day", "a|Limit: ten a day"},
+		{"remarks", "Acceptance Criteria:\n- a\n\nNotes: low priority\n\n**Out of scope:** the UI\n\nLimit: ten a day",
+			"a|Limit: ten a day"},
 		{"sentence label", "- no\n\nThis is done when:\n- a", "a"},
 		{"inline", "- no\n\n**Done when** it runs\nfast.", "it runs fast."},
 		{"inline in a plan", "1. Add x\n   Done when: it runs\n2. Add y", "Add x Done when: it runs|Add y"},
@@ -35,14 +39,15 @@ func TestCriteria(t *testing.T) {
 		{"bold groups", "**Done when**\n\n**API**\n- a\n\n**Links**\n- b\n\n**Notes**\n- no", "API: a|Links: b"},
 		{"bold boxes", "**Done when**\n- [ ] a\n\n**UI**\n- [ ] b", "a|UI: b"},
 		{"bold sentence", "**Done when**\n- a\n\n**It must never lose data.**\n\n- b", "a|It must never lose data.|b"},
-		{"prose", "## Done when\nIt runs.\n\nThese return 401:\n- a\n\nDocs say so.", "It runs.|These return 401: a|Docs say so."},
+		{"prose", "## Done when\nIt runs.\n\nThese return 401:\n- a\n\nDocs say so.",
+			"It runs.|These return 401: a|Docs say so."},
 		{"lead-in", "These must return 401:\n- a", "These must return 401: a"},
 		{"title about criteria", "# Parse acceptance criteria\nWhy.\n- a", "a"},
 		{"title that starts so", "# Acceptance criteria parser\nWhy.\n- no\n## Done when\n- a", "a"},
 		{"asides", "# T\n- a\n## Out of scope\n- no\n## Work\n- b\n- ~~no~~\n  - no", "a|b"},
 		{"title like an aside", "# Notes\n- a\n## Work\n- b", "a|b"},
 		{"fence", "```\n## Done when\n- no\n```\n- a\n  ```\n  x 1\n  ```", "a `x 1`"},
-		{"scenario", "## Done when\n```gherkin\nGiven a\nThen b\n```", "`Given a Then b`"},
+		{"scenario", "## Done when\n```gherkin\nGiven a\nThen b\n```", "Given a Then b"},
 		{"indented", "    ## Done when\n    - a\n      - b", "a|a: b"},
 		{"indented list", "## Done when\n\n    - a\n    - b", "a|b"},
 		{"quoted", "> **Done when**\n> - a\n> - b", "a|b"},
@@ -52,6 +57,35 @@ func TestCriteria(t *testing.T) {
 		{"item that starts with a tag", "- <div> has a role\n- <title> is set", "<div> has a role|<title> is set"},
 		{"front matter", "---\ntitle: T\nlabels:\n  - bug\n---\n- a", "a"},
 		{"repeats", "- a\n- a", "a"},
+		{"boxes in any language", "## Ursache\n- nein\n## Aufgaben\n- [ ] a\n  - nein\n- [x] b", "a|b"},
+		{"boxes of every task", "## Context\n- no\n### Task 1: X\n- [ ] a\n- [ ] test\n" +
+			"### Task 2: Verify acceptance criteria\n- [ ] test",
+			"a|test|Task 2: Verify acceptance criteria: test"},
+		{"boxes and stated criteria", "## Success criteria\n- a\n## Design\n- no\n## Tasks\n- [ ] b", "a|b"},
+		{"boxes under any heading", "## Summary\n- [ ] a\n## Follow-ups\n- [ ] no", "a"},
+		{"a box that its items complete", "- [ ] Log:\n  - who\n  - when\n- [ ] b", "Log: who; when|b"},
+		{"nested and optional boxes", "- [ ] 1. A\n  - [ ] 1.1 b\n    - _Requirements: 2_\n  - [ ]* 1.2 no", "1. A|1. A: 1.1 b"},
+		{"a reporter's boxes", "- [x] I have searched the issues\n### Steps to reproduce\n1. no\n" +
+			"### Expected behavior\nIt opens.",
+			"It opens."},
+		{"a specification", "### Story 1\nWhy.\n\n**Acceptance Scenarios**:\n\n1. a\n\n## Requirements *(mandatory)*\n" +
+			"### Functional Requirements\n- b\n### Key Entities\n- no\n## Review & Acceptance Checklist\n- [ ] no", "a|b"},
+		{"formal in any language", "## Glosario\n- no\n## X\n1. **Dado** a, **Cuando** b, **Entonces** c\n" +
+			"- **RF-001**: d\n- EL SHALL e",
+			"**Dado** a, **Cuando** b, **Entonces** c|**RF-001**: d|EL SHALL e"},
+		{"a plan", "# T\n## Root cause\n- no\n## Existing utilities\n- no\n## Odd\n- no\n## Changes\n### 1. A\nProse.\n\n- b\n" +
+			"### 2. C\nProse.\n## Verification\n1. d", "1. A: b|2. C|d"},
+		{"a plan with free headings", "# T\n## Root cause\n- no\n## Backend\n- a", "a"},
+		{"a feature", "@web\nFeature: F\n  So that.\n  Background:\n    Given no\n  # no\n  Scenario: a\n    Given b\n" +
+			"    \"\"\"\n    Scenario: c\n    \"\"\"\n\n  @slow\n  Scenario Outline: d\n    Then <e>\n    Examples:\n      | e |",
+			`Scenario: a Given b """ Scenario: c """|Scenario Outline: d Then <e> Examples: | e |`},
+		{"a feature in German", "# language: de\nFunktionalität: F\n Szenario: a\n  Dann b\n Szenario: c",
+			"Szenario: a Dann b|Szenario: c"},
+		{"scenarios in a fence", "# T\nSo:\n```gherkin\nScenario: a\n Then b\nScenario: c\n Then d\n```",
+			"Scenario: a Then b|Scenario: c Then d"},
+		{"steps in a fence", "```\nGiven a\nThen b\n\nGiven c\nThen d\n```", "Given a Then b|Given c Then d"},
+		{"scenarios in prose", "# T\nScenario: a\nThen b\nScenario: c\nThen d", "Scenario: a Then b|Scenario: c Then d"},
+		{"scenarios as headings", "#### Scenario: a\n- **WHEN** b\n- **THEN** c", "Scenario: a: **WHEN** b; **THEN** c"},
 	} {
 		task, err := Parse([]byte(c.markdown))
 		if got := strings.Join(task.Criteria, "|"); err != nil || got != c.want {
@@ -63,14 +97,16 @@ func TestCriteria(t *testing.T) {
 const issue = "# Add audit logs\n\n- Reported twice\n\n## Done when\n\n- [ ] Größe is\n  logged\n- [x] Tests pass\n"
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	want := Task{"Add audit logs", []string{"Größe is logged", "Tests pass"}, []string{"Reported twice"}}
+	want := Task{"Add audit logs", []string{"Größe is logged", "Tests pass"}, []string{"Reported twice"}, ""}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(issue)
 	for _, content := range []string{
 		issue, utf16, "\ufeff" + issue, "\n\n" + issue, strings.TrimSpace(issue),
 		strings.ReplaceAll(issue, "\n", "\r\n"), strings.ReplaceAll(issue, "\n", "\r"),
 		strings.ReplaceAll(issue, "\n", "  \n"), strings.ReplaceAll(issue, " ", "\u00a0"),
 	} {
-		if got, err := Parse([]byte(content)); err != nil || !reflect.DeepEqual(got, want) {
+		got, err := Parse([]byte(content))
+		want.Text = got.Text
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %q, %v", content, got, err)
 		}
 	}

@@ -155,7 +155,11 @@ func (s *Session) Waive(ids []string, as finding.Resolution, note, content strin
 	if as != "" && !as.Exception() && as != finding.FalsePositive {
 		return fault.Usage("a waiver is one of accepted_risk, wont_fix, deferred and false_positive")
 	}
-	for _, id := range unique(ids) {
+	others, err := s.dropCriteria(unique(ids), note)
+	if err != nil {
+		return err
+	}
+	for _, id := range others {
 		f := s.Finding(id)
 		if f == nil {
 			if err := s.waiveAssessment(id, note, content); err != nil {

@@ -69,8 +69,9 @@ type Gate struct {
 	Pin   Pin      `json:"pin"`
 	Start Stamp    `json:"start"`
 	// Task is the title of the task that has these Criteria.
-	Task     string   `json:"task,omitempty"`
-	Criteria []string `json:"criteria,omitempty"`
+	Task     string             `json:"task,omitempty"`
+	Criteria []string           `json:"criteria,omitempty"`
+	Dropped  []DroppedCriterion `json:"dropped,omitempty"`
 	// TaskText is the start of the task as it was written, with secrets masked.
 	TaskText string `json:"taskText,omitempty"`
 	// Unwatched are the files whose edits git was ignoring at the start.

@@ -122,16 +122,20 @@ type sessionInfo struct {
 	Scope gate.Scope `json:"scope,omitzero"`
 	Base  string     `json:"base"`
 	// HadGate stays true after the session has ended.
-	HadGate  bool      `json:"hadGate"`
-	Task     string    `json:"task,omitempty"`
-	Criteria []string  `json:"criteria,omitempty"`
-	End      *gate.End `json:"end,omitempty"`
+	HadGate  bool                    `json:"hadGate"`
+	Task     string                  `json:"task,omitempty"`
+	Criteria []string                `json:"criteria,omitempty"`
+	Dropped  []gate.DroppedCriterion `json:"droppedCriteria,omitempty"`
+	End      *gate.End               `json:"end,omitempty"`
 }
 
 func (h scrubber) session(s *gate.Session) sessionInfo {
 	info := sessionInfo{ID: s.ID, Began: s.Began, Scope: s.Scope, Base: s.Base}
 	if g := s.Gate; g != nil {
 		info.HadGate, info.Task, info.Criteria = true, h.note(g.Task), h.notes(g.Criteria)
+		for _, d := range g.Dropped {
+			info.Dropped = append(info.Dropped, gate.DroppedCriterion{Text: h.note(d.Text), Note: h.note(d.Note)})
+		}
 	}
 	if s.End != nil {
 		info.End = new(*s.End)

@@ -49,6 +49,9 @@ func (v *view) Criteria() []criterion {
 		}
 		criteria[i] = c
 	}
+	for _, d := range v.Session.Dropped {
+		criteria = append(criteria, criterion{Text: d.Text, Status: "dropped by a person", Evidence: d.Note, Tone: "fair"})
+	}
 	return criteria
 }
 

@@ -3,6 +3,7 @@ package term
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gainsay/internal/code/secret"
@@ -118,6 +119,12 @@ func (p *Page) Changed(st *session.Status, ids []string) {
 		} else if a := st.Session.Assessment(id); a != nil {
 			p.item("%s is %s.", a.ID, a.State)
 		}
+	}
+	if g := st.Session.Gate; g != nil && slices.ContainsFunc(ids, gate.IsCriterionID) {
+		for _, dropped := range g.Dropped {
+			p.field("Dropped", dropped.Text)
+		}
+		p.Criteria(g.Criteria)
 	}
 	p.gap()
 	p.reasons(st.Decision)

@@ -195,6 +195,9 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 			kept = slices.Concat(kept, earlier.Texts())
 		}
 	}
+	if a.Mode == gate.ModeTask && s.Gated() {
+		kept, given = s.Gate.Undropped(kept), s.Gate.Undropped(given)
+	}
 	texts, err := gate.Join(kept, given)
 	switch {
 	case err != nil:

@@ -25,6 +25,8 @@ type StartOptions struct {
 	// Task is the title of the task that has these Criteria.
 	Task     string
 	Criteria []string
+	// TaskText is the start of the task as it was written, with secrets masked.
+	TaskText string
 }
 
 // Start arms the gate. If one is armed, it can only add criteria, take the
@@ -89,7 +91,8 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 		}
 	}
 	g.Task = cmp.Or(g.Task, opts.Task)
-	if g.Criteria, err = gate.Join(g.Criteria, opts.Criteria); err != nil {
+	g.TaskText = cmp.Or(g.TaskText, opts.TaskText)
+	if g.Criteria, err = gate.Join(g.Criteria, g.Undropped(opts.Criteria)); err != nil {
 		return err
 	}
 	_, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
