@@ -30,20 +30,7 @@ func askGo(ctx context.Context, root string, edited []string) ([]function, error
 	if err != nil {
 		return nil, err
 	}
-	var functions []function
-	numbers := map[token.Pos]int{}
-	for _, name := range edited {
-		for _, file := range p.files[path.Dir(name)] {
-			for _, decl := range file.Decls {
-				if fn, ok := decl.(*ast.FuncDecl); ok && p.at(fn.Pos()).File == name {
-					numbers[fn.Name.Pos()] = len(functions)
-					functions = append(functions, function{
-						File: name, Name: fn.Name.Name, First: p.at(fn.Pos()).Line, Last: p.at(fn.End()).Line, Head: p.at(fn.Name.Pos()).Line,
-					})
-				}
-			}
-		}
-	}
+	functions, numbers := p.functionsIn(edited)
 	for dir, files := range p.files {
 		byPackage := map[string][]*ast.File{}
 		for _, file := range files {
@@ -62,6 +49,28 @@ func askGo(ctx context.Context, root string, edited []string) ([]function, error
 		}
 	}
 	return functions, nil
+}
+
+// functionsIn returns the functions of some files, and the place of each in that list by the position of its name.
+func (p *program) functionsIn(names []string) (functions []function, numbers map[token.Pos]int) {
+	numbers = map[token.Pos]int{}
+	for _, name := range names {
+		for _, file := range p.files[path.Dir(name)] {
+			for _, decl := range file.Decls {
+				if fn, ok := decl.(*ast.FuncDecl); ok && p.at(fn.Pos()).File == name {
+					numbers[fn.Name.Pos()] = len(functions)
+					functions = append(functions, function{
+						File:  name,
+						Name:  fn.Name.Name,
+						First: p.at(fn.Pos()).Line,
+						Last:  p.at(fn.End()).Line,
+						Head:  p.at(fn.Name.Pos()).Line,
+					})
+				}
+			}
+		}
+	}
+	return functions, numbers
 }
 
 func loadGo(ctx context.Context, root string) (*program, error) {

@@ -54,7 +54,8 @@ func main() {
 	flag.StringVar(&opts.from, "from", "HEAD", "the latest commit to replay")
 	flag.Parse()
 	var ok bool
-	if opts.oracle, ok = oracleFor(*lang); !ok || flag.NArg() == 0 {
+	opts.oracle, ok = oracleFor(*lang)
+	if !ok || flag.NArg() == 0 {
 		fmt.Fprintln(os.Stderr, "usage: callers -lang go|ts|py [flags] REPOSITORY...")
 		flag.PrintDefaults()
 		os.Exit(2)
@@ -101,7 +102,8 @@ func replay(ctx context.Context, repository string, opts options) (scores []scor
 	if _, err := run(ctx, "", "git", "clone", "--quiet", "--shared", "--", repository, clone); err != nil {
 		return nil, err
 	}
-	args := []string{"log", "--no-merges", "--diff-filter=M", "--no-patch", "--format=%H", fmt.Sprint("-", opts.commits), opts.from, "--"}
+	args := []string{"log", "--no-merges", "--diff-filter=M", "--no-patch", "--format=%H"}
+	args = append(args, fmt.Sprint("-", opts.commits), opts.from, "--")
 	for _, extension := range opts.oracle.extensions {
 		args = append(args, "*"+extension)
 	}
@@ -142,7 +144,8 @@ func addCommit(ctx context.Context, scores []score, repo *git.Repo, commit, cach
 			edited = append(edited, f.Path)
 		}
 	}
-	functions, err := opts.oracle.recall(ctx, filepath.Join(opts.answers, commit+opts.oracle.extensions[0]+".json"), repo.Root, edited)
+	saved := filepath.Join(opts.answers, commit+opts.oracle.extensions[0]+".json")
+	functions, err := opts.oracle.recall(ctx, saved, repo.Root, edited)
 	if err != nil {
 		return err
 	}

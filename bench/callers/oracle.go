@@ -53,7 +53,8 @@ func (o oracle) recall(ctx context.Context, saved, root string, files []string) 
 	if data, err := os.ReadFile(saved); err == nil && json.Unmarshal(data, &functions) == nil {
 		return functions, nil
 	}
-	if functions, err = o.ask(ctx, root, files); err != nil {
+	functions, err = o.ask(ctx, root, files)
+	if err != nil {
 		return nil, err
 	}
 	data, err := json.Marshal(functions)

@@ -38,10 +38,16 @@ func Merge(spans []Span, n int) []Span {
 	return out
 }
 
+// Find returns which of some sorted, disjoint spans holds the index i, if one does.
+func Find(spans []Span, i int) (at int, found bool) {
+	at, _ = slices.BinarySearchFunc(spans, i+1, func(s Span, end int) int { return cmp.Compare(s.End, end) })
+	return at, at < len(spans) && spans[at].Has(i)
+}
+
 // Covers reports whether sorted, disjoint spans hold the index i.
 func Covers(spans []Span, i int) bool {
-	at, _ := slices.BinarySearchFunc(spans, i+1, func(s Span, end int) int { return cmp.Compare(s.End, end) })
-	return at < len(spans) && spans[at].Has(i)
+	_, found := Find(spans, i)
+	return found
 }
 
 // Around returns the spans of the new file that hold each hunk and context lines on both sides.

@@ -106,7 +106,8 @@ func (p *parser) keyword(n int, s scope) (declaration, bool) {
 		return namespace(), p.kind(n+2) == '{'
 	case "const", "static", "val", "var":
 		name := p.wordBefore(p.find(n, ':', '=', '(', '{'))
-		if s.local || s.place == list || name > n+2 || p.kind(name+1) == '(' || p.word(n+1) == "fn" || p.word(n+1) == "function" || p.word(n+2) == "fn" {
+		isFunction := p.kind(name+1) == '(' || p.word(n+1) == "fn" || p.word(n+1) == "function" || p.word(n+2) == "fn"
+		if isFunction || s.local || s.place == list || name > n+2 {
 			break
 		}
 		return p.named(name, Value, s), name > n
@@ -165,7 +166,8 @@ func (p *parser) declareTyped(s scope) declaration {
 	case p.lang.syntax == csharp && s.place == typeBody && stop > 1 && stop < len(p.parts):
 		d = p.named(stop-1, Func, s) // a property
 	}
-	d.Private = p.says(stop, "private") || p.lang.syntax == cpp && s.place == topLevel && p.word(0) == "static" && p.word(1) != "inline"
+	fileStatic := p.lang.syntax == cpp && s.place == topLevel && p.word(0) == "static" && p.word(1) != "inline"
+	d.Private = fileStatic || p.says(stop, "private")
 	return d
 }
 
@@ -184,7 +186,8 @@ func (p *parser) functionName(stop int) int {
 			continue
 		}
 		switch text := p.word(name); text {
-		case "__attribute__", "__declspec", "decltype", "alignas", "public", "private", "protected", "internal", "static", "async", "void":
+		case "__attribute__", "__declspec", "decltype", "alignas",
+			"public", "private", "protected", "internal", "static", "async", "void":
 		default:
 			if !isUpper(text) {
 				return name
@@ -204,18 +207,24 @@ func (p *parser) typeDefinition(stop, function int, s scope) declaration {
 			if next := p.word(n + 1); next == "class" || next == "struct" {
 				continue
 			}
-			primary := function == n+1 && p.lang.syntax != cpp
-			if !primary && (p.kind(stop) != '{' || function >= 0 && (function < n || !isUpper(p.word(function)))) {
+			hasPrimaryConstructor := function == n+1 && p.lang.syntax != cpp
+			isFunction := function >= 0 && (function < n || !isUpper(p.word(function))) // and not a macro in the type's head
+			if !hasPrimaryConstructor && (p.kind(stop) != '{' || isFunction) {
 				return declaration{}
 			}
 			name := n + 1
-			for p.lang.syntax == cpp && name+1 < stop && p.kind(name+1) != ':' && p.kind(name+1) != '<' && p.word(name+1) != "final" {
+			for p.lang.syntax == cpp && name+1 < stop && !p.followsTypeName(name+1) {
 				name++ // past export macros
 			}
 			return p.named(name, Type, s)
 		}
 	}
 	return declaration{}
+}
+
+// followsTypeName reports whether the nth part can come only after the name of a C++ type.
+func (p *parser) followsTypeName(n int) bool {
+	return p.kind(n) == ':' || p.kind(n) == '<' || p.word(n) == "final"
 }
 
 func (p *parser) function(name int, s scope) declaration {
@@ -229,7 +238,7 @@ func (p *parser) function(name int, s scope) declaration {
 		if !hasBody || p.kind(1) != '(' {
 			return declaration{}
 		}
-		return declaration{Symbol: Symbol{Name: p.label(p.parts[0], p.after(p.parts[1])-1), Kind: Block}, name: p.parts[0]}
+		return block(p.label(p.parts[0], p.after(p.parts[1])-1), p.parts[0])
 	case !hasBody && (name == 0 && p.word(0) != s.owner || name > 1 && p.lang.syntax == cpp && isUpper(p.word(name))):
 		return declaration{} // a call, or an annotating macro after a field
 	}

@@ -70,7 +70,8 @@ func (h *hinter) reach(line int) {
 
 // valueBefore returns the type of the variable, field or element that ends before token i.
 func (h *hinter) valueBefore(i int) (hint Hint, local bool) {
-	if i--; h.kindAt(i) == '!' {
+	i--
+	if h.kindAt(i) == '!' {
 		i--
 	}
 	indexed := h.kindAt(i) == ']'
@@ -80,7 +81,8 @@ func (h *hinter) valueBefore(i int) (hint Hint, local bool) {
 	if h.kindAt(i) != word {
 		return Hint{}, false
 	}
-	if hint, local = h.lookUp(i); indexed {
+	hint, local = h.lookUp(i)
+	if indexed {
 		hint = hint.element()
 	}
 	return hint, local
@@ -193,8 +195,13 @@ func (h *hinter) assign(i, value int) {
 // declareGo reads "name Type" in parameters, a struct or a var statement.
 func (h *hinter) declareGo(i int) {
 	before := h.kindAt(i - 1)
-	if before != '(' && before != ',' && before != '{' && h.wordAt(i-1) != "var" && (!h.toks[i].first || len(h.ends) > 0) ||
-		i+2 >= len(h.toks) || h.toks[i+1].first || h.touches(i) || h.kindAt(i+1) == '*' && !h.touches(i+1) {
+	startsField := h.toks[i].first && len(h.ends) == 0
+	mayDeclare := before == '(' || before == ',' || before == '{' || h.wordAt(i-1) == "var" || startsField
+	if !mayDeclare || i+2 >= len(h.toks) {
+		return
+	}
+	multiplies := h.kindAt(i+1) == '*' && !h.touches(i+1)
+	if h.toks[i+1].first || h.touches(i) || multiplies {
 		return
 	}
 	if hint, _ := h.typeAt(i + 1); hint.Name != "" {
@@ -208,7 +215,8 @@ func (h *hinter) declareTypeFirst(i int) {
 	if kind := h.kindAt(name); (kind == '*' || kind == '&' || kind == '?') && (h.touches(name-1) || h.touches(name)) {
 		name++
 	}
-	if hint.Name != "" && h.kindAt(name) == word && (strings.IndexByte("=;,):{", h.kindAt(name+1)) >= 0 || h.wordAt(name+1) == "in") {
+	endsDeclarator := strings.IndexByte("=;,):{", h.kindAt(name+1)) >= 0 || h.wordAt(name+1) == "in"
+	if hint.Name != "" && h.kindAt(name) == word && endsDeclarator {
 		h.bind(name, hint)
 	}
 }

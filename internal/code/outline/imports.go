@@ -63,7 +63,8 @@ func (p *parser) importScript() bool {
 		fallthrough
 	case "const", "let", "var":
 		call := end + 1 + btoi(p.word(end+1) == "await")
-		if name := p.word(call); name != "require" && name != "import" || p.kind(call+1) != '(' || p.kindAt(p.parts[call+1]+1) != quoted {
+		loads := p.word(call) == "require" || p.word(call) == "import"
+		if !loads || p.kind(call+1) != '(' || p.kindAt(p.parts[call+1]+1) != quoted {
 			return false
 		}
 		module = p.text(p.parts[call+1] + 1)

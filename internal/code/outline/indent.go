@@ -129,7 +129,7 @@ func (p *parser) declareRuby(s scope) declaration {
 			n += 2
 		}
 		if p.kind(n+1) != word && n+1 < len(p.parts) {
-			return declaration{Symbol: Symbol{Name: "def " + p.text(p.parts[n+1]), Kind: Block}, name: p.parts[n+1]}
+			return block("def "+p.text(p.parts[n+1]), p.parts[n+1])
 		}
 		return p.named(n+1, Func, s)
 	case first == "class" || first == "module":
@@ -141,7 +141,7 @@ func (p *parser) declareRuby(s scope) declaration {
 	case !s.local && p.kind(1) == '=' && first[0] <= 'Z':
 		return p.named(0, Value, s)
 	case p.word(len(p.parts)-1) == "do" && len(p.parts) > 2 && (p.kind(1) == quoted || p.says(3, "describe")):
-		return declaration{Symbol: Symbol{Name: p.label(p.parts[0], p.parts[len(p.parts)-1]-1), Kind: Block}, name: p.parts[0]}
+		return block(p.label(p.parts[0], p.parts[len(p.parts)-1]-1), p.parts[0])
 	}
 	return declaration{}
 }

@@ -274,6 +274,14 @@ func (l *lexer) punctuation(c byte) {
 		l.less()
 	case c == '>' && l.innermost() == '<':
 		l.pop('<', c)
+	default:
+		l.symbol(c, next)
+	}
+}
+
+// symbol reads an operator or a separator that starts with the bytes c and next.
+func (l *lexer) symbol(c, next byte) {
+	switch {
 	case c == '=' && next == '>':
 		l.emit(arrow, 2)
 	case c == '-' && next == '>':
@@ -405,7 +413,7 @@ func (l *lexer) directive() {
 	case strings.HasPrefix(name, "endif") && last >= 0:
 		l.branches = l.branches[:last]
 	}
-	if n := strings.LastIndex(l.src[l.at:end], "/*"); n >= 0 && !strings.ContainsAny(l.src[l.at:l.at+n], `"`) && !strings.Contains(l.src[l.at+n:end], "*/") {
+	if n := unclosedComment(l.src[l.at:end]); n >= 0 {
 		end = l.at + n
 	}
 	if l.blanked != nil && l.depth == 0 {
@@ -413,6 +421,15 @@ func (l *lexer) directive() {
 		line.code(false)
 	}
 	l.group(directive, func() { l.words(end) })
+}
+
+// unclosedComment returns where a block comment starts that goes on past a line, or -1.
+func unclosedComment(line string) int {
+	n := strings.LastIndex(line, "/*")
+	if n < 0 || strings.Contains(line[:n], `"`) || strings.Contains(line[n:], "*/") {
+		return -1
+	}
+	return n
 }
 
 // markup reads up to the next embedded code, or the end.

@@ -269,7 +269,8 @@ func (l *lexer) hole() {
 
 // tag reads one JSX tag and returns how it changes the count of open elements.
 func (l *lexer) tag() int {
-	if l.at++; l.peek(0) == '/' {
+	l.at++
+	if l.peek(0) == '/' {
 		l.skip(l.distance(">") + 1)
 		return -1
 	}
@@ -303,7 +304,8 @@ func (l *lexer) tag() int {
 			angles++
 		case c == '>':
 			l.at++
-			if angles--; angles == 0 {
+			angles--
+			if angles == 0 {
 				return 1
 			}
 		default:

@@ -81,7 +81,8 @@ func TestOtherLanguages(t *testing.T) {
 }
 
 func TestEnclosing(t *testing.T) {
-	symbols := Parse("a.py", text.Lines("import a\nclass A:\n  x = 1\n  def f():\n    def g():\n      pass\n    class B:\n      y = 2\nZ = 3"))
+	const source = "import a\nclass A:\n  x = 1\n  def f():\n    def g():\n      pass\n    class B:\n      y = 2\nZ = 3"
+	symbols := Parse("a.py", text.Lines(source))
 	for line, want := range []string{"", "A", "A", "f", "g", "g", "f", "f", "Z"} {
 		if got, ok := Enclosing(symbols, line); got.Name != want || ok != (want != "") {
 			t.Errorf("line %d: got %q, want %q", line, got.Name, want)
@@ -127,15 +128,21 @@ func TestRefs(t *testing.T) {
 func TestHints(t *testing.T) {
 	for _, c := range []struct{ name, source, want string }{
 		{"a.ts", "function g(a: Aa, b?: n.Bb | null, c: Aa | Bb, d: any) { a.f(); b!.f(); c.f(); d.f() }", "Aa n.Bb ~Aa ~"},
-		{"a.ts", "class C { g() { this.a.f(); this.b.f(); other.a.f() }\n a = new Aa<T>()\n constructor(private b: Bb) {} }", "Aa Bb ~Aa"},
-		{"a.ts", "let all: Aa[]\nfunction g() { all = load(); all.f(); all[0].f(); all.map(async (x) => x.f()); for (const y of all) y.f() }", "[]Aa Aa Aa Aa"},
-		{"a.ts", "function g(a: Aa) { a.f() }\nfunction h(a) { a.f(); const b = db.getRepo(1); b.f(); const c = new Aa().next(); c.f() }", "Aa ~ ~getRepo ~Aa"},
+		{"a.ts", "class C { g() { this.a.f(); this.b.f(); other.a.f() }\n a = new Aa<T>()\n constructor(private b: Bb) {} }",
+			"Aa Bb ~Aa"},
+		{"a.ts", "let all: Aa[]\nfunction g() { all = load(); all.f(); all[0].f(); " +
+			"all.map(async (x) => x.f()); for (const y of all) y.f() }", "[]Aa Aa Aa Aa"},
+		{"a.ts", "function g(a: Aa) { a.f() }\nfunction h(a) { a.f(); " +
+			"const b = db.getRepo(1); b.f(); const c = new Aa().next(); c.f() }", "Aa ~ ~getRepo ~Aa"},
 		{"a.ts", "function g(a: Aa) {\n function h(a: Bb) { a.f() }\n a.f(); run((a) => a.f()) }", "Bb Aa ~"},
-		{"a.go", "var n = &atomic.Int32{}\nfunc (s *set) g(l []*x.Item, k int) {\nn.f(); s.f(); s.t.f()\nfor _, i := range l { i.f() }\nt, err := NewTree(k * s)\nt.f(); err.f() }\ntype set struct {\nt Tree\n}",
+		{"a.go", "var n = &atomic.Int32{}\nfunc (s *set) g(l []*x.Item, k int) {\nn.f(); s.f(); s.t.f()\n" +
+			"for _, i := range l { i.f() }\nt, err := NewTree(k * s)\nt.f(); err.f() }\ntype set struct {\nt Tree\n}",
 			"atomic.Int32 set Tree x.Item ~NewTree ~"},
-		{"a.py", "class C:\n def g(self, a: Optional[Aa], d: dict):\n  self.a = a\n  b = m.Bb(a=Cc())\n  a.f(); b.f(); d.f()\n def h(self):\n  self.a.f()", "Aa m.Bb dict Aa"},
+		{"a.py", "class C:\n def g(self, a: Optional[Aa], d: dict):\n  self.a = a\n  b = m.Bb(a=Cc())\n  a.f(); b.f(); d.f()\n" +
+			" def h(self):\n  self.a.f()", "Aa m.Bb dict Aa"},
 		{"a.py", "def g():\n with m.Aa() as a, open(p) as b:\n  a.f(); b.f()", "m.Aa ~open"},
-		{"A.java", "class A { Aa a; void g(List<Bb> l) { a.f(); for (Bb b : l) b.f(); var c = new Cc(); c.f(); l.f(); } }", "Aa Bb Cc []Bb"},
+		{"A.java", "class A { Aa a; void g(List<Bb> l) { a.f(); for (Bb b : l) b.f(); var c = new Cc(); c.f(); l.f(); } }",
+			"Aa Bb Cc []Bb"},
 		{"a.cs", "class A { void G(Aa? a) { Bb b = null; a?.f(); b.f(); x = IsOk ? c : b; c.f(); } }", "Aa Bb ~"},
 		{"a.rs", "fn g(a: &mut Box<dyn Aa>) { let b = Bb::new(); a.f(); b.f(); }", "Aa Bb"},
 		{"a.cc", "void g(const ns::Aa& a, std::unique_ptr<Bb> b) { a.f(); b->f(); }", "ns.Aa Bb"},
@@ -147,7 +154,8 @@ func TestHints(t *testing.T) {
 		var got []string
 		for _, ref := range f.Refs(func(name string, _ int) bool { return name == "f" }) {
 			hint := ref.Receiver
-			got = append(got, strings.Repeat("~", btoi(!hint.Sure))+strings.Repeat("[]", btoi(hint.Many))+strings.TrimPrefix(hint.Qualifier+"."+hint.Name, "."))
+			marks := strings.Repeat("~", btoi(!hint.Sure)) + strings.Repeat("[]", btoi(hint.Many))
+			got = append(got, marks+strings.TrimPrefix(hint.Qualifier+"."+hint.Name, "."))
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: %q gives %q, want %q", c.name, c.source, got, c.want)
@@ -164,7 +172,8 @@ func TestBlank(t *testing.T) {
 		{"a.md", "'a' // b", "'a' // b"},
 	} {
 		got := strings.Join(Blank(c.name, text.Lines(c.source)), "\n")
-		if got = strings.ReplaceAll(got, string(CommentByte), "~"); got != c.want {
+		got = strings.ReplaceAll(got, string(CommentByte), "~")
+		if got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -182,7 +191,8 @@ func TestImports(t *testing.T) {
 			[]Import{{"m", "a", "b"}, {"n", "d", "c"}, {"o", "default", "e"}}},
 		{"a.py", "import a.b, c as d\nfrom ..e import (f as g,\n h)\nfrom . import *",
 			[]Import{{"a.b", "", "b"}, {"c", "", "d"}, {"..e", "f", "g"}, {"..e", "h", "h"}, {".", "*", "*"}}},
-		{"a.rs", "pub use crate::a::{b::C, D as E, f::*};", []Import{{"crate/a/b", "C", "C"}, {"crate/a", "D", "E"}, {"crate/a/f", "*", "*"}}},
+		{"a.rs", "pub use crate::a::{b::C, D as E, f::*};",
+			[]Import{{"crate/a/b", "C", "C"}, {"crate/a", "D", "E"}, {"crate/a/f", "*", "*"}}},
 		{"a.kt", "import a.b.C\nimport a.d as e\nclass F", []Import{{"a/b", "C", "C"}, {"a", "d", "e"}}},
 		{"a.java", "import static a.B.c;", []Import{{"a/B", "c", "c"}}},
 		{"a.php", "<?php use A\\B; class C { use D; }", []Import{{"A", "B", "B"}}},
@@ -195,7 +205,9 @@ func TestImports(t *testing.T) {
 	}
 }
 
-var extensions = []string{".go", ".ts", ".tsx", ".vue", ".py", ".rb", ".java", ".kt", ".cs", ".rs", ".cc", ".php", ".swift", ".sh", ".lua"}
+var extensions = []string{
+	".go", ".ts", ".tsx", ".vue", ".py", ".rb", ".java", ".kt", ".cs", ".rs", ".cc", ".php", ".swift", ".sh", ".lua",
+}
 
 // checkBounds fails if any line that an outline names is out of order or outside the source.
 func checkBounds(t *testing.T, extension, source string) {
@@ -213,7 +225,8 @@ func checkBounds(t *testing.T, extension, source string) {
 			t.Fatalf("%s: %+v in %d lines of %q", extension, ref, lines, text.Clip(source, 200))
 		}
 	}
-	if got := Blank("a"+extension, strings.Split(source, "\n")); len(got) != lines || len(strings.Join(got, "\n")) != len(source) {
+	got := Blank("a"+extension, strings.Split(source, "\n"))
+	if len(got) != lines || len(strings.Join(got, "\n")) != len(source) {
 		t.Fatalf("%s: blanking changes the shape of %q", extension, text.Clip(source, 200))
 	}
 	for name := range f.Words() {
@@ -250,7 +263,10 @@ func TestShuffled(t *testing.T) {
 
 // Input that nests or repeats without end would overflow the stack, or hang if the cost were quadratic.
 func TestRepetition(t *testing.T) {
-	for _, unit := range []string{"(", "{", "`${", "<a>{", "f\"{", "a<", "/[", "const ", "//?><?", "/*", "def f\n ", "@a ", "a.", "#if\n{", "x=(a):", "Aa.", "a=b.", "use a::{", "a:List<", "# "} {
+	for _, unit := range []string{
+		"(", "{", "`${", "<a>{", "f\"{", "a<", "/[", "const ", "//?><?", "/*", "def f\n ", "@a ",
+		"a.", "#if\n{", "x=(a):", "Aa.", "a=b.", "use a::{", "a:List<", "# ",
+	} {
 		for _, extension := range extensions {
 			checkBounds(t, extension, "<?"+strings.Repeat(unit, 5000))
 		}

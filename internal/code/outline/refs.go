@@ -22,6 +22,10 @@ type Ref struct {
 	Key bool
 	// Declares is set if the name stands where that of a field would, in the body of a type.
 	Declares bool
+	// Tested is set if the value decides a branch, or is compared.
+	Tested bool
+	// Listed is set for a case of a switch, and for a name that stands alone in a table or list.
+	Listed bool
 	// Import is set inside an import statement.
 	Import bool
 	// Line is the index of the name's line, and Last of the line where its arguments end.
@@ -86,6 +90,7 @@ func (f *File) Refs(want func(name string, line int) bool) []Ref {
 			ref.Dotted, ref.Qualifier = true, f.qualifier(i-2)
 		}
 		ref.Key, ref.Declares = f.isKey(i), f.mayDeclare(i)
+		ref.Listed, ref.Tested = f.isListed(i), f.isTested(i)
 		ref.Write = ref.Key || f.isAssigned(i)
 		refs, at = append(refs, ref), append(at, i)
 	}
@@ -113,6 +118,45 @@ func (f *File) isAssigned(i int) bool {
 
 func (f *File) isKey(i int) bool {
 	return f.syntax == golang && f.kindAt(i+1) == ':' && (f.kindAt(i-1) == '{' || f.kindAt(i-1) == ',')
+}
+
+// pathStart returns the first word of a name such as a.b::c that ends at token i.
+func (f *File) pathStart(i int) int {
+	for f.dotted(i) && f.kindAt(i-2) == word {
+		i -= 2
+	}
+	return i
+}
+
+// isTested reports whether the name that ends at word i stands next to a condition's keyword or a comparison.
+func (f *File) isTested(i int) bool {
+	tests := func(at int) bool {
+		if at < 0 || at >= len(f.toks) {
+			return false
+		}
+		switch f.text(at) {
+		case "if", "elif", "while", "switch", "unless", "not", "and", "or", "is",
+			"!", "&&", "||", "==", "!=", "===", "!==", "<=", ">=":
+			return true
+		}
+		return false
+	}
+	before := f.pathStart(i) - 1
+	if f.kindAt(before) == '(' {
+		before--
+	}
+	if f.kindAt(i+1) == '.' || f.kindAt(i+1) == thinArrow { // what is tested lies further along
+		return false
+	}
+	return tests(before) || tests(i+1) && !f.toks[i+1].first
+}
+
+// isListed reports whether the name that ends at word i follows "case", or is an entry that starts or ends its line.
+func (f *File) isListed(i int) bool {
+	start, next := f.pathStart(i), f.kindAt(i+1)
+	endsLine := next == ',' && i+2 < len(f.toks) && f.toks[i+2].first
+	isKey := f.toks[start].first && (next == ':' || next == arrow)
+	return f.wordAt(start-1) == "case" || endsLine || isKey
 }
 
 // mayDeclare reports whether the word at i would name a field, if it were in the body of a type.

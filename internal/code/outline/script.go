@@ -25,7 +25,8 @@ func (p *parser) declareScript(s scope) declaration {
 		if d.Kind == 0 && p.isFunction(2) {
 			d = declaration{Symbol: Symbol{Name: "default", Kind: Func}, name: p.parts[1]}
 		}
-		if p.Default = d.Name; d.Kind == 0 {
+		p.Default = d.Name
+		if d.Kind == 0 {
 			p.Default = p.exported(2)
 		}
 	}
@@ -111,7 +112,7 @@ func (p *parser) member(name int, s scope) declaration {
 	d := p.named(name, Func, s)
 	if kind := p.kind(name); kind == quoted || kind == '[' {
 		i := p.parts[name]
-		d = declaration{Symbol: Symbol{Name: p.label(i, p.after(i)-1), Kind: Block}, name: i}
+		d = block(p.label(i, p.after(i)-1), i)
 	}
 	d.Private = p.says(name, "private") || strings.HasPrefix(d.Name, "#")
 	return d
@@ -130,8 +131,9 @@ func (p *parser) expression(n int, s scope) declaration {
 		return p.assignment(n, name, s)
 	}
 	call := p.parts[len(p.parts)-1]
-	if closer := int(p.toks[call].pair); p.toks[call].kind == '(' && p.kindAt(call+1) == quoted && s.place != list && p.endsInFunction(closer) {
-		return declaration{Symbol: Symbol{Name: p.label(p.parts[n], p.parts[name]) + " " + p.label(call+1, call+1), Kind: Block}, name: p.parts[n]}
+	startsWithTitle := p.toks[call].kind == '(' && p.kindAt(call+1) == quoted
+	if startsWithTitle && s.place != list && p.endsInFunction(int(p.toks[call].pair)) {
+		return block(p.label(p.parts[n], p.parts[name])+" "+p.label(call+1, call+1), p.parts[n])
 	}
 	return declaration{}
 }
@@ -141,7 +143,8 @@ func (p *parser) assignment(first, name int, s scope) declaration {
 	owner, value := p.word(name-2), name+2
 	if owner == "module" && p.word(name) == "exports" {
 		d := p.definition(min(value+btoi(p.word(value) == "async"), len(p.parts)), scope{local: true})
-		if p.Default = d.Name; d.Kind == 0 && !d.opens {
+		p.Default = d.Name
+		if d.Kind == 0 && !d.opens {
 			p.Default = p.exported(value)
 			return declaration{Symbol: Symbol{Name: exportsObject}, inside: object, opens: p.kind(value) == '{'}
 		}
@@ -202,7 +205,8 @@ func (p *parser) startsFunction(i, end int) bool {
 	if p.toks[i].kind == word {
 		return p.text(i) == "function" || p.kindAt(i+1) == arrow
 	}
-	if i = p.after(i); p.kindAt(i) == ':' {
+	i = p.after(i)
+	if p.kindAt(i) == ':' {
 		for i < end && p.toks[i].kind != arrow && p.toks[i].kind != ',' {
 			i = p.after(i)
 		}
@@ -225,7 +229,8 @@ func (p *parser) wrapsFunction(n int, s scope) bool {
 	if p.kind(n) == '<' {
 		n++
 	}
-	return p.kind(n) == '(' && p.kind(n+1) != '(' && p.kind(n+1) != '.' && p.startsFunction(p.parts[n]+1, int(p.toks[p.parts[n]].pair))
+	isLastCall := p.kind(n) == '(' && p.kind(n+1) != '(' && p.kind(n+1) != '.'
+	return isLastCall && p.startsFunction(p.parts[n]+1, int(p.toks[p.parts[n]].pair))
 }
 
 // opensClass reports whether the brace at token i follows the head of a class expression.

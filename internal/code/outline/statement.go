@@ -115,11 +115,17 @@ func (p *parser) named(n int, kind Kind, s scope) declaration {
 	return d
 }
 
+// block declares a Block whose name starts at a token.
+func block(name string, token int) declaration {
+	return declaration{Symbol: Symbol{Name: name, Kind: Block}, name: token}
+}
+
 func namespace() declaration { return declaration{inside: topLevel, opens: true} }
 
 // statements reads the tokens from start up to end, and every group inside them.
 func (p *parser) statements(start, end int, s scope) {
-	if s.depth++; s.depth > maxDepth {
+	s.depth++
+	if s.depth > maxDepth {
 		return
 	}
 	for start < end {
@@ -276,7 +282,7 @@ func (p *parser) split(i, end int, s scope) int {
 	p.parts = p.parts[:0]
 	for i < end {
 		t := &p.toks[i]
-		if len(p.parts) > 0 && (t.first && !p.lang.needsSemicolons() && p.breaksBefore(i) || p.endsAtBrace(i) || p.endsAtMacro(i)) {
+		if len(p.parts) > 0 && p.endsBefore(i) {
 			break
 		}
 		if t.kind == ';' && t.first && len(p.parts) > 0 && p.lang.syntax == script {
@@ -292,6 +298,12 @@ func (p *parser) split(i, end int, s scope) int {
 		}
 	}
 	return i
+}
+
+// endsBefore reports whether the statement so far ends before token i, with no semicolon.
+func (p *parser) endsBefore(i int) bool {
+	atLineBreak := p.toks[i].first && !p.lang.needsSemicolons() && p.breaksBefore(i)
+	return atLineBreak || p.endsAtBrace(i) || p.endsAtMacro(i)
 }
 
 func (p *parser) isLabel() bool {
@@ -343,7 +355,8 @@ func (p *parser) breaksBefore(i int) bool {
 	}
 	switch p.toks[i].kind {
 	case word:
-		return p.lang.syntax == golang || !continues(p.text(i)) || p.kindAt(i+1) == '(' && p.lang.syntax == script || p.kindAt(i+1) == ':'
+		namesMember := p.kindAt(i+1) == '(' && p.lang.syntax == script || p.kindAt(i+1) == ':' // as in a method called "catch"
+		return p.lang.syntax == golang || !continues(p.text(i)) || namesMember
 	case quoted, '@', '[':
 		return true
 	case '*':

@@ -54,7 +54,7 @@ func (s *search) definitionPiece(l lead, def definition) (piece, bool) {
 		c.why = "possible " + c.why
 	}
 	// What much of the repository uses is seldom misused, and a body says more than a prototype.
-	c.score = l.weight * odds * (1 - when(def.spread >= widespread, 0.65)) * (1 - when(def.Abstract, 0.3))
+	c.score = l.weight * odds / (1 + float64(min(def.spread, widespread))/20) * (1 - when(def.Abstract, 0.3))
 	return c, true
 }
 
@@ -73,6 +73,7 @@ func body(d *document, s outline.Symbol) piece {
 	}
 	if s.Kind == outline.Func {
 		c.narrowWorth = 0.2
+		c.wideWorth += float64(min(end-s.Head, startLines)) / 20 // the more logic, the less a name tells
 	}
 	return c
 }

@@ -85,7 +85,7 @@ type interest struct {
 	// defined and used are the names whose definitions and whose references are wanted.
 	defined, used map[string]bool
 	// lines are the lines whose twins are wanted.
-	lines map[string]string
+	lines map[string]rewrite
 }
 
 const (
@@ -125,7 +125,7 @@ func (d *document) keepRefs(f *outline.File, names map[string]bool) {
 }
 
 // keepLines records where each line starts, and which lines are twins of the given ones.
-func (d *document) keepLines(text string, wanted map[string]string) {
+func (d *document) keepLines(text string, wanted map[string]rewrite) {
 	d.offsets = make([]int32, 1, strings.Count(text, "\n")+2)
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)

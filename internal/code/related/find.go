@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// usersRead and definersRead are how many files are read for one name.
+	// usersRead, definersRead and listsRead are how many files are read for one name.
 	usersRead    = 24
 	definersRead = 3
+	listsRead    = 8
 	// contestedRead replaces usersRead if that covers every file that calls the name,
 	// and for a method that other types have too. Most such calls may be of a namesake.
 	contestedRead = 96
@@ -80,6 +81,8 @@ func (s *search) offer(p *packer, l lead, docs []*document) {
 		s.offerDefinitions(p, l, read)
 	case toData:
 		offerData(p, l, read)
+	case toLists:
+		s.offerLists(p, l, read)
 	case toUses:
 		s.offerUses(p, l, read)
 		offerNamesakes(p, l, read)
@@ -114,7 +117,7 @@ func (s *search) follow(q *query) lead {
 	callers := 0
 	for _, hit := range s.lookup(q.name) {
 		src, defines := &s.sources[hit.File], hit.Flags&index.Defines != 0
-		onlyDefinersMatter := q.aim != toUses && l.spread >= widespread
+		onlyDefinersMatter := (q.aim == toDefinition || q.aim == toData) && l.spread >= widespread
 		if !holds(src) || onlyDefinersMatter && !defines || !s.allows(hit.File) {
 			continue
 		}
@@ -146,7 +149,7 @@ func (q *query) mayLieIn(src *source, defines bool) bool {
 	switch q.aim {
 	case toDefinition:
 		return defines
-	case toData:
+	case toData, toLists:
 		return !src.isTest()
 	}
 	// C#'s partial classes share what is private, and so do C's headers.
@@ -162,6 +165,8 @@ func (s *search) promise(q *query, hit index.Hit, module string) float64 {
 		score += 2*q.from.importOf(src, "") + q.namedBy(src)
 		score += when(s.owns(hit.File, q), 2)
 		score -= when(src.isTest() && !q.from.test, 2)
+	case toLists:
+		score += when(hit.Flags == 0, 1) + when(s.mentions(hit.File, module), 1) // a list neither calls nor defines
 	case toUses:
 		score += when(hit.Flags&q.calls() != 0, 1.5)
 		score += when(s.mentions(hit.File, q.symbol.Owner), 1) + when(s.mentions(hit.File, module), 1)
@@ -176,6 +181,8 @@ func (l lead) filesToRead(callers int) int {
 	switch {
 	case l.aim == toDefinition:
 		return definersRead
+	case l.aim == toLists:
+		return listsRead
 	case l.aim == toData && l.spread > commonData:
 		return 0
 	case l.aim == toUses && (contested || callers <= contestedRead):

@@ -22,7 +22,8 @@ var languages = []struct {
 		"span/span_test.go": "package span\n\nfunc TestParse(t *T) { Parse(1) }\n",
 		"limits/max.go":     "package limits\n\nfunc Max() int { return 1 }\n",
 		"cmd/main.go":       "package main\n\nimport s \"x.test/m/span\"\n\nfunc main() { s.Parse(1) }\n",
-		"other/other.go":    "package other\n\nimport \"net/url\"\n\nfunc clamp() { url.Parse(\"span.Parse(1)\") }\nfunc Max() {}\n",
+		"other/other.go": "package other\n\nimport \"net/url\"\n\n" +
+			"func clamp() { url.Parse(\"span.Parse(1)\") }\nfunc Max() {}\n",
 	}, []string{
 		"cmd/main.go: possible caller of Parse", "span/span_test.go: test that may use Parse",
 		"span/clamp.go: definition of clamp", "limits/max.go: definition of Max",
@@ -38,7 +39,8 @@ var languages = []struct {
 		"README.md":         "parseRange(1)\n",
 		"tool.py":           "parseRange(1)\n",
 	}, []string{
-		"src/View.tsx: possible caller of parseRange", "src/Page.vue: possible caller of parseRange", "src/math/clamp.ts: possible definition of clamp",
+		"src/View.tsx: possible caller of parseRange", "src/Page.vue: possible caller of parseRange",
+		"src/math/clamp.ts: possible definition of clamp",
 	}},
 	{"ui/button.jsx", "2", files{
 		"ui/button.jsx": "export default function Button() {\n  return OLD\n}\n",
@@ -46,7 +48,8 @@ var languages = []struct {
 		"other.jsx":     "import Primary from './ui/link'\nconst button = () => <Primary />\n",
 	}, []string{"app.jsx: possible caller of Button"}},
 	{"shop/cart.py", "2", files{
-		"shop/cart.py":       "class Cart:\n    def __init__(self):\n        self.n = OLD\n\n    def total(self):\n        return OLD\n",
+		"shop/cart.py": "class Cart:\n    def __init__(self):\n        self.n = OLD\n\n" +
+			"    def total(self):\n        return OLD\n",
 		"shop/pay.py":        "def pay(cart):\n    return cart.total()\n",
 		"shop/bill.py":       "class Bill:\n    def total(self):\n        return self.total()\n",
 		"tests/test_cart.py": "from shop import cart\n\ndef test_new():\n    cart.Cart()\n",
@@ -55,7 +58,9 @@ var languages = []struct {
 		"Cart.java": "class Cart {\n  int total() {\n    return OLD;\n  }\n  private int sum() {\n    return OLD;\n  }\n}\n",
 		"Tax.java":  "class Tax {\n  static int rate() { return other.sum(); }\n}\n",
 		"Pay.kt":    "fun pay(c: Cart) = c.total()\n",
-	}, []string{"Pay.kt: possible caller of Cart.total", "Tax.java: definition of Tax.rate", "Tax.java: possible definition of Tax"}},
+	}, []string{
+		"Pay.kt: possible caller of Cart.total", "Tax.java: definition of Tax.rate", "Tax.java: possible definition of Tax",
+	}},
 	{"Cart.cs", "2", files{
 		"Cart.cs": "class Cart\n{\n  public int Total()\n  {\n    return OLD;\n  }\n}\n",
 		"Pay.cs":  "class Pay { int Due(Cart c) => c.Total(); }\n",
@@ -118,7 +123,10 @@ var lookAlikes = []struct {
 		"rival.ts":      "import { Source, Manager } from './db'\nconst f = (source: Manager) => source.run()\n",
 		"named.ts":      "import { Source } from './db'\nconst f = (userManager) => userManager.run()\n",
 		"foreign.ts":    "import { Source } from './db'\nconst source = new Worker()\nsource.run()\n",
-	}, []string{"each.ts: possible caller of Source.run", "base.ts: possible caller of Source.run", "derived.ts: possible caller of Source.run"}},
+	}, []string{
+		"each.ts: possible caller of Source.run", "base.ts: possible caller of Source.run",
+		"derived.ts: possible caller of Source.run",
+	}},
 	{"web/handler.go", "2", files{
 		"web/handler.go": "package web\n\nfunc (h handler) Serve() int {\n\treturn OLD\n}\n",
 		"web/use.go":     "package web\n\nfunc f() {\n\th := handler{}\n\th.Serve()\n}\n",
@@ -160,12 +168,12 @@ var lookAlikes = []struct {
 		"app/tests/common/mod.rs": "pub struct Context {}\nimpl Context {\n    pub fn new() {}\n}\n",
 		"py/src/lib.rs":           "struct Context {}\nimpl Context {\n    pub fn new() {}\n}\n",
 		"tiny/src/text.rs":        "macro_rules! format { () => {} }\n",
-	}, []string{"app/tests/common/mod.rs: definition of Context.new", "app/tests/common/mod.rs: definition of Context"}},
+	}, []string{"app/tests/common/mod.rs: definition of Context.new"}},
 	{"Use.cs", "module?.Nested.Count", files{
 		"Use.cs":    "class Use\n{\n  int F(Module module)\n  {\n    return OLD;\n  }\n}\n",
 		"Module.cs": "class Module\n{\n  public List<int> Nested { get; }\n}\n",
 		"Other.cs":  "class Other\n{\n  public int Module { get; }\n  public List<int> Nested { get; }\n}\n",
-	}, []string{"Module.cs: definition of Module.Nested", "Module.cs: possible definition of Module"}},
+	}, []string{"Module.cs: definition of Module.Nested"}},
 }
 
 func TestLookAlikes(t *testing.T) {
@@ -179,7 +187,8 @@ func TestLookAlikes(t *testing.T) {
 }
 
 func TestLocalClassStaysInItsTest(t *testing.T) {
-	const body = "():\n    class Fake:\n        def __init__(self):\n            self.n = 1\n        def go(self):\n            return 1\n    Fake().go()\n\n"
+	const body = "():\n    class Fake:\n        def __init__(self):\n            self.n = 1\n" +
+		"        def go(self):\n            return 1\n    Fake().go()\n\n"
 	source := "def test_a" + body + "def test_b" + body
 	x := commit(t, files{"test_a.py": source}).edit(files{"test_a.py": strings.Replace(source, " 1\n", " 2\n", 2)})
 	found := x.find(x.finder(""))
@@ -199,7 +208,8 @@ func TestRemovedComesFirst(t *testing.T) {
 	}).edit(files{"lib.py": "def kept():\n    return 2\n\ndef new_name():\n    pass\n", "gone.py": ""})
 	found := x.find(x.finder(""))
 	const removed = ", which this change removes, moves or renames"
-	x.expect(found, "a.py: possible caller of kept", "y.py: possible use of dropped"+removed, "z.py: possible use of old_name"+removed)
+	x.expect(found, "a.py: possible caller of kept",
+		"y.py: possible use of dropped"+removed, "z.py: possible use of old_name"+removed)
 	if last := found[len(found)-1]; last.Path != "a.py" {
 		t.Errorf("last is %s", last.Path)
 	}
@@ -207,10 +217,11 @@ func TestRemovedComesFirst(t *testing.T) {
 
 func TestExcerptIsHeadAndCall(t *testing.T) {
 	filler := strings.Repeat("    pass\n", 500)
-	source := "def size():\n    return 1\n\ndef user(a):\n" + filler + "    before = 1\n    size(\n    )\n" + filler
+	source := "def size():\n    return 1\n\ndef user(a):\n" + filler +
+		"    before = 1\n    size(\n    )\n" + filler
 	x := commit(t, files{"a.py": source}).edit(files{"a.py": strings.Replace(source, "return 1", "return 2", 1)})
 	found := x.find(x.finder(""))
-	want := []string{"def user(a):", "    pass", "    before = 1", "    size(", "    )", "    pass", "    pass", "    pass", "    pass"}
+	want := []string{"def user(a):", "    pass", "    before = 1", "    size(", "    )", "    pass", "    pass", "    pass"}
 	if len(found) != 1 || !slices.Equal(x.lines(found[0]), want) {
 		t.Errorf("got %v", found)
 	}
@@ -230,14 +241,19 @@ func TestCommonNameIsSampled(t *testing.T) {
 func TestContestedNameIsFoundAmongMany(t *testing.T) {
 	const source = "export class Source {\n  run() {\n    return 1\n  }\n}\n"
 	const imports = "import { Source, Manager } from './source'\n"
-	base := files{"source.ts": source, "manager.ts": "export class Manager {\n  run() {}\n}\n", "z.ts": imports + "const f = (x: Source) => x.run()\n"}
+	base := files{
+		"source.ts":  source,
+		"manager.ts": "export class Manager {\n  run() {}\n}\n",
+		"z.ts":       imports + "const f = (x: Source) => x.run()\n",
+	}
 	for i := range 60 {
 		base[fmt.Sprintf("m%d.ts", i)] = imports + "const f = (x: Manager) => x.run()\n"
 	}
 	x := commit(t, base).edit(files{"source.ts": strings.Replace(source, "1", "2", 1)})
 	found := x.find(x.finder(""))
 	x.expect(found, "z.ts: possible caller of Source.run")
-	if want := []related.Call{{Line: 1, Path: "source.ts", Callee: 1}}; len(found) > 0 && !slices.Equal(found[0].Calls, want) {
+	want := []related.Call{{Line: 1, Path: "source.ts", Callee: 1}}
+	if len(found) > 0 && !slices.Equal(found[0].Calls, want) {
 		t.Errorf("got calls %v, want %v", found[0].Calls, want)
 	}
 }

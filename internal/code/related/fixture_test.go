@@ -153,7 +153,8 @@ func project(n, edited int) (base, edits files) {
 			source += fmt.Sprintf("\n/** Takes a step. */\nexport function step%d_%d(input: string[]): number {\n"+
 				"  const total = input.map((item) => item.length).length\n  return total + step%d_0(input)\n}\n", i, j, next)
 		}
-		if base[name] = source; i < edited {
+		base[name] = source
+		if i < edited {
 			edits[name] = strings.Replace(source, "return total +", "return total -", 1)
 		}
 	}

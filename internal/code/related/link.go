@@ -235,12 +235,12 @@ const widespread = 40
 // isBuiltIn reports whether standard libraries commonly have a method, function, macro or type of this name.
 func isBuiltIn(name string) bool {
 	switch fold(name) {
-	case "add", "append", "asref", "clear", "clone", "close", "contains", "delete", "equals", "error", "filter", "find", "format",
-		"from", "get", "has", "insert", "into", "isempty", "items", "iter", "join", "keys", "len", "map", "next", "pop", "push",
-		"put", "read", "remove", "replace", "servehttp", "set", "size", "split", "string", "then", "tostring",
-		"update", "values", "write",
-		"assert", "asserteq", "box", "eprintln", "err", "free", "list", "malloc", "matches", "max", "min", "ok", "option", "panic",
-		"print", "printf", "println", "puts", "result", "vec", "writeln":
+	case "add", "append", "asref", "clear", "clone", "close", "contains", "delete", "equals", "error", "filter", "find",
+		"format", "from", "get", "has", "insert", "into", "isempty", "items", "iter", "join", "keys", "len", "map", "next",
+		"pop", "push", "put", "read", "remove", "replace", "servehttp", "set", "size", "split", "string",
+		"then", "tostring", "update", "values", "write",
+		"assert", "asserteq", "box", "eprintln", "err", "free", "list", "malloc", "matches", "max", "min", "ok", "option",
+		"panic", "print", "printf", "println", "puts", "result", "vec", "writeln":
 		return true
 	}
 	return false

@@ -158,7 +158,8 @@ func (s *search) guessMember(user *document, ref outline.Ref, def definition) fl
 	if common || def.Owner == "" && !same {
 		odds /= 2
 	}
-	reaches := max(when(same || user.family == outline.Go && user.dir == def.in.dir, 1), user.importOf(&def.in.source, def.in.pkg))
+	samePackage := user.family == outline.Go && user.dir == def.in.dir
+	reaches := max(when(same || samePackage, 1), user.importOf(&def.in.source, def.in.pkg))
 	evidence := 0.2 * reaches
 	if user.family != outline.Go || isExported(def.Owner) || reaches > 0 {
 		named := resembles(ref.Qualifier, def.Owner) || resembles(ref.Receiver.Name, def.Owner)
@@ -167,6 +168,9 @@ func (s *search) guessMember(user *document, ref outline.Ref, def definition) fl
 	// A call with no receiver may be of an inherited method.
 	if common && evidence == 0 && ref.Dotted && !outline.IsSelf(ref.Qualifier) {
 		odds /= 3
+	}
+	if def.rivals >= widespread/4 { // circumstance says less about a method that many types have
+		evidence /= 2
 	}
 	return min(odds+evidence+0.05*nearness(user.dir, def.in.dir), 0.9)
 }

@@ -15,7 +15,9 @@ const (
 	marginBytes  = 5
 	headingBytes = 60
 	// minWorth is the worth below which lines are left out even if there is room for them.
-	minWorth = 0.15
+	minWorth = 0.2
+	// attentionBytes is what one more excerpt costs the reader, beyond its size.
+	attentionBytes = 150
 )
 
 // piece is a stretch of a file on offer, in two sizes.
@@ -126,7 +128,7 @@ func (p *packer) bids() []bid {
 		add := func(spans []diff.Span, worth float64) {
 			if worth >= minWorth {
 				_, cost := p.price(c.in, spans)
-				bids = append(bids, bid{i, spans, worth / math.Sqrt(float64(cost+1))})
+				bids = append(bids, bid{i, spans, worth / math.Sqrt(float64(cost+attentionBytes))})
 			}
 		}
 		add(c.narrow, c.score*c.narrowWorth)

@@ -80,7 +80,8 @@ func leadsTo(from *source, module string, to *source) float64 {
 	case outline.Python:
 		name := strings.TrimLeft(module, ".")
 		dots := len(module) - len(name)
-		if module = strings.ReplaceAll(name, ".", "/"); dots > 0 {
+		module = strings.ReplaceAll(name, ".", "/")
+		if dots > 0 {
 			module = "./" + strings.Repeat("../", dots-1) + module
 		}
 	default:

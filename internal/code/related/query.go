@@ -20,7 +20,9 @@ const (
 	weightBody      = 1.6
 	weightCalled    = 1.6
 	weightWritten   = 1.6
-	weightRead      = 1
+	weightRead      = 1.2
+	weightListed    = 1.2
+	weightValue     = 0.7
 	weightMentioned = 0.5
 	weightType      = 0.4
 	weightAdded     = 0.3
@@ -46,6 +48,8 @@ const (
 	toDefinition
 	// toData leads from a field or variable on a changed line to its other readers and writers.
 	toData
+	// toLists leads from the neighbour of a new definition to the tables, switches and exports that name it.
+	toLists
 )
 
 // query is a name to follow from a changed file.
@@ -64,10 +68,15 @@ type query struct {
 	symbol         outline.Symbol
 	removed, moved bool
 
+	// added is the new definition beside symbol.
+	added string
+
 	// refs are the name's uses in the edit.
 	refs []outline.Ref
-	// variable is set for data that is no field, and writes if the edit writes or declares it.
-	variable, writes bool
+	// variable is set for data that is no field.
+	variable bool
+	// These say what the edit does with the data. To declare it is to write it, and to test it is to read it.
+	reads, tests, writes bool
 }
 
 // queriesFor returns the weightiest queries of a change, at most reach of each aim.
@@ -110,7 +119,7 @@ func (w *worker) queries(f Changed) []*query {
 
 	queries := slices.Concat(changedNames(f.File, before, after), usedNames(before, after))
 	if !after.test && f.Status != diff.Deleted {
-		queries = append(queries, touchedData(before, after)...)
+		queries = append(queries, slices.Concat(touchedData(before, after), neighbours(before, after))...)
 	}
 	for _, q := range queries {
 		q.serves, q.private = f.Path, f.Private
@@ -125,42 +134,59 @@ func (w *worker) queries(f Changed) []*query {
 type side struct {
 	*document
 	edits edits
-	// edited are the references on changed lines, and nearby those a few lines away.
-	edited, nearby []outline.Ref
-	// counts holds how often each name is in edited.
-	counts map[string]int
+	// refs are the references on changed lines, and on those near them.
+	refs []outline.Ref
+	// edited holds the names on the changed lines of each hunk.
+	edited map[mention]bool
+}
+
+// mention is a name in the hunk with some index.
+type mention struct {
+	hunk   int
+	name   string
+	dotted bool
 }
 
 func (w *worker) side(path string, lines []string, e edits) side {
 	w.outline.Read(path, strings.Join(lines, "\n"))
-	s := side{document: newDocument(sourceOf(diff.Blob{Path: path}), &w.outline), edits: e, counts: map[string]int{}}
+	s := side{document: newDocument(sourceOf(diff.Blob{Path: path}), &w.outline), edits: e, edited: map[mention]bool{}}
+	s.refs = refsIn(&w.outline, func(name string, line int) bool { return len(name) > 1 && diff.Covers(e.around, line) })
 	names := map[string]bool{}
-	isNear := func(name string, line int) bool { return len(name) > 1 && e.near(line) }
-	for _, ref := range refsIn(&w.outline, isNear) {
+	for _, ref := range s.refs {
 		names[ref.Name] = true
-		if e.in(ref.Line, ref.Line+1) > 0 {
-			s.edited = append(s.edited, ref)
-			s.counts[ref.Name]++
-		} else {
-			s.nearby = append(s.nearby, ref)
+		if m, changed := e.mention(ref); changed {
+			s.edited[m] = true
 		}
 	}
 	s.keepDefinitions(names)
 	return s
 }
 
+// share returns the share of its weight that a reference keeps, given the other side of the file.
+// Code that is moved to another hunk keeps all of it, because it now runs at another time.
+func (s side) share(ref outline.Ref, other side) float64 {
+	switch m, changed := s.edits.mention(ref); {
+	case !changed:
+		return shareNearby
+	case other.edited[m]:
+		return shareKept
+	}
+	return 1
+}
+
 // edits describes the changed lines on one side of a file.
 type edits struct {
 	// before[i] counts the changed lines that come before line i.
 	before []int32
-	// around holds the hunks with the lines near them.
-	around []diff.Span
+	// hunks holds the lines of each hunk, and around those and the lines near them.
+	hunks, around []diff.Span
 }
 
 func editsOf(f *diff.File, lines int, side func(diff.Hunk) diff.Span) edits {
 	e := edits{before: make([]int32, lines+1)}
 	for _, h := range f.Hunks {
 		s := side(h)
+		e.hunks = append(e.hunks, s)
 		e.around = append(e.around, span(s.Start-nearbyLines, s.End+nearbyLines))
 		for i := s.Start; i < min(s.End, lines); i++ {
 			e.before[i+1] = 1
@@ -179,7 +205,11 @@ func (e edits) in(start, end int) int {
 	return int(e.before[min(end, last)] - e.before[min(start, last)])
 }
 
-func (e edits) near(line int) bool { return diff.Covers(e.around, line) }
+// mention returns a reference's name with its hunk, if it is on a changed line.
+func (e edits) mention(ref outline.Ref) (m mention, changed bool) {
+	hunk, changed := diff.Find(e.hunks, ref.Line)
+	return mention{hunk, ref.Name, ref.Dotted}, changed
+}
 
 // identity tells definitions in one file apart. Overloads share one.
 type identity struct{ owner, name string }
@@ -187,31 +217,34 @@ type identity struct{ owner, name string }
 func identify(s outline.Symbol) identity { return identity{s.Owner, s.Name} }
 
 // weigh rates the change to each of a file's definitions, with 0 for none.
-func (d side) weigh() map[identity]float64 {
+func (s side) weigh() map[identity]float64 {
 	inMethods := map[string]int{}
-	for _, s := range d.symbols {
-		if s.Member && s.Kind == outline.Func && d.family != outline.Go { // Go's methods lie outside their type
-			inMethods[s.Owner] += d.edits.in(s.Span.Start, s.Span.End+1)
+	for _, sym := range s.symbols {
+		if sym.Member && sym.Kind == outline.Func && s.family != outline.Go { // Go's methods lie outside their type
+			inMethods[sym.Owner] += s.edits.in(sym.Span.Start, sym.Span.End+1)
 		}
 	}
 	weights := map[identity]float64{}
-	for _, s := range d.symbols {
-		if !reachable(s) {
+	for _, sym := range s.symbols {
+		if !reachable(sym) {
 			continue
 		}
-		changed, weight := d.edits.in(s.Head, s.Span.End), 0.0
+		changed, weight := s.edits.in(sym.Head, sym.Span.End), 0.0
 		switch {
-		case s.Kind == outline.Func && d.edits.in(s.Head, s.Body+1) > 0:
+		case sym.Kind == outline.Func && s.edits.in(sym.Head, sym.Body+1) > 0:
 			weight = weightSignature
-		case s.Kind != outline.Type && changed > 0:
+		case changed > 0 && (sym.Kind == outline.Func || sym.Kind == outline.Value && !isTable(sym)):
 			weight = weightBody
-		case changed > inMethods[s.Name]:
+		case changed > inMethods[sym.Name]:
 			weight = weightType
 		}
-		weights[identify(s)] = max(weights[identify(s)], weight)
+		weights[identify(sym)] = max(weights[identify(sym)], weight)
 	}
 	return weights
 }
+
+// isTable reports whether a value takes many lines. Its users take it as a whole, whatever it holds.
+func isTable(value outline.Symbol) bool { return value.Span.End-value.Head > 3 }
 
 // changedNames returns a query for each definition that a change edits, adds, removes or moves.
 func changedNames(f *diff.File, before, after side) (queries []*query) {
@@ -292,7 +325,7 @@ const maxRefs = 4
 // usedNames returns a query for the definition of each name that the new lines, or those near them, use.
 func usedNames(before, after side) (queries []*query) {
 	byName := map[string]*query{}
-	for i, ref := range slices.Concat(after.edited, after.nearby) {
+	for _, ref := range after.refs {
 		if !after.mayHaveDefinition(ref) {
 			continue
 		}
@@ -303,13 +336,8 @@ func usedNames(before, after side) (queries []*query) {
 			byName[name] = q
 			queries = append(queries, q)
 		}
-		weight := max(weightMentioned, when(ref.Call, weightCalled), when(after.hasVariable(name), weightRead))
-		if i >= len(after.edited) {
-			weight *= shareNearby
-		} else if before.counts[ref.Name] >= after.counts[ref.Name] {
-			weight *= shareKept
-		}
-		q.weight = max(q.weight, weight)
+		weight := max(weightMentioned, when(ref.Call, weightCalled), when(after.hasVariable(name), weightValue))
+		q.weight = max(q.weight, weight*after.share(ref, before))
 		q.addRef(ref)
 	}
 	return queries
@@ -343,22 +371,6 @@ func (d *document) original(ref outline.Ref) string {
 		return imp.Name
 	}
 	return ref.Name
-}
-
-// touchedData returns a query for the data that the new lines touch, and for that which only the removed lines wrote.
-func touchedData(before, after side) []*query {
-	queries := dataNames(after.document, after.edited)
-	for _, q := range queries {
-		if before.counts[q.name] == after.counts[q.name] {
-			q.weight *= shareKept
-		}
-	}
-	for _, q := range dataNames(before.document, before.edited) {
-		if q.writes && after.counts[q.name] == 0 {
-			queries = append(queries, q)
-		}
-	}
-	return queries
 }
 
 func isExported(name string) bool {

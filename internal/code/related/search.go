@@ -82,7 +82,8 @@ func (s *search) allows(file int32) bool {
 
 // number returns the number of the file at a path, or -1. Git lists paths in order.
 func (s *search) number(path string) int32 {
-	i, ok := slices.BinarySearchFunc(s.sources, path, func(src source, path string) int { return strings.Compare(src.Path, path) })
+	byPath := func(src source, path string) int { return strings.Compare(src.Path, path) }
+	i, ok := slices.BinarySearchFunc(s.sources, path, byPath)
 	if !ok {
 		return -1
 	}

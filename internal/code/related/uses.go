@@ -77,6 +77,7 @@ func (s *search) offerUses(p *packer, l lead, docs []*document) {
 		c := around(at)
 		c.why, c.query = l.why(at), l.query
 		c.score = l.weight * at.odds / (1 + decay*float64(rank))
+		c.wideWorth *= at.odds
 		if at.in.test {
 			c.score *= 0.6
 			c.wideWorth = 0
@@ -152,7 +153,7 @@ func around(at site) piece {
 		in:          at.in,
 		line:        at.Line,
 		narrow:      []diff.Span{head, span(at.Line, min(end, at.Line+3))},
-		wide:        []diff.Span{head, span(max(at.Line-2, bounds.Start), min(end+4, bounds.End))},
+		wide:        []diff.Span{head, span(max(at.Line-2, bounds.Start), min(end+3, bounds.End))},
 		narrowWorth: 1,
 		wideWorth:   0.6,
 	}

@@ -138,7 +138,15 @@ func (f *File) around(s diff.Span, reach func(holder outline.Symbol) int) []diff
 	}
 	first, startsInside := f.Enclosing(s.Start)
 	last, endsInside := f.Enclosing(max(s.Start, s.End-1))
-	shown := diff.Span{Start: s.Start - reach(first), End: s.End + reach(last)}
+	before, after := reach(first), reach(last)
+	// A remainder that is shorter than the reach is not worth leaving out.
+	if startsInside && s.Start-first.Head <= 2*before {
+		before *= 2
+	}
+	if endsInside && last.Span.End-s.End <= 2*after {
+		after *= 2
+	}
+	shown := diff.Span{Start: s.Start - before, End: s.End + after}
 	var spans []diff.Span
 	if startsInside {
 		shown.Start = max(shown.Start, first.Span.Start)

@@ -12,7 +12,8 @@ import (
 
 func TestANewMethodDoesNotBringItsWholeClass(t *testing.T) {
 	other := strings.Repeat("  other() {\n    return 0;\n  }\n\n", 20)
-	f := newFile(&diff.File{Path: "a.ts", New: text.Lines("class A {\n" + other + "  added() {\n    return 1;\n  }\n\n" + other + "}\n")})
+	source := "class A {\n" + other + "  added() {\n    return 1;\n  }\n\n" + other + "}\n"
+	f := newFile(&diff.File{Path: "a.ts", New: text.Lines(source)})
 	if got := f.Function(diff.Span{Start: 81, End: 85}); !slices.Equal(got, []diff.Span{{Start: 81, End: 84}}) {
 		t.Errorf("got %v", got)
 	}
@@ -25,6 +26,42 @@ func TestEnclosingAgreesWithTheWholeOutline(t *testing.T) {
 		got, _ := f.Enclosing(line)
 		if want, _ := outline.Enclosing(f.Symbols(), line); got.Span != want.Span {
 			t.Fatalf("line %d is in %v, want %v", line, got.Span, want.Span)
+		}
+	}
+}
+
+func TestALongFunctionIsShownNearTheEdit(t *testing.T) {
+	for _, c := range []struct {
+		length, line int
+		want         []diff.Span
+	}{
+		{wholeFunctionLines, 5, []diff.Span{{End: wholeFunctionLines}}},
+		{200, 100, []diff.Span{{End: 1}, {Start: 100 - functionReach, End: 101 + functionReach}}},
+		{200, 180, []diff.Span{{End: 1}, {Start: 180 - functionReach, End: 200}}},
+		{200, 20, []diff.Span{{End: 21 + functionReach}}},
+	} {
+		source := "def f():\n" + strings.Repeat("  step()\n", c.length-1) + "x = 1\n"
+		f := newFile(&diff.File{Path: "a.py", New: text.Lines(source)})
+		if got := f.Function(diff.Span{Start: c.line, End: c.line + 1}); !slices.Equal(got, c.want) {
+			t.Errorf("line %d of %d: got %v, want %v", c.line, c.length, got, c.want)
+		}
+	}
+}
+
+func TestEditOf(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		want          Edit
+	}{
+		{"x = fetchAll(1)", "x = fetchEvery(1)", Edit{"fetchAll", "fetchEvery"}},
+		{"a(x)\nb(x)", "a(x, nil)\nb(x, nil)", Edit{"", ", nil"}},
+		{"é = 1", "è = 1", Edit{"é", "è"}},
+		{"a(x)\nb(x)", "a(y)\nb(z)", Edit{}},
+		{"go()", "    go()", Edit{}},
+	} {
+		got, ok := editOf(text.Lines(c.before), text.Lines(c.after))
+		if ok != (c.want != Edit{}) || ok && got != c.want {
+			t.Errorf("%q to %q: got %q, %v", c.before, c.after, got, ok)
 		}
 	}
 }

@@ -73,7 +73,8 @@ func (p *Part) write(plan Plan, units []unit) {
 		heading += ", marked against the base of the whole change"
 	}
 	p.writeExcerpts(heading, code, plan.Marked, limit)
-	p.writeExcerpts("Related code, for context. It was found by name, so it may be unrelated", p.related(plan, units), false, limit)
+	heading = "Related code, for context. It was found by name, so it may be unrelated"
+	p.writeExcerpts(heading, p.related(plan, units), false, limit)
 	p.w.WriteString(asked.String())
 }
 

@@ -76,7 +76,8 @@ func Split(s *snapshot.Reader, p Plan) ([]*Part, error) {
 		return nil, err
 	}
 	if len(groups) > p.MaxParts {
-		return nil, tooLarge(s, fmt.Sprintf("it needs %d calls for one reviewer, and maxCalls allows %d", len(groups), p.MaxParts))
+		limit := fmt.Sprintf("it needs %d calls for one reviewer, and maxCalls allows %d", len(groups), p.MaxParts)
+		return nil, tooLarge(s, limit)
 	}
 	parts := make([]*Part, len(groups))
 	for i, units := range groups {

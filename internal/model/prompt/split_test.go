@@ -3,6 +3,7 @@ package prompt
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,12 +34,46 @@ func randomChange(random *rand.Rand) (*change.Change, []string) {
 			added := lines("new", random.IntN(2)*random.IntN(200)+1-min(len(removed), 1))
 			f.Old, f.New = append(f.Old, same...), append(f.New, same...)
 			f.Hunks = append(f.Hunks, diff.Hunk{
-				Old: diff.Span{Start: len(f.Old), End: len(f.Old) + len(removed)}, New: diff.Span{Start: len(f.New), End: len(f.New) + len(added)}})
-			f.Old, f.New, changed = append(f.Old, removed...), append(f.New, added...), append(append(changed, removed...), added...)
+				Old: diff.Span{Start: len(f.Old), End: len(f.Old) + len(removed)},
+				New: diff.Span{Start: len(f.New), End: len(f.New) + len(added)},
+			})
+			f.Old, f.New = append(f.Old, removed...), append(f.New, added...)
+			changed = slices.Concat(changed, removed, added)
 		}
 		ch.Files = append(ch.Files, f)
 	}
 	return ch, changed
+}
+
+func planFor(source *snapshot.Reader, scope string, limit int) Plan {
+	return Plan{
+		Heading:  "The change",
+		Files:    source.Files,
+		Details:  Details(source, scope),
+		Prefer:   1000,
+		MaxParts: 1000,
+		Limit:    limit,
+		Room:     limit - 1500,
+	}
+}
+
+// countChanged counts the rows of a part that are marked as changed, by their text. No row may be in a part twice.
+func countChanged(t *testing.T, part *Part, counts map[string]int) {
+	t.Helper()
+	shown := map[string]bool{}
+	for line := range strings.Lines(part.Text()) {
+		margin, code, isRow := strings.Cut(strings.TrimSuffix(line, "\n"), "|")
+		if !isRow {
+			continue
+		}
+		if shown[code] {
+			t.Fatalf("%q is in one part twice", code)
+		}
+		shown[code] = true
+		if !strings.HasSuffix(margin, " ") {
+			counts[code]++
+		}
+	}
 }
 
 func TestEveryChangedLineIsInExactlyOnePart(t *testing.T) {
@@ -46,11 +81,11 @@ func TestEveryChangedLineIsInExactlyOnePart(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		ch, changed := randomChange(random)
 		source := snapshot.New(ch, change.Filter{}, "")
-		limit := 4000 + random.IntN(60_000)
-		plan := Plan{Heading: "The change", Files: source.Files, Limit: limit, Room: limit - 1500, Prefer: 1000, MaxParts: 1000,
-			Details: Details(source, []string{config.ContextDiff, config.ContextRepo}[seed%2])}
+		limit := 4000 + random.IntN([]int{60_000, 60_000, 400_000}[seed%3])
+		plan := planFor(source, []string{config.ContextDiff, config.ContextRepo}[seed%2], limit)
 		for i, f := range source.Files {
-			plan.Items = append(plan.Items, Item{ID: fmt.Sprint("F", i), Path: f.Path, Line: 1 + random.IntN(len(f.New)+1), Text: "## an item\n"})
+			item := Item{ID: fmt.Sprint("F", i), Path: f.Path, Line: 1 + random.IntN(len(f.New)+1), Text: "## an item\n"}
+			plan.Items = append(plan.Items, item)
 		}
 		parts, err := Split(source, plan)
 		if err != nil {
@@ -58,19 +93,11 @@ func TestEveryChangedLineIsInExactlyOnePart(t *testing.T) {
 		}
 		marked, items := map[string]int{}, 0
 		for _, part := range parts {
-			if items += len(part.Items); len(part.Text()) > plan.Room {
-				t.Fatalf("seed %d: a part has %d bytes, with room for %d", seed, len(part.Text()), plan.Room)
+			items += len(part.Items)
+			if size := len(part.Text()) + plan.Limit - plan.Room; size > min(plan.Limit, PartBytes) {
+				t.Fatalf("seed %d: a request has %d bytes, and the limit is %d", seed, size, plan.Limit)
 			}
-			shown := map[string]bool{}
-			for line := range strings.Lines(part.Text()) {
-				margin, code, ok := strings.Cut(strings.TrimSuffix(line, "\n"), "|")
-				if ok && shown[code] {
-					t.Fatalf("seed %d: %q is in one part twice", seed, code)
-				}
-				if shown[code] = true; ok && !strings.HasSuffix(margin, " ") {
-					marked[code]++
-				}
-			}
+			countChanged(t, part, marked)
 		}
 		for _, line := range changed {
 			if marked[line] != 1 {
@@ -78,7 +105,78 @@ func TestEveryChangedLineIsInExactlyOnePart(t *testing.T) {
 			}
 		}
 		if len(marked) != len(changed) || items != len(plan.Items) {
-			t.Fatalf("seed %d: %d changed lines and %d items, want %d and %d", seed, len(marked), items, len(changed), len(plan.Items))
+			t.Fatalf("seed %d: %d changed lines and %d items, want %d and %d",
+				seed, len(marked), items, len(changed), len(plan.Items))
+		}
+	}
+}
+
+// readerOf returns the reader of a change to files, which must be in path order.
+func readerOf(files ...*diff.File) *snapshot.Reader {
+	return snapshot.New(&change.Change{Tree: (&git.Repo{}).Scratch("").Tree(""), Files: files}, change.Filter{}, "")
+}
+
+func added(path string, size int) *diff.File {
+	lines := slices.Repeat([]string{strings.Repeat("x", 94)}, size/100)
+	return &diff.File{Path: path, Status: diff.Added, New: lines, Hunks: []diff.Hunk{{New: diff.Span{End: len(lines)}}}}
+}
+
+func headings(part *Part) (paths []string) {
+	for line := range strings.Lines(part.Text()) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == "##" {
+			paths = append(paths, words[1])
+		}
+	}
+	return paths
+}
+
+func TestPartsKeepTestsWithTheirSource(t *testing.T) {
+	source := readerOf(
+		added("README.md", 1000), added("a/cart.py", 30_000), added("a/tax.py", 20_000), added("b/user.py", 40_000),
+		added("tests/test_all.py", 1000), added("tests/test_cart.py", 20_000), added("tests/test_user.py", 20_000),
+	)
+	parts, err := Split(source, planFor(source, config.ContextRepo, 400_000))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := [][]string{
+		{"a/cart.py", "a/tax.py", "tests/test_cart.py"},
+		{"b/user.py", "tests/test_user.py", "tests/test_all.py", "README.md"},
+	}
+	if !slices.EqualFunc(parts, want, func(p *Part, want []string) bool { return slices.Equal(headings(p), want) }) {
+		t.Errorf("got %d parts, the first with %v", len(parts), headings(parts[0]))
+	}
+}
+
+func TestEachPartTellsOfARepeatedEdit(t *testing.T) {
+	var files []*diff.File
+	for i := range 200 {
+		lines := func(name string) []string {
+			return []string{"before()", fmt.Sprintf("x%d = %s(1)", i, name), "after()"}
+		}
+		line := diff.Span{Start: 1, End: 2}
+		files = append(files, &diff.File{
+			Path:   fmt.Sprintf("f%03d.py", i),
+			Status: diff.Modified,
+			Old:    lines("fetch"),
+			New:    lines("load"),
+			Hunks:  []diff.Hunk{{Old: line, New: line}},
+		})
+	}
+	source := readerOf(files...)
+	parts, err := Split(source, planFor(source, config.ContextRepo, 16_000))
+	if err != nil || len(parts) < 2 {
+		t.Fatal(len(parts), err)
+	}
+	var all string
+	for _, part := range parts {
+		all += part.Text()
+	}
+	for row, want := range map[string]int{
+		"\n2+|x": len(files), "\n-|": 1, "|before()": 1, `> "fetch" became "load"`: len(parts),
+	} {
+		if got := strings.Count(all, row); got != want {
+			t.Errorf("%q is there %d times, want %d", row, got, want)
 		}
 	}
 }

@@ -63,7 +63,13 @@ type Index struct {
 // Open returns the index for a snapshot whose source files have these keys.
 // A segment that cannot be read is dropped, so its files are just not known.
 func (c *Cache) Open(keys []Key) *Index {
-	x := &Index{cache: c, keys: keys, first: make(map[Key]int32, len(keys)), next: make([]int32, len(keys)), known: make([]bool, len(keys))}
+	x := &Index{
+		cache: c,
+		keys:  keys,
+		first: make(map[Key]int32, len(keys)),
+		next:  make([]int32, len(keys)),
+		known: make([]bool, len(keys)),
+	}
 	for i, key := range keys {
 		x.next[i] = -1
 		if other, ok := x.first[key]; ok {

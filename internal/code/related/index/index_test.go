@@ -40,7 +40,8 @@ func TestLookupAcrossSegmentsAndCopies(t *testing.T) {
 		if added := fill(x); added != want {
 			t.Errorf("added %d files, want %d", added, want)
 		}
-		if got := x.Lookup(fmt.Sprint(maxFiles)); !slices.Equal(got, []Hit{{maxFiles, Defines | Calls}, {int32(len(keys) - 1), Defines | Calls}}) {
+		hits := []Hit{{maxFiles, Defines | Calls}, {int32(len(keys) - 1), Defines | Calls}}
+		if got := x.Lookup(fmt.Sprint(maxFiles)); !slices.Equal(got, hits) {
 			t.Errorf("got %v", got)
 		}
 		if all, none := x.Lookup("all"), x.Lookup("none"); len(all) != len(keys) || len(none) != 0 {
