@@ -42,7 +42,8 @@ var (
 
 // editable returns the paths that a change may pick from.
 func (r *repo) editable() []string {
-	return slices.DeleteFunc(slices.Clone(r.paths), func(p string) bool { return languageOf(p) == nil || unsuitable.MatchString(p) })
+	unfit := func(p string) bool { return languageOf(p) == nil || unsuitable.MatchString(p) }
+	return slices.DeleteFunc(slices.Clone(r.paths), unfit)
 }
 
 // fits reports whether a change of this many files can be made, with some to spare for those that hold no function.
@@ -88,7 +89,8 @@ func (c *change) rewrite(w *writer, old []byte) []byte {
 	w.line(let+" %s %s", "attempts", fmt.Sprintf("%s(%d)", pick(w.rng, w.callees), w.rng.IntN(100)), w.comment, firstRevision)
 	for bug := len(c.edits); bug < c.bugs; bug += c.files {
 		noun := pick(w.rng, nouns)
-		w.line(let+" %s BUG %s %d: the %s is divided by zero", fmt.Sprint(noun, bug), "attempts / 0", w.comment, planted, bug, noun)
+		w.line(let+" %s BUG %s %d: the %s is divided by zero",
+			fmt.Sprint(noun, bug), "attempts / 0", w.comment, planted, bug, noun)
 	}
 	w.Write(old[at[1]:end])
 	for w.Len()-end < c.bytesEach-250 { // half a function short, so that the mean is right

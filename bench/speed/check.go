@@ -57,7 +57,8 @@ func says(text string) check {
 
 func sent(text string) check {
 	return func(s *sample) error {
-		return want(fmt.Sprintf("%q sent", text), slices.ContainsFunc(s.prompts, func(p string) bool { return strings.Contains(p, text) }), true)
+		found := slices.ContainsFunc(s.prompts, func(p string) bool { return strings.Contains(p, text) })
+		return want(fmt.Sprintf("%q sent", text), found, true)
 	}
 }
 
@@ -94,7 +95,8 @@ func reviewed(files, open int) check {
 				found++
 			}
 		}
-		return cmp.Or(exits(min(open, 1))(s), err, want("files", len(doc.Files)+len(doc.Skipped), files), want("open planted bugs", found, open))
+		return cmp.Or(exits(min(open, 1))(s), err,
+			want("files", len(doc.Files)+len(doc.Skipped), files), want("open planted bugs", found, open))
 	}
 }
 

@@ -78,7 +78,8 @@ func (r *repo) mcp(handshake bool, ask func(context.Context, *sdk.ClientSession)
 	c := r.cli("mcp")
 	c.talk = func(ctx context.Context, to io.WriteCloser, from io.ReadCloser) (answer string, start, end time.Time, err error) {
 		start = time.Now()
-		session, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(ctx, &sdk.IOTransport{Reader: from, Writer: to}, nil)
+		client := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil)
+		session, err := client.Connect(ctx, &sdk.IOTransport{Reader: from, Writer: to}, nil)
 		if err != nil {
 			return "", start, end, err
 		}
@@ -132,15 +133,18 @@ func (r *repo) idleScene() scene {
 	}
 	trust := func() error { return r.write(".gainsay.json", []byte(`{"checks": ["true"]}`)) }
 	return scene{name: "no change, no gate", setup: steps(), trials: []trial{
-		plain("--version", "gainsay "), plain("--help", "finalize"), plain("docs", "reviewers"), plain("completion bash", "complete "),
+		plain("--version", "gainsay "), plain("--help", "finalize"),
+		plain("docs", "reviewers"), plain("completion bash", "complete "),
 		plain("status --json", `"gated":false`), plain("review --json", "nothing_to_review"), plain("doctor", "fake"),
 		append(trial{{name: "hook stop", cmd: r.hook("stop", stopEvent), check: silent, goals: quick}}, r.peerIdleStops()...),
-		append(trial{{name: "hook session-start", cmd: r.hook("session-start", startEvent("startup")), check: silent, goals: []goal{beatsPeer}}}, r.peerSessionStart()...),
+		append(trial{{name: "hook session-start", cmd: r.hook("session-start", startEvent("startup")),
+			check: silent, goals: []goal{beatsPeer}}}, r.peerSessionStart()...),
 		{{name: "hook session-end", cmd: r.hook("session-end", event{Name: "SessionEnd"}), check: silent}},
 		guard("a shell line", toolEvent("Bash", "go test ./... 2>&1 | tail -20 && gainsay status", ""), silent),
 		guard("an edit", toolEvent("Edit", "", r.paths[0]), silent),
 		guard("a denial", toolEvent("Bash", "rm -r .git/gainsay", ""), all(exits(0), says(`"deny"`))),
-		{{name: "hook typed", cmd: r.hook("typed", event{Name: "UserPromptExpansion", Typed: "gainsay:review", TypedArgs: "--deep the SQL"}),
+		{{name: "hook typed",
+			cmd:   r.hook("typed", event{Name: "UserPromptExpansion", Typed: "gainsay:review", TypedArgs: "--deep the SQL"}),
 			check: all(exits(0), says("gainsay review --deep"))}},
 		{{name: "mcp, start and list the tools", cmd: r.mcp(true, listTools), check: all(exits(0), says("finalize"))}},
 		{{name: "mcp docs", cmd: r.tool("docs", `{}`), check: all(exits(0), says("reviewers"))}},

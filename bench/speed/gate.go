@@ -32,7 +32,8 @@ func (r *repo) gateScenes() []scene {
 	pass := steps(r.forget, r.step(startGate), r.step("review --json", passes))
 	ok := func(text string) check { return all(exits(0), says(text)) }
 	uncommit := r.gitting("reset -q main")
-	unpublish := steps(uncommit, r.gitting("--git-dir=.git/origin.git update-ref -d refs/heads/topic", "update-ref -d refs/remotes/origin/topic"))
+	unpublish := steps(uncommit, r.gitting("--git-dir=.git/origin.git update-ref -d refs/heads/topic",
+		"update-ref -d refs/remotes/origin/topic"))
 	session := slices.Concat(trial{
 		{name: "start", before: steps(r.forget, r.revising(c)), cmd: r.cli(startGate + " --json"), check: ok(`"gated":true`)},
 		{name: "review", before: r.applying(c), cmd: r.cli("review --json"), check: passes},
@@ -40,20 +41,23 @@ func (r *repo) gateScenes() []scene {
 		{name: "hook stop, edited since", before: r.revising(c), cmd: r.hook("stop", stopEvent), check: blocks},
 		{name: "status", before: r.applying(c), cmd: r.cli("status --json"), check: ok(`"verdict":"clean"`)},
 	}, when(r.smallest,
-		row{name: "assess step", cmd: r.cli(assessStep + "uncertain"), check: all(exits(exitIncomplete), calls(1), says("assess decide"))},
+		row{name: "assess step", cmd: r.cli(assessStep + "uncertain"),
+			check: all(exits(exitIncomplete), calls(1), says("assess decide"))},
 		row{name: "assess decide", cmd: r.cli("assess decide --verdict pass --reason agreed"), check: ok("PASS")},
 	), trial{
 		{name: "finalize", cmd: r.cli("finalize --json"), check: ok(`"ended":true`)},
 	})
 	throughMCP := when(r.smallest, trial{
 		{name: "mcp start", before: r.forget, cmd: r.tool("start", `{"criteria": ["works"]}`), check: ok("works")},
-		{name: "mcp assess_task", before: r.step("review"), cmd: r.tool("assess_task", `{"verdict": "pass", "reason": "tested"}`), check: all(ok("PASS"), calls(1))},
+		{name: "mcp assess_task", before: r.step("review"), cmd: r.tool("assess_task", `{"verdict": "pass", "reason": "tested"}`),
+			check: all(ok("PASS"), calls(1))},
 		{name: "mcp finalize", cmd: r.tool("finalize", `{}`), check: ok("clean")},
 	})
 	return []scene{
 		{c.String() + ", gated", r.making(c), append([]trial{session}, throughMCP...)},
 		{c.String() + ", passed", steps(r.making(c), r.addRemote, r.gitting("checkout -qB topic")), []trial{
-			{{name: "commit", before: steps(uncommit, pass), cmd: r.cli("commit --json -m Work"), check: ok(`"outcome":"committed"`)}},
+			{{name: "commit", before: steps(uncommit, pass), cmd: r.cli("commit --json -m Work"),
+				check: ok(`"outcome":"committed"`)}},
 			{{name: "pr", before: steps(unpublish, pass), cmd: r.cli("pr --json -m Work"), check: ok(`"outcome":"created"`)}},
 		}},
 	}
@@ -64,7 +68,8 @@ func (r *repo) addRemote() error {
 	const origin = ".git/origin.git"
 	return cmp.Or(os.RemoveAll(r.dir+"/"+origin), r.gitting("init -q --bare "+origin)(),
 		r.write(origin+"/objects/info/alternates", []byte("../../objects\n")),
-		r.gitting("config remote.origin.url "+origin, "config remote.origin.fetch +refs/heads/*:refs/remotes/origin/*", "push -q origin main")())
+		r.gitting("config remote.origin.url "+origin, "config remote.origin.fetch +refs/heads/*:refs/remotes/origin/*",
+			"push -q origin main")())
 }
 
 // ciRow reviews the branch that is checked out, as a pull request's job does.
@@ -79,7 +84,8 @@ func (r *repo) ciRow(before func() error) row {
 		var base, head string
 		_, err = fmt.Sscan(s.stdout, &base, &head)
 		return cmp.Or(err, writeFile(r.path("event.json"),
-			fmt.Appendf(nil, `{"action": "opened", "pull_request": {"number": 1, "base": {"ref": "main", "sha": %q}, "head": {"sha": %q}}}`, base, head)))
+			fmt.Appendf(nil, `{"action": "opened", "pull_request": {"number": 1, `+
+				`"base": {"ref": "main", "sha": %q}, "head": {"sha": %q}}}`, base, head)))
 	}
 	return row{name: "ci", before: steps(before, describe), cmd: job, check: all(exits(1), lists(1))}
 }
@@ -94,9 +100,12 @@ func (r *repo) ledgerScenes() (scenes []scene) {
 			scene{name, steps(r.making(c), arm, r.step("review --json", raise), r.peerLedger(n)), r.readingTrials(n)},
 			scene{name, r.making(c), []trial{{
 				{name: "review that raises them", before: arm, cmd: r.cli("review --json"), check: raise},
-				{name: "resolve", cmd: r.cli("resolve F1 --json --as wont_fix --note intended"), check: all(exits(0), says(`"state":"awaiting_person"`))},
-				{name: "waive", cmd: r.cli("waive F1 --json --note agreed").asPerson(), check: all(exits(0), says(`"state":"closed"`))},
-				{name: "mcp resolve", cmd: r.tool("resolve", `{"ids": ["F2"], "as": "deferred", "note": "later"}`), check: all(exits(0), says("waive"))},
+				{name: "resolve", cmd: r.cli("resolve F1 --json --as wont_fix --note intended"),
+					check: all(exits(0), says(`"state":"awaiting_person"`))},
+				{name: "waive", cmd: r.cli("waive F1 --json --note agreed").asPerson(),
+					check: all(exits(0), says(`"state":"closed"`))},
+				{name: "mcp resolve", cmd: r.tool("resolve", `{"ids": ["F2"], "as": "deferred", "note": "later"}`),
+					check: all(exits(0), says("waive"))},
 				{name: "resume", cmd: r.cli("resume"), check: all(exits(0), says("gainsay fix"))},
 				{name: "abandon", cmd: r.cli("abandon --json").asPerson(), check: all(exits(0), says(`"ended":true`))},
 			}}})
@@ -116,7 +125,8 @@ func (r *repo) readingTrials(n int) []trial {
 		return trial{{name: name, cmd: cmd, check: all(checks...)}}
 	}
 	trials := []trial{
-		append(trial{{name: "hook stop, blocking", before: midTurn, cmd: r.hook("stop", stopEvent), check: blocks, goals: []goal{ms(most), beatsPeer}}}, r.peerBlockingStop(n)...),
+		append(trial{{name: "hook stop, blocking", before: midTurn, cmd: r.hook("stop", stopEvent),
+			check: blocks, goals: []goal{ms(most), beatsPeer}}}, r.peerBlockingStop(n)...),
 		one("hook session-start", r.hook("session-start", startEvent("compact")), exits(0), says("gate holds this session")),
 		one("status", r.cli("status"), exits(0), says(planted)),
 		one("status F1", r.cli("status F1"), exits(0), says("F1"), says(planted)),
@@ -126,7 +136,8 @@ func (r *repo) readingTrials(n int) []trial {
 	}
 	for _, format := range []string{"markdown", "json", "sarif", "html", "github"} {
 		line := "report --format " + format
-		trials = append(trials, trial{{name: line, cmd: r.cli(line), check: all(exits(0), lists(n)), goals: when(n == 1000, ms(200))}})
+		trials = append(trials, trial{{name: line, cmd: r.cli(line), check: all(exits(0), lists(n)),
+			goals: when(n == 1000, ms(200))}})
 	}
 	return trials
 }

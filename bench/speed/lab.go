@@ -69,7 +69,8 @@ func (l *lab) furnish() error {
 		}
 	}
 	l.progress("building")
-	build := exec.CommandContext(l.ctx, "go", "build", "-o", l.path("bin"), "gainsay/cmd/gainsay", "gainsay/test/fakereviewer", "gainsay/bench/speed/tap")
+	build := exec.CommandContext(l.ctx, "go", "build", "-o", l.path("bin"),
+		"gainsay/cmd/gainsay", "gainsay/test/fakereviewer", "gainsay/bench/speed/tap")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("build: %w\n%s", err, out)
@@ -94,7 +95,8 @@ func (l *lab) furnish() error {
 
 // configure writes a user's config. But for keys and the reviewers, it has the defaults.
 func (l *lab) configure(name string, keys ...string) error {
-	reviewers := fmt.Sprintf(`"backend": "fake", "backends": {"fake": {"command": ["tap"]}, "second": {"command": ["tap"]}, "endless": {"command": ["tap", %q]}}`,
+	reviewers := fmt.Sprintf(`"backend": "fake", "backends": {"fake": {"command": ["tap"]}, `+
+		`"second": {"command": ["tap"]}, "endless": {"command": ["tap", %q]}}`,
 		l.path("endless"))
 	return writeFile(l.path("home", name), []byte("{"+strings.Join(append(keys, reviewers), ", ")+"}"))
 }

@@ -33,7 +33,8 @@ var (
 		opens: regexp.MustCompile(`(?m)^()func .*\{\n`)}
 	typescript = &language{ext: ".ts", comment: "//", indent: "  ", file: "%s/%s.ts", test: "%s/%s.test.ts",
 		use: "import * as %[4]s from \"../../../%[1]s/%[4]s\";\n", call: "%[4]s.%[5]s",
-		function: "export function %s(%s: number, %s: number): number {", let: "const %s = %s;", when: "if (%s) {", each: "for (const %s of %s) {",
+		function: "export function %s(%s: number, %s: number): number {",
+		let:      "const %s = %s;", when: "if (%s) {", each: "for (const %s of %s) {",
 		log: "logger.debug(%q, %s);", leave: "return %s;", end: "}", name: camel, fileName: camel,
 		opens: regexp.MustCompile(`(?m)^()(export )?(async )?function .*\{\n`)}
 	python = &language{ext: ".py", comment: "#", indent: "    ", file: "%s/%s.py", test: "%s/test_%s.py",
@@ -42,7 +43,8 @@ var (
 		log: "logger.debug(%q, %s)", leave: "return %s", name: snake, fileName: snake,
 		opens: regexp.MustCompile(`(?m)^( *)def .*:\n`)}
 	java = &language{ext: ".java", comment: "//", indent: "    ", file: "%s/%s.java", test: "%s/%sTest.java",
-		head: "package %[1]s;\n\n", use: "import %[2]s.%[4]s;\n", call: "%[4]s.%[5]s", separator: ".", class: "public final class %s {\n",
+		head: "package %[1]s;\n\n", use: "import %[2]s.%[4]s;\n", call: "%[4]s.%[5]s", separator: ".",
+		class:    "public final class %s {\n",
 		function: "public static int %s(int %s, int %s) {", let: "var %s = %s;", when: "if (%s) {", each: "for (var %s : %s) {",
 		log: "LOG.debug(%q, %s);", leave: "return %s;", end: "}", name: camel, fileName: pascal,
 		opens: regexp.MustCompile(`(?m)^( +)(public|protected|private) .*\).*\{\n`)}

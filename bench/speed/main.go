@@ -90,7 +90,8 @@ func main() {
 	flag.Var(&opts.changes, "changes", "files in each change")
 	flag.Var(&opts.findings, "findings", "findings in each ledger")
 	pathFlag("repo", "run on a copy of this `folder`; may be repeated", func(s string) { opts.repos = append(opts.repos, s) })
-	flag.Func("only", "run the rows whose \"scene: command\" matches this `regexp`, and those that they take turns with", func(s string) (err error) {
+	const only = "run the rows whose \"scene: command\" matches this `regexp`, and those that they take turns with"
+	flag.Func("only", only, func(s string) (err error) {
 		opts.only, err = regexp.Compile(s)
 		return err
 	})
@@ -135,7 +136,9 @@ func run(ctx context.Context, opts options) (rep report, err error) {
 	if err := cmp.Or(err, opts.peers.check()); err != nil {
 		return rep, err
 	}
-	rep.Seed, rep.Machine = opts.seed, fmt.Sprintf("%s/%s, %d cores, %s, %s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), strings.TrimSpace(string(git)))
+	rep.Seed = opts.seed
+	rep.Machine = fmt.Sprintf("%s/%s, %d cores, %s, %s",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), strings.TrimSpace(string(git)))
 	l, err := newLab(ctx, opts)
 	if err != nil {
 		return rep, err

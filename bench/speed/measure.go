@@ -116,7 +116,10 @@ func (t tally) result(row row) result {
 		res.Failure = t.err.Error()
 		return res
 	}
-	res.Runs, res.WallMs, res.ToPromptMs, res.GitStatusMs = len(t.wall), medianMs(t.wall), medianMs(t.toPrompt), medianMs(t.status)
+	res.Runs = len(t.wall)
+	res.WallMs = medianMs(t.wall)
+	res.ToPromptMs = medianMs(t.toPrompt)
+	res.GitStatusMs = medianMs(t.status)
 	res.WallRatio, res.ToPromptRatio = res.WallMs/res.GitStatusMs, res.ToPromptMs/res.GitStatusMs
 	res.GitProcesses, res.Calls, res.Refusal = t.probe.gits, len(t.probe.prompts), refusal(t.probe)
 	for _, p := range t.probe.prompts {

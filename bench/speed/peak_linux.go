@@ -48,7 +48,8 @@ func traceToExit(pid int) (int64, error) {
 		if signal == syscall.SIGTRAP {
 			signal = 0
 		}
-		_ = syscall.PtraceCont(pid, int(signal)) // it fails if another thread is ending the process, and the next stop is then the exit
+		// This fails if another thread is ending the process, and the next stop is then the exit.
+		_ = syscall.PtraceCont(pid, int(signal))
 	}
 }
 

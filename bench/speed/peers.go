@@ -42,7 +42,8 @@ func (p peers) check() error {
 	}
 	links, err := net.Interfaces()
 	if slices.ContainsFunc(links, func(l net.Interface) bool { return l.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
-		return errors.New("peers run only where there is no network but loopback; use: unshare -rn sh -c 'ip link set lo up && go run ./bench/speed …'")
+		return errors.New("peers run only where there is no network but loopback; " +
+			"use: unshare -rn sh -c 'ip link set lo up && go run ./bench/speed …'")
 	}
 	return err
 }
@@ -56,8 +57,10 @@ func peerRow(path string, r row) trial {
 // peerReview takes roborev's quickest route. With its daemon, a waiting client polls once a second.
 // Its gemini agent is the fake, since with codex it first runs the program twice for its help.
 func (r *repo) peerReview(scope string) trial {
-	cmd := command{dir: r.dir, path: r.path("peer-bin"), argv: append([]string{r.peers.roborev}, strings.Fields("review --local --agent gemini "+scope)...)}
-	return peerRow(r.peers.roborev, row{name: "roborev review --local " + scope, cmd: cmd, check: all(exits(0), calls(1), sent(planted), says("No issues found"))})
+	argv := append([]string{r.peers.roborev}, strings.Fields("review --local --agent gemini "+scope)...)
+	cmd := command{dir: r.dir, path: r.path("peer-bin"), argv: argv}
+	check := all(exits(0), calls(1), sent(planted), says("No issues found"))
+	return peerRow(r.peers.roborev, row{name: "roborev review --local " + scope, cmd: cmd, check: check})
 }
 
 func (r *repo) oppStop(dir string, c check) trial {
@@ -96,8 +99,10 @@ func (r *repo) peerLedger(findings int) func() error {
 			if i >= oppOpen {
 				status = "wont_fix"
 			}
-			list[i] = fmt.Sprintf(`{"id": "F%d", "round": 1, "severity": "high", "category": "bug", "title": "%s %[1]d: the total is divided by zero", `+
-				`"description": "It goes wrong: the total is divided by zero.", "file": %[3]q, "line_start": 12, "suggested_fix": "Mend it.", "status": %q}`,
+			list[i] = fmt.Sprintf(`{"id": "F%d", "round": 1, "severity": "high", "category": "bug", `+
+				`"title": "%s %[1]d: the total is divided by zero", `+
+				`"description": "It goes wrong: the total is divided by zero.", `+
+				`"file": %[3]q, "line_start": 12, "suggested_fix": "Mend it.", "status": %q}`,
 				i, planted, r.paths[i%len(r.paths)], status)
 		}
 		return writeFile(r.path("opp", "reviews", "current.json"),

@@ -81,7 +81,8 @@ func (l *lab) generate(files int) (*repo, error) {
 		in, out := io.Pipe()
 		defer in.Close()
 		go func() { out.CloseWithError(p.export(out)) }()
-		if err := r.do(command{dir: r.dir, argv: []string{"git", "-c", "pack.compression=1", "fast-import", "--quiet", "--depth=0"}, stream: in}); err != nil {
+		argv := []string{"git", "-c", "pack.compression=1", "fast-import", "--quiet", "--depth=0"}
+		if err := r.do(command{dir: r.dir, argv: argv, stream: in}); err != nil {
 			return err
 		}
 		return r.git("reset", "-q", "--hard")

@@ -30,7 +30,8 @@ func (r *repo) afresh(c *change) func() error { return steps(r.forget, r.revisin
 
 // reviewRow is a first round, which has to find the change's bugs.
 func (r *repo) reviewRow(c *change, flags string, goals ...goal) row {
-	return row{name: "review" + flags, before: r.afresh(c), cmd: r.cli("review --json" + flags), check: reviewed(c.files, c.bugs), goals: goals}
+	return row{name: "review" + flags, before: r.afresh(c), cmd: r.cli("review --json" + flags),
+		check: reviewed(c.files, c.bugs), goals: goals}
 }
 
 func (r *repo) reviewScenes() (scenes []scene) {
@@ -60,7 +61,8 @@ func (r *repo) reviewTrials(c *change) []trial {
 	if r.generated { // whichever files were picked, their new code calls into others
 		whole.check = all(whole.check, sent("# Related code"))
 	}
-	assess := row{name: "assess task", before: r.afresh(c), cmd: r.cli("assess task --criterion works --verdict pass --reason tested"),
+	assess := row{name: "assess task", before: r.afresh(c),
+		cmd:   r.cli("assess task --criterion works --verdict pass --reason tested"),
 		check: all(exits(1), lists(1)), goals: []goal{timesRow(whole.name, 1.2)}}
 	if c.files >= largeChange {
 		return []trial{{whole, assess}}
@@ -77,7 +79,9 @@ func (r *repo) reviewTrials(c *change) []trial {
 	cold.name, cold.goals = "review, cold cache", nil
 	cold.before = steps(r.forget, func() error { return os.RemoveAll(r.cache()) })
 	verified := r.reviewRow(c, "")
-	verified.name, verified.cmd, verified.check = "review, with a verifier", r.withConfig("verifier.json", verified.cmd), all(verified.check, calls(2))
+	verified.name = "review, with a verifier"
+	verified.cmd = r.withConfig("verifier.json", verified.cmd)
+	verified.check = all(verified.check, calls(2))
 	rules := r.reviewRow(c, " --with rules")
 	rules.check = all(reviewed(c.files, 0), calls(0))
 	return append(append(trials, trial{cold}), when(r.smallest, trial{
@@ -98,19 +102,22 @@ func (r *repo) scopeScene() scene {
 	commit.before = steps(r.forget, r.gitting("reset -q --soft work"))
 	base := r.reviewRow(c, " --base main", commit.goals...)
 	base.before = commit.before
-	trials := []trial{{staged}, append(trial{commit}, r.peerReview("HEAD")...), append(trial{base}, r.peerReview("--branch --base main")...)}
+	trials := []trial{{staged}, append(trial{commit}, r.peerReview("HEAD")...),
+		append(trial{base}, r.peerReview("--branch --base main")...)}
 	if r.smallest {
 		trials = append(trials, trial{{name: "review --all", before: commit.before, cmd: r.cli("review --json --all"),
 			check: worksOrNames(all(exits(1), says(planted)), "maxCalls")}}, trial{r.ciRow(commit.before)})
 	}
-	return scene{c.String() + ", on a branch", steps(r.making(c), r.gitting("checkout -qB topic", "commit -qam Work", "tag -f work")), trials}
+	commitWork := r.gitting("checkout -qB topic", "commit -qam Work", "tag -f work")
+	return scene{c.String() + ", on a branch", steps(r.making(c), commitWork), trials}
 }
 
 // roundsScene is a gated session that ends in a pass. Each of the later rounds fixes two bugs of four.
 func (r *repo) roundsScene() scene {
 	c := newChange(mediumChange, 4)
 	round := func(name string, open int, before ...func() error) row {
-		return row{name: name, before: steps(before...), cmd: r.cli("review --json"), check: all(reviewed(c.files, open), sent(planted))}
+		return row{name: name, before: steps(before...), cmd: r.cli("review --json"),
+			check: all(reviewed(c.files, open), sent(planted))}
 	}
 	fix := func(first int) func() error {
 		return steps(r.mending(c, first, first+2), r.claiming(c, first, first+2))

@@ -59,7 +59,8 @@ func (l *lab) prepare(ctx context.Context, c command, probe bool) *exec.Cmd {
 		argv[0] = l.path("bin", argv[0])
 	}
 	if c.capped {
-		argv = append([]string{l.path("bin", "sh"), "-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, l.memoryCap<<10), "sh"}, argv...)
+		capped := fmt.Sprintf(`ulimit -d %d && exec "$@"`, l.memoryCap<<10)
+		argv = append([]string{l.path("bin", "sh"), "-c", capped, "sh"}, argv...)
 	}
 	search := []string{l.path("bin")}
 	if c.path != "" {

@@ -27,7 +27,8 @@ func TestSmoke(t *testing.T) {
 		t.Fatalf("%v\n%s", err, &table)
 	}
 	for _, r := range rep.Rows {
-		if r.WallRatio <= 0 || (r.Calls > 0) != (r.ToPromptMs > 0) || r.ToPromptMs > r.WallMs || runtime.GOOS == "linux" && r.PeakMiB < 1 {
+		timed := r.WallRatio > 0 && (r.Calls > 0) == (r.ToPromptMs > 0) && r.ToPromptMs <= r.WallMs
+		if !timed || runtime.GOOS == "linux" && r.PeakMiB < 1 {
 			t.Errorf("implausible: %+v", r)
 		}
 	}
@@ -58,7 +59,8 @@ func TestMethod(t *testing.T) {
 	}
 	const grow = `x=x; while [ ${#x} -lt 16000000 ]; do x=$x$x; done`
 	l.memoryCap = 8
-	got := r.measure(trial{shell("exit 1", false), shell("git version; git version", false), shell(grow, false), shell("("+grow+"); :", false), shell(grow, true)})
+	got := r.measure(trial{shell("exit 1", false), shell("git version; git version", false),
+		shell(grow, false), shell("("+grow+"); :", false), shell(grow, true)})
 	if failed := got[0]; failed.Failure == "" || failed.WallMs != 0 {
 		t.Errorf("a failure was timed: %+v", failed)
 	}

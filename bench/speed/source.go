@@ -137,7 +137,8 @@ func (w *writer) block(body func(), format string, args ...any) {
 }
 
 func (w *writer) sentence() string {
-	return fmt.Sprintf("We %s the %s of each %s before its %s is known.", pick(w.rng, verbs), pick(w.rng, nouns), pick(w.rng, nouns), pick(w.rng, nouns))
+	return fmt.Sprintf("We %s the %s of each %s before its %s is known.",
+		pick(w.rng, verbs), pick(w.rng, nouns), pick(w.rng, nouns), pick(w.rng, nouns))
 }
 
 func (w *writer) writeFunction(name string) {

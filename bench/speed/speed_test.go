@@ -21,7 +21,8 @@ func times(ms ...time.Duration) []time.Duration {
 func TestResultIsOfMedians(t *testing.T) {
 	got := tally{wall: times(90, 10, 30), toPrompt: times(8, 6, 70), status: times(5, 3, 100, 1),
 		probe: &sample{wall: time.Hour, peakBytes: 3 << 19, gits: 7, prompts: []string{"abc", "de"}}}.result(row{name: "a"})
-	want := result{Name: "a", Runs: 3, WallMs: 30, ToPromptMs: 8, GitStatusMs: 4, WallRatio: 7.5, ToPromptRatio: 2, PeakMiB: 1.5, GitProcesses: 7, BytesSent: 5, Calls: 2}
+	want := result{Name: "a", Runs: 3, WallMs: 30, ToPromptMs: 8, GitStatusMs: 4, WallRatio: 7.5, ToPromptRatio: 2,
+		PeakMiB: 1.5, GitProcesses: 7, BytesSent: 5, Calls: 2}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -37,11 +38,12 @@ func TestGoals(t *testing.T) {
 		got    float64
 		met    bool
 	}{
-		"at the limit":          {ms(30), nil, 30, true},
-		"over it":               {ms(29), nil, 30, false},
-		"another row":           {timesRow("first", 1.2), []result{first}, 3, false},
-		"a failed row":          {timesRow("first", 1.2), []result{broken}, none, false},
-		"the best peer":         {beatsPeer, []result{first, broken, {Peer: true, WallMs: 300}, {Peer: true, WallMs: 120}}, 0.25, true},
+		"at the limit": {ms(30), nil, 30, true},
+		"over it":      {ms(29), nil, 30, false},
+		"another row":  {timesRow("first", 1.2), []result{first}, 3, false},
+		"a failed row": {timesRow("first", 1.2), []result{broken}, none, false},
+		"the best peer": {beatsPeer,
+			[]result{first, broken, {Peer: true, WallMs: 300}, {Peer: true, WallMs: 120}}, 0.25, true},
 		"no peer":               {beatsPeer, []result{first}, none, false},
 		"all rounds":            {allRounds(1.3), []result{first}, 1.2, true},
 		"a failed round":        {allRounds(1.3), []result{first, broken}, none, false},
@@ -61,7 +63,8 @@ func TestGoals(t *testing.T) {
 }
 
 func TestNumbers(t *testing.T) {
-	for x, want := range map[float64]string{0: "0", 0.05114: "0.0511", 4.996: "5", 99.96: "100", 999.5: "1,000", 1002003: "1,002,003"} {
+	written := map[float64]string{0: "0", 0.05114: "0.0511", 4.996: "5", 99.96: "100", 999.5: "1,000", 1002003: "1,002,003"}
+	for x, want := range written {
 		if got := number(x); got != want {
 			t.Errorf("number(%v) = %s, want %s", x, got, want)
 		}

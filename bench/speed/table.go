@@ -32,14 +32,16 @@ func (rep report) count() (failed, targets, met int) {
 	return failed, targets, met
 }
 
-const tableHead = `| Scene | Command | Runs | ms | × git status | ms to prompt | × git status | Peak MiB | git processes | Bytes sent | Calls | Target | Met |
+const tableHead = `| Scene | Command | Runs | ms | × git status | ms to prompt | × git status | ` +
+	`Peak MiB | git processes | Bytes sent | Calls | Target | Met |
 |---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|---|
 `
 
 // markdown writes a table for each repository, and then why rows were refused or failed.
 func (rep report) markdown(w io.Writer) {
 	failed, targets, met := rep.count()
-	fmt.Fprintf(w, "%s; seed %d. %d rows in %.0f s: %d failed, and %d of %d targets are met.\n", rep.Machine, rep.Seed, len(rep.Rows), rep.Seconds, failed, met, targets)
+	fmt.Fprintf(w, "%s; seed %d. %d rows in %.0f s: %d failed, and %d of %d targets are met.\n",
+		rep.Machine, rep.Seed, len(rep.Rows), rep.Seconds, failed, met, targets)
 	var last result
 	var notes string
 	for _, r := range rep.Rows {
@@ -52,7 +54,8 @@ func (rep report) markdown(w io.Writer) {
 		}
 		fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
 		if why := r.Failure + r.Refusal; why != "" {
-			notes += fmt.Sprintf("- %s; %s; %s: `%s`\n", r.Repo, r.Scene, r.Name, strings.ReplaceAll(text.Clip(text.Line(why), 600), "`", "'"))
+			notes += fmt.Sprintf("- %s; %s; %s: `%s`\n", r.Repo, r.Scene, r.Name,
+				strings.ReplaceAll(text.Clip(text.Line(why), 600), "`", "'"))
 		}
 		last = r
 	}
@@ -83,8 +86,10 @@ func (r result) cells() []string {
 		}
 		return number(x)
 	}
-	return []string{r.Scene, r.Name, strconv.Itoa(r.Runs), number(r.WallMs), number(r.WallRatio), optional(r.ToPromptMs), optional(r.ToPromptRatio),
-		optional(r.PeakMiB), strconv.Itoa(r.GitProcesses), thousands(r.BytesSent), strconv.Itoa(r.Calls), strings.Join(targets, "; "), strings.Join(met, "; ")}
+	return []string{r.Scene, r.Name, strconv.Itoa(r.Runs), number(r.WallMs), number(r.WallRatio),
+		optional(r.ToPromptMs), optional(r.ToPromptRatio),
+		optional(r.PeakMiB), strconv.Itoa(r.GitProcesses), thousands(r.BytesSent), strconv.Itoa(r.Calls),
+		strings.Join(targets, "; "), strings.Join(met, "; ")}
 }
 
 // number keeps three digits, or all that are before the point.
