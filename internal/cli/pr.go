@@ -45,7 +45,7 @@ func (c *prCmd) Run(a *app) error {
 		if _, objection := pull.Objection(); objection != nil {
 			return a.refuse(objection)
 		}
-		shipped = pull.Describe(a.ctx)
+		shipped = pull.Describe()
 	} else if shipped, err = reviewAndShip(a, pull); err != nil {
 		return a.refuse(err)
 	}
@@ -76,15 +76,19 @@ func (c *prCmd) plan(a *app, w *worktree.Worktree) (*ship.PullRequest, error) {
 func reviewAndShip(a *app, pull *ship.PullRequest) (*ship.Shipped, error) {
 	res, err := pull.Review(a.ctx)
 	a.progress.stop()
-	if res != nil && !a.json && res.Round.Outcome == gate.Fix {
+	shown := res != nil && !a.json && res.Round.Outcome == gate.Fix
+	if shown {
 		err = errors.Join(err, a.print(nil, func(p *term.Page) { p.Review(res) }))
 	}
 	if err != nil {
 		return nil, err
 	}
 	if yields, objection := pull.Objection(); objection != nil {
+		if shut, ok := errors.AsType[*ship.ShutError](objection); ok && shown && yields {
+			shut.Next = "" // the review has just said what is next
+		}
 		question := ""
-		for _, r := range pull.Describe(a.ctx).Reasons {
+		for _, r := range pull.Describe().Reasons {
 			question += r.Message + "\n"
 		}
 		if !yields || !a.confirm(question+"Open the pull request all the same, with these in its body?", false) {

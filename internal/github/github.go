@@ -154,6 +154,37 @@ func (r *Repo) FindPull(ctx context.Context, owner, branch, base string) (*Pull,
 	return nil, err
 }
 
+// History is what has become of the pull requests from a branch.
+type History int
+
+// The histories.
+const (
+	NeverOpened History = iota
+	StillOpen
+	// Ended means that each is merged or closed.
+	Ended
+)
+
+// PullHistory looks at the pull requests from one of the repository's own branches.
+func (r *Repo) PullHistory(ctx context.Context, branch string) (History, error) {
+	var pulls []struct {
+		State             string
+		IsCrossRepository bool
+	}
+	err := r.query(ctx, &pulls, "pr", "list", "--head="+branch, "--state=all", "--limit=100", "--json=state,isCrossRepository")
+	history := NeverOpened
+	for _, p := range pulls {
+		switch {
+		case p.IsCrossRepository:
+		case p.State == "MERGED" || p.State == "CLOSED":
+			history = Ended
+		default:
+			return StillOpen, nil
+		}
+	}
+	return history, err
+}
+
 // CreatePull opens a pull request from head, which is a branch or OWNER:BRANCH, and returns its address.
 func (r *Repo) CreatePull(ctx context.Context, head string, p Pull) (string, error) {
 	args := []string{"pr", "create", "--base=" + p.Base, "--head=" + head, "--title=" + p.Title, "--body-file=-"}

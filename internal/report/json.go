@@ -32,7 +32,7 @@ type document struct {
 
 func (v *view) json(w *bytes.Buffer) error {
 	return encode(w, document{Gated: v.Gated, Round: len(v.Rounds), Verdict: v.Decision.Verdict, Reasons: v.Decision.Reasons,
-		Findings: v.All, Summary: v.Walkthrough, Skipped: append([]diff.Skipped{}, v.Latest.Skipped...), Rounds: v.Rounds,
+		Findings: v.All, Summary: v.Walkthrough, Skipped: append([]diff.Skipped{}, v.Decision.Unread...), Rounds: v.Rounds,
 		Assessments: v.Assessments, Usage: v.Usage, Session: v.Session, Project: v.Project, Version: v.Version})
 }
 

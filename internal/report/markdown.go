@@ -155,8 +155,8 @@ func (v *view) exceptionList(level string) section {
 }
 
 func (v *view) skippedList(level string) section {
-	s := section{head: level + "Not reviewed\n\n", one: "skipped file", many: "skipped files"}
-	for _, file := range v.Latest.Skipped {
+	s := section{head: level + "Not reviewed\n\n", one: "thing not reviewed", many: "things not reviewed"}
+	for _, file := range v.Gaps() {
 		s.items = append(s.items, "- "+markdown.Code(text.Path(file.File))+" — "+markdown.Text(file.Reason)+"\n")
 	}
 	return s

@@ -57,10 +57,10 @@ func (h scrubber) note(s string) string {
 	return homePath().ReplaceAllString(s, "$1~/")
 }
 
-func (h scrubber) notes(in []string) []string {
+func each(in []string, clean func(string) string) []string {
 	out := slices.Clone(in)
 	for i, s := range out {
-		out[i] = h.note(s)
+		out[i] = clean(s)
 	}
 	return out
 }
@@ -89,6 +89,7 @@ func (h scrubber) finding(in *finding.Finding) *finding.Finding {
 
 func (h scrubber) round(r gate.Round) gate.Round {
 	r.Failure, r.Reviewers = h.output(r.Failure), slices.Clone(r.Reviewers)
+	r.ChecksNotRun = each(r.ChecksNotRun, h.output)
 	for i, reviewer := range r.Reviewers {
 		r.Reviewers[i].Model = h.output(reviewer.Model) // a local server may name its model by its file
 	}
@@ -99,7 +100,7 @@ func (h scrubber) assessment(a gate.Assessment) gate.Assessment {
 	a.Failure, a.Cross.Reviewer.Model = h.output(a.Failure), h.output(a.Cross.Reviewer.Model)
 	a.Target, a.WaiverNote, a.Conditions = h.note(a.Target), h.note(a.WaiverNote), slices.Clone(a.Conditions)
 	for _, o := range []*gate.Opinion{&a.Builder, &a.Final} {
-		o.Reason, o.FixItems = h.note(o.Reason), h.notes(o.FixItems)
+		o.Reason, o.FixItems = h.note(o.Reason), each(o.FixItems, h.note)
 	}
 	for i, c := range a.Conditions {
 		a.Conditions[i].Text = h.note(c.Text)
@@ -108,6 +109,7 @@ func (h scrubber) assessment(a gate.Assessment) gate.Assessment {
 }
 
 func (h scrubber) decision(d gate.Decision) gate.Decision {
+	d.ChecksNotRun = each(d.ChecksNotRun, h.output)
 	d.Reasons = append([]gate.Reason{}, d.Reasons...)
 	for i, r := range d.Reasons {
 		d.Reasons[i].Message = h.output(r.Message)
@@ -132,7 +134,7 @@ type sessionInfo struct {
 func (h scrubber) session(s *gate.Session) sessionInfo {
 	info := sessionInfo{ID: s.ID, Began: s.Began, Scope: s.Scope, Base: s.Base}
 	if g := s.Gate; g != nil {
-		info.HadGate, info.Task, info.Criteria = true, h.note(g.Task), h.notes(g.Criteria)
+		info.HadGate, info.Task, info.Criteria = true, h.note(g.Task), each(g.Criteria, h.note)
 		for _, d := range g.Dropped {
 			info.Dropped = append(info.Dropped, gate.DroppedCriterion{Text: h.note(d.Text), Note: h.note(d.Note)})
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
@@ -68,13 +69,22 @@ func (v *view) Byline() string {
 		line += " by " + reviewers(all)
 	}
 	line += fmt.Sprintf(" on %s (+%d −%d)", text.Count(r.Files, "file"), r.Added, r.Removed)
-	if len(r.Skipped) > 0 {
-		line += fmt.Sprintf(", with %d more not reviewed", len(r.Skipped))
+	if n := len(v.Decision.Unread); n > 0 {
+		line += fmt.Sprintf(", with %d more not reviewed", n)
 	}
 	if r.Risk != "" {
 		line += ". Risk: " + r.Risk
 	}
 	return line + "."
+}
+
+// Gaps lists what the verdict does not vouch for: the paths that were not read, and the checks that were not run.
+func (v *view) Gaps() []diff.Skipped {
+	gaps := slices.Clone(v.Decision.Unread)
+	for _, check := range v.Decision.ChecksNotRun {
+		gaps = append(gaps, diff.Skipped{File: text.Clip(check, brief), Reason: "a check that was not run, for want of trust"})
+	}
+	return gaps
 }
 
 // HiddenNitpicks counts the nitpicks that are not shown, or is empty.

@@ -34,6 +34,7 @@ type owner struct {
 type pull struct {
 	Number    int    `json:"number"`
 	URL       string `json:"url"`
+	State     string `json:"state"`
 	Title     string `json:"title"`
 	Body      string `json:"body,omitempty"`
 	Base      string `json:"baseRefName"`
@@ -74,7 +75,8 @@ func listPulls() {
 	pulls := []pull{}
 	for n := range count("pull") {
 		p := loadPull(fmt.Sprint(n + 1))
-		if flag("head") == "" || flag("head") == p.Head {
+		inState := flag("state") == "all" || p.State == "OPEN"
+		if inState && flag("head") == p.Head {
 			pulls = append(pulls, p)
 		}
 	}
@@ -87,6 +89,7 @@ func createPull() {
 	}
 	p := pull{
 		Number:    count("pull") + 1,
+		State:     "OPEN",
 		Title:     flag("title"),
 		Body:      stdin(),
 		Base:      flag("base"),

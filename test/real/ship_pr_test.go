@@ -85,7 +85,7 @@ func TestShipReviewsTheWholeBranch(t *testing.T) {
 	w.create(filepath.Join(w.prompts, "mode"), "prose")
 	w.has(w.gainsay(3, "pr", "-m", "More", "--json"), `"outcome":"incomplete"`)
 	w.create(filepath.Join(w.prompts, "mode"), "")
-	w.has(w.gainsay(1, "pr", "-m", "More"), "divides by zero", "Next: gainsay fix")
+	w.has(w.gainsay(1, "pr", "-m", "More"), "divides by zero", "Next: gainsay resolve F1")
 	w.has(w.gainsay(1, "pr", "-m", "More", "--json"), `"code":"open_findings"`)
 	w.wantCalls(5)
 	w.has(w.pushed(), "!work")

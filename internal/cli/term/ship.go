@@ -58,6 +58,7 @@ func (p *Page) Committed(c *ship.Committed) {
 	few(p, label, c.Files, p.path)
 	p.leftOut(c.LeftOut)
 	few(p, "Unreviewed", c.Unreviewed, p.path)
+	p.gaps(c.Gaps)
 	if c.Trailer != "" {
 		p.item("%s", p.name(c.Trailer))
 	}
@@ -98,6 +99,7 @@ func (p *Page) Shipped(s *ship.Shipped) {
 	}
 	p.leftOut(s.Commit.LeftOut)
 	p.labelled("Review", string(s.Verdict))
+	p.gaps(s.Gaps)
 	p.why(s.Decision)
 	if s.Outcome == ship.Planned && s.Body != "" {
 		p.heading(2, bold, "Body")

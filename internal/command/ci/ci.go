@@ -15,6 +15,7 @@ import (
 	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/github"
 	"gainsay/internal/report"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
@@ -99,7 +100,10 @@ func (e *Event) review(ctx context.Context, w *worktree.Worktree) (*review.Resul
 		return nil, fault.Usage("checks run the pull request's code, and a " + text.Line(e.name) +
 			" job has the repository's secrets; remove \"checks\", or run `on: pull_request`")
 	}
-	res, err := review.Run(ctx, w, review.Options{Scope: gate.Scope{Kind: gate.ScopeBase, Rev: base}})
+	res, err := review.Run(ctx, w, review.Options{
+		Scope:   gate.Scope{Kind: gate.ScopeBase, Rev: base},
+		Purpose: review.Purpose{Title: e.Pull.Title, Body: github.AuthorsPart(e.Pull.Body)},
+	})
 	if err == nil && len(res.Session.Checks.Results) > 0 {
 		err = needUnedited(ctx, w, checkout, res)
 	}

@@ -1,13 +1,12 @@
 package ship
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"path/filepath"
-	"strings"
 
+	"gainsay/internal/command/review"
 	"gainsay/internal/github"
 	"gainsay/internal/report"
+	"gainsay/internal/text"
 )
 
 // body describes the reviews in at most limit bytes.
@@ -42,44 +41,11 @@ func (p *PullRequest) hasOwnReview() bool {
 	return hasMore && p.own.passed() != nil && s.ID != p.whole.session.ID
 }
 
-const (
-	beginMark = "<!-- gainsay:begin "
-	endMark   = "<!-- gainsay:end "
-	// markRoom is more than the two marks and the blank lines around them take.
-	markRoom = 200
-)
-
-// fence puts gainsay's part between marks that carry its digest, which no text in it can forge.
-func fence(part string) string {
-	part = strings.TrimSpace(part)
-	sum := sha256.Sum256([]byte(part))
-	return fmt.Sprintf("%s%x -->\n\n%s\n\n%s%x -->", beginMark, sum[:8], part, endMark, sum[:8])
-}
-
-// splice puts a new part in place of gainsay's earlier one in a description.
-// An earlier part that someone has edited is theirs now, and the new one follows it.
-func splice(description string, part func(limit int) string) string {
-	description = strings.ReplaceAll(description, "\r\n", "\n") // as a browser saves it
-	before, after := description, ""
-	if strings.TrimSpace(before) != "" {
-		before += "\n\n"
+// purpose is what the pull request says that it is for.
+func (p *PullRequest) purpose() review.Purpose {
+	purpose := review.Purpose{Title: p.title, Body: p.opts.Message}
+	if pull := p.route.existing; pull != nil {
+		purpose.Body = text.Join("\n\n", github.AuthorsPart(pull.Body), purpose.Body)
 	}
-	for at := 0; ; at += len(beginMark) {
-		i := strings.Index(description[at:], beginMark)
-		if i < 0 {
-			break
-		}
-		at += i
-		sum, rest, _ := strings.Cut(description[at+len(beginMark):], " -->\n")
-		old, tail, closed := strings.Cut(rest, endMark+sum+" -->")
-		if closed && strings.HasPrefix(fence(old), beginMark+sum+" ") {
-			before, after = description[:at], tail
-			break
-		}
-	}
-	fresh := part(github.MaxBody - len(before) - len(after) - markRoom)
-	if fresh == "" {
-		return description
-	}
-	return before + fence(fresh) + after
+	return purpose
 }

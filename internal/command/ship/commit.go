@@ -52,53 +52,42 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 	if err := needResolved(ctx, w.Repo); err != nil {
 		return nil, err
 	}
-	c, err := take(ctx, w, s, s.Gate == nil && s.Scope.Kind == gate.ScopeStaged)
+	staged := stagedReview(w, s)
+	c, err := take(ctx, w, s, staged == s && s.Gate == nil)
 	if err != nil {
 		return nil, err
 	}
 	defer c.close()
-	if !s.Gated() {
-		return c.commit(ctx, w, message)
-	}
-	if !c.decision.Verdict.Passed() {
+	if s.Gated() && !c.decision.Verdict.Passed() {
 		return nil, shut("Nothing was committed, because the gate is shut.", c.decision)
 	}
-	side := stagedAside(w, s, c.head)
-	if side == nil {
+	if staged == nil || staged == s || staged.Base != c.head {
 		return c.commit(ctx, w, message)
 	}
-	// The gate has passed the working tree, which the index need not match.
-	index, err := take(ctx, w, side, true)
+	// What s says is about the working tree, which the index need not match.
+	index, err := take(ctx, w, staged, true)
 	if err != nil {
 		return nil, err
 	}
 	defer index.close()
 	switch {
-	case index.tree == c.tree:
+	case len(index.files) == 0, index.tree == c.tree && c.decision.Verdict.Passed():
 		return c.commit(ctx, w, message)
-	case !index.decision.Verdict.Passed() || !byReviewerOf(s.Gate, side):
+	case s.Gated() && !index.passedFor(s.Gate):
 		return nil, &fault.Refusal{
 			Code: gate.UnreviewedChanges,
 			Message: "Nothing was committed: the last review was of the index, which the gate's reviewer has not passed. " +
 				"Stage what the gate passed, or mend the index.",
-			Next: side.Scope.Review(),
+			Next: staged.Scope.Review(),
 		}
 	}
 	return index.commit(ctx, w, message)
 }
 
-// stagedAside returns the latest review if that was a side review of the index on this commit.
-func stagedAside(w *worktree.Worktree, gated *gate.Session, head string) *gate.Session {
-	ids := w.Ledger.Sessions()
-	if len(ids) == 0 || ids[len(ids)-1] < gated.ID {
-		return nil
-	}
-	s, err := w.Ledger.Archived(ids[len(ids)-1])
-	if err != nil || s.Scope.Kind != gate.ScopeStaged || s.Base != head ||
-		slices.ContainsFunc(gated.Rounds, func(r gate.Round) bool { return r.Time.After(s.Began) }) {
-		return nil
-	}
-	return s
+// passedFor reports whether c has a pass that a gate accepts: from its own reviewer, unless there was nothing to read.
+func (c *content) passedFor(g *gate.Gate) bool {
+	round, _ := c.session.Reviewed()
+	return c.decision.Verdict.Passed() && (round == nil || round.Files == 0 || byReviewerOf(g, c.session))
 }
 
 // byReviewerOf reports whether one of the gate's own reviewers gave the last complete round of s.
@@ -151,20 +140,20 @@ func (c *content) trailer() string {
 }
 
 // preview describes the commit that c would make.
-func (c *content) preview(ctx context.Context) *Committed {
+func (c *content) preview() *Committed {
 	return &Committed{
 		Tree:       c.tree,
 		Staged:     c.look.Scope.Kind == gate.ScopeStaged,
 		Files:      pathsOf(c.files),
 		LeftOut:    append([]diff.Skipped{}, c.left...),
-		Unreviewed: c.unreviewed(ctx),
+		Unreviewed: slices.DeleteFunc(pathsOf(c.files), func(path string) bool { return c.seen[path] }),
 		Findings:   finding.Sorted(finding.Where(c.session.Findings, finding.Issue.Pending)),
 		Decision:   c.decision,
 	}
 }
 
 func (c *content) commit(ctx context.Context, w *worktree.Worktree, message string) (*Committed, error) {
-	done := c.preview(ctx)
+	done := c.preview()
 	if len(c.files) == 0 && !merging(ctx, w.Repo) {
 		return done, nil
 	}

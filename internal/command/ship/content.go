@@ -5,6 +5,7 @@ package ship
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type content struct {
 	head, tree string
 	// files are those that differ between head and tree.
 	files []*diff.File
+	// seen holds the paths of those that a review has met as they are, whether it read them or named them as unread.
+	seen map[string]bool
 	// left are the changes that stay out of tree.
 	left []diff.Skipped
 }
@@ -42,15 +45,21 @@ func take(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged boo
 		return inspect(ctx, w, s, staged)
 	}
 	onThisBranch := s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD")
+	var seen map[string]bool
 	if s.Gate != nil || onThisBranch {
 		if c, err := inspect(ctx, w, s, staged); err == nil {
 			if s.End == nil || c.decision.Verdict.Passed() {
 				return c, nil
 			}
+			seen = c.seen
 			c.close()
 		}
 	}
-	return inspect(ctx, w, &gate.Session{}, staged)
+	c, err := inspect(ctx, w, &gate.Session{}, staged)
+	if err == nil {
+		c.seen = seen
+	}
+	return c, err
 }
 
 func inspect(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged bool) (_ *content, err error) {
@@ -87,8 +96,12 @@ func inspect(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged 
 			return nil, err
 		}
 	}
-	c.files, err = c.look.Store.Compare(ctx, c.head, c.tree)
-	return c, err
+	if c.files, err = c.look.Store.Compare(ctx, c.head, c.tree); err != nil {
+		return nil, err
+	}
+	c.seen = c.findSeen(ctx)
+	c.decision.Unread = c.shipped(c.decision.Unread)
+	return c, nil
 }
 
 func (c *content) close() { _ = c.look.Close() } // only a temporary folder can be left behind
@@ -166,23 +179,41 @@ func (c *content) whyLeft(f *diff.File, reasons map[string]string, tops []string
 	return ""
 }
 
-// unreviewed lists the files of the commit that differ from what the last complete round saw.
-func (c *content) unreviewed(ctx context.Context) []string {
-	paths := []string{}
+// findSeen returns the paths of the commit's files that are as the last complete round found them.
+func (c *content) findSeen(ctx context.Context) map[string]bool {
+	seen := map[string]bool{}
+	for _, f := range c.files {
+		seen[f.Path] = true
+	}
 	if !lacksReview(c.decision) {
-		return paths
+		return seen
 	}
-	files := c.files
-	if round, _ := c.session.Reviewed(); round != nil {
-		if since, err := c.look.Store.Compare(ctx, round.Tree, c.tree); err == nil { // its snapshot may be gone
-			edited := map[string]bool{}
-			for _, f := range since {
-				edited[f.Path] = true
-			}
-			files = slices.DeleteFunc(slices.Clone(files), func(f *diff.File) bool { return !edited[f.Path] })
+	round, _ := c.session.Reviewed()
+	if round == nil {
+		return nil
+	}
+	if edited, err := c.look.Store.Compare(ctx, round.Tree, c.tree); err == nil {
+		for _, f := range edited {
+			delete(seen, f.Path)
 		}
+		return seen
 	}
-	return append(paths, pathsOf(files)...)
+	// The round's snapshot is gone. Its stamp still tells whether the files that it read are the same.
+	reviewable, err := c.look.Change()
+	if err != nil || !c.look.Is(round.Stamp) {
+		return nil
+	}
+	maps.DeleteFunc(seen, func(path string, _ bool) bool { return reviewable.File(path) == nil })
+	return seen
+}
+
+// shipped returns the unread paths without those that stay out, whose names are no business of a pull request.
+func (c *content) shipped(unread []diff.Skipped) []diff.Skipped {
+	left := map[string]bool{}
+	for _, s := range c.left {
+		left[s.File] = true
+	}
+	return slices.DeleteFunc(slices.Clone(unread), func(s diff.Skipped) bool { return left[s.File] })
 }
 
 func lacksReview(d gate.Decision) bool {

@@ -88,7 +88,7 @@ func (p *PullRequest) Review(ctx context.Context) (*review.Result, error) {
 	if p.whole != nil {
 		return nil, nil
 	}
-	opts := review.Options{Scope: gate.Scope{Kind: gate.ScopeBase, Rev: p.route.baseRef}, With: p.opts.With}
+	opts := review.Options{Scope: gate.Scope{Kind: gate.ScopeBase, Rev: p.route.baseRef}, With: p.opts.With, Purpose: p.purpose()}
 	switch s := p.current; {
 	case s.Gated() && len(opts.With) > 0:
 		opts.With = append([]string{s.Gate.Chain[0]}, opts.With...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gainsay/internal/fault"
@@ -114,7 +115,7 @@ func Plan(ctx context.Context, w *worktree.Worktree, opts PullOptions) (_ *PullR
 	if p.hub, err = github.Open(ctx, w.Repo.Root); err != nil {
 		return nil, err
 	}
-	if p.route, err = findRoute(ctx, w, p.hub, opts); err != nil {
+	if p.route, err = findRoute(ctx, w, p.hub, opts, p.current.Scope); err != nil {
 		return nil, err
 	}
 	if p.commits, err = revisions(ctx, w.Repo, []string{p.route.mergeBase}); err != nil {
@@ -142,11 +143,12 @@ func (p *PullRequest) Close() {
 func (p *PullRequest) Empty() bool { return len(p.commits) == 0 && len(p.own.files) == 0 }
 
 func (p *PullRequest) check(ctx context.Context) error {
-	first := p.opts.Message
-	if len(p.commits) > 0 {
-		first = p.commits[0].Subject
+	first, err := p.firstMessage(ctx)
+	if err != nil {
+		return err
 	}
-	p.title = text.Clip(cmp.Or(subject(p.opts.Title), subject(first), p.route.branch), 250)
+	existing := cmp.Or(p.route.existing, &github.Pull{})
+	p.title = text.Clip(cmp.Or(subject(p.opts.Title), existing.Title, subject(first), p.route.branch), 250)
 	switch {
 	case p.current.Gated() && !p.own.decision.Verdict.Passed():
 		return shut("Nothing was pushed, because the gate is shut.", p.own.decision)
@@ -167,28 +169,23 @@ func (p *PullRequest) check(ctx context.Context) error {
 	return p.findReview(ctx)
 }
 
-// needNothingHeldBack refuses to publish what the user kept out of a review of the index.
-// Once that index is committed, -m says that the rest is to follow.
-func (p *PullRequest) needNothingHeldBack(ctx context.Context) error {
-	s := p.current
-	if s.Gated() {
-		s = stagedAside(p.w, s, p.own.head)
+// firstMessage returns the message of the branch's own first commit, which may be yet to make.
+func (p *PullRequest) firstMessage(ctx context.Context) (string, error) {
+	own, r := p.commits, p.route
+	if !slices.Contains(r.protected, r.base) && r.base != r.current {
+		var err error
+		if own, err = revisions(ctx, p.w.Repo, []string{r.mergeBase, "refs/heads/" + r.base}); err != nil {
+			return "", err
+		}
 	}
-	if len(p.own.files) == 0 || s == nil || s.Scope.Kind != gate.ScopeStaged || s.Base != p.own.head && p.opts.Message != "" {
-		return nil
+	if n := len(p.commits) - len(own); n > 0 {
+		p.w.Notify(fmt.Sprintf("The pull request also holds %s of %s, until that branch is pushed.",
+			text.Count(n, "commit"), text.Line(r.base)))
 	}
-	index, err := p.own.look.Store.Staged(ctx)
-	if err != nil {
-		return err
+	if len(own) == 0 {
+		return p.opts.Message, nil
 	}
-	held, err := p.own.look.Store.Compare(ctx, index.Tree, p.own.tree)
-	if err != nil || len(held) == 0 {
-		return err
-	}
-	return &fault.Refusal{Code: gate.UnreviewedChanges, Next: "git status", Message: fmt.Sprintf(
-		"Nothing was pushed: the last review was of the index, and this would also publish %s, such as %s. "+
-			"Stage what belongs, and stash the rest.",
-		text.Count(len(held), "unstaged file"), text.Path(held[0].Path))}
+	return own[0].Subject, nil
 }
 
 // message returns that of the commit that c needs, or "" if it needs none.
@@ -207,7 +204,7 @@ func (p *PullRequest) message(c *content) (string, error) {
 }
 
 // Describe returns the pull request as it would be now.
-func (p *PullRequest) Describe(ctx context.Context) *Shipped {
+func (p *PullRequest) Describe() *Shipped {
 	c := cmp.Or(p.whole, p.own)
 	s := &Shipped{
 		Outcome:  Planned,
@@ -217,14 +214,11 @@ func (p *PullRequest) Describe(ctx context.Context) *Shipped {
 		Draft:    p.opts.Draft,
 		Title:    p.title,
 		Commits:  p.commits,
-		Commit:   c.preview(ctx),
+		Commit:   c.preview(),
 		Decision: c.decision,
 	}
 	if pull := p.route.existing; pull != nil {
 		s.URL, s.Draft = pull.URL, pull.Draft
-		if p.opts.Title == "" {
-			s.Title = cmp.Or(pull.Title, p.title)
-		}
 	}
 	opts := p.opts
 	opts.DryRun = false
@@ -254,7 +248,7 @@ func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
 			return nil, err
 		}
 	}
-	s := p.Describe(ctx)
+	s := p.Describe()
 	if r.branch != r.current {
 		if err := runGit(ctx, userGit(p.w, "checkout", "--quiet", "--no-track", "-b", r.branch)); err != nil {
 			return nil, fmt.Errorf("make the branch %q: %w", r.branch, err)
@@ -299,7 +293,7 @@ func (p *PullRequest) publish(ctx context.Context, s *Shipped) error {
 		return err
 	}
 	if pull == nil {
-		pull := github.Pull{Base: r.base, Title: p.title, Body: splice("", p.body), Draft: p.opts.Draft}
+		pull := github.Pull{Base: r.base, Title: p.title, Body: github.Splice("", p.body), Draft: p.opts.Draft}
 		s.Outcome = Created
 		s.URL, err = p.hub.CreatePull(ctx, text.Join(":", r.owner, r.branch), pull)
 		return err
@@ -308,5 +302,5 @@ func (p *PullRequest) publish(ctx context.Context, s *Shipped) error {
 	if p.opts.Draft && !pull.Draft {
 		p.w.Notify("The pull request is open for review already, and stays so.")
 	}
-	return p.hub.EditPull(ctx, pull.Number, subject(p.opts.Title), splice(pull.Body, p.body))
+	return p.hub.EditPull(ctx, pull.Number, subject(p.opts.Title), github.Splice(pull.Body, p.body))
 }

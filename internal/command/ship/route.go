@@ -12,6 +12,7 @@ import (
 
 	"gainsay/internal/code/git"
 	"gainsay/internal/fault"
+	"gainsay/internal/gate"
 	"gainsay/internal/github"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
@@ -26,8 +27,10 @@ type route struct {
 	owner string
 	// base is the branch to merge into, and baseRef its name in this clone.
 	base, baseRef, mergeBase string
-	// published are the tips of the remote's branches.
-	published []string
+	// baseRemote has the base. It differs from remote if that is a fork.
+	baseRemote string
+	// branches are those that the remote has, and published are their tips.
+	branches, published []string
 	// protected are the default branches, which are never pushed.
 	protected []string
 	// existing is nil if no pull request is open.
@@ -40,7 +43,7 @@ func gitConfig(ctx context.Context, w *worktree.Worktree, key string) string {
 }
 
 // findRoute asks git and GitHub, and changes nothing.
-func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts PullOptions) (*route, error) {
+func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts PullOptions, scope gate.Scope) (*route, error) {
 	ref, _ := w.Repo.Output(ctx, "symbolic-ref", "--quiet", "HEAD") // empty when detached
 	r := &route{current: strings.TrimPrefix(ref, "refs/heads/"), protected: []string{hub.DefaultBranch}}
 	r.branch = cmp.Or(opts.Branch, r.current)
@@ -49,11 +52,14 @@ func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts
 			return nil, err
 		}
 	}
-	baseRemote, err := r.chooseRemote(ctx, w, hub)
+	err := r.chooseRemote(ctx, w, hub)
 	if err != nil {
 		return nil, err
 	}
-	r.base = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(opts.Base, "refs/heads/"), "refs/remotes/"), baseRemote+"/")
+	if err := r.askRemote(ctx, w); err != nil {
+		return nil, err
+	}
+	r.base = r.branchName(opts.Base)
 	if r.branch != "" && r.branch != hub.DefaultBranch {
 		if r.existing, err = hub.FindPull(ctx, r.owner, r.branch, r.base); err != nil {
 			return nil, err
@@ -62,16 +68,30 @@ func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts
 	if r.existing != nil {
 		r.base = cmp.Or(r.base, r.existing.Base)
 	}
+	if r.base == "" && r.owner == "" && r.pushable() { // a fork's branch can be no base
+		if r.base, err = (stack{r, w, hub}).below(ctx, scope); err != nil {
+			return nil, err
+		}
+	}
 	r.base = cmp.Or(r.base, hub.DefaultBranch)
-	r.baseRef = baseRemote + "/" + r.base
-	if _, err := w.Repo.Commit(ctx, "refs/remotes/"+r.baseRef); err != nil {
+	r.baseRef = r.baseRemote + "/" + r.base
+	if _, err := w.Repo.Commit(ctx, r.tracking(r.base)); err != nil {
 		problem := fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it", r.baseRef)
-		return nil, fault.WithNext(fault.Usage(problem), "git fetch "+text.ShellWord(baseRemote))
+		return nil, fault.WithNext(fault.Usage(problem), "git fetch "+text.ShellWord(r.baseRemote))
 	}
-	if r.mergeBase, err = w.Repo.MergeBase(ctx, "refs/remotes/"+r.baseRef); err != nil {
-		return nil, err
+	r.mergeBase, err = w.Repo.MergeBase(ctx, r.tracking(r.base))
+	return r, err
+}
+
+// tracking returns this clone's ref for a branch of the base's remote.
+func (r *route) tracking(branch string) string { return "refs/remotes/" + r.baseRemote + "/" + branch }
+
+// branchName returns the branch that a name such as origin/main or refs/heads/main stands for.
+func (r *route) branchName(ref string) string {
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/", r.baseRemote + "/"} {
+		ref = strings.TrimPrefix(ref, prefix)
 	}
-	return r, r.askRemote(ctx, w)
+	return ref
 }
 
 // needNewBranch refuses a name that no new branch can have.
@@ -85,11 +105,11 @@ func needNewBranch(ctx context.Context, w *worktree.Worktree, name string) error
 	return nil
 }
 
-// chooseRemote sets the remote to push to. It returns the one that has the base, which differs if the first is a fork.
-func (r *route) chooseRemote(ctx context.Context, w *worktree.Worktree, hub *github.Repo) (baseRemote string, err error) {
+// chooseRemote sets the remote to push to, and the one that has the base.
+func (r *route) chooseRemote(ctx context.Context, w *worktree.Worktree, hub *github.Repo) error {
 	list, err := w.Repo.Output(ctx, "remote")
 	if err != nil {
-		return "", err
+		return err
 	}
 	remotes := text.Lines(list)
 	choices := append([]string{
@@ -100,17 +120,17 @@ func (r *route) chooseRemote(ctx context.Context, w *worktree.Worktree, hub *git
 	}, remotes...)
 	i := slices.IndexFunc(choices, func(name string) bool { return slices.Contains(remotes, name) })
 	if i < 0 {
-		return "", fault.WithNext(fault.Usage("this repository has no remote to push to"), "git remote add origin URL")
+		return fault.WithNext(fault.Usage("this repository has no remote to push to"), "git remote add origin URL")
 	}
-	r.remote, baseRemote = choices[i], choices[i]
+	r.remote, r.baseRemote = choices[i], choices[i]
 	if owner, name := github.ParseRemote(gitConfig(ctx, w, "remote."+r.remote+".url")); owner != "" && !hub.Is(owner, name) {
 		for _, other := range remotes {
 			if hub.Is(github.ParseRemote(gitConfig(ctx, w, "remote."+other+".url"))) {
-				r.owner, baseRemote = owner, other
+				r.owner, r.baseRemote = owner, other
 			}
 		}
 	}
-	return baseRemote, nil
+	return nil
 }
 
 // askRemote finds out what the remote holds now. What it held at the last fetch may have been purged since.
@@ -131,6 +151,7 @@ func (r *route) askRemote(ctx context.Context, w *worktree.Worktree) error {
 		if branch, ok := strings.CutPrefix(value, "ref: refs/heads/"); ok && name == "HEAD" {
 			r.protected = append(r.protected, branch)
 		} else if !strings.HasPrefix(value, "ref: ") {
+			r.branches = append(r.branches, strings.TrimPrefix(name, "refs/heads/"))
 			r.published = append(r.published, value)
 		}
 	}

@@ -67,6 +67,7 @@ func (s *story) claim(id string, as finding.Resolution, note string) {
 
 func (s *story) report(project string) report.Report {
 	decision := s.Finalize(s.stamp, gate.Facts{})
+	decision.Gaps = s.Ended().Gaps
 	return report.Report{Session: s.Session, Decision: decision, Patches: s.patches, Project: project, Version: "1.2.0"}
 }
 

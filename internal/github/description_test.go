@@ -1,10 +1,8 @@
-package ship
+package github
 
 import (
 	"strings"
 	"testing"
-
-	"gainsay/internal/github"
 )
 
 func TestSpliceKeepsWhatPeopleWrote(t *testing.T) {
@@ -21,17 +19,17 @@ func TestSpliceKeepsWhatPeopleWrote(t *testing.T) {
 		"no end mark":        {cut + "Mine.", cut + "Mine.\n\n" + fresh},
 		"marks in a finding": {forged + " B", fresh + " B"},
 	} {
-		if got := splice(c[0], func(int) string { return "new\n" }); got != c[1] {
+		if got := Splice(c[0], func(int) string { return "new\n" }); got != c[1] {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, got, c[1])
 		}
 	}
 }
 
 func TestSpliceFitsTheLimit(t *testing.T) {
-	for _, theirs := range []int{0, 60_000, github.MaxBody} {
+	for _, theirs := range []int{0, 60_000, MaxBody} {
 		mine := strings.Repeat("m", theirs)
-		got := splice(mine, func(limit int) string { return strings.Repeat("x", max(limit, 0)) })
-		if len(got) > github.MaxBody || !strings.HasPrefix(got, mine) {
+		got := Splice(mine, func(limit int) string { return strings.Repeat("x", max(limit, 0)) })
+		if len(got) > MaxBody || !strings.HasPrefix(got, mine) {
 			t.Errorf("with %d bytes of theirs, the description has %d", theirs, len(got))
 		}
 	}
