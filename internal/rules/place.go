@@ -1,9 +1,6 @@
 package rules
 
-import (
-	"path"
-	"strings"
-)
+import "gainsay/internal/code/lang"
 
 // language is a bit, so that a rule can name several.
 type language uint16
@@ -37,61 +34,31 @@ type place struct {
 }
 
 func placeOf(name string) place {
-	folders, base := path.Split(name)
-	ext := strings.ToLower(path.Ext(base))
-	p := place{lang: languageOf(ext)}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(folders), func(r rune) bool { return strings.ContainsRune("/._-", r) }) {
-		switch word {
-		case "testdata", "fixture", "fixtures", "testcases":
-			p.fixture = true
-		case "snapshots", "golden", "corpus", "baselines", "resources", "data":
-			p.fixture = p.fixture || p.test && p.lang == 0
-		case "test", "tests", "spec", "specs", "testing", "testutil", "testutils", "unittest", "unittests", "e2e", "mock", "mocks", "fake", "fakes", "cypress":
-			p.test = true
-		}
-	}
-	for folder := range strings.SplitSeq(folders, "/") {
-		switch strings.ToLower(folder) {
-		case "doc", "docs", "examples", "samples", "templates", "exercises", "snippets":
-			p.sample = true
-		}
-		// As in src/commonTest and Shop.UnitTests.
-		p.test = p.test || hasAny(folder, strings.HasSuffix, "Test", "Tests")
-	}
-	switch ext {
-	case ".patch", ".diff", ".rej", ".snap", ".golden", ".txtar":
-		p.fixture = true
-	case ".md", ".mdx", ".markdown", ".rst", ".adoc", ".example", ".sample", ".template":
-		p.sample = true
-	}
-	stem := strings.TrimSuffix(base, path.Ext(base))
-	p.test = p.test || p.fixture ||
-		hasAny(stem, strings.HasPrefix, "test_", "test-", "conftest", "mock", "Mock", "fake", "Fake") || stem == "test" || stem == "tests" ||
-		hasAny(stem, strings.HasSuffix, "_test", "-test", ".test", "_tests", "_unittest", "_spec", ".spec", ".cy", ".e2e", "Test", "Tests", "Spec", "IT", "_mock")
-	return p
+	role := lang.RoleOf(name)
+	return place{lang: bitOf(lang.Of(name)), test: role.Test, fixture: role.Fixture, sample: role.Sample}
 }
 
-func languageOf(ext string) language {
-	switch ext {
-	case ".go":
+func bitOf(l lang.Language) language {
+	switch l {
+	case lang.Go:
 		return langGo
-	case ".py":
+	case lang.Python:
 		return langPython
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte":
+	case lang.JavaScript, lang.TypeScript, lang.TSX, lang.Vue:
 		return langJS
-	case ".java":
+	case lang.Java:
 		return langJava
-	case ".kt", ".kts":
+	case lang.Kotlin:
 		return langKotlin
-	case ".cs":
+	case lang.CSharp:
 		return langCSharp
-	case ".rs":
+	case lang.Rust:
 		return langRust
-	case ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp":
+	case lang.C:
 		return langC
-	case ".rb", ".rake":
+	case lang.Ruby:
 		return langRuby
-	case ".php":
+	case lang.PHP:
 		return langPHP
 	}
 	return 0

@@ -26,7 +26,8 @@ func (t *transcript) Write(p []byte) (int, error) {
 // passingLine matches what test runners print for progress, and for a test that did not fail.
 var passingLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(ok\s|\?\s|PASS\b|--- (PASS|SKIP)|=== [A-Z]+ |[✓✔√]|(Compiling|Finished|go: downloading) )` +
-		`|\.\.\. ok$| PASSED( +\[ *\d+%\])?$|^(\S+ )?[.FEsx]+ +\[ *\d+%\]$|^[.FEs]+$`)
+		`|\.\.\. ok$| PASSED( +\[ *\d+%\])?$|^(\S+ )?[.FEsx]+ +\[ *\d+%\]$|^[.FEs]+$` +
+		`|^(# Subtest: |type: 'test'$|1\.\.\d+$)`)
 })
 
 // varying matches what differs between two runs that fail in the same way.
@@ -38,7 +39,7 @@ var varying = sync.OnceValue(func() *regexp.Regexp {
 		`\b0x[0-9a-fA-F]{6,}|\+0x[0-9a-f]+`,             // an address
 		`(/tmp|/var/folders|\\Temp)[/\\][^\s'":]*`,      // a temporary file
 		`(\.[a-zA-Z]\w*|localhost|127\.0\.0\.1)(:\d+)+`, // a line and column, or a port
-		`(?i:\d+ (passed|passing|total|skipped|items?)\b|\b(ran|pass|passed|tests|tests run|total):? +\d+)`,
+		`(?i:\d+ (passed|passing|total|skipped|items?)\b|\b(ran|pass|passed|tests|tests run|total):? +\d+( tests?)?)`,
 		`^(not ok|#) \d+|[=_-]{3,}`, // a test's number, and a rule whose length depends on the line's
 	}, "|"))
 })
@@ -49,8 +50,11 @@ func signatureOf(failure, output, root string) string {
 	var lines []string
 	for line := range strings.Lines(strings.ReplaceAll(output, root, "")) {
 		line = strings.TrimSpace(line)
-		if line != "" && !passingLine().MatchString(line) {
-			lines = append(lines, strings.Join(strings.Fields(varying().ReplaceAllString(line, "")), " "))
+		if passingLine().MatchString(line) {
+			continue
+		}
+		if words := strings.Fields(varying().ReplaceAllString(line, "")); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
 		}
 	}
 	slices.Sort(lines)

@@ -13,6 +13,7 @@ func TestSignature(t *testing.T) {
 			"collected 4 items\nt.py ...F [100%]\nFAILED t.py::test_a\n==== 1 failed, 3 passed in 10.31s ====", true},
 		{"not ok 1 - a\n duration_ms: 1.5\n# pass 2", "not ok 2 - a\n duration_ms: 12.25\n# pass 3", true},
 		{"2027-01-02 10:00:01,5 <A at 0x7f00aa01> /tmp/x1/y", "2027-01-03 09:12:44,81 <A at 0x7f11bb02> /tmp/z2/y", true},
+		{"Ran 1 test in 0.001s\n1..1", "# Subtest: b\nok 2 - b\n ---\n type: 'test'\n ...\nRan 2 tests in 0.002s\n1..2", true},
 		{"FAIL a\nFAIL b\ntook 12 ms", "FAIL b\nFAIL a\ntook 1.2 s", true},
 		{"--- FAIL: TestA", "--- FAIL: TestA\n--- FAIL: TestB", false},
 		{"FAILED test_1", "FAILED test_2", false},
