@@ -33,7 +33,10 @@ func (s *search) offerDefinitions(p *packer, l lead, docs []*document) {
 	}
 	slices.SortStableFunc(found, func(a, b piece) int { return cmp.Compare(b.score, a.score) })
 	for rank, c := range found[:min(len(found), 2)] {
-		if c.score >= 0.95*found[0].score && !p.inDiff(c.in, c.line) {
+		if p.inDiff(c.in, c.line) { // a large change may have it in another part, where its signature is of use
+			c.narrowWorth, c.wideWorth = 0.5, 0
+		}
+		if c.score >= 0.95*found[0].score {
 			c.score /= float64(1 + rank)
 			p.offer(c)
 		}

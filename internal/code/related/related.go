@@ -68,7 +68,7 @@ type Excerpt struct {
 	Why string
 	// For is the path of the changed file that the excerpt serves. Symbol leaves it empty.
 	For string
-	// Defines is set on the definitions that Symbol returns.
+	// Defines is set on the definitions that Symbol returns. Their Name has the owner's too, as in Type.method.
 	Defines bool
 	// Calls are the calls that the excerpt was chosen for.
 	Calls []Call

@@ -66,7 +66,7 @@ func (s *search) symbol(ctx context.Context, qualifier, name string) ([]Excerpt,
 	var excerpts []Excerpt
 	for _, def := range defs {
 		e := piece{in: def.in, query: asked, why: "definition of " + qualified(def.Symbol)}.excerpt([]diff.Span{def.Span})
-		e.Defines = true
+		e.Name, e.Defines = qualified(def.Symbol), true
 		excerpts = append(excerpts, e)
 	}
 	isMinified := func(at site) bool { return at.in.width(at.Line) > maxLineBytes }

@@ -240,9 +240,9 @@ func (s *Reader) unloaded(paths []string) []string {
 
 func (s *Reader) load(ctx context.Context, blobs []diff.Blob) error {
 	return s.Change.Tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
-		if lines, isText := maskedLines(data); isText {
-			b := blobs[i]
-			f := newFile(&diff.File{Path: b.Path, OldPath: b.Path, NewID: b.ID, NewMode: b.Mode, New: lines})
+		b := blobs[i]
+		if content := contentOf(b.Path, data); !content.binary {
+			f := newFile(&diff.File{Path: b.Path, OldPath: b.Path, NewID: b.ID, NewMode: b.Mode, New: content.lines})
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.byPath[b.Path] = f
@@ -251,11 +251,19 @@ func (s *Reader) load(ctx context.Context, blobs []diff.Blob) error {
 	})
 }
 
-// maskedLines returns the lines of a blob, unless it is binary.
-func maskedLines(data []byte) (lines []string, isText bool) {
+// content is what may be shown of a blob.
+type content struct {
+	lines  []string
+	binary bool
+	// abridged is set if the lines leave out data, such as a notebook's outputs.
+	abridged bool
+}
+
+func contentOf(path string, data []byte) content {
 	data = text.Decode(data)
 	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, false
+		return content{binary: true}
 	}
-	return secret.MaskLines(text.Lines(string(data))), true
+	readable := change.Readable(path, data)
+	return content{lines: secret.MaskLines(text.Lines(string(readable))), abridged: len(readable) != len(data)}
 }

@@ -10,8 +10,8 @@ import (
 
 // A change gets baseRelatedBytes of related code, and one more for every changedBytesPerRelated that it changes.
 const (
-	baseRelatedBytes       = 7000
-	changedBytesPerRelated = 12
+	baseRelatedBytes       = 8000
+	changedBytesPerRelated = 8
 )
 
 // Related finds the code that bears on files: callees, callers, other users of
@@ -55,7 +55,7 @@ func (s *Reader) recallMoved(ctx context.Context, changed []related.Changed) err
 	return s.Change.Tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
 		c := &changed[places[blobs[i].Path]]
 		recalled := *c.File
-		recalled.Old, _ = maskedLines(data)
+		recalled.Old = contentOf(c.OldPath, data).lines
 		recalled.Hunks = []diff.Hunk{{Old: diff.Span{End: len(recalled.Old)}}}
 		c.File, c.Private = &recalled, true
 		return nil

@@ -23,7 +23,7 @@ const maxMatchLines = 100
 type Coverage struct {
 	// Withheld counts the files that may not be shown.
 	Withheld int
-	// NotText counts those that are binary, too large, submodules, or not downloaded.
+	// NotText counts those that are binary, too large to read in full, submodules, or not downloaded.
 	NotText int
 }
 
@@ -50,11 +50,11 @@ func (s *Reader) Search(ctx context.Context, texts []string) (map[string][]Match
 		return nil, coverage, err
 	}
 	err = s.Change.Tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
-		lines, isText := maskedLines(data)
-		if !isText {
+		content := contentOf(blobs[i].Path, data)
+		if content.binary || content.abridged {
 			coverage.NotText++
 		}
-		scan(blobs[i].Path, lines)
+		scan(blobs[i].Path, content.lines)
 		return nil
 	})
 	return found, coverage, err

@@ -58,7 +58,8 @@ func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
 	if n.search && (n.name == "" || strings.Contains(n.name, "\n")) {
 		n.search = false
 		return n.reply("a search needs some text, on one line."), nil
-	} else if n.search {
+	}
+	if n.search {
 		return reply{need: n}, nil
 	}
 	read := p.source.Read
@@ -66,9 +67,29 @@ func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
 		read = p.source.ReadBase
 	}
 	f, err := read(ctx, n.name)
-	switch {
-	case err == nil:
+	if err == nil {
 		return p.fileReply(n, f), nil
+	}
+	if n.isPath() {
+		return p.unread(ctx, n, err)
+	}
+	excerpts, symbolErr := p.source.Symbol(ctx, n.name)
+	if symbolErr != nil {
+		return reply{}, symbolErr
+	}
+	// Cart.lock is spelt like a withheld file, and go.sum like a symbol.
+	// Only a definition of the very name decides for the symbol.
+	isDefined := slices.ContainsFunc(excerpts, func(e related.Excerpt) bool { return e.Defines && e.Name == n.name })
+	isFileName := lang.Of(n.name) != "" || path.Ext(n.name) == ".txt"
+	if isDefined || errors.Is(err, snapshot.ErrNoFile) && !isFileName {
+		return p.symbolReply(n, excerpts), nil
+	}
+	return p.unread(ctx, n, err)
+}
+
+// unread says why a file was not read, or passes on an error that is no reason of the snapshot's.
+func (p *Part) unread(ctx context.Context, n need, err error) (reply, error) {
+	switch {
 	case errors.Is(err, snapshot.ErrWithheld):
 		return n.refusal("withheld. Secret, excluded and machine-made files are not sent, and this one may exist."), nil
 	case errors.Is(err, snapshot.ErrNotText):
@@ -82,10 +103,8 @@ func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
 		return reply{}, err
 	case n.base:
 		return n.reply("no such file at the base."), nil
-	case n.ranged || strings.ContainsAny(n.name, "/\\\n"):
-		return p.noFile(n), nil
 	}
-	return p.symbolReply(ctx, n)
+	return p.noFile(n), nil
 }
 
 func quoteAll(paths []string) []string {
@@ -130,11 +149,7 @@ func (p *Part) showsAll(file string, spans []diff.Span) bool {
 }
 
 // symbolReply gives each definition of a name whole, and then some uses. A name that nothing defines is searched for.
-func (p *Part) symbolReply(ctx context.Context, n need) (reply, error) {
-	excerpts, err := p.source.Symbol(ctx, n.name)
-	if err != nil {
-		return reply{}, err
-	}
+func (p *Part) symbolReply(n need, excerpts []related.Excerpt) reply {
 	var definitions, uses []related.Excerpt
 	for _, e := range excerpts {
 		switch {
@@ -146,22 +161,18 @@ func (p *Part) symbolReply(ctx context.Context, n need) (reply, error) {
 		}
 	}
 	if len(excerpts) == 0 || !excerpts[0].Defines {
-		return p.undefined(n, len(excerpts) > 0, uses), nil
+		return p.undefined(n, len(excerpts) > 0, uses)
 	}
 	r := reply{need: n, listings: slices.Concat(p.listings(definitions, skipNone), p.listings(uses, skipNone))}
 	if len(definitions) == 0 {
 		r.note = "its definition is shown above."
 	}
-	return r, nil
+	return r
 }
 
 // undefined answers a need that is no file and has no definition.
 func (p *Part) undefined(n need, isUsed bool, uses []related.Excerpt) reply {
-	isFileName := lang.Of(n.name) != "" || path.Ext(n.name) == ".txt"
-	switch {
-	case isFileName:
-		return p.noFile(n)
-	case isUsed && strings.ContainsFunc(n.name, endsName): // as in Type.field, which no line need spell out
+	if isUsed && strings.ContainsFunc(n.name, endsName) { // as in Type.field, which no line need spell out
 		r := n.reply("no such file, and no definition was found. Its last name is used; search for that to see every use.")
 		r.listings = p.listings(uses, skipNone)
 		return r
@@ -242,7 +253,7 @@ func describe(c snapshot.Coverage) string {
 		left = append(left, text.Count(c.Withheld, "secret, excluded or machine-made file"))
 	}
 	if c.NotText > 0 {
-		left = append(left, text.Count(c.NotText, "binary or unreadable file"))
+		left = append(left, text.Count(c.NotText, "binary or oversized file"))
 	}
 	if len(left) == 0 {
 		return " Every file was searched."

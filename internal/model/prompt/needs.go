@@ -70,6 +70,11 @@ func parseLines(s string) (diff.Span, bool) {
 	return diff.Span{Start: max(min(int(first), last), 1) - 1, End: max(int(first), last)}, err == nil
 }
 
+// isPath reports whether the need cannot be for a symbol.
+func (n need) isPath() bool {
+	return n.base || n.ranged || strings.HasPrefix(n.name, ".") || strings.ContainsAny(n.written, "/\\\n")
+}
+
 // label returns the entry as a reply quotes it.
 func (n need) label() string { return strconv.Quote(text.Clip(secret.Mask(n.written), 80)) }
 

@@ -54,7 +54,8 @@ func TestAFollowUpMayPassThePartsSize(t *testing.T) {
 
 func TestItemsAloneGetOnlyTheCodeThatTheyConcern(t *testing.T) {
 	source := readerOf(added("a.py", 300), added("round.py", 300), added("tax.py", 300))
-	plan := Plan{MaxParts: 1, Room: 50_000, Items: []Item{{ID: "F1", Path: "a.py", Line: 1, Text: "> round_cents() drops a cent\n"}}}
+	item := Item{ID: "F1", Path: "a.py", Line: 1, Text: "> round_cents() drops a cent\n"}
+	plan := Plan{MaxParts: 1, Room: 50_000, Items: []Item{item}}
 	for path, name := range map[string]string{"round.py": "round_cents", "tax.py": "tax_rate"} {
 		plan.Excerpts = append(plan.Excerpts, related.Excerpt{Path: path, Name: name, For: "a.py", Spans: []diff.Span{{End: 1}}})
 	}
