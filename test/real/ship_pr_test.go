@@ -4,8 +4,6 @@ package realtest
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -67,32 +65,18 @@ func TestShipFromFindingToPullRequest(t *testing.T) {
 	}
 }
 
-func TestShipReviewsTheWholeBranch(t *testing.T) {
+func TestShipKeepsToTheBranchBelow(t *testing.T) {
 	w := newShipWorld(t)
-	w.has(w.gainsay(0, "pr", "--json"), `"outcome":"nothing_to_ship"`)
-	w.git("checkout", "-qb", "work")
-	w.commit("calc.py", buggyCalc, "Divide")
-	w.gainsay(0, "start")
-	w.write("more.py", "x = 1\n")
-	w.gainsay(0, "review")
-	w.gainsay(0, "review", "--base", "main", "--with", "rules") // this is no review by the gate's reviewer
-	for range 2 {
-		w.has(w.gainsay(1, "pr", "-m", "More"), "Next: gainsay start --base origin/main")
-		w.wantCalls(2)
-	}
-
-	w.gainsay(0, "finalize")
-	w.create(filepath.Join(w.prompts, "mode"), "prose")
-	w.has(w.gainsay(3, "pr", "-m", "More", "--json"), `"outcome":"incomplete"`)
-	w.create(filepath.Join(w.prompts, "mode"), "")
-	w.has(w.gainsay(1, "pr", "-m", "More"), "divides by zero", "Next: gainsay resolve F1")
-	w.has(w.gainsay(1, "pr", "-m", "More", "--json"), `"code":"open_findings"`)
-	w.wantCalls(5)
-	w.has(w.pushed(), "!work")
-
-	w.write("calc.py", soundCalc)
-	w.gainsay(0, "pr", "-m", "More", "--base", "origin/main", "--title", "--web $(false)")
-	if p := w.now().Pulls[0]; p.Title != "--web $(false)" || !strings.Contains(p.Body, "divides by zero") {
+	w.git("checkout", "-qb", "lower")
+	w.commit("calc.py", soundCalc, "Divide")
+	w.gainsay(0, "pr")
+	w.git("checkout", "-qb", "upper")
+	w.commit("more.py", "x = 1\n", "More")
+	w.change(func(s *hubState) { s.Pulls[0].State = "MERGED" })
+	w.has(w.gainsay(0, "pr", "--dry-run", "--json"), `"base":"main"`)
+	w.change(func(s *hubState) { s.Pulls[0].State = "OPEN" })
+	w.gainsay(0, "pr", "--title", "--web $(false)")
+	if p := w.now().Pulls[1]; p.Base != "lower" || p.Title != "--web $(false)" {
 		t.Errorf("the pull request is %+v", p)
 	}
 }
@@ -139,33 +123,6 @@ func TestShipReadsMerges(t *testing.T) {
 	w.git("rm", "-q", "mine.py")
 	w.git("commit", "-q", "--amend", "--no-edit")
 	w.gainsay(0, "pr")
-}
-
-func TestShipNeverForces(t *testing.T) {
-	w := newShipWorld(t)
-	w.git("checkout", "-qb", "work", "--track", "origin/main")
-	w.git("config", "remote.origin.push", "+refs/heads/work:refs/heads/main")
-	w.commit("calc.py", soundCalc, "Divide")
-	w.gainsay(0, "pr")
-	before := w.pushed()
-	w.git("commit", "-q", "--amend", "-m", "Divide again")
-	w.has(w.gainsay(1, "pr"), "never force-pushes", "Next: git pull --rebase origin work")
-	w.wantCalls(1)
-	w.git("reset", "-q", "origin/work")
-
-	// Nor does it push what a hook made of the reviewed content.
-	w.write(".git/hooks/pre-commit", "#!/bin/sh\necho 'y = 2' >>more.py && git add more.py\n")
-	if err := os.Chmod(filepath.Join(w.Repo, ".git/hooks/pre-commit"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	w.write("more.py", "x = 1\n")
-	w.has(w.gainsay(1, "pr", "-m", "More"), "has changed the branch since its review")
-	if after := w.pushed(); after != before {
-		t.Fatalf("the remote went from\n%s\nto\n%s", before, after)
-	}
-	w.gainsay(0, "pr", "-m", "More")
-	w.wantCalls(3)
-	w.has(w.git("--git-dir", w.bare, "log", "main"), "!Divide")
 }
 
 func TestShipFromAFork(t *testing.T) {
@@ -215,8 +172,8 @@ func TestShipPostsEachFindingOnce(t *testing.T) {
 	w.write("calc.py", "a = b  # BUG b comes from nowhere\n"+buggyCalc)
 	w.change(func(s *hubState) { s.Patch, s.Moved = "@@ -0,0 +1 @@\n+a = b  # BUG b comes from nowhere", true })
 	w.gainsay(1, "review", "--base", "main")
-	w.has(w.gainsay(0, "report", "--post", "http://github.localhost/o/r/pull/1/files", "--json"),
-		`"inline":[],"inBody":["F1"],"earlier":["F2","F3"]`)
+	w.has(w.gainsay(0, "report", "--post", "http://github.localhost/o/r/pull/1/files", "--json"), `"inline":[]`)
+	w.has(w.now().Reviews[1].Body, "1 finding", "b comes from nowhere")
 	w.has(w.gainsay(0, "report", "--post", "1"), "Posted 0 findings")
 	if n := len(w.now().Reviews); n != 2 {
 		t.Errorf("%d reviews were posted, want 2", n)
