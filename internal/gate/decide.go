@@ -16,6 +16,7 @@ const (
 	UnconfirmedClaims = "unconfirmed_claims"
 	AwaitingPerson    = fault.AwaitingPerson
 	UnreviewedChanges = "unreviewed_changes"
+	UnreadWork        = "unread_work"
 	ReviewFailed      = "review_failed"
 	ReviewRunning     = "review_running"
 	AssessmentNeeded  = "assessment_needed"
@@ -40,9 +41,14 @@ type Facts struct {
 	// Empty is true if no path has changed.
 	Empty bool
 	Gaps
-	// Shelved is the command that brings back work that has been put aside, leaving the change empty.
-	Shelved string
-	Running bool
+	// Worktree names the one that the content is in, as Site does.
+	Worktree string
+	// Strays is the work that lies outside the change. Elsewhere are the reviewed contents of the gate's other worktrees.
+	Strays    []Stray
+	Elsewhere []Stamp
+	// OffBranch is set if the branch has nothing to do with the gate's.
+	OffBranch *Stray
+	Running   bool
 	// Damage says what is wrong with the ledger.
 	Damage string
 }
@@ -106,8 +112,24 @@ func (st Summary) Decide(f Facts) Decision {
 		const message = "A review is running. The next command waits for it, and prints its result."
 		reasons = append(reasons, reason(ReviewRunning, message, st.Review))
 	}
-	reasons = slices.Concat(reasons, st.findingReasons(), st.contentReasons(f), st.assessmentReasons(f), st.personReasons())
-	d := st.conclude(reasons)
+	if f.OffBranch != nil {
+		return st.conclude(append([]Reason{reason(UnreadWork, f.OffBranch.What, f.OffBranch.Next)}, st.findingReasons()...))
+	}
+	d := st.conclude(slices.Concat(
+		reasons,
+		strayReasons(f.Strays, false),
+		st.findingReasons(),
+		st.contentReasons(f),
+		st.personReasons(),
+		strayReasons(f.Strays, true),
+		st.assessmentReasons(f),
+	))
+	if d.Verdict == Clean && f.Empty && len(f.Elsewhere) == 0 {
+		d.Verdict = NoWork
+	}
+	if d.Verdict == NoWork && st.Gated && st.neverReviewed() {
+		d.Next = st.Review // once the work is done
+	}
 	d.Gaps = f.Gaps
 	return d
 }
@@ -134,16 +156,13 @@ func (st Summary) contentReasons(f Facts) []Reason {
 	reviewed := f.isExactly(st.Reviewed) || f.Empty && st.neverReviewed()
 	needsReview := !reviewed || st.Claimed.Count > 0
 	switch {
-	case f.Shelved != "":
-		const message = "The work has been put aside, and nothing is left to pass. " +
-			"Bring it back, or a person can abandon the session."
-		return []Reason{reason(UnreviewedChanges, message, f.Shelved)}
 	case needsReview && f.is(st.Failed):
 		return []Reason{reason(ReviewFailed, "The last review did not complete: "+st.Failure, st.Review).stuckIf(true)}
 	case reviewed:
 		return nil
 	case f.is(st.Reviewed):
-		const message = "A path that no model reads has changed, so the checks and rules must run again. That needs no model call."
+		const message = "A path that no model reads has changed, so the checks and rules must run again. " +
+			"That needs no model call."
 		return []Reason{reason(UnreviewedChanges, message, st.Review)}
 	case st.neverReviewed():
 		return []Reason{reason(UnreviewedChanges, "The change has not been reviewed.", st.Review)}
@@ -155,7 +174,7 @@ func (st Summary) assessmentReasons(f Facts) []Reason {
 	switch {
 	case st.Held != nil:
 		return []Reason{reason(AssessmentNeeded, "Assessment "+st.Held.Message, st.Held.Next).stuckIf(f.is(st.Held.Failed))}
-	case st.TaskNeeded && !f.is(st.Task):
+	case st.TaskNeeded && !f.is(st.Task) && !(f.Empty && slices.ContainsFunc(f.Elsewhere, st.Task.Same)):
 		const message = "The task's criteria have no PASS on this content. Give your own verdict: pass, fix or uncertain."
 		return []Reason{reason(AssessmentNeeded, message, reassess("", ModeTask))}
 	}

@@ -37,6 +37,13 @@ type Event struct {
 	// Assessment adds an assessment, or replaces the one with its id.
 	Assessment *Assessment `json:"assessment,omitempty"`
 	Foreseen   *Foreseen   `json:"foreseen,omitempty"`
+	Inventory  *Inventory  `json:"inventory,omitempty"`
+	Site       *Site       `json:"site,omitempty"`
+	// Cover names a worktree that the owner has moved into, and Cede one that another agent works in.
+	Cover *string `json:"cover,omitempty"`
+	Cede  *string `json:"cede,omitempty"`
+	// Excuse is stray work that a person has waived.
+	Excuse *Stray `json:"excuse,omitempty"`
 	// Void says why the rounds and the answers to assessments so far no longer count.
 	Void *string `json:"void,omitempty"`
 	// Grant says why the count toward the round limit starts again.
@@ -107,6 +114,7 @@ func (s *Session) Apply(e Event) error {
 		s.Checks = *e.Checks
 	case e.Round != nil:
 		s.applyRound(*e.Round)
+		s.heldIn = append(s.heldIn, s.Worktree)
 	case e.Verified != nil && len(s.Rounds) > 0:
 		last := &s.Rounds[len(s.Rounds)-1]
 		last.Verifier, last.Outcome = e.Verified.By, e.Verified.Outcome
@@ -126,7 +134,7 @@ func (s *Session) Apply(e Event) error {
 	case e.End != nil:
 		s.End = e.End
 	default:
-		return fmt.Errorf("an event is of no known kind")
+		return s.applyWhereabouts(e)
 	}
 	return nil
 }

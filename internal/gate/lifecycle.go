@@ -180,7 +180,7 @@ func (s *Session) Import(source string, findings []finding.Finding) {
 // Finalize ends the session if the gate is open on the content now.
 func (s *Session) Finalize(now Stamp, f Facts) Decision {
 	f.Is = now.Same
-	d := s.Summary().Decide(f)
+	d := s.SummaryIn(f.Worktree).Decide(f)
 	if d.Verdict.Passed() && s.Active() {
 		s.emit(Event{End: &End{Time: s.Now, Verdict: d.Verdict, Stamp: now}})
 	}
@@ -207,6 +207,7 @@ func (s *Session) Ended() Decision {
 	if round, _ := s.Reviewed(); round != nil {
 		gaps = round.Gaps()
 	}
+	gaps.Unread = slices.Concat(gaps.Unread, s.WaivedPaths())
 	if s.End != nil && !s.End.Abandoned {
 		return Decision{Verdict: s.End.Verdict, Reasons: []Reason{}, Gaps: gaps}
 	}

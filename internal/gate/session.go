@@ -85,12 +85,13 @@ type Verdict string
 const (
 	Clean               Verdict = "clean"
 	CleanWithExceptions Verdict = "clean_with_accepted_exceptions"
+	NoWork              Verdict = "nothing_to_review"
 	Unresolved          Verdict = "unresolved"
 	MaxRoundsReached    Verdict = "max_rounds_reached"
 )
 
 // Passed reports whether v lets the work through.
-func (v Verdict) Passed() bool { return v == Clean || v == CleanWithExceptions }
+func (v Verdict) Passed() bool { return v == Clean || v == CleanWithExceptions || v == NoWork }
 
 // End is how a session finished.
 type End struct {
@@ -119,6 +120,16 @@ type Session struct {
 	// Imported identifies the review-by-opp session that was taken over, if any.
 	Imported string `json:"imported,omitempty"`
 
+	// Branch is the one that the work is on in the ledger's own worktree. A format 1 session has none.
+	Branch string `json:"branch,omitempty"`
+	// Worktree is that of the last Site. Covered and Ceded are those of the events Cover and Cede.
+	Worktree string   `json:"worktree,omitempty"`
+	Covered  []string `json:"covered,omitempty"`
+	Ceded    []string `json:"ceded,omitempty"`
+	// Unread is the stray work that a person has waived.
+	Unread    []Stray   `json:"unread,omitempty"`
+	Inventory Inventory `json:"-"`
+
 	// Now dates the events that are emitted.
 	Now time.Time `json:"-"`
 
@@ -126,6 +137,8 @@ type Session struct {
 	byID       map[string]*finding.Finding
 	// kept holds the ids of the findings that block whatever their severity.
 	kept map[string]bool
+	// heldIn has the Worktree of each round.
+	heldIn []string
 	// valid is the index of the first round that still counts as a review.
 	valid int
 	// streak and stalled count toward the round limit.
@@ -160,7 +173,7 @@ func (s *Session) Blockers() []*finding.Finding {
 	return finding.Sorted(slices.DeleteFunc(slices.Clone(s.Findings), func(f *finding.Finding) bool { return !f.Blocking }))
 }
 
-// Exceptions returns the ids of the findings and assessments that were let through unmended.
+// Exceptions returns the ids of the findings, assessments and stray work that were let through.
 func (s *Session) Exceptions() (ids []string) {
 	for _, f := range s.Findings {
 		if f.Exception {
@@ -171,6 +184,9 @@ func (s *Session) Exceptions() (ids []string) {
 		if a.State == AssessmentWaived {
 			ids = append(ids, a.ID)
 		}
+	}
+	for _, u := range s.Unread {
+		ids = append(ids, u.ID)
 	}
 	return ids
 }

@@ -17,7 +17,7 @@ type Stop struct {
 const NotDone = "gainsay: NOT DONE"
 
 // Stop answers the gate's owner, who was sent back blocks times in this turn
-// since the last complete round. It asks f.Is only when nothing else decides.
+// since the last complete round.
 func (st Summary) Stop(f Facts, blocks int) Stop {
 	if !st.Gated {
 		return Stop{}
@@ -27,7 +27,7 @@ func (st Summary) Stop(f Facts, blocks int) Stop {
 	}
 	d := st.stopDecision(f)
 	limit := st.Gate.Policy.MaxBlocks
-	if len(d.Reasons) == 1 && d.Has(UnreviewedChanges) {
+	if !slices.ContainsFunc(d.Reasons, func(r Reason) bool { return r.Code != UnreviewedChanges && r.Code != UnreadWork }) {
 		limit = min(limit, 1) // the agent may have stopped to ask the user something
 	}
 	switch {
@@ -42,6 +42,10 @@ func (st Summary) Stop(f Facts, blocks int) Stop {
 	head := "gainsay: the work is not done.\n"
 	if d.Has(OpenFindings) {
 		head += strings.Join(st.Open.Lines, "\n") + "\n"
+	}
+	if !strings.HasPrefix(d.Next, "gainsay ") {
+		head += "First run: " + d.Next + "\n"
+		d.Next = st.Review
 	}
 	return Stop{Block: head + d.Explain()}
 }
@@ -59,12 +63,21 @@ func (st Summary) idle() bool {
 	return st.neverReviewed() && st.Failure == "" && st.Held == nil && st.Awaiting.Count == 0
 }
 
+// StopsUnseen reports whether Stop needs no facts about the content, which are costly.
+func (st Summary) StopsUnseen(f Facts) bool {
+	return f.Running || f.Damage != "" || st.findingsDecide()
+}
+
+func (st Summary) findingsDecide() bool {
+	return st.Open.Count > 0 || st.Claimed.Count > 0 && st.Failure == ""
+}
+
 func (st Summary) stopDecision(f Facts) Decision {
 	switch {
 	case f.Damage != "":
-	case st.Open.Count > 0, st.Claimed.Count > 0 && st.Failure == "":
+	case st.findingsDecide():
 		return st.conclude(slices.Concat(st.findingReasons(), st.personReasons()))
-	case st.idle() && f.isExactly(st.Gate.Start):
+	case st.idle() && len(f.Strays) == 0 && (f.Empty || f.OffBranch == nil && f.isExactly(st.Gate.Start)):
 		return Decision{} // the work has not begun
 	}
 	return st.Decide(f)

@@ -21,6 +21,9 @@ type Summary struct {
 	Abandoned Verdict `json:"abandoned,omitempty"`
 	// Gate is nil if none was ever armed.
 	Gate *Gate `json:"gate,omitempty"`
+	// Worktree and Covered are the session's.
+	Worktree string   `json:"worktree,omitempty"`
+	Covered  []string `json:"covered,omitempty"`
 	// Answers counts the complete rounds in which a reviewer answered.
 	Answers int `json:"answers,omitempty"`
 
@@ -97,6 +100,8 @@ func (s *Session) Summary() Summary {
 		Gated:           s.Gated(),
 		Gate:            s.Gate,
 		Owner:           s.Owner,
+		Worktree:        s.Worktree,
+		Covered:         s.Covered,
 		Review:          s.Scope.Review(),
 		Exceptions:      len(s.Exceptions()),
 		Limit:           s.Limit(),

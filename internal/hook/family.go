@@ -12,6 +12,7 @@ import (
 
 	"gainsay/internal/disk"
 	"gainsay/internal/gate"
+	"gainsay/internal/ledger"
 )
 
 const (
@@ -163,13 +164,15 @@ func (g *armed) member(in input, ended bool) bool {
 	defer f.save()
 	f.see(in, ended)
 	f.trace(in)
+	if f.holds(in.SessionID) {
+		ledger.Remember(in.SessionID, g.place.Root)
+	}
 	return f.holds(in.SessionID)
 }
 
-// asOwner gives a session of the owner's family the owner's id.
-func asOwner(ctx context.Context, in input) input {
-	if g, _ := findGate(ctx, in.Cwd); g != nil && g.member(in, false) { // stop reports a failure
-		in.SessionID = g.summary.Owner.ID
+// visitGate notes a visit to the session's gate, if it has one. No one reads a failure here.
+func visitGate(ctx context.Context, in input, ended bool) {
+	if g, _ := findGate(ctx, in); g != nil {
+		g.member(in, ended)
 	}
-	return in
 }

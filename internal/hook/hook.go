@@ -38,6 +38,8 @@ type input struct {
 	Transcript string `json:"transcript_path"`
 	// Source says why a session starts: startup, resume, compact, clear or fork.
 	Source string `json:"source"`
+	// Tasks still run in the background when Claude Code stops.
+	Tasks []task `json:"background_tasks"`
 	// Command and Args are a slash command, as it was typed.
 	Command string `json:"command_name"`
 	Args    string `json:"command_args"`
@@ -47,6 +49,11 @@ type input struct {
 		File    string `json:"file_path"`
 		Dir     string `json:"dir_path"`
 	} `json:"tool_input"`
+}
+
+type task struct {
+	Type   string `json:"type"`
+	Status string `json:"status"`
 }
 
 // continuing reports whether the turn has been blocked before. A host that does not say is taken to be in one.
@@ -112,7 +119,7 @@ func Hook(ctx context.Context, event string, stdin io.Reader, stdout io.Writer, 
 	defer cancel()
 	switch event {
 	case "stop":
-		out = stop(ctx, asOwner(ctx, read(stdin)))
+		out = stop(ctx, read(stdin))
 	case "session-start":
 		out = sessionStart(ctx, read(stdin), program)
 	case "session-end":

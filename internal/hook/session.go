@@ -10,6 +10,7 @@ import (
 	"gainsay/internal/caller"
 	"gainsay/internal/code/git"
 	"gainsay/internal/config"
+	"gainsay/internal/ledger"
 	"gainsay/internal/model/panel"
 )
 
@@ -22,7 +23,13 @@ const gateRules = "Your work is not done until gainsay passes it. When it is rea
 // sessionStart tells a session that starts, resumes or was compacted where it stands with the gate.
 func sessionStart(ctx context.Context, in input, program Program) reply {
 	markShell()
-	g, err := findGate(ctx, in.Cwd)
+	g, err := findGate(ctx, in)
+	if g != nil && in.Source == "startup" && !familyOf(g).holds(in.SessionID) {
+		if _, apart := g.sibling(in.Cwd); apart { // this agent has a worktree of its own
+			g.noteVisit(ctx, in, false)
+			g = nil
+		}
+	}
 	switch {
 	case err != nil:
 		return reply{SystemMessage: "gainsay: the gate could not be checked: " + panel.Explain(err)}
@@ -42,6 +49,9 @@ func sessionStart(ctx context.Context, in input, program Program) reply {
 		held = f.holds(in.SessionID)
 	}
 	f.save()
+	if held {
+		ledger.Remember(in.SessionID, g.place.Root)
+	}
 
 	head := "A gainsay gate holds this session. "
 	switch seen, live := f.whereabouts(); {
@@ -90,7 +100,7 @@ func autoStart(ctx context.Context, in input, dir string, program Program) reply
 	if !ok {
 		return reply{SystemMessage: "gainsay: autoStart could not arm the gate, so it is OFF.\n" + brief(out)}
 	}
-	asOwner(ctx, in) // to note the visit
+	visitGate(ctx, in, false)
 	// The policy and any warnings are the person's to see: they did not ask for this start.
 	return reply{
 		SystemMessage: "gainsay: autoStart has armed the gate.\n" + brief(out),
@@ -100,8 +110,9 @@ func autoStart(ctx context.Context, in input, dir string, program Program) reply
 
 // sessionEnd notes which session a host's process is leaving, for the one that may follow it.
 func sessionEnd(ctx context.Context, in input) {
-	if g, _ := findGate(ctx, in.Cwd); g != nil { // no one reads a reply to this event
-		g.member(in, true)
+	visitGate(ctx, in, true)
+	for _, place := range standingBy(ctx, in) {
+		_ = ledger.At(place.GitDir).SetStandby(nil) // it wakes for no other agent
 	}
 }
 

@@ -2,89 +2,101 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"gainsay/internal/caller"
 	"gainsay/internal/code/git"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/model/panel"
+	"gainsay/internal/text"
 	"gainsay/internal/worktree"
 )
 
-// armed is the gate of a worktree.
-type armed struct {
-	place   git.Place
-	ledger  ledger.Ledger
-	summary gate.Summary
-	damage  string
-}
-
-// findGate returns the innermost armed gate around dir, or nil. It starts no
-// process. An agent that has gone into a submodule is still inside the gate.
-func findGate(ctx context.Context, dir string) (*armed, error) {
-	for _, place := range git.Enclosing(dir) {
-		l := ledger.At(place.GitDir)
-		if !l.Exists() {
-			continue
-		}
-		summary, damage, err := l.Peek(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if summary.Gated {
-			return &armed{place, l, summary, damage}, nil
-		}
-	}
-	return nil, nil
-}
-
 // owns reports whether the gate holds the agent that sent in. A gate with no owner takes it as one.
 func (g *armed) owns(ctx context.Context, in input) bool {
-	if g.summary.Owner.ID != "" || in.SessionID == "" {
-		return in.SessionID == "" || in.SessionID == g.summary.Owner.ID
+	if in.SessionID == "" || g.member(in, false) {
+		return true
+	}
+	if g.summary.Owner.ID != "" {
+		return false
 	}
 	s, err := g.ledger.Update(ctx, func(s *gate.Session) error {
 		if s.Gated() && s.Owner.ID == "" {
-			s.SetOwner(caller.Agent{ID: in.SessionID, Vendor: in.vendor()})
+			s.SetOwner(in.owner())
 		}
 		return nil
 	})
+	ledger.Remember(in.SessionID, g.place.Root)
 	return err != nil || s.Owner.ID == in.SessionID // when in doubt, hold it
 }
 
-// stop answers an agent that wants to end its turn.
+// stop answers an agent that wants to end its turn. Of its gates, the first that has something to say answers.
 func stop(ctx context.Context, in input) reply {
-	g, err := findGate(ctx, in.Cwd)
+	if err := wake(ctx, in); err != nil {
+		return unchecked(err)
+	}
+	gates, err := findGates(ctx, in)
 	if err != nil {
 		return unchecked(err)
 	}
-	if g == nil || !g.owns(ctx, in) {
-		return reply{}
+	for _, g := range gates {
+		owner := g.owns(ctx, in)
+		g.noteVisit(ctx, in, owner)
+		if !owner {
+			continue
+		}
+		if out := g.stop(ctx, in); out != (reply{}) {
+			return out
+		}
 	}
+	return reply{}
+}
+
+// wake arms the gates that stand by for this agent, if it has edited anything since its last pass.
+func wake(ctx context.Context, in input) error {
+	for _, place := range standingBy(ctx, in) {
+		w, err := worktree.Open(ctx, place.Root, caller.Caller{Agent: in.owner()})
+		if err != nil {
+			return err
+		}
+		w.LeaveEndedGate(ctx)
+		if err := w.Wake(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// standingBy returns the worktrees in which a gate stands by for this agent.
+func standingBy(ctx context.Context, in input) (places []git.Place) {
+	for _, place := range slices.Concat(around(in), afar(ctx, in)) {
+		next := ledger.At(place.GitDir).Standby()
+		if next != nil && next.Owner.ID == in.SessionID && !slices.Contains(places, place) {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+func (g *armed) stop(ctx context.Context, in input) reply {
 	turn := ledger.Turn{Session: g.summary.Session, Answers: g.summary.Answers}
 	last, counted := g.ledger.Turn()
 	if in.continuing() && last.Session == turn.Session && last.Answers == turn.Answers {
 		turn.Blocks = last.Blocks
 	}
-
-	var look *worktree.Inspection
-	facts := gate.Facts{Running: g.ledger.Running(), Damage: g.damage, Is: func(stamp gate.Stamp) bool {
-		if look == nil && err == nil {
-			look, err = g.look(ctx)
-		}
-		return err == nil && (look.Is(stamp) || g.untouched(look, stamp))
-	}}
-	answer := g.summary.Stop(facts, turn.Blocks)
-	if look != nil {
-		defer look.Close()
+	answer, root, err := g.answer(ctx, turn.Blocks)
+	if err != nil {
+		return unchecked(err)
 	}
-	if answer == (gate.Stop{}) {
-		if _, facts.Damage, err = g.ledger.Verify(ctx); err != nil {
-			return unchecked(err)
-		} else if facts.Damage != "" {
-			answer = g.summary.Stop(facts, turn.Blocks)
-		}
+	if answer.Block != "" && in.waitsForAgents() {
+		return reply{SystemMessage: "gainsay: the agent is waiting for its subagents, and the work has not passed yet."}
+	}
+	if here := git.Enclosing(in.Cwd); answer.Block != "" && (len(here) == 0 || here[0].Root != root) {
+		answer.Block = strings.Replace(answer.Block, "\n", " The gate is in "+text.Clip(text.Path(root), 200)+".\n", 1)
 	}
 
 	if answer.Block != "" {
@@ -104,27 +116,45 @@ func stop(ctx context.Context, in input) reply {
 	return reply{SystemMessage: answer.Tell}
 }
 
-// untouched reports whether stamp is the gate's start, and there is still no
-// change at all. A pull gives the content a new name, but is no work of the agent's.
-func (g *armed) untouched(look *worktree.Inspection, stamp gate.Stamp) bool {
-	if st := g.summary; stamp.Tree != st.Gate.Start.Tree || st.Reviewed != (gate.Stamp{}) || st.Failure != "" || st.Held != nil {
-		return false
+// answer puts the stop to the gate, and returns the root of the worktree that
+// the answer is about. It runs git only if the ledger's summary does not decide.
+func (g *armed) answer(ctx context.Context, blocks int) (_ gate.Stop, root string, err error) {
+	facts := gate.Facts{Running: g.ledger.Running(), Damage: g.damage}
+	places := g.place.Others()
+	site := g.place
+	if i := slices.IndexFunc(places, func(p git.Place) bool { return p.Name() == g.summary.Worktree }); i >= 0 {
+		site = places[i]
 	}
-	ch, err := look.Change()
-	return err == nil && ch.Untouched()
+	if g.summary.StopsUnseen(facts) {
+		return g.summary.Stop(facts, blocks), site.Root, nil
+	}
+	s, err := g.ledger.Load(ctx)
+	if damaged, ok := errors.AsType[*ledger.DamagedError](err); ok {
+		return g.summary.Stop(gate.Facts{Damage: damaged.How}, blocks), site.Root, nil
+	} else if err != nil {
+		return gate.Stop{}, "", err
+	}
+	w, err := worktree.Open(ctx, site.Root, caller.Caller{})
+	if err != nil {
+		return gate.Stop{}, "", err
+	}
+	w.UseLedgerOf(g.place)
+	look, err := w.Inspect(ctx, s, &g.summary.Gate.Policy.Config)
+	if err != nil {
+		return gate.Stop{}, "", err
+	}
+	defer look.Close()
+	facts = look.Facts(s, false)
+	return s.SummaryIn(facts.Worktree).Stop(facts, blocks), site.Root, nil
 }
 
-func (g *armed) look(ctx context.Context) (*worktree.Inspection, error) {
-	repo, err := git.Open(ctx, g.place.Root)
-	if err != nil {
-		return nil, err
-	}
-	frozen := g.summary.Gate
-	subject, err := worktree.NewComparison(ctx, repo.Scratch(g.ledger.Objects(g.summary.Session)), &frozen.Policy.Config, frozen, gate.Scope{}, "")
-	if err != nil {
-		return nil, err
-	}
-	return subject.Inspect(ctx), nil
+// waitsForAgents reports whether the turn ends only to wait for subagents, whose
+// result begins another. A background shell, such as a server, may never end.
+func (in input) waitsForAgents() bool {
+	return slices.ContainsFunc(in.Tasks, func(t task) bool {
+		isAgent := strings.Contains(t.Type, "agent") || strings.Contains(t.Type, "workflow")
+		return isAgent && (t.Status == "running" || t.Status == "pending")
+	})
 }
 
 func unchecked(err error) reply {

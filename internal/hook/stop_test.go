@@ -25,6 +25,9 @@ func FuzzStopHookInput(f *testing.F) {
 	} {
 		f.Add([]byte(input))
 	}
+	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData", "CLAUDE_PROJECT_DIR"} {
+		f.Setenv(name, f.TempDir())
+	}
 	dir, policy := f.TempDir(), config.Default()
 	l := ledger.At(filepath.Join(dir, ".git"))
 	if _, err := l.Update(f.Context(), func(s *gate.Session) error {

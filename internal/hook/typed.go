@@ -39,10 +39,13 @@ func typed(ctx context.Context, in input, program Program) reply {
 }
 
 func carryOut(ctx context.Context, in input, name string, program Program) reply {
-	g, _ := findGate(ctx, in.Cwd) // the command reports a failure
+	g, _ := findGate(ctx, in) // the command reports a failure
 	dir, owner := in.Cwd, true
 	if g != nil {
 		dir, owner = g.place.Root, g.summary.Owner.ID == "" || g.member(in, false)
+		if other, ok := g.sibling(in.Cwd); ok && slices.Contains(g.summary.Covered, other.Name()) {
+			dir = other.Root
+		}
 	}
 	// A session that is not the owner's may be one that the owner's model started in a way that left no mark.
 	typist := caller.Caller{Agent: in.owner(), Person: name != "start" && (owner || caller.Attended(os.Getenv))}
@@ -63,7 +66,7 @@ func carryOut(ctx context.Context, in input, name string, program Program) reply
 	if !ok {
 		return reply{Decision: "block", Reason: out}
 	}
-	asOwner(ctx, in) // to note the visit
+	visitGate(ctx, in, false)
 	done := "gainsay has carried out the user's /gainsay:" + name + ". The result:\n\n" + out
 	return reply{SystemMessage: out, Specific: forModel(typedEvent, done)}
 }

@@ -91,7 +91,7 @@ func splitIDs(line string) (ids []string, rest string) {
 		list := strings.Split(strings.TrimRight(word, ",:"), ",")
 		for _, id := range list {
 			// Anywhere but first, "task" is a word of the reason.
-			numbered := len(id) > 1 && strings.Contains("FfAaCc", id[:1]) && strings.Trim(id[1:], "0123456789") == ""
+			numbered := len(id) > 1 && strings.Contains("FfAaCcUu", id[:1]) && strings.Trim(id[1:], "0123456789") == ""
 			if !numbered && (id != "task" || len(ids) > 0) {
 				return ids, rest
 			}

@@ -114,6 +114,9 @@ func (l Ledger) Update(ctx context.Context, change func(*gate.Session) error) (*
 	if err := l.write(now, data, tail, s); err != nil {
 		return nil, fmt.Errorf("write the ledger: %w", err)
 	}
+	if s.Gated() {
+		_ = l.SetStandby(nil) // it wakes only where no gate is armed
+	}
 	if s.ID != previous || !s.Active() {
 		l.prune(s)
 	}

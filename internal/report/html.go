@@ -71,7 +71,7 @@ func (v *view) html(w *bytes.Buffer) error {
 		Files:  v.files(),
 	}
 	switch v.Decision.Verdict {
-	case gate.Clean:
+	case gate.Clean, gate.NoWork:
 		p.Tone = "good"
 	case gate.CleanWithExceptions:
 		p.Tone = "fair"

@@ -20,7 +20,8 @@ func (v *view) Headline() string {
 	switch end := v.Session.End; {
 	case v.Decision.Verdict == gate.CleanWithExceptions:
 		return "Passed, with " + text.Count(len(v.Exceptions()), "accepted exception")
-	case v.Decision.Verdict == gate.Clean && (v.Latest.Number == 0 || v.Latest.Outcome == gate.NothingToReview):
+	case v.Decision.Verdict == gate.NoWork,
+		v.Decision.Verdict == gate.Clean && (v.Latest.Number == 0 || v.Latest.Outcome == gate.NothingToReview):
 		return "Nothing to review"
 	case v.Decision.Verdict == gate.Clean:
 		return "Passed"

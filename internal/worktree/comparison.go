@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/git"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
+	"gainsay/internal/text"
 )
 
 // Comparison is what a session reviews: a scope against a base, through a filter.
@@ -19,25 +19,32 @@ type Comparison struct {
 	Filter change.Filter
 	// Base returns the commit, or the empty tree, that the change starts from.
 	Base func() (string, error)
+
+	// account is nil unless the session has a gate.
+	account *account
 }
 
-// NewComparison returns the comparison of a gate g, or if that is nil, of a scope and base.
-func NewComparison(
-	ctx context.Context, store *git.Store, cfg *config.Config, g *gate.Gate, scope gate.Scope, base string,
-) (*Comparison, error) {
+// compare returns the comparison of a session's gate, or if it has none, of its scope and base.
+func (w *Worktree) compare(ctx context.Context, store *git.Store, cfg *config.Config, s *gate.Session) (*Comparison, error) {
 	filter, err := filterOf(cfg)
-	s := &Comparison{
-		Scope:  scope,
-		Store:  store,
-		Filter: filter,
-		Base:   func() (string, error) { return base, nil },
+	base := s.Base
+	c := &Comparison{Scope: s.Scope, Store: store, Filter: filter, Base: func() (string, error) { return base, nil }}
+	c.Filter.Gated = s.Gate != nil || w.PolicyFrom != ""
+	if s.Gate != nil {
+		c.Scope = gate.Scope{Kind: gate.ScopeWorktree}
+		c.Filter.Unwatched = s.Gate.Unwatched
+		c.account = w.newAccount(ctx, s)
+		c.Base = sync.OnceValues(func() (string, error) { return c.account.follow(ctx, store) })
 	}
-	if g != nil {
-		s.Scope = gate.Scope{Kind: gate.ScopeWorktree}
-		s.Filter.Gated, s.Filter.Unwatched = true, g.Unwatched
-		s.Base = sync.OnceValues(func() (string, error) { return store.Follow(ctx, git.Pin(g.Pin)) })
+	return c, err
+}
+
+// site names the worktree as a gate's ledger does.
+func (s *Comparison) site() string {
+	if s.account == nil {
+		return ""
 	}
-	return s, err
+	return s.account.w.site()
 }
 
 // BaseOf returns what a scope is compared with.
@@ -96,14 +103,14 @@ type Inspection struct {
 	// Err is the first error that Is met.
 	Err error
 
-	shelved func(since time.Time) string
-	partOf  func(tree string) bool
+	whereabouts func(*gate.Facts) error
+	partOf      func(tree string) bool
 }
 
 // Inspect begins an inspection of the comparison.
 func (s *Comparison) Inspect(ctx context.Context) *Inspection {
 	l := &Inspection{Comparison: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
-	l.shelved = func(since time.Time) string { return s.Store.Shelved(ctx, since) }
+	l.whereabouts = func(facts *gate.Facts) error { return l.search(ctx, facts) }
 	l.partOf = func(tree string) bool { return l.editsAreIn(ctx, tree) }
 	l.Change = sync.OnceValues(func() (*change.Change, error) {
 		snap, err := l.Snap()
@@ -136,39 +143,49 @@ func (l *Inspection) Close() error { return l.Store.Close() }
 // Inspect looks at what a session covers, or with no session, at the working
 // tree's change. It stores nothing in the ledger.
 func (w *Worktree) Inspect(ctx context.Context, s *gate.Session, cfg *config.Config) (look *Inspection, err error) {
-	scope, base := s.Scope, s.Base
+	store := w.Repo.Scratch(w.Ledger.Objects(s.ID))
 	if s.Gate != nil {
 		cfg = &s.Gate.Policy.Config
-	} else if base == "" || !w.Repo.Has(ctx, base) {
-		scope = gate.Scope{Kind: gate.ScopeWorktree}
-		if base, err = BaseOf(ctx, w.Repo, scope); err != nil {
+	} else if s.Base == "" || !w.Repo.Has(ctx, s.Base) {
+		s = &gate.Session{Scope: gate.Scope{Kind: gate.ScopeWorktree}}
+		if s.Base, err = BaseOf(ctx, w.Repo, s.Scope); err != nil {
 			return nil, err
 		}
 	}
-	comparison, err := NewComparison(ctx, w.Repo.Scratch(w.Ledger.Objects(s.ID)), cfg, s.Gate, scope, base)
+	comparison, err := w.compare(ctx, store, cfg, s)
 	if err != nil {
 		return nil, err
 	}
-	comparison.Filter.Gated = comparison.Filter.Gated || w.PolicyFrom != ""
 	return comparison.Inspect(ctx), nil
 }
 
 // Facts returns what the gate needs to know, beside the ledger, to decide on a session.
 func (l *Inspection) Facts(s *gate.Session, running bool) gate.Facts {
-	facts := gate.Facts{Is: l.Is, Running: running, Gaps: l.gaps(s)}
-	last, _ := s.Reviewed()
+	facts := gate.Facts{Is: l.Is, Running: running, Worktree: l.site(), Gaps: l.gaps(s)}
+	facts.Unread = slices.Concat(facts.Unread, s.WaivedPaths())
+	if l.account != nil {
+		l.account.session = s
+	}
+	last := s.ReviewedIn(facts.Worktree)
 	if last == nil || last.Files == 0 {
 		ch, err := l.Change()
 		facts.Empty, l.Err = err == nil && ch.Untouched(), err
 	}
-	if facts.Empty && s.Gated() && slices.ContainsFunc(s.Rounds, func(r gate.Round) bool { return r.Files > 0 }) {
-		facts.Shelved = l.shelved(s.Began)
+	if _, err := l.Snap(); err != nil || !s.Gated() || l.account == nil { // what cannot be read matches no review
+		return facts
+	}
+	if err := l.whereabouts(&facts); err != nil {
+		what := "The repository could not be searched for other work: " + text.Line(err.Error())
+		if u := (gate.Stray{ID: gate.StrayID(what), What: what, Next: "gainsay status", Later: true}); !s.Excused(u.ID) {
+			facts.Strays = append(facts.Strays, u)
+		}
 	}
 	return facts
 }
 
 // Decide says what `finalize` would say of a session, on the content that the inspection finds.
 func (l *Inspection) Decide(s *gate.Session, running bool) (gate.Decision, error) {
-	d := s.Summary().Decide(l.Facts(s, running))
+	facts := l.Facts(s, running)
+	d := s.SummaryIn(facts.Worktree).Decide(facts)
 	return d, l.Err
 }

@@ -31,6 +31,7 @@ type Job struct {
 	Search bool
 
 	release func()
+	site    gate.Site
 	// unstored is the snapshot folder of a new session, until that is in the ledger.
 	unstored string
 	checks   gate.CheckRun
@@ -48,8 +49,12 @@ func (w *Worktree) Hold(ctx context.Context) (release func(), err error) {
 // BeginJob begins a job on a scope. The session carries on if its scope and
 // base are the same, and otherwise gives way to a new one when the result is stored.
 func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ *Job, err error) {
-	j := &Job{Worktree: w, Dry: dry, release: func() {}}
+	w.LeaveEndedGate(ctx)
+	j := &Job{Worktree: w, Dry: dry, release: func() {}, site: w.Site(ctx)}
 	if !dry {
+		if err := w.Wake(ctx); err != nil {
+			return nil, err
+		}
 		if j.release, err = w.Hold(ctx); err != nil {
 			return nil, err
 		}
@@ -70,9 +75,14 @@ func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ 
 		w.Caller.Vendor = s.Owner.Vendor
 	}
 	j.Side = s.Gated() && scope.Kind != gate.ScopeWorktree
-	base := s.Base
+	if s.Gated() && !j.Side {
+		if j.Side, err = w.checkWhereabouts(ctx, s); err != nil {
+			return nil, err
+		}
+	}
 	if !s.Gated() || j.Side {
-		if base, err = BaseOf(ctx, w.Repo, scope); err != nil {
+		base, err := BaseOf(ctx, w.Repo, scope)
+		if err != nil {
 			return nil, err
 		}
 		if j.Side || !s.Active() || s.Base != base || !w.sameChange(ctx, s, scope) {
@@ -87,18 +97,38 @@ func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ 
 	if dry || j.Side {
 		store = w.Repo.Scratch(w.Ledger.Objects(s.ID))
 	}
-	if j.Comparison, err = NewComparison(ctx, store, j.Policy, s.Gate, scope, base); err != nil {
+	if j.Comparison, err = w.compare(ctx, store, j.Policy, s); err != nil {
 		return nil, err
 	}
-	j.Filter.Gated = j.Filter.Gated || w.PolicyFrom != ""
 	j.Session, j.checks = s, s.Checks
 	j.Backends = backend.NewSet(j.Policy, w.Repo.Root, w.Caller.Vendor)
 	return j, nil
 }
 
+// checkWhereabouts reports whether the branch is unrelated to that of the gated
+// session s. It refuses a job that would rule on a blocker whose code is elsewhere.
+func (w *Worktree) checkWhereabouts(ctx context.Context, s *gate.Session) (offBranch bool, err error) {
+	look, err := w.Inspect(ctx, s, nil)
+	if err != nil {
+		return false, err
+	}
+	defer look.Close()
+	off, err := look.offBranch(ctx)
+	switch {
+	case off != nil:
+		w.Notify(off.What + " This is a side review. For the gate's: " + off.Next)
+	case err == nil && len(s.Blockers()) > 0:
+		err = s.RefuseRuling(look.Facts(s, false).Strays)
+	}
+	return off != nil, err
+}
+
 // sameChange reports whether scope, on the base of s, names the change that s
 // is about. Work that was reviewed and then committed is found again by --base.
 func (w *Worktree) sameChange(ctx context.Context, s *gate.Session, scope gate.Scope) bool {
+	if !w.OnBranchOf(ctx, s) {
+		return false
+	}
 	if scope.Kind == gate.ScopeBase && s.Scope.Kind == gate.ScopeWorktree {
 		head, err := w.Repo.Head(ctx)
 		return err == nil && head != s.Base
@@ -142,12 +172,17 @@ func (j *Job) Commit(ctx context.Context, record func(*gate.Session)) (*gate.Ses
 			s.Block(j.Policy.BlockingSeverities)
 			s.SetScope(j.Session.Scope)
 		}
+		s.SetSite(j.site)
 		s.SetChecks(j.checks)
 		record(s)
 		return nil
 	}
 	j.unstored = ""
+	if j.account != nil { // the repository may have changed while the job ran
+		j.account = j.newAccount(ctx, j.Session)
+	}
 	if j.Side {
+		j.site.Worktree = ""
 		return j.Ledger.Aside(j.Session.ID, update)
 	}
 	return j.Ledger.Update(context.WithoutCancel(ctx), update)

@@ -25,6 +25,9 @@ type Worktree struct {
 	PolicyFrom string
 	// Notify passes on something that the user should know. Progress says what is going on now.
 	Notify, Progress func(string)
+
+	// home is the worktree that Ledger belongs to.
+	home git.Place
 }
 
 // Open returns the worktree that holds dir.
@@ -34,7 +37,10 @@ func Open(ctx context.Context, dir string, who caller.Caller) (*Worktree, error)
 		return nil, err
 	}
 	quiet := func(string) {}
-	return &Worktree{Repo: repo, Ledger: ledger.At(repo.GitDir), Caller: who, Notify: quiet, Progress: quiet}, nil
+	w := &Worktree{Repo: repo, Caller: who, Notify: quiet, Progress: quiet}
+	w.UseLedgerOf(repo.Place())
+	w.followGate(ctx)
+	return w, nil
 }
 
 // Config reads the settings as they are now, and passes on their warnings.
@@ -94,7 +100,7 @@ func (w *Worktree) NoteLeftBehind(ctx context.Context, s *gate.Session, base, co
 	if n == 0 || !s.Active() {
 		return
 	}
-	note := fmt.Sprintf("The last review, of another base or scope, left %s. It is archived: gainsay report %s",
+	note := fmt.Sprintf("The last review, of another branch, base or scope, left %s. It is archived: gainsay report %s",
 		text.Count(n, "blocking finding"), s.ID)
 	if s.Base != base && s.Base != w.Repo.EmptyTree() && w.Repo.IsAncestor(ctx, s.Base, base) {
 		note += ". To cover that code again: gainsay " + command + " --base " + text.Short(s.Base)

@@ -191,7 +191,10 @@ func (p *Page) Gate(d gate.Decision) {
 }
 
 func (p *Page) verdict(d gate.Decision) {
-	if d.Verdict.Passed() {
+	if d.Verdict == gate.NoWork {
+		p.heading(2, bold, "Nothing differs from the base")
+		p.line("Do the work, then have it reviewed.")
+	} else if d.Verdict.Passed() {
 		p.heading(2, green, "The gate is open: "+string(d.Verdict))
 	} else {
 		p.heading(2, red, "The gate is shut: "+string(d.Verdict))

@@ -95,10 +95,7 @@ func (s *Store) Hunks(ctx context.Context, pairs []Pair) ([][]diff.Hunk, error) 
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, err
 	}
-	out, err := s.output(ctx, "diff-tree", "-p", "-U0", "--inter-hunk-context=0",
-		"--text", "--no-renames", "--no-color", "--no-ext-diff",
-		"--no-textconv", "--ignore-cr-at-eol", "--diff-algorithm=myers", "--indent-heuristic",
-		"--src-prefix=a/", "--dst-prefix=b/", from, to, "--")
+	out, err := s.output(ctx, slices.Concat([]string{"diff-tree", "--text"}, patchFlags, []string{from, to, "--"})...)
 	at := 0
 	for line := range strings.Lines(out) {
 		if name, ok := strings.CutPrefix(line, "diff --git a/"); ok {

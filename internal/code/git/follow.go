@@ -2,12 +2,9 @@ package git
 
 import (
 	"context"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-
-	"gainsay/internal/text"
 )
 
 // Pin is the base of a gated session.
@@ -26,135 +23,98 @@ func (r *Repo) Pin(ctx context.Context, base string) (Pin, error) {
 	return Pin{Base: base, Parent: parent, Head: head}, err
 }
 
+// Work is what is known of a builder's work.
+type Work struct {
+	// Commits may be the builder's. Older ones were made in the same worktrees at any time.
+	Commits, Older []Commit
+	// Uncommitted holds edits that were seen in a working tree.
+	Uncommitted func() Edits
+	// Traced is false if the reflogs do not reach back to the pin, so that any commit may be the builder's.
+	Traced bool
+}
+
 // Follow returns the base to review against now. It moves past the pin only
-// over commits that came from elsewhere, by a pull, merge or rebase. Wherever
-// the evidence is missing it stays put, which reviews more.
-func (r *Repo) Follow(ctx context.Context, pin Pin) (string, error) {
-	head, err := r.Head(ctx)
+// over commits that are shown to be someone else's: they are published, and
+// they neither are the builder's, nor repeat their edits, nor build on them.
+// Without such evidence it stays, which reviews more.
+func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error)) (string, error) {
+	head, err := s.Head(ctx)
 	if err != nil || head == pin.Head {
 		return pin.Base, err
 	}
-	base := r.EmptyTree()
+	base := s.EmptyTree()
 	for _, id := range []string{pin.Parent, pin.Base} {
-		if id != "" && r.Has(ctx, id) {
+		if id != "" && s.Has(ctx, id) {
 			base = id
 		}
 	}
-	if base == r.EmptyTree() || head == r.EmptyTree() {
+	if base == s.EmptyTree() || head == s.EmptyTree() {
 		return base, nil
 	}
-	own, ok := r.ownCommits(ctx, pin.Head)
-	if !ok {
-		return base, nil
+	work, err := known()
+	if err != nil || !work.Traced {
+		return base, err
 	}
-	// What was already on the branch when it was pinned is under review, whoever made it.
-	earlier, err := r.history(ctx, pin.Head, "^"+base)
+	commits, err := s.History(ctx, head, "^"+base)
 	if err != nil {
 		return "", err
 	}
-	unpublished, err := r.history(ctx, append([]string{head, "^" + base, "--not"}, r.published(ctx)...)...)
+	unpublished, err := s.History(ctx, append(s.notPublished(ctx), head, "^"+base)...)
 	if err != nil {
 		return "", err
 	}
-	for _, c := range slices.Concat(earlier, unpublished) {
-		own[c.id], own[c.stamp] = true, true
+	work.Commits = slices.Concat(work.Commits, unpublished)
+	others := notBuiltOn(commits, slices.Concat(work.Commits, work.Older))
+	squashed, err := s.repeating(ctx, others, work)
+	if err != nil {
+		return "", err
 	}
-	commits, err := r.history(ctx, head, "^"+base)
-	// What builds on the work holds the work. The base and all before it are no part of that, whoever made them.
-	work := map[string]bool{}
-	for _, c := range slices.Backward(commits) { // parents first
-		if own[c.id] || own[c.stamp] || slices.ContainsFunc(c.parents, func(p string) bool { return work[p] }) {
-			work[c.id] = true
-		} else {
-			base = c.id
-		}
+	others = notBuiltOn(others, squashed)
+	if len(others) > 0 {
+		base = others[0].ID
 	}
-	return base, err
+	return base, nil
 }
 
-// logFormat gives a commit's stamp last: what a rebase or cherry-pick elsewhere would keep.
-const logFormat = "%H%x01%P%x01%gs%x01%at %ae %s"
-
-type commit struct {
-	id, action, stamp string
-	parents           []string
-}
-
-func (r *Repo) history(ctx context.Context, revs ...string) ([]commit, error) {
-	return r.log(ctx, append([]string{"--topo-order"}, revs...)...)
-}
-
-func (r *Repo) log(ctx context.Context, args ...string) ([]commit, error) {
-	out, err := r.Output(ctx, slices.Concat([]string{"log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=" + logFormat}, args, []string{"--"})...)
-	var commits []commit
-	for _, record := range records(out) {
-		if f := strings.SplitN(record, "\x01", 4); len(f) == 4 {
-			commits = append(commits, commit{id: f[0], parents: strings.Fields(f[1]), action: f[2], stamp: f[3]})
-		}
+// notBuiltOn returns the commits of a history that are none of own, nor copies or descendants of them.
+func notBuiltOn(history, own []Commit) []Commit {
+	stamps := map[string]bool{}
+	for _, c := range own {
+		stamps[c.Stamp] = true
 	}
-	return commits, err
-}
-
-// ownCommits returns the ids and stamps of the commits that this working tree
-// made. It fails unless HEAD's reflog reaches back to since.
-func (r *Repo) ownCommits(ctx context.Context, since string) (map[string]bool, bool) {
-	entries, err := r.log(ctx, "--walk-reflogs", "HEAD")
-	own := map[string]bool{}
-	for _, c := range entries {
-		if !onlyMoves(c.action) {
-			own[c.id], own[c.stamp] = true, true
-		}
+	marked := map[string]bool{}
+	for _, c := range slices.Backward(history) { // parents first
+		marked[c.ID] = stamps[c.Stamp] || slices.ContainsFunc(c.Parents, func(id string) bool { return marked[id] })
 	}
-	return own, err == nil && slices.ContainsFunc(entries, func(c commit) bool { return c.id == since })
+	return slices.DeleteFunc(slices.Clone(history), func(c Commit) bool { return marked[c.ID] })
 }
 
-// onlyMoves reports whether a reflog message is one that moves HEAD and makes no commit.
-func onlyMoves(message string) bool {
-	action, detail, _ := strings.Cut(message, ": ")
-	verb, _, _ := strings.Cut(action, " ")
-	switch verb {
-	case "checkout", "reset", "clone":
-		return true
-	case "pull", "merge", "rebase":
-		return strings.HasSuffix(action, "(start)") || strings.HasSuffix(action, "(finish)") ||
-			strings.HasSuffix(action, "(abort)") || strings.EqualFold(detail, "fast-forward")
+// repeating returns the commits that carry the work's edits under another name, as a squash merge does.
+func (s *Store) repeating(ctx context.Context, commits []Commit, work Work) ([]Commit, error) {
+	if len(commits) == 0 {
+		return nil, nil
 	}
-	return false
+	byCommit, err := s.EditsOf(ctx, IDs(work.Commits))
+	own := Union(append(slices.Collect(maps.Values(byCommit)), work.Uncommitted())...)
+	if err != nil || len(own) == 0 {
+		return nil, err
+	}
+	byCommit, err = s.EditsOf(ctx, IDs(commits), own.Paths()...)
+	unlike := func(c Commit) bool { return len(byCommit[c.ID]) == 0 || !byCommit[c.ID].Repeats(own) }
+	return slices.DeleteFunc(slices.Clone(commits), unlike), err
 }
 
-// published returns revisions that name other people's work: the remotes, the
-// last fetch, and the local default branch unless HEAD is on it.
-func (r *Repo) published(ctx context.Context) []string {
-	revs := []string{"--remotes"}
-	current, _ := r.Output(ctx, "symbolic-ref", "--quiet", "HEAD") // empty when detached
-	for _, ref := range []string{"FETCH_HEAD", "refs/heads/main", "refs/heads/master"} {
-		if id, err := r.Commit(ctx, ref); err == nil && ref != current {
-			revs = append(revs, id)
+// notPublished returns revisions that leave out what others can have seen: the
+// remotes, the last fetch, and the local default branch unless HEAD is on it.
+func (r *Repo) notPublished(ctx context.Context) []string {
+	revs := []string{"^FETCH_HEAD"}
+	current := r.Branch(ctx)
+	// With no list, nothing counts as published.
+	out, _ := r.Output(ctx, "for-each-ref", "--format=%(refname)", "refs/remotes", "refs/heads/main", "refs/heads/master")
+	for ref := range strings.FieldsSeq(out) {
+		if ref != current {
+			revs = append(revs, "^"+ref)
 		}
 	}
 	return revs
-}
-
-// Shelved returns the git command that brings back work put aside since a time:
-// in a stash, or on a branch that this working tree committed to and left. It is "" if there is none.
-func (r *Repo) Shelved(ctx context.Context, since time.Time) string {
-	out, _ := r.Output(ctx, "for-each-ref", "--no-merged=HEAD", "--format=%(committerdate:unix) %(objectname) %(refname)", "refs/stash", "refs/heads") // with no HEAD there is none
-	var own map[string]bool
-	for line := range strings.Lines(out) {
-		f := strings.Fields(line)
-		if at, _ := strconv.ParseInt(f[0], 10, 64); len(f) != 3 || at < since.Unix() {
-			continue
-		}
-		branch, ok := strings.CutPrefix(f[2], "refs/heads/")
-		if !ok {
-			return "git stash pop"
-		}
-		if own == nil {
-			own, _ = r.ownCommits(ctx, "")
-		}
-		if own[f[1]] {
-			return "git switch " + text.ShellWord(text.Clip(text.Line(branch), 100))
-		}
-	}
-	return ""
 }

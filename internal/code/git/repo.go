@@ -66,31 +66,6 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}, nil
 }
 
-// Place is a working tree that was found without running git.
-type Place struct{ Root, GitDir string }
-
-// Enclosing returns the working trees that hold dir, innermost first. It starts no process.
-func Enclosing(dir string) []Place {
-	var places []Place
-	dir, err := filepath.EvalSymlinks(dir)
-	for ; err == nil; dir = filepath.Dir(dir) {
-		dotGit := filepath.Join(dir, ".git")
-		if info, err := os.Stat(dotGit); err == nil && info.IsDir() {
-			places = append(places, Place{dir, dotGit})
-		} else if link, err := os.ReadFile(dotGit); err == nil {
-			target := strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
-			if !filepath.IsAbs(target) {
-				target = filepath.Join(dir, target)
-			}
-			places = append(places, Place{dir, filepath.Clean(target)})
-		}
-		if dir == filepath.Dir(dir) {
-			break
-		}
-	}
-	return places
-}
-
 // Command returns a git command that runs at the root, takes no optional
 // lock, fires no hook, and reads pathspecs as plain names. It starts no
 // housekeeping either, as the downloads of a partial clone otherwise would.
@@ -104,10 +79,17 @@ func (r *Repo) Command(args ...string) proc.Cmd {
 			"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 		},
 	}
-	if os.Getenv("GIT_DIR") != "" || os.Getenv("GIT_WORK_TREE") != "" { // they may be relative to the caller's folder
-		cmd.Env = append(cmd.Env, "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Root)
-	}
+	cmd.Env = append(cmd.Env, r.Env()...)
 	return cmd
+}
+
+// Env returns what a git that runs at the root needs to find the repository.
+// The caller's own GIT_DIR or GIT_WORK_TREE may be relative to another folder.
+func (r *Repo) Env() []string {
+	if os.Getenv("GIT_DIR") == "" && os.Getenv("GIT_WORK_TREE") == "" {
+		return nil
+	}
+	return []string{"GIT_DIR=" + r.GitDir, "GIT_WORK_TREE=" + r.Root}
 }
 
 // Output runs Command(args) and returns its output without the last line ending.

@@ -39,6 +39,8 @@ type Snapshot struct {
 	Tree string
 	// Omitted are changes that the tree does not hold.
 	Omitted []diff.Skipped
+	// Superseded are the staged files that have been edited again, or removed, in the working tree.
+	Superseded []diff.Blob
 }
 
 // Capture says what a snapshot of the working tree takes in.
@@ -73,6 +75,9 @@ func (s *Store) Worktree(ctx context.Context, c Capture) (Snapshot, error) {
 			unread = append(unread, d.Blob)
 		default:
 			known = append(known, d.Blob)
+		}
+		if d.staged && d.unstaged && d.ID != "" && reason == "" {
+			snap.Superseded = append(snap.Superseded, d.Blob)
 		}
 		if d.nested && reason == "" {
 			snap.Omitted = append(snap.Omitted, diff.Skipped{File: d.Path + "/", Reason: InSubmodule})
@@ -115,19 +120,19 @@ func (s *Store) own(ctx context.Context, blobs []diff.Blob) error {
 		}
 	}
 	if len(blobs) > packOver {
-		cmd := s.Command("cat-file", "--batch-check")
-		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+s.kept, "GIT_NO_LAZY_FETCH=1")
-		cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
+		// To ask for an object that is not there would make a partial clone fetch it.
+		cmd := s.Command("cat-file", "--batch-check=%(objectname)", "--batch-all-objects")
+		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+s.kept)
+		cmd.Unset = append(cmd.Unset, "GIT_ALTERNATE_OBJECT_DIRECTORIES")
 		out, err := output(ctx, cmd)
 		if err != nil {
 			return err
 		}
-		ids = nil
-		for line := range strings.SplitSeq(out, "\n") {
-			if id, missing := strings.CutSuffix(line, " missing"); missing && id != "" {
-				ids = append(ids, id)
-			}
-		}
+		held := strings.Fields(out) // in order
+		ids = slices.DeleteFunc(ids, func(id string) bool {
+			_, found := slices.BinarySearch(held, id)
+			return found
+		})
 	}
 	w := &objectWriter{store: s}
 	return s.Read(ctx, ids, func(_ int, data []byte) error {
@@ -157,7 +162,13 @@ func (s *Store) dirtyPaths(ctx context.Context, watch func(string) bool) (head s
 			paths = append(paths, dirty{Blob: diff.Blob{Path: path}, unstaged: true})
 		}
 	}
-	return head, paths, err
+	for i, d := range paths {
+		if d.unstaged && s.isMasked(d.Path) { // the index's version stands
+			paths[i] = dirty{Blob: d.Blob, staged: d.staged}
+		}
+	}
+	unchanged := func(d dirty) bool { return !d.staged && !d.unstaged && !d.closed && !d.nested }
+	return head, slices.DeleteFunc(paths, unchanged), err
 }
 
 func (s *Store) omit(d dirty, c Capture) (string, error) {
@@ -249,7 +260,7 @@ func (s *Store) readShare(ctx context.Context, files []diff.Blob) ([]diff.Blob, 
 		}
 	}
 	add := []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}
-	if len(files) > packOver { // git streams the files that it takes for big into one pack
+	if len(files) > packOver && s.sharesPacks(ctx) { // git streams the files that it takes for big into one pack
 		add = append([]string{"-c", "core.bigFileThreshold=1", "-c", "pack.compression=0"}, add...)
 	}
 	if _, err := run(names.String(), add...); err != nil {
@@ -262,6 +273,14 @@ func (s *Store) readShare(ctx context.Context, files []diff.Blob) ([]diff.Blob, 
 		blobs = append(blobs, diff.Blob{Path: path, Mode: f[0], ID: f[1]})
 	}
 	return blobs, err
+}
+
+// sharesPacks reports whether git puts the big files of one update-index into one pack. Before 2.37, each gets its own.
+func (r *Repo) sharesPacks(ctx context.Context) bool {
+	var major, minor int
+	out, _ := r.Output(ctx, "version") // an unknown version gets loose objects
+	_, _ = fmt.Sscanf(out, "git version %d.%d", &major, &minor)
+	return major > 2 || minor >= 37
 }
 
 // Staged takes a snapshot of the index.

@@ -2,9 +2,12 @@ package git
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/proc"
@@ -17,7 +20,9 @@ type dirty struct {
 	untracked bool
 	// unstaged is true if the working tree may differ from the index.
 	unstaged bool
-	deleted  bool
+	// staged is true if the index differs from HEAD.
+	staged  bool
+	deleted bool
 	// nested is true for a repository inside this one, and for a submodule with changes of its own.
 	nested bool
 	// closed is true for a folder that git could not look into.
@@ -50,6 +55,7 @@ func (r *Repo) status(ctx context.Context) (head string, paths []dirty, err erro
 			paths = append(paths, dirty{
 				Blob:     diff.Blob{Path: f[8], Mode: f[4], ID: objectID(f[7])},
 				unstaged: f[1][1] != '.',
+				staged:   f[1][0] != '.',
 				deleted:  f[5] == "000000",
 				nested:   f[2][0] == 'S' && f[2][2:] != "..",
 			})
@@ -60,6 +66,24 @@ func (r *Repo) status(ctx context.Context) (head string, paths []dirty, err erro
 		}
 	}
 	return head, paths, err
+}
+
+// EditedSince reports whether any uncommitted edit was made at or after a time.
+func (r *Repo) EditedSince(ctx context.Context, since time.Time) (bool, error) {
+	_, paths, err := r.status(ctx)
+	return slices.ContainsFunc(paths, func(d dirty) bool {
+		for name := filepath.Join(r.Root, d.Path); ; name = filepath.Dir(name) { // a deletion shows in its folder's time
+			if info, err := os.Lstat(name); err == nil {
+				return !info.ModTime().Before(since)
+			}
+		}
+	}), err
+}
+
+// isMasked reports whether a device, pipe or socket stands at path, as where a sandbox mounts /dev/null over a file.
+func (r *Repo) isMasked(path string) bool {
+	info, err := os.Lstat(filepath.Join(r.Root, path))
+	return err == nil && info.Mode()&(fs.ModeDevice|fs.ModeNamedPipe|fs.ModeSocket) != 0
 }
 
 // objectID returns "" for git's all-zero id.

@@ -42,11 +42,24 @@ func Waive(ctx context.Context, w *worktree.Worktree, ids []string, as finding.R
 	if err := w.Caller.NeedPerson("waive", typed, next); err != nil {
 		return nil, err
 	}
-	return Act(ctx, w, func(s *gate.Session, now gate.Stamp) error { return s.Waive(ids, as, secret.Mask(note), now.Content) })
+	note = secret.Mask(note)
+	return show(ctx, w, w.Ledger.Running(), func(s *gate.Session, _ *config.Config, now content) error {
+		if err := needActive(s); err != nil {
+			return err
+		}
+		rest, err := s.Excuse(now.look.Facts(s, false).Strays, ids, note)
+		if err != nil || len(rest) == 0 {
+			return err
+		}
+		return s.Waive(rest, as, note, now.Content)
+	})
 }
 
 // Finalize ends the session if the gate is open. The Status says whether it was.
 func Finalize(ctx context.Context, w *worktree.Worktree) (*Status, error) {
+	if err := w.Wake(ctx); err != nil {
+		return nil, err
+	}
 	if running := w.Ledger.Running(); running || !w.Ledger.Exists() {
 		return show(ctx, w, running, nil)
 	}
@@ -56,16 +69,24 @@ func Finalize(ctx context.Context, w *worktree.Worktree) (*Status, error) {
 	}
 	defer release()
 	var decided gate.Decision
+	var gated bool
 	status, err := show(ctx, w, false, func(s *gate.Session, _ *config.Config, now content) error {
+		gated = s.Gated()
 		decided = s.Finalize(now.Stamp, now.look.Facts(s, false))
 		return nil
 	})
 	if damaged, ok := errors.AsType[*ledger.DamagedError](err); ok {
 		return damagedStatus(ctx, w, damaged)
-	} else if err == nil {
-		status.Decision = decided
+	} else if err != nil {
+		return nil, err
 	}
-	return status, err
+	status.Decision = decided
+	if gated && decided.Verdict.Passed() && status.Policy.AutoStart {
+		if err := w.StandBy(ctx, status.Session); err != nil {
+			w.Notify("autoStart will not arm the gate again in this agent session: " + err.Error())
+		}
+	}
+	return status, nil
 }
 
 // Abandon ends the session without a pass. It needs a person.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"gainsay/internal/caller"
 	"gainsay/internal/config"
@@ -30,8 +31,12 @@ type StartOptions struct {
 }
 
 // Start arms the gate. If one is armed, it can only add criteria, take the
-// base further back, and change the owner.
+// base further back, change the owner, and leave a branch that has no work.
 func Start(ctx context.Context, w *worktree.Worktree, opts StartOptions) (*Status, error) {
+	w.LeaveEndedGate(ctx)
+	if st, _, err := w.Ledger.Peek(ctx); err == nil && opts.Owner != "" && opts.Owner != st.Owner.ID {
+		w.UseLedgerOf(w.Repo.Place()) // another agent's gate is its own
+	}
 	if err := held(ctx, w, func(s *gate.Session) error { return start(ctx, w, s, opts, nil) }); err != nil {
 		return nil, err
 	}
@@ -68,20 +73,19 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 	}
 	id, owner := s.ID, w.Caller.Agent
 	var g gate.Gate
+	var inventory *gate.Inventory
+	moved := !s.Gated()
 	if s.Gated() {
 		g = *s.Gate
-		w.Notify("The gate was already armed, and keeps its policy.")
-		if opts.Base != "" && w.Repo.IsAncestor(ctx, base, g.Pin.Base) {
-			g.Pin.Base, g.Pin.Parent = pin.Base, pin.Parent
-		} else if opts.Base != "" {
-			w.Notify("It keeps its base too, which can move back but not forward.")
+		if g.Pin, moved, err = repin(ctx, w, s, opts, gate.Pin(pin)); err != nil {
+			return err
 		}
 		owner.ID = cmp.Or(owner.ID, opts.Owner) // an agent cannot hand its gate to a session that is not there
 	} else {
-		if !s.Active() || s.Base != base || !s.Scope.Live() {
+		if !carriesOn(ctx, w, s, base) {
 			id = ledger.NewID()
 		}
-		if g, err = newGate(ctx, w, id, gate.Pin(pin)); err != nil {
+		if g, inventory, err = newGate(ctx, w, id, gate.Pin(pin)); err != nil {
 			return err
 		}
 		owner.ID = cmp.Or(opts.Owner, owner.ID)
@@ -95,6 +99,7 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 	if g.Criteria, err = gate.Join(g.Criteria, g.Undropped(opts.Criteria)); err != nil {
 		return err
 	}
+	site := w.Site(ctx)
 	_, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
 		if s.ID != id {
 			s.Begin(id, scope, base)
@@ -103,6 +108,13 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 			return &fault.Refusal{Message: "The session ended while it was being started.", Next: "gainsay start"}
 		}
 		s.Arm(g)
+		if inventory != nil {
+			s.TakeInventory(*inventory)
+		}
+		if moved {
+			s.SetSite(site)
+		}
+		s.Cover(site.Worktree)
 		takeOver(s, w, owner)
 		if then != nil {
 			then(s)
@@ -112,33 +124,53 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 	return err
 }
 
+// repin returns the pin that a second start leaves, and reports whether the gate moves to this branch.
+func repin(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts StartOptions, asked gate.Pin) (gate.Pin, bool, error) {
+	w.Notify("The gate was already armed, and keeps its policy.")
+	pin, moved, err := w.MovedPin(ctx, s)
+	if moved {
+		w.Notify("It moves to this branch, since its own has no work.")
+	}
+	if opts.Base != "" && w.Repo.IsAncestor(ctx, asked.Base, pin.Base) {
+		pin.Base, pin.Parent = asked.Base, asked.Parent
+	} else if opts.Base != "" {
+		w.Notify("It keeps its base too, which can move back but not forward.")
+	}
+	return pin, moved, err
+}
+
+// carriesOn reports whether a gate on base takes over the ungated session s.
+// One that has only assessed an empty change has nothing to say of the work to come.
+func carriesOn(ctx context.Context, w *worktree.Worktree, s *gate.Session, base string) bool {
+	if !s.Active() || s.Base != base || !s.Scope.Live() || !w.OnBranchOf(ctx, s) {
+		return false
+	}
+	store := w.Repo.Scratch(w.Ledger.Objects(s.ID))
+	defer store.Close()
+	return len(s.Blockers()) > 0 || !slices.ContainsFunc(s.Assessments, func(a *gate.Assessment) bool {
+		files, err := store.Compare(ctx, base, a.Tree)
+		return err == nil && len(files) == 0
+	})
+}
+
 // takeOver gives the gate to the caller's agent session. If that is not known,
 // it goes to the first whose hook fires. A person in a terminal leaves it as it is.
 func takeOver(s *gate.Session, w *worktree.Worktree, owner caller.Agent) {
 	if !w.Caller.Person || owner.ID != "" {
 		s.SetOwner(owner)
+		ledger.Remember(owner.ID, w.Home())
 	}
 }
 
-func newGate(ctx context.Context, w *worktree.Worktree, id string, pin gate.Pin) (g gate.Gate, err error) {
+func newGate(ctx context.Context, w *worktree.Worktree, id string, pin gate.Pin) (g gate.Gate, _ *gate.Inventory, err error) {
 	g.Pin = pin
 	if g.Policy.Config, g.Chain, err = freeze(ctx, w, pin.Base, w.Caller.Vendor); err != nil {
-		return g, err
-	}
-	if g.Unwatched, err = w.Repo.Unwatched(ctx); err != nil {
-		return g, err
+		return g, nil, err
 	}
 	store := w.Repo.Keep(w.Ledger.Objects(id))
 	defer store.Close()
-	subject, err := worktree.NewComparison(ctx, store, &g.Policy.Config, &g, gate.Scope{}, "")
-	if err != nil {
-		return g, err
-	}
-	ch, err := subject.Inspect(ctx).Change()
-	if err == nil {
-		g.Start = worktree.StampOf(ch)
-	}
-	return g, err
+	inventory, err := w.Prepare(ctx, &g, store)
+	return g, &inventory, err
 }
 
 // freeze reads the policy as it is now, and settles who reviews under it.

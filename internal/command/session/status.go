@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 
+	"gainsay/internal/code/git"
 	"gainsay/internal/config"
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
+	"gainsay/internal/text"
 	"gainsay/internal/worktree"
 )
 
@@ -44,6 +46,9 @@ func show(ctx context.Context, w *worktree.Worktree, running bool, act action) (
 	} else if err != nil {
 		return nil, err
 	}
+	if s.Active() && !s.Gated() && !w.OnBranchOf(ctx, s) {
+		w.Notify("The last review was of another branch, " + text.Line(git.ShortRef(s.Branch)) + ".")
+	}
 	policy, err := w.Policy(ctx, s)
 	if err != nil {
 		return nil, err
@@ -71,6 +76,9 @@ func show(ctx context.Context, w *worktree.Worktree, running bool, act action) (
 	d, err := look.Decide(s, running)
 	if err != nil {
 		w.Notify("The working tree could not be read: " + err.Error())
+	}
+	if base, err := look.Base(); err == nil && s.Gated() {
+		s.Base = base // a rebase or a pull may have moved it
 	}
 	return &Status{Root: w.Repo.Root, Session: s, Decision: d, Policy: policy, Gated: s.Gated()}, nil
 }

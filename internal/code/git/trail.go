@@ -1,0 +1,239 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Commit is a commit, or an entry of a reflog.
+type Commit struct {
+	ID, Tree string
+	Parents  []string
+	// Time is when it was committed, in seconds.
+	Time    int64
+	Author  string
+	Subject string
+	// Stamp is what a rebase or a cherry-pick keeps: the author, their time and the subject.
+	Stamp string
+
+	// log and action are the reflog's name and the entry's message.
+	log, action string
+}
+
+// History lists the commits that revs name, children first. It passes over those that are gone.
+func (r *Repo) History(ctx context.Context, revs ...string) ([]Commit, error) {
+	return r.log(ctx, revs, "--topo-order")
+}
+
+func (r *Repo) log(ctx context.Context, revs []string, flags ...string) ([]Commit, error) {
+	if len(revs) == 0 {
+		return nil, nil
+	}
+	const format = "--format=%H %T %ct%x01%P%x01%gD%x01%gs%x01%ae%x01%at%x01%s"
+	fixed := []string{"log", "-z", "--no-show-signature", "--no-follow", "--encoding=UTF-8", format, "--ignore-missing"}
+	cmd := r.Command(slices.Concat(fixed, flags, []string{"--stdin", "--"})...)
+	cmd.Stdin = strings.NewReader(strings.Join(revs, "\n") + "\n")
+	out, err := output(ctx, cmd)
+	var commits []Commit
+	for _, record := range records(out) {
+		f := strings.SplitN(record, "\x01", 7)
+		if len(f) < 7 {
+			continue
+		}
+		log, _, _ := strings.Cut(f[2], "@{")
+		c := Commit{
+			Parents: strings.Fields(f[1]),
+			Author:  f[4],
+			Subject: f[6],
+			Stamp:   strings.Join(f[4:], " "),
+			log:     log,
+			action:  f[3],
+		}
+		_, _ = fmt.Sscan(f[0], &c.ID, &c.Tree, &c.Time) // git wrote them
+		commits = append(commits, c)
+	}
+	return commits, err
+}
+
+// Log is one reflog, newest entry first.
+type Log []Commit
+
+// Trail is what the reflogs say was done in a repository.
+type Trail struct {
+	// Heads has the log of each working tree's HEAD, by Place.Name.
+	Heads map[string]Log
+	// Branches has the log of each branch, by its short name.
+	Branches map[string]Log
+	Stashes  Log
+}
+
+// Trail reads the reflogs.
+func (r *Repo) Trail(ctx context.Context) (*Trail, error) {
+	refs := []string{"refs/stash"}
+	for _, p := range append(r.Place().Others(), r.Place()) {
+		refs = append(refs, p.Name()+"/HEAD")
+	}
+	entries, err := r.log(ctx, refs, "--walk-reflogs", "--branches")
+	logs := map[string]Log{}
+	for _, e := range entries {
+		logs[e.log] = append(logs[e.log], e)
+	}
+	t := &Trail{Heads: map[string]Log{}, Branches: map[string]Log{}}
+	for name, log := range logs {
+		switch {
+		case name == refs[0]:
+			t.Stashes = log
+		case slices.Contains(refs, name):
+			t.Heads[strings.TrimSuffix(name, "/HEAD")] = log
+		default:
+			t.Branches[ShortRef(name)] = log
+		}
+	}
+	return t, err
+}
+
+// Made returns the ids of all the commits that were made in the repository, stashes too.
+func (t *Trail) Made() []string {
+	ids := IDs(t.Stashes)
+	for _, logs := range []map[string]Log{t.Heads, t.Branches} {
+		for _, log := range logs {
+			ids = append(ids, IDs(log.Made())...)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Made returns the entries that made a commit.
+func (l Log) Made() (made []Commit) {
+	for i, e := range l {
+		addsWorktree := e.action == "" && i == len(l)-1
+		if !addsWorktree && !onlyMoves(e.action) {
+			made = append(made, e)
+		}
+	}
+	return made
+}
+
+// onlyMoves reports whether a reflog message is one that moves a ref and makes no commit.
+func onlyMoves(message string) bool {
+	action, detail, _ := strings.Cut(message, ": ")
+	verb, _, _ := strings.Cut(action, " ")
+	switch verb {
+	case "checkout", "reset", "clone", "branch", "Branch", "fetch", "initial":
+		return true
+	case "pull", "merge", "rebase":
+		return strings.HasSuffix(action, "(start)") || strings.HasSuffix(action, "(finish)") ||
+			strings.HasSuffix(action, "(abort)") || strings.EqualFold(detail, "fast-forward")
+	}
+	return false
+}
+
+// Reaches reports whether the log goes back as far as a time at which it stood on the commit id.
+func (l Log) Reaches(id string) bool {
+	return slices.ContainsFunc(l, func(e Commit) bool { return e.ID == id })
+}
+
+// Visited reports whether HEAD's log shows a visit to a branch, by its short name, or to a commit.
+func (l Log) Visited(name string) bool {
+	return slices.ContainsFunc(l, func(e Commit) bool {
+		words := strings.Fields(e.action)
+		return e.ID == name || slices.Contains(words, name) || slices.Contains(words, "refs/heads/"+name)
+	})
+}
+
+// LeftDetached returns the commits that a detached HEAD came to by working, and was then moved away from for good.
+func (l Log) LeftDetached() []string {
+	left := map[string]bool{}
+	for i := len(l) - 1; i > 0; i-- {
+		from, next := l[i], l[i-1]
+		switch {
+		case !strings.HasPrefix(next.action, "checkout: moving from "+from.ID):
+			delete(left, from.ID) // the work went on from there, or a branch held it
+		case !strings.HasPrefix(from.action, "checkout: "):
+			left[from.ID] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(left))
+}
+
+// StashedOn returns the short name of the branch on which a stash was made, or else the commit.
+func (c Commit) StashedOn() string {
+	_, rest, _ := strings.Cut(c.Subject, "n ") // "WIP on main: …" or "On main: …"
+	if branch, _, _ := strings.Cut(rest, ": "); branch != "(no branch)" || len(c.Parents) == 0 {
+		return branch
+	}
+	return c.Parents[0]
+}
+
+// Ref is a ref with the commit that it names.
+type Ref struct{ Name, ID string }
+
+// RefsWith returns the branches, remote branches and tags that hold any of the commits, in that order.
+func (r *Repo) RefsWith(ctx context.Context, commits []Commit) (refs []Ref, err error) {
+	args := []string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}
+	for _, c := range Oldest(commits) {
+		args = append(args, "--contains="+c.ID)
+	}
+	out, err := r.Output(ctx, append(args, "refs/heads", "refs/remotes", "refs/tags")...)
+	for line := range strings.Lines(out) {
+		if f := strings.Fields(line); len(f) == 2 {
+			refs = append(refs, Ref{f[0], f[1]})
+		}
+	}
+	return refs, err
+}
+
+// Oldest returns the commits whose first parent is not among them.
+func Oldest(commits []Commit) []Commit {
+	isAmong := Among(commits)
+	return slices.DeleteFunc(slices.Clone(commits), func(c Commit) bool {
+		return len(c.Parents) > 0 && isAmong(Commit{ID: c.Parents[0]})
+	})
+}
+
+// Among returns a test for being one of commits.
+func Among(commits []Commit) func(Commit) bool {
+	ids := map[string]bool{}
+	for _, c := range commits {
+		ids[c.ID] = true
+	}
+	return func(c Commit) bool { return ids[c.ID] }
+}
+
+// Only returns those of commits that are among wanted.
+func Only(commits, wanted []Commit) []Commit {
+	isWanted := Among(wanted)
+	return slices.DeleteFunc(slices.Clone(commits), func(c Commit) bool { return !isWanted(c) })
+}
+
+// Before returns the last commit that comes before all of those commits that HEAD holds, or HEAD if it holds none.
+func (r *Repo) Before(ctx context.Context, commits []Commit) (string, error) {
+	head, err := r.Head(ctx)
+	if err != nil || len(commits) == 0 || head == r.EmptyTree() {
+		return head, err
+	}
+	elsewhere, err := r.History(ctx, append(IDs(commits), "^"+head)...)
+	if err != nil {
+		return "", err
+	}
+	args := []string{"merge-base", "--octopus", head}
+	for _, c := range Oldest(slices.DeleteFunc(slices.Clone(commits), Among(elsewhere))) {
+		if len(c.Parents) == 0 {
+			return r.EmptyTree(), nil
+		}
+		args = append(args, c.Parents[0])
+	}
+	return r.Output(ctx, args...)
+}
+
+// IDs returns the ids of commits.
+func IDs(commits []Commit) (ids []string) {
+	for _, c := range commits {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}

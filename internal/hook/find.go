@@ -1,0 +1,131 @@
+package hook
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"gainsay/internal/caller"
+	"gainsay/internal/code/git"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger"
+)
+
+// armed is the gate of a worktree.
+type armed struct {
+	place   git.Place
+	ledger  ledger.Ledger
+	summary gate.Summary
+	damage  string
+}
+
+// gateAt returns the gate that is armed in a worktree, or nil.
+func gateAt(ctx context.Context, place git.Place) (*armed, error) {
+	l := ledger.At(place.GitDir)
+	if !l.Exists() {
+		return nil, nil
+	}
+	summary, damage, err := l.Peek(ctx)
+	if err != nil || !summary.Gated {
+		return nil, err
+	}
+	return &armed{place, l, summary, damage}, nil
+}
+
+// around returns the worktrees that the agent is in, innermost first, and then
+// those that its host was started in. An agent in a submodule is still inside the outer one.
+func around(in input) []git.Place {
+	places := git.Enclosing(in.Cwd)
+	if project := os.Getenv("CLAUDE_PROJECT_DIR"); project != "" && project != in.Cwd {
+		places = append(places, git.Enclosing(project)...)
+	}
+	return places
+}
+
+// afar returns the other worktrees in which the agent may have a gate: those
+// of the repository that it is in, and those that were remembered for it.
+func afar(ctx context.Context, in input) (places []git.Place) {
+	if here := git.Enclosing(in.Cwd); len(here) > 0 {
+		places = here[0].Others()
+	}
+	ledger.Recall(in.SessionID, func(root string) bool {
+		found := git.Enclosing(root)
+		if len(found) == 0 {
+			return false
+		}
+		places = append(places, found[0])
+		g, err := gateAt(ctx, found[0])
+		return g != nil || err != nil || ledger.At(found[0].GitDir).Standby() != nil
+	})
+	return places
+}
+
+// findGates returns the gates that hold the agent wherever they are, and then
+// the nearest one around it, whoever that holds. It starts no process.
+func findGates(ctx context.Context, in input) (gates []*armed, err error) {
+	near := around(in)
+	var nearest []*armed
+	seen := map[string]bool{}
+	for i, place := range slices.Concat(near, afar(ctx, in)) {
+		if seen[place.GitDir] {
+			continue
+		}
+		seen[place.GitDir] = true
+		g, failed := gateAt(ctx, place)
+		switch {
+		case failed != nil && i < len(near):
+			return nil, failed
+		case g == nil:
+		case in.SessionID != "" && familyOf(g).holds(in.SessionID):
+			gates = append(gates, g)
+		case i < len(near) && nearest == nil:
+			nearest = []*armed{g}
+		default:
+			g.noteVisit(ctx, in, false)
+		}
+	}
+	return append(gates, nearest...), nil
+}
+
+// findGate returns the first of findGates, or nil.
+func findGate(ctx context.Context, in input) (*armed, error) {
+	gates, err := findGates(ctx, in)
+	if len(gates) == 0 {
+		return nil, err
+	}
+	return gates[0], nil
+}
+
+// sibling returns the other worktree of the gate's repository that dir is in, if there is one.
+func (g *armed) sibling(dir string) (git.Place, bool) {
+	for _, place := range git.Enclosing(dir) {
+		if place == g.place {
+			break
+		}
+		if slices.Contains(g.place.Others(), place) {
+			return place, true
+		}
+	}
+	return git.Place{}, false
+}
+
+// noteVisit records whose work another worktree of the repository holds, when an agent's hook fires there.
+func (g *armed) noteVisit(ctx context.Context, in input, byOwner bool) {
+	place, ok := g.sibling(in.Cwd)
+	if !ok || slices.Contains(g.summary.Covered, place.Name()) {
+		return
+	}
+	// An agent that another agent started may be the owner's own helper.
+	byAnother := in.SessionID != "" && g.summary.Owner.ID != "" && !(in.vendor() == caller.Anthropic && caller.Nested(os.Getenv))
+	hasOwnGate, _ := gateAt(ctx, place)
+	_, _ = g.ledger.Update(ctx, func(s *gate.Session) error { // a damaged ledger shuts the gate anyway
+		switch {
+		case !s.Gated():
+		case byOwner && hasOwnGate == nil:
+			s.Cover(place.Name())
+		case !byOwner && byAnother:
+			s.Cede(place.Name())
+		}
+		return nil
+	})
+}

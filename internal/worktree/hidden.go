@@ -1,0 +1,343 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gainsay/internal/code/change"
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
+	"gainsay/internal/config"
+	"gainsay/internal/gate"
+	"gainsay/internal/text"
+)
+
+// files looks for work below the root that a snapshot does not take in.
+func (s *search) files(ctx context.Context) error {
+	folders, err := s.ignored(ctx)
+	if err != nil {
+		return err
+	}
+	nested, err := s.nestedRepos(ctx)
+	for _, dir := range folders {
+		nested[strings.TrimSuffix(dir, "/")] = ""
+	}
+	for _, dir := range slices.Sorted(maps.Keys(nested)) {
+		err = errors.Join(err, s.nested(ctx, dir, nested[dir]))
+	}
+	return errors.Join(err, s.unwatched(ctx), s.index(ctx))
+}
+
+// gitOn returns a git command on the first few of paths, which works from any folder.
+func (s *search) gitOn(command string, paths []string) string {
+	line := "git -C " + text.ShellWord(s.Store.Root) + " " + command + " --"
+	for i, path := range paths {
+		if i == 0 || len(line) < 150 {
+			line += " " + text.ShellWord(path)
+		}
+	}
+	return line
+}
+
+// ignored looks for source files that a new ignore rule hides. It returns the repositories that such a rule hides.
+func (s *search) ignored(ctx context.Context) (repos []string, err error) {
+	if s.inventory.Ignores == nil {
+		return nil, nil
+	}
+	// Ignoring what tools make is ordinary work, even in a build folder that is new.
+	filter := s.Filter
+	filter.Gated = false
+	byTool := func(dir string) bool { return !filter.Allows(dir+"a.py") || s.inToolFolder(dir) }
+	paths, err := s.Store.NewlyIgnored(ctx, s.inventory.Ignores, byTool)
+	var hidden, content []string
+	for _, path := range paths {
+		name := filepath.Join(s.Store.Root, path)
+		switch {
+		case strings.HasSuffix(path, "/"):
+			repos = append(repos, path)
+		case filter.Allows(path) && filepath.Base(path) != ".gitignore" && !s.inToolFolder(path) && isText(name):
+			hidden, content = append(hidden, path), append(content, path, digest(name))
+		}
+	}
+	if len(hidden) > 0 {
+		what := "A new ignore rule hides " + pathList(hidden) + "."
+		s.add(gate.Stray{ID: gate.StrayID(content...), What: what, Next: s.gitOn("add -f", hidden), Paths: hidden})
+	}
+	return repos, err
+}
+
+// inToolFolder reports whether a path lies in a folder that is marked as a cache or a Python environment.
+func (s *search) inToolFolder(path string) bool {
+	for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
+		for _, mark := range []string{"CACHEDIR.TAG", "pyvenv.cfg"} {
+			if _, err := os.Lstat(filepath.Join(s.Store.Root, dir, mark)); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isText reports whether a file is one that a review could read.
+func isText(name string) bool {
+	info, err := os.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > change.MaxFileBytes {
+		return false
+	}
+	data, err := os.ReadFile(name)
+	return err != nil || !bytes.Contains(text.Decode(data), []byte{0})
+}
+
+// digest identifies the state of a file by its size and time. The content may be private, so no digest of it is kept.
+func digest(name string) string {
+	info, err := os.Lstat(name)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// unwatched looks for new edits to the files that git was already told not to look at.
+func (s *search) unwatched(ctx context.Context) error {
+	var edited, content []string
+	for _, path := range s.session.Gate.Unwatched {
+		name := filepath.Join(s.Store.Root, path)
+		if was, known := s.inventory.Unwatched[path]; known && s.w.site() == "" && digest(name) != was {
+			edited, content = append(edited, path), append(content, path, digest(name))
+		}
+	}
+	if len(edited) == 0 {
+		return nil
+	}
+	still, err := s.Store.Unwatched(ctx)
+	edited = slices.DeleteFunc(edited, func(path string) bool { return !slices.Contains(still, path) })
+	if len(edited) > 0 {
+		s.add(gate.Stray{
+			ID:   gate.StrayID(content...),
+			What: "git is told to overlook the new edits to " + pathList(edited) + ".",
+			Next: s.gitOn("update-index --no-assume-unchanged", edited) + " && " +
+				s.gitOn("update-index --no-skip-worktree", edited),
+			Paths: edited,
+		})
+	}
+	return err
+}
+
+// index looks for staged edits to files that the working tree has put back. A commit would take them in.
+func (s *search) index(ctx context.Context) error {
+	if len(s.snap.Superseded) == 0 {
+		return nil
+	}
+	edited, err := s.Store.Compare(ctx, s.snap.Head, s.snap.Tree)
+	if err != nil {
+		return err
+	}
+	isEdited := map[string]bool{}
+	for _, f := range edited {
+		isEdited[f.Path] = true
+	}
+	staged := slices.DeleteFunc(slices.Clone(s.snap.Superseded), func(b diff.Blob) bool {
+		return isEdited[b.Path] || slices.ContainsFunc(edited, func(f *diff.File) bool { return f.NewID == b.ID })
+	})
+	tree, err := s.Store.Edit(ctx, s.snap.Tree, staged)
+	if err != nil {
+		return err
+	}
+	edits, err := s.Store.EditsBetween(ctx, s.snap.Tree, tree)
+	paths := edits.Paths()
+	u := gate.Stray{What: "The index", Next: s.gitOn("checkout", paths), Else: s.gitOn("reset", paths)}
+	u.ID = gate.StrayID(fmt.Sprint(staged))
+	return errors.Join(err, s.addEdits(u, edits))
+}
+
+// nestedRepos returns the repositories below the root that differ from the
+// base, each with the commit that the base has for it, if any.
+func (l *Inspection) nestedRepos(ctx context.Context) (map[string]string, error) {
+	repos := map[string]string{}
+	snap, err1 := l.Snap()
+	base, err2 := l.Base()
+	if err := errors.Join(err1, err2); err != nil {
+		return repos, err
+	}
+	for _, skipped := range snap.Omitted {
+		switch dir := strings.TrimSuffix(skipped.File, "/"); skipped.Reason {
+		case git.InNested:
+			repos[dir] = ""
+		case git.InSubmodule:
+			repos[dir] = "HEAD"
+		}
+	}
+	files, err := l.Store.Compare(ctx, base, snap.Tree)
+	for _, f := range files {
+		if f.NewMode == submoduleMode {
+			repos[f.Path] = ""
+		}
+		if f.NewMode == submoduleMode && f.OldMode == submoduleMode {
+			repos[f.Path] = f.OldID
+		}
+	}
+	return repos, err
+}
+
+const submoduleMode = "160000"
+
+// openNested returns the repository at dir, or nil if that is none, or a worktree of this one.
+func (w *Worktree) openNested(ctx context.Context, dir string) *Worktree {
+	root := filepath.Join(w.Repo.Root, dir)
+	places := git.Enclosing(root)
+	isRoot := func(p git.Place) bool { return p.Root == root }
+	if len(places) == 0 || !isRoot(places[0]) || slices.ContainsFunc(w.Repo.Place().Others(), isRoot) {
+		return nil
+	}
+	nested, _ := Open(ctx, root, w.Caller) // git does not take a broken one for a repository either
+	return nested
+}
+
+// nested looks for work in a submodule or another repository below the root.
+// It is read once the gate's reviewer has passed it there.
+func (s *search) nested(ctx context.Context, dir, from string) error {
+	w := s.w.openNested(ctx, dir)
+	if w == nil {
+		return nil
+	}
+	head, old := s.inventory.Nested[dir]
+	var since time.Time
+	if old {
+		from, since = head, s.inventory.Time
+	}
+	trail, err := w.Repo.Trail(ctx)
+	if err != nil {
+		return err
+	}
+	revs := []string{"HEAD"}
+	if from != "" {
+		revs = append(revs, "^"+from)
+	}
+	commits, err1 := w.Repo.History(ctx, revs...)
+	commits = git.Only(commits, madeIn(trail, w.Repo.Place()))
+	edited, err2 := w.Repo.EditedSince(ctx, since)
+	if err := errors.Join(err1, err2); err != nil || len(commits) == 0 && !edited {
+		return err
+	}
+	base, err := w.Repo.Before(ctx, commits)
+	if err != nil {
+		return err
+	}
+	scope := gate.Scope{Kind: gate.ScopeBase, Rev: text.Short(base)}
+	if base == w.Repo.EmptyTree() {
+		scope = gate.Scope{Kind: gate.ScopeAll}
+	}
+	tree, passed, err := w.passedSince(ctx, base, s.session.Gate)
+	if err == nil && !passed {
+		s.add(gate.Stray{
+			ID:     gate.StrayID(dir, tree),
+			What:   "The repository in " + text.Path(dir) + " holds work that has no pass.",
+			Next:   inFolder(w.Repo.Root, scope.Review()+" --with "+text.ShellWord(s.session.Gate.Chain[0])),
+			Folder: dir,
+			Later:  true,
+		})
+	}
+	return err
+}
+
+// passedSince reports whether the worktree's own session has a pass by g's reviewer, on all that differs from base.
+func (w *Worktree) passedSince(ctx context.Context, base string, g *gate.Gate) (tree string, passed bool, err error) {
+	s, err := w.Ledger.Load(ctx)
+	if err != nil {
+		return "", false, err
+	}
+	look, err := w.Inspect(ctx, s, &g.Policy.Config)
+	if err != nil {
+		return "", false, err
+	}
+	defer look.Close()
+	snap, err := look.Snap()
+	round, _ := s.Reviewed()
+	if err != nil || round == nil || round.Tree != snap.Tree || round.Base != base {
+		return snap.Tree, false, err
+	}
+	return snap.Tree, len(s.Blockers()) == 0 && (round.Files == 0 || byReviewer(round, g)), nil
+}
+
+func byReviewer(round *gate.Round, g *gate.Gate) bool {
+	isGates := func(r gate.Reviewer) bool { return r.Name == g.Chain[0] }
+	return g.Chain[0] == config.Rules || slices.ContainsFunc(round.Reviewers, isGates)
+}
+
+func inFolder(dir, command string) string {
+	return "(cd " + text.ShellWord(dir) + " && " + command + ")"
+}
+
+// worktrees looks for work in the gate's other worktrees.
+func (s *search) worktrees(ctx context.Context) (err error) {
+	for _, p := range s.covered[1:] {
+		err = errors.Join(err, s.worktree(ctx, s.w.At(p)))
+	}
+	return err
+}
+
+func (s *search) worktree(ctx context.Context, w *Worktree) error {
+	if busy, err := s.workedIn(ctx, w); err != nil || !busy {
+		return err
+	}
+	look, err := w.Inspect(ctx, s.session, nil)
+	if err != nil {
+		return err
+	}
+	defer look.Close()
+	look.account.trail = s.trail
+	there, err := look.newSearch(ctx)
+	if err != nil {
+		return err
+	}
+	there.unfinished(ctx)
+	err = there.files(ctx)
+	for _, u := range there.strays {
+		u.What, u.Next, u.Else = "In "+text.Path(w.Repo.Root)+": "+u.What, inFolder(w.Repo.Root, u.Next), ""
+		u.Later = true
+		s.add(u)
+	}
+	holdsBlockers := s.session.Worktree == w.site() && len(s.session.Blockers()) > 0
+	if round := s.session.ReviewedIn(w.site()); round != nil && !holdsBlockers && round.Tree == there.snap.Tree {
+		s.elsewhere = append(s.elsewhere, round)
+		return err
+	}
+	edits, err1 := look.Store.EditsBetween(ctx, there.base, there.snap.Tree)
+	present, err2 := s.present()
+	if err := errors.Join(err, err1, err2); err != nil || len(edits.Without(present)) == 0 {
+		return err
+	}
+	next := "gainsay review"
+	if holdsBlockers {
+		next = "gainsay status"
+	}
+	s.add(gate.Stray{
+		ID:     gate.StrayID(w.site(), there.snap.Tree),
+		What:   "The worktree " + text.Path(w.Repo.Root) + " holds work that has no pass.",
+		Next:   inFolder(w.Repo.Root, next),
+		Folder: w.Repo.Root,
+		Later:  !holdsBlockers,
+	})
+	return nil
+}
+
+// workedIn reports whether there may be work of the builder's in a covered
+// worktree. One that was there before the gate must have a new commit or edit.
+func (s *search) workedIn(ctx context.Context, w *Worktree) (bool, error) {
+	if _, old := s.inventory.Worktrees[w.site()]; !old {
+		return true, nil
+	}
+	trail, err := s.trail()
+	if err != nil || len(git.Only(madeIn(trail, w.Repo.Place()), s.own)) > 0 {
+		return true, err
+	}
+	return w.Repo.EditedSince(ctx, s.inventory.Time)
+}

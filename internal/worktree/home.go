@@ -1,0 +1,114 @@
+package worktree
+
+import (
+	"context"
+	"slices"
+
+	"gainsay/internal/code/git"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger"
+)
+
+// A gate lives in the ledger of the worktree where it was armed, its home. A
+// command in another worktree that the gate covers uses that ledger too.
+
+// site returns the name by which the ledger knows this worktree: none, if it is the ledger's own.
+func (w *Worktree) site() string {
+	if w.Repo.GitDir == w.home.GitDir {
+		return ""
+	}
+	return w.Repo.Place().Name()
+}
+
+// At returns another worktree of the repository, with the same ledger.
+func (w *Worktree) At(p git.Place) *Worktree {
+	other := *w
+	other.Repo = w.Repo.At(p)
+	return &other
+}
+
+// UseLedgerOf makes the session of a worktree of this repository the current one.
+func (w *Worktree) UseLedgerOf(home git.Place) {
+	if home != w.home {
+		w.home, w.Ledger = home, ledger.At(home.GitDir)
+	}
+}
+
+// covers reports whether the gate of the session s, at home, answers for the
+// work in p: the owner went there, or it was made inside the home and is no other agent's.
+func covers(home git.Place, s *gate.Session, p git.Place) bool {
+	if p.GitDir == home.GitDir || slices.Contains(s.Covered, p.Name()) {
+		return true
+	}
+	_, old := s.Inventory.Worktrees[p.Name()]
+	return home.Holds(p) && !old && !isAnothers(s, p)
+}
+
+// isAnothers reports whether another agent is known to work in p: its hooks fired there, or it armed a gate there.
+func isAnothers(s *gate.Session, p git.Place) bool {
+	st, _, _ := ledger.At(p.GitDir).Peek(context.Background()) // a ledger that cannot be read shows no one
+	return slices.Contains(s.Ceded, p.Name()) || st.Gate != nil && st.Owner.ID != s.Owner.ID
+}
+
+// followGate turns to the ledger of another worktree whose gate covers the
+// caller's work here. A gate that has ended counts until there is a newer session here.
+func (w *Worktree) followGate(ctx context.Context) {
+	here := w.Repo.Place()
+	others := here.Others()
+	if len(others) == 0 {
+		return
+	}
+	own, _, err := w.Ledger.Peek(ctx)
+	if err != nil || own.Gated {
+		return
+	}
+	for _, home := range others {
+		l := ledger.At(home.GitDir)
+		st, _, err := l.Peek(ctx)
+		if err != nil || st.Gate == nil {
+			continue
+		}
+		visited := slices.Contains(st.Covered, here.Name())
+		switch {
+		case !st.Gated && visited && st.Session > own.Session:
+			w.UseLedgerOf(home) // an armed gate may still be found
+		case !st.Gated:
+		case visited, w.Caller.ID != "" && w.Caller.ID == st.Owner.ID:
+			w.UseLedgerOf(home)
+			return
+		case w.Caller.ID == "" || st.Owner.ID == "":
+			if s, err := l.Load(ctx); err == nil && covers(home, s, here) {
+				w.UseLedgerOf(home)
+				return
+			}
+		}
+	}
+}
+
+// LeaveEndedGate turns back to the worktree's own ledger unless a gate is armed. A new session begins there.
+func (w *Worktree) LeaveEndedGate(ctx context.Context) {
+	if w.site() == "" {
+		return
+	}
+	if st, _, err := w.Ledger.Peek(ctx); err == nil && !st.Gated {
+		w.UseLedgerOf(w.Repo.Place())
+	}
+}
+
+// Site returns where a review would be held now.
+func (w *Worktree) Site(ctx context.Context) gate.Site {
+	return gate.Site{Worktree: w.site(), Branch: w.Repo.Branch(ctx)}
+}
+
+// Home returns the root of the worktree whose ledger is in use.
+func (w *Worktree) Home() string { return w.home.Root }
+
+// OnBranchOf reports whether an ungated session is about the branch that is
+// checked out. It is if the name is the same, or if HEAD came straight from that branch and holds all of it.
+func (w *Worktree) OnBranchOf(ctx context.Context, s *gate.Session) bool {
+	if s.Branch == "" || s.Branch == w.Repo.Branch(ctx) {
+		return true
+	}
+	previous, _ := w.Repo.Output(ctx, "rev-parse", "--symbolic-full-name", "@{-1}") // there may be none
+	return (previous == s.Branch || !git.IsBranch(s.Branch)) && w.Repo.IsAncestor(ctx, s.Branch, "HEAD")
+}
