@@ -75,7 +75,6 @@ func body(d *document, s outline.Symbol) piece {
 		wideWorth: 1.5,
 	}
 	if s.Kind == outline.Func {
-		c.narrowWorth = 0.2
 		c.wideWorth += float64(min(end-s.Head, startLines)) / 20 // the more logic, the less a name tells
 	}
 	return c

@@ -17,7 +17,9 @@ const (
 	symbolFiles = 48
 	// symbolDefinitions is how many of its definitions are shown, and symbolUses how many of its uses.
 	symbolDefinitions = 6
-	symbolUses        = 12
+	symbolUses        = 6
+	// symbolOdds is the odds from which a use of a definition is shown.
+	symbolOdds = 0.5
 )
 
 // splitName returns the last two names in what a reviewer wrote, such as "func (*A).b(x int)" or "a::b<T>".
@@ -135,8 +137,8 @@ func (s *search) usesOf(defs []definition, docs []*document, name string) []site
 		sites = append(sites, s.sites(def, kin, false)...)
 	}
 	if len(defs) > 0 {
-		slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(b.odds, a.odds) })
-		return sites
+		slices.SortStableFunc(sites, likeliestFirst)
+		return slices.DeleteFunc(sites, func(at site) bool { return at.odds < symbolOdds })
 	}
 	for _, d := range docs {
 		for _, ref := range d.refs[name] {

@@ -17,6 +17,8 @@ const (
 	fewSites = 4
 	// maxCallLines is how much of a call's arguments is shown.
 	maxCallLines = 8
+	// wholeHolderLines is the length up to which the function round a reference may be shown whole.
+	wholeHolderLines = 14
 )
 
 // site is a reference with the odds that it means a given definition.
@@ -42,10 +44,13 @@ func (s *search) sites(def definition, docs []*document, withImports bool) []sit
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b site) int {
-		return cmp.Compare(b.odds-when(b.in.test, 0.1), a.odds-when(a.in.test, 0.1))
-	})
+	slices.SortStableFunc(found, likeliestFirst)
 	return found
+}
+
+// likeliestFirst orders sites by their odds, with a test a little behind source.
+func likeliestFirst(a, b site) int {
+	return cmp.Compare(b.odds-when(b.in.test, 0.1), a.odds-when(a.in.test, 0.1))
 }
 
 // refsTo returns a file's references to a definition's name, and to any name under which it imports that.
@@ -149,11 +154,15 @@ func around(at site) piece {
 		head = span(holder.Head, holder.Head+1)
 	}
 	end := min(at.Last+1, at.Line+maxCallLines)
+	wide := span(max(at.Line-2, bounds.Start), min(end+3, bounds.End))
+	if head.Len() > 0 && bounds.Len() <= wholeHolderLines {
+		wide = bounds
+	}
 	return piece{
 		in:          at.in,
 		line:        at.Line,
 		narrow:      []diff.Span{head, span(at.Line, min(end, at.Line+3))},
-		wide:        []diff.Span{head, span(max(at.Line-2, bounds.Start), min(end+3, bounds.End))},
+		wide:        []diff.Span{head, wide},
 		narrowWorth: 1,
 		wideWorth:   0.6,
 	}

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 
 	"gainsay/internal/code/change"
@@ -183,22 +182,6 @@ func lookup(ctx context.Context, tree *git.Tree, path string) (diff.Blob, error)
 		return diff.Blob{}, ErrNoFile
 	}
 	return found[0], nil
-}
-
-// List returns what may be shown of a folder, with a slash after each subfolder. The root is ".".
-func (s *Reader) List(ctx context.Context, folder string) ([]string, error) {
-	blobs, err := s.Change.Tree.Files(ctx)
-	prefix := folder + "/"
-	if folder == "." {
-		prefix = ""
-	}
-	var names []string
-	for _, b := range blobs {
-		if rest, inside := strings.CutPrefix(b.Path, prefix); inside && s.Allows(b.Path) {
-			names = append(names, strings.SplitAfter(rest, "/")[0])
-		}
-	}
-	return slices.Compact(names), err
 }
 
 // Fetch loads those of paths that are text files and may be shown.

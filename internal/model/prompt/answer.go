@@ -1,10 +1,8 @@
 package prompt
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -16,16 +14,8 @@ import (
 	"gainsay/internal/text"
 )
 
-const (
-	// A search shows maxMatches lines. Up to fewMatches, each comes with matchReach lines on both sides.
-	maxMatches = 40
-	fewMatches = 10
-	matchReach = 2
-	// maxListBytes bounds a list of file names.
-	maxListBytes = 1500
-	// longStretch is the number of lines that were sent before from which a whole file leaves them out.
-	longStretch = 20
-)
+// longStretch is the number of lines that were sent before from which a whole file leaves them out.
+const longStretch = 20
 
 // answer returns a reply for each need. All the searches share one pass over the snapshot.
 func (p *Part) answer(ctx context.Context, needs []need) ([]reply, error) {
@@ -71,7 +61,7 @@ func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
 		return p.fileReply(n, f), nil
 	}
 	if n.isPath() {
-		return p.unread(ctx, n, err)
+		return p.unread(n, err)
 	}
 	excerpts, symbolErr := p.source.Symbol(ctx, n.name)
 	if symbolErr != nil {
@@ -84,34 +74,24 @@ func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
 	if isDefined || errors.Is(err, snapshot.ErrNoFile) && !isFileName {
 		return p.symbolReply(n, excerpts), nil
 	}
-	return p.unread(ctx, n, err)
+	return p.unread(n, err)
 }
 
 // unread says why a file was not read, or passes on an error that is no reason of the snapshot's.
-func (p *Part) unread(ctx context.Context, n need, err error) (reply, error) {
+func (p *Part) unread(n need, err error) (reply, error) {
 	switch {
 	case errors.Is(err, snapshot.ErrWithheld):
 		return n.refusal("withheld. Secret, excluded and machine-made files are not sent, and this one may exist."), nil
 	case errors.Is(err, snapshot.ErrNotText):
 		return n.refusal("it exists, but is binary, too large or a submodule, and cannot be sent."), nil
 	case errors.Is(err, snapshot.ErrFolder):
-		names, err := p.source.List(ctx, n.name)
-		r := n.reply("it is a folder, which now holds these, besides any that are withheld.")
-		r.list = text.Clip(strings.Join(quoteAll(names), " "), maxListBytes)
-		return r, err
+		return n.reply("it is a folder. Ask for a file, or search."), nil
 	case !errors.Is(err, snapshot.ErrNoFile):
 		return reply{}, err
 	case n.base:
 		return n.reply("no such file at the base."), nil
 	}
 	return p.noFile(n), nil
-}
-
-func quoteAll(paths []string) []string {
-	for i := range paths {
-		paths[i] = text.Path(paths[i])
-	}
-	return paths
 }
 
 func (p *Part) noFile(n need) reply {
@@ -165,8 +145,9 @@ func (p *Part) symbolReply(n need, excerpts []related.Excerpt) reply {
 	}
 	r := reply{need: n, listings: slices.Concat(p.listings(definitions, skipNone), p.listings(uses, skipNone))}
 	if len(definitions) == 0 {
-		r.note = "its definition is shown above."
+		r.note = "its definition is shown above. "
 	}
+	r.note += "Only a search gives every use."
 	return r
 }
 
@@ -182,81 +163,3 @@ func (p *Part) undefined(n need, isUsed bool, uses []related.Excerpt) reply {
 }
 
 func skipNone(string, int) bool { return false }
-
-// searchReply completes a reply with the first matches, the number of the others, and what was not searched.
-func (p *Part) searchReply(ctx context.Context, r reply, found []snapshot.Matches, coverage snapshot.Coverage) (reply, error) {
-	found = slices.Clone(found)
-	slices.SortFunc(found, func(a, b snapshot.Matches) int {
-		return cmp.Or(cmp.Compare(rankOf(a.Path), rankOf(b.Path)), cmp.Compare(a.Path, b.Path))
-	})
-	counts, total, shown := allot(found)
-	var paths, others []string
-	for i, m := range found {
-		if counts[i] > 0 {
-			paths = append(paths, m.Path)
-		}
-		if counts[i] < m.Count {
-			others = append(others, fmt.Sprintf("%s (%d)", text.Path(m.Path), m.Count-counts[i]))
-		}
-	}
-	if err := p.source.Fetch(ctx, paths); err != nil {
-		return r, err
-	}
-	for i, file := range paths {
-		l := &listing{file: p.source.File(file), reasons: []string{"search"}, sought: r.need.name}
-		for _, line := range found[i].Lines[:counts[i]] {
-			l.spans = append(l.spans, aroundMatch(l.file, line, total)...)
-		}
-		r.listings = append(r.listings, l)
-	}
-	if total == 0 {
-		r.note += "no match."
-	} else {
-		r.note += fmt.Sprintf("%s in %s.", text.Count(total, "matching line"), text.Count(len(found), "file"))
-	}
-	r.note += describe(coverage)
-	if shown < total {
-		r.note += fmt.Sprintf(" Of the matches, %d are shown, and %d more are in these files:", shown, total-shown)
-		r.list = text.Clip(strings.Join(others, " "), maxListBytes)
-	}
-	return r, nil
-}
-
-// allot returns how many matches to show of each file. Files take turns, so that a crowded one hides no other.
-func allot(found []snapshot.Matches) (counts []int, total, shown int) {
-	for _, m := range found {
-		total += m.Count
-	}
-	counts = make([]int, len(found))
-	for shown < min(total, maxMatches) {
-		for i, m := range found {
-			if counts[i] < m.Count && shown < maxMatches {
-				counts[i]++
-				shown++
-			}
-		}
-	}
-	return counts, total, shown
-}
-
-func aroundMatch(f *snapshot.File, line, total int) []diff.Span {
-	match := diff.Span{Start: line, End: line + 1}
-	if total <= fewMatches {
-		return f.Near(match, matchReach)
-	}
-	return []diff.Span{match}
-}
-
-func describe(c snapshot.Coverage) string {
-	var left []string
-	if c.Withheld > 0 {
-		left = append(left, text.Count(c.Withheld, "secret, excluded or machine-made file"))
-	}
-	if c.NotText > 0 {
-		left = append(left, text.Count(c.NotText, "binary or oversized file"))
-	}
-	if len(left) == 0 {
-		return " Every file was searched."
-	}
-	return " Not searched: " + strings.Join(left, ", and ") + "."
-}
