@@ -22,7 +22,7 @@ func (c *change) secrets(f *file) []report {
 	var reports []report
 	s := f.new
 	for _, m := range addedSecrets(s) {
-		r := report{rule: &ruleSecret, proof: proven, line: m.Line, title: "Secret in the code: " + m.Kind,
+		r := report{rule: &ruleSecret, proof: proven, line: m.Lines.Start, title: "Secret in the code: " + m.Kind,
 			why: "Anyone who can read the repository or its history can use it."}
 		switch public := m.Kind == "Google API key" && hasAny(strings.ToLower(f.Path), strings.Contains, "firebase", "google-services", "googleservice"); {
 		case m.Certain && m.Kind == secret.KindPrivateKey && (s.test || s.sample), m.Certain && (s.fixture || public):
@@ -33,7 +33,7 @@ func (c *change) secrets(f *file) []report {
 		case !m.Generated:
 			r = r.suspect("It may be a placeholder, or a value for development only.")
 		}
-		if !c.knownSecret(s, m.Line) {
+		if !c.knownSecret(s, m.Lines.Start) {
 			reports = append(reports, r)
 		}
 	}
@@ -49,8 +49,8 @@ func addedSecrets(s *source) []secret.Match {
 	}
 	var matches []secret.Match
 	for _, span := range diff.Merge(spans, len(s.lines)) {
-		for _, m := range secret.Find(s.lines[span.Start:span.End]) {
-			if m.Line += span.Start; s.isChanged(m.Line) {
+		for _, m := range secret.Find("", s.lines[span.Start:span.End]) {
+			if m.Lines.Start += span.Start; s.isChanged(m.Lines.Start) {
 				matches = append(matches, m)
 			}
 		}

@@ -46,7 +46,7 @@ type source struct {
 
 func newSource(path string, lines []string, edits []diff.Span) *source {
 	s := &source{place: placeOf(path), lines: lines, edits: edits}
-	s.masked = sync.OnceValue(func() []string { return secret.MaskLines(lines) })
+	s.masked = sync.OnceValue(func() []string { return secret.MaskFile(path, lines) })
 	s.symbols = sync.OnceValue(func() []symbol { return s.titled(outline.Parse(path, lines)) })
 	s.blanked = sync.OnceValue(func() []string {
 		if s.lang == 0 {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"gainsay/internal/code/diff"
@@ -79,7 +80,7 @@ func (s *search) read(ctx context.Context, files []int32, how reading, visit fun
 		}
 		content := unsafe.String(unsafe.SliceData(data), len(data))
 		if how == toShow {
-			content = secret.Mask(content)
+			content = strings.Join(secret.MaskFile(blobs[i].Path, strings.Split(content, "\n")), "\n")
 		}
 		w.outline.Read(blobs[i].Path, content)
 		visit(w, files[i], content)

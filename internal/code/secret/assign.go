@@ -1,200 +1,131 @@
 package secret
 
-import (
-	"bytes"
-	"slices"
-	"strings"
-)
+import "strings"
 
-// The kinds of secret that are known only by their place.
+// operator is what joins a name to its value.
+type operator int
+
 const (
-	kindPassword = "password"
-	kindAssigned = "credential"
-	kindURL      = "password in a URL"
-	// kindVague is a generated value under a name that may have other uses.
-	kindVague = "possible credential"
+	noOperator operator = iota
+	equals              // an assignment or a comparison
+	colon
+	element  // the end of an XML tag
+	space    // nothing but white space
+	comma    // the value is the next argument
+	bracket  // the name is called with the value
+	fallback // the value stands in where the name has none, as in PASSWORD || "x"
 )
 
-func byPlace(kind string) bool {
-	return kind == kindPassword || kind == kindAssigned || kind == kindURL || kind == kindVague
+// assignment is a name at line[start:end], and what may be its value at line[from:].
+type assignment struct {
+	name
+	op               operator
+	start, end, from int
 }
 
-const awsSecretLen = 40
+// tight reports whether it is written name=value, as in a shell or a URL.
+func (a assignment) tight() bool { return a.op == equals && a.from == a.end+1 }
 
-// hint is what a name says about its value.
-type hint int
-
-const (
-	noHint    hint = iota
-	mentioned      // as in secretName or cacheKey: only a generated value is a secret
-	tokenName      // parsers have tokens too: a secret has digits or is generated
-	password       // any literal is a secret
-)
-
-// assignment finds a literal value given to the name line[start:end], if that is the name of a secret.
+// assignment finds a literal value given to the word line[start:end], if that is the name of a secret.
 func (s *scanner) assignment(start, end int) {
-	if end < s.valueEnd {
+	word := s.line[start:end]
+	if strings.HasSuffix(s.line[:start], "${") {
+		s.substitution(nameOf(word), start)
 		return
 	}
-	n, op := operator(s.line[end:])
-	name, from := s.line[start:end], end+n
-	if op == 0 {
+	n, op := readOperator(s.after(end))
+	if op == noOperator {
 		return
 	}
-	if rest := s.line[from:]; rest == "" || rest == "(" || rest == `\` {
-		if op != ',' {
-			s.wrapped = name
-		}
+	a := assignment{op: op, start: start, end: end, from: end + n}
+	a.name = s.resolve(word, a)
+	if s.noteSubject(a) || a.hint == noHint {
 		return
 	}
-	if name == "value" && op == ':' && s.named != "" {
-		name = s.named
-	} else if name == "name" && op == ':' {
-		s.wrapped = strings.Trim(s.line[from:], `"', `)
-	}
-	s.value(name, start, end, from, op)
-}
-
-// continued finds the value of an assignment that was wrapped after its operator.
-func (s *scanner) continued() {
-	if from := len(s.line) - len(strings.TrimLeft(s.line, " \t")); s.named != "" && from > 0 && from < len(s.line) && quote(s.line[from]) {
-		// In JSON and YAML the string may be the key of a nested mapping.
-		if _, to := literal(s.line, from); strings.Trim(s.line[min(to+1, len(s.line)):], " ,;)+") == "" {
-			s.value(s.named, from, from, from, '=')
-		}
+	switch {
+	case op == fallback:
+		s.follow(a.name, a.from)
+	case op == element:
+		s.element(a.name, a.from)
+	case quote(s.line[a.from]):
+		s.quoted(a)
+	case op == equals, op == colon:
+		s.bare(a)
+		s.follow(a.name, a.from)
+	case op == space:
+		s.neighbour(a)
 	}
 }
 
-// value judges what stands at line[from:] as the value of name. The word that introduces it is line[start:end].
-func (s *scanner) value(name string, start, end, from int, op byte) {
-	quoted := quote(s.line[from])
-	if !quoted && op == ',' && !strings.HasPrefix(name, "--") {
-		return
-	}
-	h, noun := hintOf(name)
-	if h == noHint {
-		return
-	}
-	var to int
-	var found bool
-	if quoted {
-		from, to = literal(s.line, from)
-		found = secretValue(name, s.line[from:to], h, noun, op != ',')
-	} else {
-		var sure bool
-		to, sure = s.bare(start, end, from, op)
-		found = !expression(s.line[from:to], sure) && secretValue(name, s.line[from:to], h, noun, sure)
-	}
-	switch value := s.line[from:to]; {
-	case !found:
-	case len(value) == awsSecretLen && random(value) && hasAny(strings.ToLower(name), strings.Contains, "secret_access", "secretaccess", "aws_secret", "awssecret"):
-		s.add(from, to, "AWS secret key", !placeholder(value))
-	case h == mentioned:
-		s.add(from, to, kindVague, false)
-	case strings.HasPrefix(noun, "pass"):
-		s.addValue(from, to, kindPassword)
-	default:
-		s.addValue(from, to, kindAssigned)
-	}
-	if found || to-from > 256 {
-		s.valueEnd = to
-	}
-}
-
-// operator measures what lies between a name and its value. Op is '=' or ':' for
-// an assignment or comparison, '>' for an XML element, ',' for mere neighbours
-// such as arguments, and 0 if no value follows.
-func operator(s string) (n int, op byte) {
-	skip := func(set string, most int) bool {
-		from := n
-		for n < len(s) && n-from < most && strings.IndexByte(set, s[n]) >= 0 {
-			n++
-		}
-		return n > from
-	}
+// readOperator returns the operator that s starts with, and where the value after it starts.
+func readOperator(s string) (n int, op operator) {
 	if s[0] == '>' {
-		return 1, '>'
+		return 1, element
 	}
-	skip(`\"']`, 3)
-	if skip(" \t", 80) {
-		op = ','
+	if closed := strings.TrimLeft(s, `"')] `); isFallback(closed) {
+		return len(s) - len(closed), fallback
 	}
-	if n == len(s) {
-		return 0, 0
+	rest := strings.TrimLeft(s, `\"']`)
+	if strings.HasPrefix(rest, "[") { // the size of a C array
+		rest = strings.TrimPrefix(rest[1+run(rest[1:], "_"):], "]")
 	}
-	switch c := s[n]; c {
-	case '=', ':', '!', '?':
-		if strings.HasPrefix(s[n:], "::") || !skip("=:!?>", 3) || s[n-1] == '!' || s[n-1] == '?' {
-			return 0, 0
-		}
-		op = '='
-		if s[n-1] == ':' {
-			op = ':'
-		}
-	case ',', '(':
-		n, op = n+1, ','
+	if trimmed := strings.TrimLeft(rest, " \t"); trimmed != rest {
+		rest, op = trimmed, space
 	}
-	skip(" \t", 80)
-	if op == ':' || op == ',' {
-		for _, typ := range [...]string{"string = ", "String = ", "str = ", "&str = ", "&'static str = ", `value="`} {
-			if n < len(s) && s[n] == typ[0] && strings.HasPrefix(s[n:], typ) {
-				n, op = n+len(strings.TrimSuffix(typ, `"`)), '='
+	signs := rest[:len(rest)-len(strings.TrimLeft(rest, "=:!?>|<-"))]
+	switch {
+	case rest == "", strings.HasPrefix(signs, "::"):
+		return 0, noOperator
+	case rest[0] == ',':
+		rest, op = rest[1:], comma
+	case rest[0] == '(':
+		rest, op = rest[1:], bracket
+	case signs != "":
+		for _, sign := range [...]string{"===", "!==", "||=", "??=", "==", "!=", ":=", "?=", "=>", "<-", "=", ":"} {
+			if strings.HasPrefix(signs, sign) {
+				rest, op = rest[len(sign):], equals
+				if sign == ":" {
+					op = colon
+				}
+				break
 			}
 		}
 	}
-	// A literal may be escaped, or marked as bytes or raw.
-	if n+1 < len(s) && quote(s[n+1]) && strings.IndexByte(`\bru@L`, s[n]) >= 0 {
-		n++
+	rest = strings.TrimLeft(rest, " \t")
+	if typ := declaredType(rest); typ > 0 && (op == colon || op == space) {
+		rest, op = rest[typ:], equals
 	}
-	return n, op
+	return len(s) - len(rest) + stringPrefix(rest), op
 }
 
-// hintOf returns what name says, and the noun that says it.
-func hintOf(name string) (hint, string) {
-	var buf [48]byte
-	flat := buf[:0]
-	for i := max(0, len(name)-len(buf)); i < len(name); i++ {
-		if letter(name[i]) {
-			flat = append(flat, name[i]|0x20)
+func isFallback(s string) bool {
+	return hasPrefix(s, "||", "??", "?:", "or ", "| default", "|default", ".unwrap_or", ".orElse", `{ "`, "{ '") &&
+		!hasPrefix(s, "||=", "??=")
+}
+
+// declaredType measures the type in a declaration such as "password: Optional[str] = ", with its equals sign.
+func declaredType(s string) int {
+	n := run(s, "_&'[]<>|?(){}; ")
+	if n < len(s) && s[n] == '=' && strings.HasSuffix(s[:n], " ") && contains(s[:n], "str", "Str", "bytes", "CHAR", "get;") {
+		return len(s) - len(strings.TrimLeft(s[n+1:], " "))
+	}
+	return 0
+}
+
+// stringPrefix measures what stands before the quote of a string that is escaped, raw or of bytes.
+func stringPrefix(s string) int {
+	for _, prefix := range [...]string{`\`, "b", "r", "u", "@", "L", "N", "r#"} {
+		if len(s) > len(prefix) && quote(s[len(prefix)]) && strings.HasPrefix(s, prefix) {
+			return len(prefix)
 		}
 	}
-	ends := func(noun string) bool { return len(flat) >= len(noun) && string(flat[len(flat)-len(noun):]) == noun }
-	if ends("publickey") || ends("pubkey") || ends("publickeytoken") {
-		return noHint, ""
-	}
-	for _, noun := range [...]string{"password", "passwd", "passphrase", "secret", "secretkey", "apikey"} {
-		if ends(noun) {
-			return password, noun
-		}
-	}
-	if ends("pass") || ends("pwd") {
-		// Also bypass, renderPass and the working directory.
-		if hasAny(name, strings.HasSuffix, "_PASS", "_PWD") {
-			return password, "pass"
-		}
-		return tokenName, "pass"
-	}
-	for _, noun := range [...]string{"token", "accesskey", "accountkey", "privatekey", "authkey", "signingkey", "encryptionkey",
-		"masterkey", "appkey", "licensekey", "subscriptionkey", "credential", "credentials", "auth", "keybase"} {
-		if ends(noun) {
-			return tokenName, noun
-		}
-	}
-	if ends("key") {
-		return mentioned, "key"
-	}
-	for _, noun := range [...]string{"passw", "secret", "token", "apikey"} {
-		if bytes.Contains(flat, []byte(noun)) {
-			return mentioned, noun
-		}
-	}
-	return noHint, ""
+	return 0
 }
 
 // literal returns the place of the text in the string that opens at line[at].
 // It is empty if the string does not close on this line.
 func literal(line string, at int) (from, to int) {
-	q, escaped := line[at], line[at-1] == '\\'
+	q, escaped := line[at], at > 0 && line[at-1] == '\\'
 	from = at + 1
 	if from+1 < len(line) && line[from] == q && line[from+1] == q {
 		from += 2
@@ -210,125 +141,155 @@ func literal(line string, at int) (from, to int) {
 	return from, from
 }
 
-// bare returns the end of the unquoted value at line[from:], and whether the
-// syntax around it shows that it is data and not code.
-func (s *scanner) bare(start, end, from int, op byte) (to int, sure bool) {
-	line := s.line
-	name, before := line[start:end], byte(' ')
-	if start > 0 {
-		before = line[start-1]
+// unquote returns the place of line[from:to] without the quotes that it may start with.
+func unquote(line string, from, to int) (int, int) {
+	if from < to && quote(line[from]) {
+		return literal(line[:to], from)
 	}
-	tight := op == '=' && from == end+1
-	switch {
-	case op == '>' && before != '<':
-		return from, false
-	case op == '>':
-		to = from + until(line[from:], "<")
-		if !strings.HasPrefix(line[to:], "</"+name) {
-			return from, false
+	return from, to
+}
+
+// inString reports whether one of quotes may be open at an offset.
+func (s *scanner) inString(at int, quotes ...string) bool {
+	for _, q := range quotes {
+		if strings.Count(s.before(at), q)%2 == 1 {
+			return true
 		}
-		return to, true
-	case op == ':' && strings.HasSuffix(line[:start], "? "):
-		return from, false
-	case tight && (before == '?' || before == '&' || before == ';'):
-		return from + until(line[from:], " \t\"'`\\&;"), true
-	}
-	to = from + until(line[from:], " \t\"'`\\")
-	last := to == len(line) || strings.HasPrefix(line[to:], " #")
-	capitals := count(name, lower) == 0
-	return to, tight && (capitals || name[0] == '-') || last && (tight || op == ':') && s.setting(start, line[from:to], capitals)
-}
-
-// setting reports whether a name and value that end their line are a setting, as in
-// YAML or a properties file, and not a typed field or the last entry of a list.
-func (s *scanner) setting(start int, value string, capitals bool) bool {
-	if start > 80 || strings.Trim(s.line[:start], " \t-+") != "" || hasAny(strings.TrimLeft(s.next, " \t"), strings.HasPrefix, "}", ")") {
-		return false
-	}
-	return len(value) > len("bytes") && (capitals || lower(value[0])) && !strings.Contains(value, ".")
-}
-
-// expression reports whether an unquoted value is more likely code than data.
-func expression(value string, sure bool) bool {
-	if value == "" || strings.ContainsAny(value, "()[]{}<>") || strings.IndexByte("*&-!@#/:.~", value[0]) >= 0 {
-		return true
-	}
-	if last := value[len(value)-1]; last == ',' || last == ';' || last == ':' {
-		return !random(value) || strings.Contains(value, ".")
-	}
-	if sure || random(value) && !strings.Contains(value, ".") {
-		return false
-	}
-	// Selectors, numbered variables and sized types.
-	return strings.ContainsAny(value, ".:") || hasAny(value, strings.HasSuffix, "Array", "256", "512", "64", "32") ||
-		count(value, digit) == 1 && hasAny(strings.ToLower(value), strings.Contains, "pass", "pwd", "token", "secret", "key", "arg", "param")
-}
-
-// secretValue judges a literal. Unless it is sure that the literal belongs to
-// the name, it asks more of it.
-func secretValue(name, value string, h hint, noun string, sure bool) bool {
-	if len(value) < 4 || template(value) || strings.Contains(value, "://") {
-		return false
-	}
-	digits, spaced := count(value, digit), strings.ContainsAny(value, " \t")
-	if h == mentioned {
-		hex := strings.Trim(value, "0123456789abcdefABCDEF-") == ""
-		return len(value) >= 20 && random(value) && run(value, "_-+/=") == len(value) && (!hex || noun != "key")
-	}
-	if random(value) && !spaced {
-		return true
-	}
-	flat := flatten(value)
-	switch {
-	case digits == 0 && label(name, value, noun),
-		digits == 0 && count(value, lower) == 0 && strings.Contains(value, "_") && run(value, "_") == len(value), // an environment variable
-		hasAny(value, strings.HasPrefix, "/", "./", "../", "~/", "^"):
-		return false
-	case h == tokenName || !sure:
-		least := 10
-		if strings.HasPrefix(noun, "pass") {
-			least = 6
-		}
-		// A path or a file name is no secret.
-		return len(value) >= least && !spaced && digits > 0 && count(value, letter) > 0 && (sure || !strings.ContainsAny(value, "/."))
-	case spaced:
-		return lower(value[0]) && run(value, " ") == len(value) && len(value) >= 16 && !strings.Contains(flat, noun)
-	}
-	switch flat {
-	case "true", "false", "null", "none", "undefined", "string", "boolean", "number", "object", "unknown", "text", "required", "optional", "hidden", "write", "read", "inherit":
-		return false
-	}
-	return count(value, alnum) > 0
-}
-
-func flatten(s string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return separator(r) || r == ' ' }), "")
-}
-
-// label reports whether value names the secret, as a field, header or caption does.
-func label(name, value, noun string) bool {
-	flat := flatten(strings.TrimRight(value, ":?!"))
-	prefix, ok := strings.CutSuffix(flat, noun)
-	return ok && (strings.ContainsAny(value, " .") || strings.Contains(flatten(name), flat) ||
-		slices.Contains([]string{"x", "new", "old", "current", "confirm", "reset", "forgot", "client", "user"}, prefix))
-}
-
-// template reports whether value only stands for a secret that is kept elsewhere.
-func template(value string) bool {
-	if hasAny(value, strings.Contains, Marker, "${", "{{", "#{", "$(", "<%", "...") || strings.Trim(value, "*xX") == "" {
-		return true
-	}
-	switch first, last := value[0], value[len(value)-1]; first {
-	case '$':
-		return len(value) > 1 && !digit(value[1]) && run(value[1:], "_:") == len(value)-1 || len(value) <= 2 ||
-			hasAny(value, strings.Contains, "]:", "->", ":$")
-	case '%':
-		return len(value) <= 2 || last == '%' || value[1] == '('
-	case '{', '<', '[':
-		return last == first+2
-	case '+', ' ', ',', ')':
-		// The quote before it closed a string.
-		return !random(value)
 	}
 	return false
+}
+
+// judgeString judges the string that opens at line[at], and returns where it closes.
+func (s *scanner) judgeString(n name, at int, sure bool) int {
+	from, to := literal(s.line, at)
+	if !concatenation(s.line[from:to], at > reach || s.inString(at, s.line[at:at+1])) {
+		s.judge(n, from, to, sure)
+	}
+	return to
+}
+
+func (s *scanner) quoted(a assignment) {
+	sure := true
+	switch before := strings.ToLower(strings.TrimRight(s.before(a.start), `"' `)); a.op {
+	case comma:
+		setter := hasSuffix(before, "get(", "set(", "put(", "add(", "env(", "fetch(", "define(", "property(", "header(", "default(")
+		sure = setter || a.text[0] == '-' || capitals(a.text) && strings.HasSuffix(before, "(")
+	case bracket:
+		method := a.text[strings.LastIndexByte(a.text, '.')+1:]
+		sure = hasPrefix(strings.ToLower(method), "set", "with") || method != a.text && isOneOf(method, "password", "apiKey")
+	case space:
+		sure = s.syntax != freeText || capitals(a.text) || a.text[0] == '-'
+	case colon:
+		if strings.HasSuffix(before, "?") { // the first branch of a condition
+			return
+		}
+	}
+	s.judgeString(a.name, a.from, sure)
+}
+
+// element judges the text of the XML element that starts at line[from:].
+func (s *scanner) element(n name, from int) {
+	const cdata = "<![CDATA["
+	if strings.HasPrefix(s.line[from:], cdata) {
+		from += len(cdata)
+		s.judge(n, from, from+max(strings.Index(s.after(from), "]]>"), 0), true)
+	} else if to := from + until(s.line[from:], "<>"); strings.HasPrefix(s.line[to:], "</") {
+		s.judge(n, from, to, true)
+	}
+}
+
+// startsLine reports whether only indentation, or the mark of a list or a comment, precedes an offset.
+func (s *scanner) startsLine(at int) bool {
+	return at < reach && strings.Trim(s.line[:at], " \t-+#\"'") == ""
+}
+
+// bare judges a value that has no quotes.
+func (s *scanner) bare(a assignment) {
+	line, before := s.line, s.before(a.start)
+	rest := line[a.from:]
+	opensString := hasSuffix(before, `"`, "'", "`") && !quote(line[a.end])
+	switch {
+	case a.op == colon && strings.HasSuffix(before, "? "):
+	case a.tight() && hasSuffix(before, ";") && !capitals(a.text): // a connection string
+		s.judge(a.name, a.from, a.from+until(rest, "\"'`\\;<"), true)
+	case a.tight() && (opensString || hasSuffix(before, "?", "&")): // a query
+		s.judge(a.name, a.from, a.from+until(rest, " \t\"'`\\&;<"), true)
+	case s.syntax == settings && s.startsLine(a.start) && !opensString && (!a.tight() || !capitals(a.text)):
+		s.setting(a.name, a.from)
+	default:
+		value := trimClosers(rest[:until(rest, " \t\"'`\\")])
+		sure := s.isData(a, value, opensString)
+		if sure || typed(value) {
+			s.judge(a.name, a.from, a.from+len(value), sure || a.hint == password)
+		}
+		if len(value) > reach {
+			s.valueEnd = a.from + len(value)
+		}
+	}
+}
+
+// trimClosers takes from a value's end the punctuation of what surrounds it.
+func trimClosers(value string) string {
+	value = strings.TrimRight(value, ",;")
+	if !strings.ContainsAny(value, "([{") {
+		value = strings.TrimRight(value, ",;)]}")
+	}
+	return value
+}
+
+// isData reports whether the syntax around a value with no quotes shows that it is no expression.
+func (s *scanner) isData(a assignment, value string, opensString bool) bool {
+	after := s.line[a.from+len(value):]
+	if s.syntax >= shell {
+		inMapping := s.syntax == settings && hasSuffix(strings.TrimSpace(s.before(a.start)), "{", ",") && hasPrefix(after, ",", "}", " }")
+		header := opensString && hasPrefix(after, `"`, "'")
+		return a.tight() || a.from == a.end+1 && a.text == "pass" || inMapping || header
+	}
+	if strings.ContainsAny(value, "()[]{}<>") || hasPrefix(value, "*", "&", "!", "@", "#", ":", ".") {
+		return false
+	}
+	if a.tight() && (a.text[0] == '-' || s.inString(a.start, `"`, "'", "`")) {
+		return true
+	}
+	if hasPrefix(after, ",", ";", ")") {
+		return false
+	}
+	// A line of YAML or of a .env file, but not a typed field or the last entry of a list.
+	lastEntry := hasPrefix(strings.TrimLeft(s.next, " \t"), "}", ")", ",")
+	alone := s.startsLine(a.start) && (after == "" || strings.HasPrefix(after, " #")) && !lastEntry
+	word := len(value) > len("bytes") && !strings.Contains(value, ".") && (capitals(a.text) || lower(value[0]))
+	return a.tight() && capitals(a.text) && s.syntax == freeText || alone && word && (a.tight() || a.op == colon)
+}
+
+// setting judges the rest of a line in a file of settings.
+func (s *scanner) setting(n name, from int) {
+	rest := s.line[from:]
+	if hasPrefix(rest, "&", "!!") && strings.Contains(rest, " ") { // a YAML anchor or type
+		from += strings.IndexByte(rest, ' ') + 1
+		rest = s.line[from:]
+	}
+	value, _, _ := strings.Cut(rest, " #")
+	value = strings.TrimRight(value, " \t")
+	alias := hasPrefix(value, "*", "&", "!") && run(value[1:], "_-") == until(value[1:], " ") && count(value, digit) == 0
+	if !alias && !hasPrefix(value, "#", "{ ", "[ ") {
+		from, to := unquote(s.line, from, from+len(value))
+		s.judge(n, from, to, true)
+	}
+}
+
+// neighbour judges a word that follows its name after a space.
+func (s *scanner) neighbour(a assignment) {
+	rest := s.line[a.from:]
+	value := strings.TrimRight(rest[:until(rest, " \t\"'`\\")], ",;.")
+	flag := a.text[0] == '-' && !contains(a.text, "-no-", "-ask-")
+	endsLine := value == strings.TrimRight(rest, "; \t")
+	directive := s.syntax == settings && s.startsLine(a.start) && endsLine && !strings.Contains(s.before(a.start), "#") ||
+		s.syntax == shell && hasSuffix(s.before(a.start), "ENV ", "setenv ", "setx ")
+	if strings.HasPrefix(value, "-") {
+		return
+	}
+	if !flag && !directive {
+		a.name = a.vague()
+	}
+	s.judge(a.name, a.from, a.from+len(value), s.syntax >= shell)
 }

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -41,13 +42,23 @@ func count(s string, is func(byte) bool) int {
 	return n
 }
 
-func hasAny(s string, has func(s, part string) bool, parts ...string) bool {
-	for _, part := range parts {
-		if has(s, part) {
-			return true
-		}
-	}
-	return false
+func indent(s string) int { return len(s) - len(strings.TrimLeft(s, " \t")) }
+
+func hasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func hasSuffix(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+func contains(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// isOneOf reports whether s is one of words, in any case.
+func isOneOf(s string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return len(s) == len(word) && strings.EqualFold(s, word) })
 }
 
 // random reports whether s looks generated: it moves between digits, small
@@ -65,7 +76,7 @@ func random(s string) bool {
 // placeholder reports whether the body of a credential was evidently typed by a person.
 func placeholder(body string) bool {
 	body = body[:min(len(body), 200)]
-	return entropy(body) < 2.75 || hasAny(strings.ToLower(body), strings.Contains,
+	return entropy(body) < 2.75 || contains(strings.ToLower(body),
 		"example", "sample", "dummy", "fake", "test", "mock", "your", "placeholder", "redacted", "changeme",
 		"invalid", "notreal", "secret", "token", "xxxxx", "000000", "1234567", "abcdefg")
 }

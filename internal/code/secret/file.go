@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"gainsay/internal/code/lang"
 )
 
 // IsFile reports whether a file holds secrets by convention, going by its
@@ -14,25 +16,26 @@ func IsFile(name string) bool {
 		name = strings.TrimSuffix(name, backup)
 	}
 	base, ext := path.Base(name), path.Ext(name)
-	if slices.ContainsFunc(strings.FieldsFunc(base, separator), templateWord) || sourceExt(ext) {
+	if slices.ContainsFunc(strings.FieldsFunc(base, separator), templateWord) || isSource(base) {
 		return false
 	}
 	switch ext {
-	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".pkcs12", ".ppk", ".jks", ".jceks", ".keystore", ".keytab", ".kdbx", ".tfstate":
+	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".pkcs12", ".ppk",
+		".jks", ".jceks", ".keystore", ".keytab", ".kdbx", ".tfstate":
 		return true
 	}
 	switch base {
-	case ".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".my.cnf", ".htpasswd", ".pypirc", ".git-credentials", ".dockercfg",
-		".s3cfg", ".boto", ".vault-token", ".vault_pass", ".secrets", "kubeconfig", "secring.gpg",
+	case ".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".my.cnf", ".htpasswd", ".pypirc", ".git-credentials",
+		".dockercfg", ".s3cfg", ".boto", ".vault-token", ".vault_pass", ".secrets", "kubeconfig", "secring.gpg",
 		"credentials.json", ".credentials.json", "credentials.toml", "credentials.csv", "application_default_credentials.json",
 		"secrets.json", "secrets.toml", "service-account.json", "service_account.json", "serviceaccountkey.json":
 		return true
 	}
-	return hasAny(base, strings.HasPrefix, ".env.", ".env-", ".env_") ||
-		hasAny(base, strings.HasPrefix, "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519") && ext == "" ||
+	return hasPrefix(base, ".env.", ".env-", ".env_") ||
+		hasPrefix(base, "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519") && ext == "" ||
 		strings.HasPrefix(base, "ssh_host_") && strings.HasSuffix(base, "_key") ||
 		strings.HasPrefix(base, "client_secret") && ext == ".json" ||
-		hasAny(name, strings.HasSuffix, "/.aws/credentials", "/.gem/credentials", "/.cargo/credentials", "/.docker/config.json",
+		hasSuffix(name, "/.aws/credentials", "/.gem/credentials", "/.cargo/credentials", "/.docker/config.json",
 			"/.kube/config", "/.codex/auth.json", "/.gemini/oauth_creds.json", "/gh/hosts.yml")
 }
 
@@ -46,10 +49,8 @@ func templateWord(word string) bool {
 	return false
 }
 
-func sourceExt(ext string) bool {
-	switch ext {
-	case ".go", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".php", ".rs", ".md", ".j2":
-		return true
-	}
-	return false
+func isSource(base string) bool {
+	language := lang.Of(base)
+	// A shell script such as .env.sh holds the same as a .env file.
+	return language.Program() && language != lang.Shell || language == lang.Prose || strings.HasSuffix(base, ".j2")
 }

@@ -2,8 +2,12 @@ package secret
 
 import "strings"
 
-// KindPrivateKey is the Kind of a private key.
-const KindPrivateKey = "private key"
+const (
+	// KindPrivateKey is the Kind of a private key.
+	KindPrivateKey = "private key"
+	// kindKeyRow marks each line of a private key after its first.
+	kindKeyRow = "row of a private key"
+)
 
 const (
 	// keyRow is the least base64 that is taken for a row of a key without a closer look.
@@ -26,7 +30,7 @@ type privateKey struct {
 func (s *scanner) keyHeader(start, end int) {
 	before := s.line[max(0, start-24):start]
 	pem := strings.HasPrefix(s.line[end:], " KEY") && strings.Contains(before, "BEGIN ") && !strings.HasSuffix(before, "END ")
-	if pem || start == 0 && s.line[end] == ':' {
+	if pem || start == 0 && s.line[start:end] == "Private-Lines" {
 		s.key = privateKey{open: true}
 		s.keyBody(end)
 	}
@@ -37,7 +41,8 @@ func (s *scanner) keyLine() {
 	if s.keyBody(0) || strings.TrimSpace(s.line) == "" {
 		return
 	}
-	if s.key.gap++; s.key.size > 0 || s.key.gap > maxKeyGap {
+	s.key.gap++
+	if s.key.size > 0 || s.key.gap > maxKeyGap {
 		s.key.open = false
 	}
 }
@@ -75,13 +80,13 @@ func (s *scanner) keyBody(from int) bool {
 	if start < 0 {
 		return false
 	}
-	kind := ""
+	kind := kindKeyRow
 	if s.key.size == 0 {
 		kind, s.key.first = KindPrivateKey, len(s.hits)
 	}
 	s.add(start, end, kind, false)
 	s.key.size = size
-	s.hits[s.key.first].Certain = size >= shortestKey
+	s.hits[s.key.first].certain = size >= shortestKey
 	return true
 }
 
@@ -93,6 +98,6 @@ func lastRow(before, row, after string) bool {
 	if strings.HasSuffix(row, "=") && len(row)%4 == 0 {
 		return true
 	}
-	opens := before == "" || hasAny(before, strings.HasSuffix, " ", "\t", `"`, "'", `\n`, `\`)
-	return opens && (after == "" || hasAny(after, strings.HasPrefix, `"`, "'", `\`, "--", " --"))
+	opens := before == "" || hasSuffix(before, " ", "\t", `"`, "'", `\n`, `\`)
+	return opens && (after == "" || hasPrefix(after, `"`, "'", `\`, "--", " --"))
 }

@@ -1,22 +1,32 @@
 // Package secret finds and masks credentials in text, and knows secret files by name.
 //
-// Text is cut into words in one pass, with no regular expression.
-// All functions are safe for concurrent use.
+// A secret is known by its own format, as a provider's token is, or by its
+// place: after a telling name, in a URL, as an argument. Only literal values
+// are masked, since the reviewer needs to see expressions and references.
+//
+// Text is read in one pass, and all functions are safe for concurrent use.
 package secret
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+
+	"gainsay/internal/code/diff"
 )
 
-// Marker stands in for a masked secret.
-const Marker = "[masked]"
+const (
+	// Marker stands in for a masked secret.
+	Marker = "[masked]"
+	// NewMarker stands in for a secret that an edit has put in the place of another.
+	NewMarker = "[masked: new value]"
+)
 
-// Match is one secret. A private key is one match, at the first line of its body.
+// Match is one secret.
 type Match struct {
-	// Line is an index.
-	Line int
+	// Lines are those that hold it. Only a private key has more than one.
+	Lines diff.Span
+	// Value is the secret itself, and so must never be shown or stored.
+	Value string
 	// Kind names the secret in a sentence, as in "GitHub token".
 	Kind string
 	// Certain is true for a private key or a credential in a provider's format,
@@ -27,133 +37,101 @@ type Match struct {
 	Generated bool
 }
 
-// Find returns the secrets that MaskLines would mask, in order.
-func Find(lines []string) []Match {
+// Find returns the secrets that MaskFile would mask, in order.
+func Find(path string, lines []string) []Match {
 	var matches []Match
-	for _, h := range scan(lines) {
-		if h.Kind != "" {
-			matches = append(matches, h.Match)
+	for hits := scan(path, lines); len(hits) > 0; {
+		first, rows := hits[0], []string{hits[0].in(lines)}
+		for len(rows) < len(hits) && hits[len(rows)].kind == kindKeyRow {
+			rows = append(rows, hits[len(rows)].in(lines))
 		}
+		matches = append(matches, Match{
+			Lines:     diff.Span{Start: first.line, End: hits[len(rows)-1].line + 1},
+			Value:     strings.Join(rows, "\n"),
+			Kind:      first.kind,
+			Certain:   first.certain,
+			Generated: first.generated,
+		})
+		hits = hits[len(rows):]
 	}
 	return matches
 }
 
-// MaskLines replaces each secret with Marker, and keeps the number of lines.
-// It never modifies lines, and returns that same slice if it holds no secret.
-// Masking masked text changes nothing.
-func MaskLines(lines []string) []string {
-	hits := scan(lines)
+// MaskFile replaces each secret with Marker, and keeps the number of lines. The
+// path gives the file's format, and is empty for free text. MaskFile never
+// modifies lines, and masking masked text changes nothing.
+func MaskFile(path string, lines []string) []string { return mask(lines, scan(path, lines)) }
+
+// Mask is MaskFile for free text. Line endings are kept.
+func Mask(s string) string { return strings.Join(MaskFile("", strings.Split(s, "\n")), "\n") }
+
+// MaskChange masks both versions of a changed file. A value that replaces
+// another becomes NewMarker, so that the edit can be seen.
+func MaskChange(f *diff.File) (before, after []string) {
+	was, is := scan(f.OldPath, f.Old), scan(f.Path, f.New)
+	before, after = mask(f.Old, was), mask(f.New, is)
+	if len(was) == 0 {
+		return before, after
+	}
+	for _, hunk := range f.Hunks {
+		markReplaced(side{f.Old, before, within(was, hunk.Old)}, side{f.New, after, within(is, hunk.New)})
+	}
+	return before, mask(f.New, is)
+}
+
+// side is one version of a file, with the hits of one hunk.
+type side struct {
+	lines, masked []string
+	hits          []hit
+}
+
+// markReplaced marks the added hits whose value was not removed. Where a removed
+// line masks alike the value must come from that line, so that a swap shows too.
+func markReplaced(removed, added side) {
+	type use struct{ maskedLine, value string }
+	shapes, values, uses := map[string]bool{}, map[string]bool{}, map[use]bool{}
+	shape := func(s side, h hit) string {
+		line := strings.TrimSpace(s.masked[h.line])
+		return line[:min(len(line), reach)]
+	}
+	for _, h := range removed.hits {
+		u := use{shape(removed, h), h.in(removed.lines)}
+		shapes[u.maskedLine], values[u.value], uses[u] = true, true, true
+	}
+	for i, h := range added.hits {
+		u := use{shape(added, h), h.in(added.lines)}
+		kept := uses[u] || values[u.value] && !shapes[u.maskedLine]
+		added.hits[i].replaced = len(removed.hits) > 0 && !kept
+	}
+}
+
+// within returns the part of hits that lies on the lines of span.
+func within(hits []hit, span diff.Span) []hit {
+	byLine := func(h hit, line int) int { return h.line - line }
+	from, _ := slices.BinarySearchFunc(hits, span.Start, byLine)
+	to, _ := slices.BinarySearchFunc(hits, span.End, byLine)
+	return hits[from:to]
+}
+
+func mask(lines []string, hits []hit) []string {
 	if len(hits) == 0 {
 		return lines
 	}
 	masked := slices.Clone(lines)
 	for len(hits) > 0 {
 		var b strings.Builder
-		i, at := hits[0].Line, 0
-		for ; len(hits) > 0 && hits[0].Line == i; hits = hits[1:] {
+		i, at := hits[0].line, 0
+		for ; len(hits) > 0 && hits[0].line == i; hits = hits[1:] {
 			b.WriteString(lines[i][at:hits[0].start])
-			b.WriteString(Marker)
+			if hits[0].replaced {
+				b.WriteString(NewMarker)
+			} else {
+				b.WriteString(Marker)
+			}
 			at = hits[0].end
 		}
 		b.WriteString(lines[i][at:])
 		masked[i] = b.String()
 	}
 	return masked
-}
-
-// Mask is MaskLines for free text. Line endings are kept.
-func Mask(s string) string { return strings.Join(MaskLines(strings.Split(s, "\n")), "\n") }
-
-// hit is the bytes start <= i < end of a line. The later lines of a private key have no Kind.
-type hit struct {
-	Match
-	start, end int
-}
-
-// scanner holds what is known part way through a text.
-type scanner struct {
-	hits []hit
-	line string
-	at   int    // the index of line
-	next string // the line after it
-	// named is the name that the line before left without a value, and wrapped the one that this line does.
-	named, wrapped string
-	// valueEnd and tokenEnd are how far the line has been read as a value and as a
-	// token. Not reading that again keeps the scan linear.
-	valueEnd, tokenEnd int
-	key                privateKey
-}
-
-// scan returns the hits in order, none overlapping another.
-func scan(lines []string) []hit {
-	var s scanner
-	for i, line := range lines {
-		s.line, s.at, s.valueEnd, s.tokenEnd = strings.TrimSuffix(line, "\r"), i, 0, 0
-		if s.next = ""; i+1 < len(lines) {
-			s.next = lines[i+1]
-		}
-		s.named, s.wrapped = s.wrapped, ""
-		s.continued()
-		s.words()
-	}
-	slices.SortStableFunc(s.hits, func(a, b hit) int { return cmp.Or(a.Line-b.Line, a.start-b.start) })
-	merged := s.hits[:0]
-	for _, h := range s.hits {
-		if len(merged) == 0 || merged[len(merged)-1].Line != h.Line || merged[len(merged)-1].end < h.start {
-			merged = append(merged, h)
-			continue
-		}
-		last := &merged[len(merged)-1]
-		last.end = max(last.end, h.end)
-		if h.Certain || byPlace(last.Kind) && !byPlace(h.Kind) {
-			last.Match = h.Match
-		}
-	}
-	return merged
-}
-
-func (s *scanner) add(start, end int, kind string, certain bool) {
-	s.hits = append(s.hits, hit{Match{Line: s.at, Kind: kind, Certain: certain}, start, end})
-}
-
-// addValue adds a secret that is known only by its place.
-func (s *scanner) addValue(start, end int, kind string) {
-	value := s.line[start:end]
-	generated := len(value) >= shortestToken && random(value) && !placeholder(value)
-	s.hits = append(s.hits, hit{Match{Line: s.at, Kind: kind, Generated: generated}, start, end})
-}
-
-// words offers each word of the line to the finders that it could interest.
-func (s *scanner) words() {
-	line := s.line
-	if s.key.open {
-		s.keyLine()
-	}
-	for end := 0; end < len(line); {
-		if !wordByte(line[end]) {
-			end++
-			continue
-		}
-		start := end
-		for end < len(line) && wordByte(line[end]) {
-			end++
-		}
-		if end-start >= shortestToken {
-			s.tokens(start, end)
-		}
-		if end-start < 2 || end == len(line) {
-			continue
-		}
-		switch word, rest := line[start:end], line[end:]; {
-		case strings.HasPrefix(rest, "://"):
-			s.url(end + len("://"))
-		case word == "PRIVATE" || word == "Private-Lines":
-			s.keyHeader(start, end)
-		case rest[0] == ' ' && (word == "Bearer" || word == "bearer" || word == "Basic" || word == "token" || word == "Token"):
-			s.authorization(word, end+1)
-			fallthrough
-		default:
-			s.assignment(start, end)
-		}
-	}
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"gainsay/internal/code/diff"
 )
 
 const (
@@ -64,7 +66,8 @@ func TestProviderTokens(t *testing.T) {
 			if got, want := Mask(line), strings.Replace(around, "§", Marker, 1); got != want {
 				t.Errorf("%s: got %q, want %q", c.kind, got, want)
 			}
-			if got := Find([]string{"", line}); len(got) != 1 || got[0] != (Match{Line: 1, Kind: c.kind, Certain: c.certain}) {
+			want := Match{Lines: diff.Span{Start: 1, End: 2}, Value: c.token, Kind: c.kind, Certain: c.certain}
+			if got := Find("", []string{"", line}); len(got) != 1 || got[0] != want {
 				t.Errorf("%s in %s: found %+v", c.kind, around, got)
 			}
 		}
@@ -143,12 +146,12 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 		`password:`, `  "type": "string"`, `- name: LOG_LEVEL`, `  value: debug1`, `ghauth "example.com/cli/v2/auth"`, `$o[USERPWD] = "$v[0]:$v[1]";`,
 		`  password: hashed`, `})`, `    password: SecretStr`,
 	}
-	for i, got := range MaskLines(lines) {
+	for i, got := range MaskFile("", lines) {
 		if got != lines[i] {
 			t.Errorf("%q became %q", lines[i], got)
 		}
 	}
-	if got := MaskLines(lines); &got[0] != &lines[0] {
+	if got := MaskFile("", lines); &got[0] != &lines[0] {
 		t.Error("the input was copied although nothing was masked")
 	}
 }
@@ -172,11 +175,11 @@ func TestPrivateKeys(t *testing.T) {
 	} {
 		lines := strings.Split(fill.Replace(source), "\n")
 		before := slices.Clone(lines)
-		got := strings.Join(MaskLines(lines), "\n")
+		got := strings.Join(MaskFile("", lines), "\n")
 		if got != fill.Replace(want) || Mask(got) != got || !slices.Equal(lines, before) {
 			t.Errorf("%q: got %q", source, got)
 		}
-		if found := Find(lines); len(found) != 1 || found[0].Kind != KindPrivateKey || !found[0].Certain {
+		if found := Find("", lines); len(found) != 1 || found[0].Kind != KindPrivateKey || !found[0].Certain {
 			t.Errorf("%q: found %+v", source, found)
 		}
 	}
@@ -235,7 +238,7 @@ func BenchmarkSource(b *testing.B) {
 	lines := strings.Split(string(all), "\n")
 	b.SetBytes(int64(len(all)))
 	for b.Loop() {
-		MaskLines(lines)
+		MaskFile("", lines)
 	}
 }
 

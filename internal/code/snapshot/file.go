@@ -46,7 +46,7 @@ func (f *File) Enclosing(line int) (outline.Symbol, bool) {
 // Mask returns a copy of a changed file that is safe to send and to store.
 func Mask(f *diff.File) *File {
 	masked := *f
-	masked.New, masked.Old = secret.MaskLines(f.New), secret.MaskLines(f.Old)
+	masked.Old, masked.New = secret.MaskChange(f)
 	return newFile(&masked)
 }
 

@@ -248,5 +248,5 @@ func contentOf(path string, data []byte) content {
 		return content{binary: true}
 	}
 	readable := change.Readable(path, data)
-	return content{lines: secret.MaskLines(text.Lines(string(readable))), abridged: len(readable) != len(data)}
+	return content{lines: secret.MaskFile(path, text.Lines(string(readable))), abridged: len(readable) != len(data)}
 }

@@ -115,7 +115,7 @@ func cleanMessage(message string) (string, error) {
 
 // secretIn returns the kind of the first evident secret in prose, or "".
 func secretIn(prose string) string {
-	for _, m := range secret.Find(text.Lines(prose)) {
+	for _, m := range secret.Find("", text.Lines(prose)) {
 		if m.Certain {
 			return m.Kind
 		}

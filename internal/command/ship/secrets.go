@@ -83,7 +83,7 @@ func leaks(ctx context.Context, store *git.Store, parents []string, tree string)
 	}
 	var suspects []*diff.File
 	if err := store.Read(ctx, ids, func(i int, data []byte) error {
-		if lines := linesOf(data); len(secret.Find(lines)) > 0 {
+		if lines := linesOf(data); len(secret.Find(files[i].Path, lines)) > 0 {
 			files[i].New, suspects = lines, append(suspects, files[i])
 		}
 		return nil
