@@ -43,7 +43,7 @@ func (c *ciCmd) Run(a *app) error {
 	}
 	if c.Post && event.Queue == nil {
 		// A fork's token cannot write, and that is no verdict on the change.
-		hub, err := event.Hub(a.ctx, w.Repo.Root)
+		hub, err := event.Hub(a.ctx, w.Repo)
 		if err == nil {
 			_, err = hub.Post(a.ctx, event.Pull.Number, r.Session.Findings)
 		}

@@ -83,7 +83,7 @@ func (c *reportCmd) Run(a *app) error {
 }
 
 func post(a *app, w *worktree.Worktree, pull string, s *gate.Session) error {
-	hub, err := github.Open(a.ctx, w.Repo.Root)
+	hub, err := github.Open(a.ctx, w.Repo)
 	if err != nil {
 		return err
 	}

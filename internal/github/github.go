@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"gainsay/internal/code/git"
 	"gainsay/internal/fault"
 	"gainsay/internal/proc"
 )
@@ -35,12 +36,12 @@ type Repo struct {
 	env       []string
 }
 
-// Open checks that gh is installed and signed in, and finds the repository of the clone at dir.
-func Open(ctx context.Context, dir string) (*Repo, error) { return OpenNamed(ctx, dir, "") }
+// Open checks that gh is installed and signed in, and finds the repository of a clone.
+func Open(ctx context.Context, clone *git.Repo) (*Repo, error) { return OpenNamed(ctx, clone, "") }
 
 // OpenNamed is Open for the repository OWNER/NAME, unless name is empty. env holds KEY=value pairs that gh alone gets.
-func OpenNamed(ctx context.Context, dir, name string, env ...string) (*Repo, error) {
-	r := &Repo{dir: dir, env: env}
+func OpenNamed(ctx context.Context, clone *git.Repo, name string, env ...string) (*Repo, error) {
+	r := &Repo{dir: clone.Root, env: append(clone.Env(), env...)}
 	var view struct {
 		Name, URL        string
 		Owner            struct{ Login string }

@@ -76,6 +76,8 @@ type view struct {
 	// Latest is the last complete round, or else the last one, or else empty.
 	Latest      gate.Round
 	Walkthrough string
+	// waived is the work that a person let through unread.
+	waived []exception
 }
 
 func newView(r Report) *view {
@@ -106,6 +108,9 @@ func newView(r Report) *view {
 	for _, a := range s.Assessments {
 		v.Assessments = append(v.Assessments, hide.assessment(*a))
 		v.Usage.Add(a.Spent)
+	}
+	for _, u := range s.Unread {
+		v.waived = append(v.waived, exception{u.ID, hide.output(u.What), "waived unread", hide.note(u.Note)})
 	}
 	return v
 }

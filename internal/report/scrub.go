@@ -110,6 +110,10 @@ func (h scrubber) assessment(a gate.Assessment) gate.Assessment {
 
 func (h scrubber) decision(d gate.Decision) gate.Decision {
 	d.ChecksNotRun = each(d.ChecksNotRun, h.output)
+	d.Unread = slices.Clone(d.Unread)
+	for i, s := range d.Unread {
+		d.Unread[i].Reason = h.note(s.Reason) // it may quote a waiver
+	}
 	d.Reasons = append([]gate.Reason{}, d.Reasons...)
 	for i, r := range d.Reasons {
 		d.Reasons[i].Message = h.output(r.Message)

@@ -55,7 +55,7 @@ func (v *view) Criteria() []criterion {
 	return criteria
 }
 
-// exception is a finding or an assessment that was let through.
+// exception is a finding, an assessment or unread work that was let through.
 type exception struct{ ID, Title, How, Note string }
 
 // Exceptions returns them all, findings first.
@@ -75,7 +75,7 @@ func (v *view) Exceptions() (list []exception) {
 			list = append(list, exception{a.ID, subject(a), "waived", a.WaiverNote})
 		}
 	}
-	return list
+	return append(list, v.waived...)
 }
 
 // remark is one labelled line of an assessment.

@@ -40,7 +40,7 @@ func (e *Event) Review(ctx context.Context, w *worktree.Worktree, label string) 
 	if outcome != Outcome(gate.Fix) {
 		return outcome, r, nil
 	}
-	note, err := e.waiver(ctx, w.Repo.Root, label)
+	note, err := e.waiver(ctx, w.Repo, label)
 	if err != nil {
 		w.Notify("The pull request's labels cannot be read, so none waives: " + err.Error())
 	}
@@ -63,7 +63,7 @@ func (e *Event) Review(ctx context.Context, w *worktree.Worktree, label string) 
 // decide gives the verdict on the content that was just reviewed. A review of nothing leaves no round.
 func decide(s *gate.Session) gate.Decision {
 	if len(s.Rounds) == 0 {
-		return gate.Decision{Verdict: gate.Clean}
+		return gate.Decision{Verdict: gate.NoWork}
 	}
 	return s.Ended()
 }

@@ -93,7 +93,7 @@ func (e *Event) checkoutAdvice() string {
 func (e *Event) mayRunChecks() bool { return e.name == "pull_request" || e.name == "merge_group" }
 
 // waiver returns the note with which label waives the findings, or "" if it does not.
-func (e *Event) waiver(ctx context.Context, dir, label string) (string, error) {
+func (e *Event) waiver(ctx context.Context, clone *git.Repo, label string) (string, error) {
 	isLabel := func(name string) bool { return label != "" && strings.EqualFold(name, label) }
 	// A label stays on through later pushes, so it counts only for the commit that it was put on.
 	if e.Action == "labeled" && isLabel(e.Label.Name) {
@@ -103,7 +103,7 @@ func (e *Event) waiver(ctx context.Context, dir, label string) (string, error) {
 		return "", nil
 	}
 	// A queue's event has no labels. Its pull request got in only once this job had passed or been waived on it.
-	hub, err := e.Hub(ctx, dir)
+	hub, err := e.Hub(ctx, clone)
 	if err != nil {
 		return "", err
 	}
@@ -114,8 +114,8 @@ func (e *Event) waiver(ctx context.Context, dir, label string) (string, error) {
 	return "the queued pull request has the label " + strconv.Quote(label), nil
 }
 
-// Hub opens the job's repository on the job's server, whatever the remotes of the checkout at dir are.
-func (e *Event) Hub(ctx context.Context, dir string) (*github.Repo, error) {
+// Hub opens the job's repository on the job's server, whatever the remotes of the clone are.
+func (e *Event) Hub(ctx context.Context, clone *git.Repo) (*github.Repo, error) {
 	var env []string
 	if e.token != "" {
 		env = []string{"GH_TOKEN=" + e.token, "GH_ENTERPRISE_TOKEN=" + e.token}
@@ -123,5 +123,5 @@ func (e *Event) Hub(ctx context.Context, dir string) (*github.Repo, error) {
 	if server, err := url.Parse(os.Getenv("GITHUB_SERVER_URL")); err == nil && server.Host != "" {
 		env = append(env, "GH_HOST="+server.Host)
 	}
-	return github.OpenNamed(ctx, dir, os.Getenv("GITHUB_REPOSITORY"), env...)
+	return github.OpenNamed(ctx, clone, os.Getenv("GITHUB_REPOSITORY"), env...)
 }

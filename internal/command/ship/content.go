@@ -39,16 +39,15 @@ type content struct {
 }
 
 // take reads the index if staged, and else the working tree. The caller closes the result.
-// A session with no armed gate is ignored if it is about another branch, or has ended on other content.
+// Unless it is an armed gate or has passed this content, a session counts only while it is open and about this branch.
 func take(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged bool) (*content, error) {
 	if s.Gated() {
 		return inspect(ctx, w, s, staged)
 	}
-	onThisBranch := s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD")
 	var seen map[string]bool
-	if s.Gate != nil || onThisBranch {
+	if s.Gate != nil || s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD") {
 		if c, err := inspect(ctx, w, s, staged); err == nil {
-			if s.End == nil || c.decision.Verdict.Passed() {
+			if c.decision.Verdict.Passed() || s.End == nil && w.OnBranchOf(ctx, s) {
 				return c, nil
 			}
 			seen = c.seen
@@ -108,7 +107,8 @@ func (c *content) close() { _ = c.look.Close() } // only a temporary folder can 
 
 // passed returns the round whose pass covers the content, or nil.
 func (c *content) passed() *gate.Round {
-	if round, _ := c.session.Reviewed(); round != nil && len(round.Reviewers) > 0 && c.decision.Verdict.Passed() {
+	round, _ := c.session.Reviewed()
+	if v := c.decision.Verdict; round != nil && len(round.Reviewers) > 0 && v.Passed() && v != gate.NoWork {
 		return round
 	}
 	return nil

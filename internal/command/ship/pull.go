@@ -109,10 +109,10 @@ func Plan(ctx context.Context, w *worktree.Worktree, opts PullOptions) (_ *PullR
 	if err := needResolved(ctx, w.Repo); err != nil {
 		return nil, err
 	}
-	if err := needSettled(w.Repo); err != nil {
+	if err := needSettled(ctx, w.Repo); err != nil {
 		return nil, err
 	}
-	if p.hub, err = github.Open(ctx, w.Repo.Root); err != nil {
+	if p.hub, err = github.Open(ctx, w.Repo); err != nil {
 		return nil, err
 	}
 	if p.route, err = findRoute(ctx, w, p.hub, opts, p.current.Scope); err != nil {
@@ -198,9 +198,17 @@ func (p *PullRequest) message(c *content) (string, error) {
 	}
 	opts := p.opts
 	opts.Message = "what changed"
-	problem := fmt.Sprintf("%s, such as %s, must be committed first; give a message with -m, or stash what does not belong",
-		text.Count(len(c.files), "changed file"), text.Path(c.files[0].Path))
+	problem := fmt.Sprintf("%s, such as %s, must be committed first; give a message with -m, or %s what does not belong",
+		text.Count(len(c.files), "changed file"), text.Path(c.files[0].Path), p.stash())
 	return "", fault.WithNext(fault.Usage(problem), opts.Command())
+}
+
+// stash says how to put work aside. An armed gate would count a stash as unread work.
+func (p *PullRequest) stash() string {
+	if p.current.Gated() {
+		return "run `gainsay finalize` and then stash"
+	}
+	return "stash"
 }
 
 // Describe returns the pull request as it would be now.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -223,23 +221,16 @@ func (r *route) offerBranch(ctx context.Context, w *worktree.Worktree, opts Pull
 
 // needSettled refuses in the middle of a git operation. Half of a rebase is nothing to
 // publish, and a new branch would make git forget a merge.
-func needSettled(repo *git.Repo) error {
-	for _, op := range []struct{ file, name string }{
-		{"rebase-merge", "rebase"},
-		{"rebase-apply/applying", "am"},
-		{"rebase-apply", "rebase"},
-		{"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"},
-		{"REVERT_HEAD", "revert"},
-		{"sequencer", "cherry-pick or revert"},
-	} {
-		if _, err := os.Stat(filepath.Join(repo.GitDir, op.file)); err == nil {
-			return &fault.Refusal{
-				Message: "Nothing was pushed, because a git " + op.name + " is in progress. " +
-					"Finish or abort it, and run this again.",
-				Next: "git status",
-			}
-		}
+func needSettled(ctx context.Context, repo *git.Repo) error {
+	command, _ := repo.Unfinished(ctx)
+	if merging(ctx, repo) {
+		command = "merge"
 	}
-	return nil
+	if command == "" {
+		return nil
+	}
+	return &fault.Refusal{
+		Message: "Nothing was pushed, because a git " + command + " is in progress. Finish or abort it, and run this again.",
+		Next:    "git status",
+	}
 }

@@ -50,8 +50,8 @@ func (p *PullRequest) needNothingHeldBack(ctx context.Context) error {
 	return &fault.Refusal{
 		Code: gate.UnreviewedChanges,
 		Message: fmt.Sprintf("Nothing was pushed: the last review was of the index, and this would also publish %s, "+
-			"such as %s. Stage what belongs, and stash the rest.",
-			text.Count(len(held), "unstaged file"), text.Path(held[0].Path)),
+			"such as %s. Stage what belongs, and %s the rest.",
+			text.Count(len(held), "unstaged file"), text.Path(held[0].Path), p.stash()),
 		Next: "git status",
 	}
 }

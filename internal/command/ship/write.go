@@ -22,9 +22,9 @@ import (
 // userGit returns a git command as the user would run it, for runGit.
 // What it prints goes to stderr, and only a person is asked for anything.
 func userGit(w *worktree.Worktree, args ...string) proc.Cmd {
-	cmd := proc.Cmd{Name: "git", Args: args, Dir: w.Repo.Root, Stdout: os.Stderr}
+	cmd := proc.Cmd{Name: "git", Args: args, Dir: w.Repo.Root, Env: w.Repo.Env(), Stdout: os.Stderr}
 	if !w.Caller.Person {
-		cmd.Stdin, cmd.Env = strings.NewReader(""), []string{"GIT_TERMINAL_PROMPT=0"}
+		cmd.Stdin, cmd.Env = strings.NewReader(""), append(cmd.Env, "GIT_TERMINAL_PROMPT=0")
 	}
 	return cmd
 }
