@@ -113,13 +113,13 @@ func Nested(getenv func(string) string) bool {
 func (c Caller) slashless() bool { return c.Vendor == OpenAI || c.Vendor == Google }
 
 // NeedPerson refuses the caller unless it is a person. what says what was
-// asked, typed is the slash command for it, and next the terminal's command.
+// asked, typed is the slash command for it, if any, and next the terminal's command.
 func (c Caller) NeedPerson(what, typed, next string) error {
 	if c.Person {
 		return nil
 	}
 	how := "type " + typed + ", or to run"
-	if c.slashless() {
+	if c.slashless() || typed == "" {
 		how = "run"
 	}
 	return &fault.Refusal{Code: fault.AwaitingPerson, Next: next,

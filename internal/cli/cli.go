@@ -25,13 +25,14 @@ type root struct {
 	Fix    fixCmd    `cmd:"" group:"Review:" help:"Go through the open findings."`
 	Assess assessCmd `cmd:"" group:"Review:" help:"Ask whether a step or a task is really done."`
 
-	Start    startCmd    `cmd:"" group:"The gate:" help:"Arm the gate: pin the base and freeze the policy."`
-	Status   statusCmd   `cmd:"" group:"The gate:" help:"Show the session, or one finding's story."`
-	Resolve  resolveCmd  `cmd:"" group:"The gate:" help:"Say how findings were dealt with. For a blocker, this is a claim."`
-	Waive    waiveCmd    `cmd:"" group:"The gate:" help:"Accept findings or assessments as exceptions (a person only)."`
-	Resume   resumeCmd   `cmd:"" group:"The gate:" help:"Take a session up again. From a person, grant more rounds."`
-	Finalize finalizeCmd `cmd:"" group:"The gate:" help:"Pass the gate and end the session, or say why not."`
-	Abandon  abandonCmd  `cmd:"" group:"The gate:" help:"End the session without a pass (a person only)."`
+	Start     startCmd     `cmd:"" group:"The gate:" help:"Arm the gate: pin the base and freeze the policy."`
+	Status    statusCmd    `cmd:"" group:"The gate:" help:"Show the session, or one finding's story."`
+	Resolve   resolveCmd   `cmd:"" group:"The gate:" help:"Say how findings were dealt with. For a blocker, this is a claim."`
+	Waive     waiveCmd     `cmd:"" group:"The gate:" help:"Accept findings or assessments as exceptions (a person only)."`
+	Resume    resumeCmd    `cmd:"" group:"The gate:" help:"Take a session up again. From a person, grant more rounds."`
+	Finalize  finalizeCmd  `cmd:"" group:"The gate:" help:"Pass the gate and end the session, or say why not."`
+	Decisions decisionsCmd `cmd:"" group:"The gate:" help:"List what people have dismissed, or take a decision back."`
+	Abandon   abandonCmd   `cmd:"" group:"The gate:" help:"End the session without a pass (a person only)."`
 
 	shipCommands
 

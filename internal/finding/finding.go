@@ -145,6 +145,8 @@ type Finding struct {
 	CodeID string `json:"codeId,omitempty"`
 	// Fingerprint is set once, and is the same for the same problem in another session.
 	Fingerprint string `json:"fingerprint,omitempty"`
+	// Distinct is true if the finding is known to differ from another on the same lines.
+	Distinct bool `json:"distinct,omitempty"`
 	// Withdrawn is true for a finding that its reviewer took back in a later turn. Doubt has the reason.
 	Withdrawn bool `json:"withdrawn,omitempty"`
 	// Doubt says why a finding is an open question.
@@ -187,6 +189,8 @@ type Step struct {
 	Note        string     `json:"note,omitempty"`
 	DuplicateOf string     `json:"duplicateOf,omitempty"`
 	Exception   bool       `json:"exception,omitempty"`
+	// Decision is the id of the decision from outside the session that the step applies.
+	Decision string `json:"decision,omitempty"`
 	// Content and CodeID identify the whole change and the finding's own code at that time.
 	Content string `json:"content,omitempty"`
 	CodeID  string `json:"codeId,omitempty"`

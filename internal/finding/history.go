@@ -16,3 +16,8 @@ func (f *Finding) Description() Finding {
 	d.History = nil
 	return d
 }
+
+// DismissedByPerson reports whether a person closed f and left its code as it is.
+func (f *Finding) DismissedByPerson() bool {
+	return f.IsClosed() && f.Resolution != Fixed && f.Last().By == ByPerson
+}

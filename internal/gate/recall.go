@@ -35,22 +35,28 @@ type Recalled struct {
 	finding.Finding
 	// Content is the session's own if that review was of this very change, and otherwise empty.
 	Content string
+	// Dismissal is set if a person has dismissed it.
+	Dismissal *Dismissal
 }
 
 // Recall takes in the findings that come along with the reviews which the next round reuses.
 func (s *Session) Recall(findings []Recalled) {
 	for _, in := range findings {
 		known := s.byID[in.ID]
-		fixedSince := mended(known) && in.Content == ""
-		if known != nil && known.Blocking || fixedSince {
-			continue
-		}
-		if s.Gate != nil {
-			in.Finding = unverified(in.Finding)
-		}
 		round := Round{Number: len(s.Rounds) + 1, Stamp: Stamp{Content: in.Content}}
 		r := recorder{Session: s, round: round, ruled: map[string]bool{}}
-		r.report(in.Finding)
+		fixedSince := mended(known) && in.Content == ""
+		switch {
+		case in.Dismissal != nil && known == nil:
+			r.dismiss(r.report(in.Finding), *in.Dismissal)
+		case in.Dismissal != nil:
+			r.dismiss(known, *in.Dismissal)
+		case known != nil && known.Blocking, fixedSince: // the session knows better
+		case s.Gate != nil:
+			r.report(unverified(in.Finding))
+		default:
+			r.report(in.Finding)
+		}
 	}
 }
 

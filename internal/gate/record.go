@@ -22,6 +22,8 @@ type Result struct {
 	Reported []finding.Finding
 	// Firing are the findings of the rules and the checks, each with its Fingerprint.
 	Firing []finding.Finding
+	// Dismissals holds, by fingerprint, the earlier decisions that cover some of Firing.
+	Dismissals map[string]Dismissal
 	// Ran lists the sources whose silence closes their findings.
 	Ran []finding.Source
 	// OutOfSight holds the findings whose file is as it was, but is no longer reviewed. Silence does not close them.
@@ -138,14 +140,16 @@ func (s *Session) nextID() string {
 	}
 }
 
-// report takes in one finding, new or repeated. A repeat never makes a blocker less grave.
-func (r *recorder) report(now finding.Finding) {
+// report takes in one finding, new or repeated, and returns it as the session has it.
+// A repeat never makes a blocker less grave.
+func (r *recorder) report(now finding.Finding) *finding.Finding {
 	by := strings.Join(now.Reviewers, ", ")
 	f := r.original(r.byID[now.ID])
 	if f == nil {
 		now.ID = r.nextID()
-		r.open(r.describe(now), finding.Raised, by, "")
-		return
+		f = r.describe(now)
+		r.open(f, finding.Raised, by, "")
+		return f
 	}
 	now.ID = f.ID
 	now.Fingerprint = f.Fingerprint
@@ -165,6 +169,8 @@ func (r *recorder) report(now finding.Finding) {
 		r.open(r.describe(now), finding.Reopened, by, "reported again, and its code has changed since it was dismissed")
 	case graver && (f.State != finding.Closed || last.By == finding.ByBuilder):
 		r.open(r.describe(now), finding.Escalated, by, "reported again, as a blocker")
+	case f.DismissedByPerson() && f.Source == finding.Model:
+		r.noteRepeat(f, now)
 	case r.ruled[f.ID], !f.Blocking, f.State == finding.AwaitingPerson, now.Section != finding.Issue:
 		// There is nothing to uphold.
 	case f.Source == finding.Model:
@@ -172,6 +178,7 @@ func (r *recorder) report(now finding.Finding) {
 	case f.State == finding.Claimed || now.Why != f.Why || now.Quote != f.Quote || !StoodOn(f, r.round.Content):
 		r.open(r.describe(now), finding.Upheld, by, "it still fires")
 	}
+	return f
 }
 
 // original follows closed duplicates to the finding that stands for them. It
@@ -273,7 +280,10 @@ func (r *recorder) automatic(res Result) {
 				r.emit(Event{Move: &Move{ID: f.ID, File: now.File, Line: now.Line, CodeID: now.CodeID, Code: now.Code}})
 			}
 		}
-		r.report(now)
+		f := r.report(now)
+		if dismissal, decided := res.Dismissals[f.Fingerprint]; decided {
+			r.dismiss(f, dismissal)
+		}
 	}
 	for _, f := range r.Findings {
 		lookedFor := slices.Contains(res.Ran, f.Source) && !res.OutOfSight[f.ID]

@@ -26,6 +26,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"config":  positive(config),
 	"mode":    positive(mode),
 	"calls":   positive(calls),
+	"keep":    positive(func(ts *testscript.TestScript, args []string) { keep(ts, args[0]) }),
 	"await":   positive(await),
 	"github":  positive(github),
 	"event":   positive(event),
@@ -111,6 +112,11 @@ func calls(ts *testscript.TestScript, args []string) {
 	if strconv.Itoa(len(prompts)) != args[1] {
 		ts.Fatalf("%s was called %d times, want %s", args[0], len(prompts), args[1])
 	}
+}
+
+// keep NAME: sets a variable to what the last command printed.
+func keep(ts *testscript.TestScript, name string) {
+	ts.Setenv(name, strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
 // await FILE: waits for a file to appear.

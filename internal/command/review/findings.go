@@ -18,13 +18,15 @@ func (r *round) takeFindings(ctx context.Context, replies []panel.Reply[answer],
 			if err := r.fetchFilesOf(ctx, said.Answer); err != nil {
 				return err
 			}
+			var reports []match.Placed
 			for _, report := range said.Answer.Findings {
 				placed := r.place(report, reply.By.Name)
 				if reason := withdrawalOf(placed.Title, reply.Said[turn+1:]); reason != "" {
 					placed.Withdraw(reason)
 				}
-				r.merger.Add(placed, answers)
+				reports = append(reports, placed)
 			}
+			r.merger.AddAll(reports, answers)
 			answers++
 		}
 	}
@@ -60,6 +62,7 @@ func withdrawalOf(title string, later []panel.Statement[answer]) string {
 func (r *round) place(report report, by string) match.Placed {
 	placed := r.placer.Place(report.finding(by))
 	placed.SameAs = string(report.SameAs)
+	placed.Distinct = panel.Word(report.SameAs) == "different"
 	placed.Section, placed.Doubt = report.section(placed.Found, r.job.Policy.MinConfidence)
 	if r.straysFromChange(placed) {
 		placed.Section = finding.Question

@@ -142,6 +142,9 @@ func (r *round) writeKnown(w *prompt.Writer, limit int) {
 		if f.State != finding.Closed && f.Resolution != "" {
 			state = "awaiting a person"
 		}
+		if f.DismissedByPerson() {
+			state = "dismissed by a person: " + text.Clip(text.Line(string(f.ResolutionNote)), 120)
+		}
 		lines.Quote(f.ID + " (" + state + ") " + text.Clip(f.Place(), 100) + " " + text.Clip(text.Line(f.Title), 100))
 	}
 	if lines.Len() > 0 {

@@ -15,6 +15,38 @@ import (
 	"gainsay/internal/ledger/memory"
 )
 
+// consultMemory takes in what people have decided, and then what earlier reviews have covered, and plans anew.
+func (r *round) consultMemory(ctx context.Context) error {
+	if r.change.Untouched() {
+		return nil
+	}
+	if r.mayRecall() {
+		r.situation.recalled = r.recall(ctx)
+	}
+	remembered := r.situation.recalled.findings
+	if err := r.readDecisions(ctx, remembered); err != nil {
+		return err
+	}
+	dismissed, err := r.dismissedAlready(ctx)
+	if err := cmp.Or(err, r.adopt(ctx, dismissed)); err != nil {
+		return err
+	}
+	open, err := r.placeRemembered(ctx, remembered)
+	if err := cmp.Or(err, r.adopt(ctx, open)); err != nil {
+		return err
+	}
+	r.situation.findings = r.job.Session.Findings
+	r.plan = makePlan(r.situation)
+	return nil
+}
+
+// adopt gives findings to the round's own copy of the session. They reach the ledger with the round's result.
+func (r *round) adopt(ctx context.Context, findings []gate.Recalled) error {
+	r.job.Session.Recall(findings)
+	r.adopted = append(r.adopted, findings...)
+	return r.followKnown(ctx, nil)
+}
+
 // recalled is what the repository's memory gives a round.
 type recalled struct {
 	// covered holds the paths whose whole change has been reviewed.
@@ -22,7 +54,7 @@ type recalled struct {
 	// edits lead from reviewed versions of other files to the present ones.
 	edits    []*diff.File
 	reviews  []*memory.Review
-	findings []gate.Recalled
+	findings []memory.Remembered
 }
 
 // mayRecall reports whether the round has code to send that an earlier review could have covered.
@@ -61,11 +93,7 @@ func (r *round) recall(ctx context.Context) recalled {
 	if cmp.Or(failed, err) != nil {
 		return recalled{}
 	}
-	findings, err := r.placeRemembered(ctx, found.Findings)
-	if err != nil {
-		return recalled{}
-	}
-	return recalled{covered: found.Covered, edits: edits, reviews: found.Reviews, findings: findings}
+	return recalled{covered: found.Covered, edits: edits, reviews: found.Reviews, findings: found.Findings}
 }
 
 // savingNothing returns the files of the change that are better sent whole than as edits of a version that was seen.
@@ -123,8 +151,8 @@ func (r *round) placeRemembered(ctx context.Context, remembered []memory.Remembe
 	if err := r.source.Fetch(ctx, paths); err != nil {
 		return nil, err
 	}
-	merger := match.NewMerger(r.known)
-	current := map[string]bool{}
+	byReview := map[int][]match.Placed{}
+	isCurrent := map[int]bool{}
 	for _, f := range remembered {
 		if f.Session == r.job.Session.ID {
 			continue // the session has it, and knows what has become of it
@@ -134,8 +162,15 @@ func (r *round) placeRemembered(ctx context.Context, remembered []memory.Remembe
 		if placed.Code == nil {
 			placed.Code = f.Code
 		}
-		fingerprint := merger.Add(placed, f.Review)
-		current[fingerprint] = current[fingerprint] || f.Current
+		byReview[f.Review] = append(byReview[f.Review], placed)
+		isCurrent[f.Review] = f.Current
+	}
+	merger := match.NewMerger(r.known)
+	current := map[string]bool{}
+	for _, review := range slices.Sorted(maps.Keys(byReview)) {
+		for _, fingerprint := range merger.AddAll(byReview[review], review) {
+			current[fingerprint] = current[fingerprint] || isCurrent[review]
+		}
 	}
 	for _, f := range merger.Findings() {
 		in := gate.Recalled{Finding: f}

@@ -81,8 +81,9 @@ func (r *round) run(ctx context.Context, res *Result) error {
 
 // store records a result in the ledger, and in res even if that fails: the findings have been paid for.
 func (r *round) store(ctx context.Context, result gate.Result, res *Result) error {
+	result.Dismissals = r.dismissalsOf(result.Firing)
 	session, err := r.job.Commit(ctx, func(s *gate.Session) {
-		s.Recall(r.situation.recalled.findings)
+		s.Recall(r.adopted)
 		res.Round, res.Reused = s.Record(result)
 	})
 	if err != nil {

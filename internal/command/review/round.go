@@ -35,8 +35,11 @@ type round struct {
 	files  []*snapshot.File
 	placer *match.Placer
 	// known are the models' earlier findings, at their present places.
-	known  []match.Placed
-	merger *match.Merger
+	known     []match.Placed
+	merger    *match.Merger
+	decisions []memory.Decision
+	// adopted are the findings that came from the memory.
+	adopted []gate.Recalled
 	// allEdits is the result of edits, once that has been called.
 	allEdits []memory.Edit
 }
@@ -75,14 +78,8 @@ func (r *round) prepare(ctx context.Context) error {
 	if err := r.followKnown(ctx, r.plan.moves); err != nil {
 		return err
 	}
-	if r.mayRecall() {
-		r.situation.recalled = r.recall(ctx)
-		r.job.Session.Recall(r.situation.recalled.findings)
-		r.situation.findings = r.job.Session.Findings
-		r.plan = makePlan(r.situation)
-		if err := r.followKnown(ctx, nil); err != nil {
-			return err
-		}
+	if err := r.consultMemory(ctx); err != nil {
+		return err
 	}
 	for _, f := range r.plan.whole {
 		r.files = append(r.files, r.source.File(f.Path))

@@ -7,6 +7,7 @@ import (
 	"gainsay/internal/code/git"
 	"gainsay/internal/config"
 	"gainsay/internal/fault"
+	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/text"
@@ -64,13 +65,18 @@ func show(ctx context.Context, w *worktree.Worktree, running bool, act action) (
 			now.Stamp = worktree.StampOf(ch)
 		}
 		seen := s.ID
+		var wereOpen []*finding.Finding
 		if s, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
 			if s.ID != seen {
 				return &fault.Refusal{Message: "Another session has just begun here.", Next: "gainsay status"}
 			}
+			wereOpen = finding.Where(s.Findings, func(f *finding.Finding) bool { return !f.IsClosed() })
 			return act(s, policy, now)
 		}); err != nil {
 			return nil, err
+		}
+		if err := w.RememberDecisions(ctx, s, wereOpen); err != nil {
+			w.Notify("The decision holds in this session, but could not be kept for later ones: " + err.Error())
 		}
 	}
 	d, err := look.Decide(s, running)

@@ -86,6 +86,31 @@ func (m *Merger) remember(e *entry) {
 	}
 }
 
+// AddAll takes in all the reports of one answer, and returns what Add does for each.
+func (m *Merger) AddAll(reports []Placed, answer int) (fingerprints []string) {
+	type line struct {
+		file  string
+		index int
+	}
+	linesOf := func(p Placed) (lines []line) {
+		for i := range min(max(p.span.Len(), 1), stretch) {
+			lines = append(lines, line{p.File, p.span.Start + i})
+		}
+		return lines
+	}
+	reportsOn := map[line]int{}
+	for _, p := range reports {
+		for _, l := range linesOf(p) {
+			reportsOn[l]++
+		}
+	}
+	for _, p := range reports {
+		p.crowded = slices.ContainsFunc(linesOf(p), func(l line) bool { return reportsOn[l] > 1 })
+		fingerprints = append(fingerprints, m.Add(p, answer))
+	}
+	return fingerprints
+}
+
 // Add takes in one report from the answer with this number. It returns the fingerprint of the finding that stands for it.
 func (m *Merger) Add(p Placed, answer int) (fingerprint string) {
 	report := &entry{Placed: p}
@@ -150,8 +175,12 @@ func (m *Merger) match(report *entry, answer int) *entry {
 	}
 	var best *entry
 	var bestScore float64
-	for _, e := range m.neighbours(report) {
-		if slices.Contains(e.answers, answer) || !samePlace(e, report) || !sameWords(e, report) {
+	here := slices.DeleteFunc(m.neighbours(report), func(e *entry) bool { return !samePlace(e, report) })
+	if len(here) == 1 && dismissalCovers(here[0], report) {
+		return here[0]
+	}
+	for _, e := range here {
+		if slices.Contains(e.answers, answer) || !sameWords(e, report) {
 			continue
 		}
 		if score := e.wording().Score(report.wording()); best == nil || score > bestScore {
@@ -179,6 +208,14 @@ func mayBeNamed(e, report *entry) bool {
 		return samePlace(e, report) || !e.quoted && e.wording().Same(report.wording())
 	}
 	return e.File == report.File || e.wording().Same(report.wording())
+}
+
+// dismissalCovers reports whether a person has dismissed e, and report is its return in other words: it quotes
+// the same unchanged code, is no graver, and nothing shows that the lines hold a second problem.
+func dismissalCovers(e, report *entry) bool {
+	holds := e.DismissedByPerson() && e.Last().CodeID == e.CodeID
+	secondProblem := e.Distinct || report.Distinct || report.crowded
+	return holds && e.quoted && report.quoted && !secondProblem && report.Severity.Rank() >= e.Severity.Rank()
 }
 
 func dismissed(e *entry) bool { return e.State == finding.Closed && e.Resolution != finding.Fixed }

@@ -46,6 +46,8 @@ type Placed struct {
 	span diff.Span
 	// quoted is true if span comes from the quote, and not just from a line number.
 	quoted bool
+	// crowded is true if the same answer has another report on these lines.
+	crowded bool
 	// removed is true for an earlier finding that is about lines which the change removed.
 	removed bool
 }
@@ -145,7 +147,7 @@ func (p *Placer) put(out *Placed, f *snapshot.File) {
 // Follow finds where an earlier finding's code is now. edits holds, by old
 // path, what changed after the finding was last placed, as far as that is known.
 func (p *Placer) Follow(old *finding.Finding, edits map[string]*diff.File) Placed {
-	out := Placed{Finding: *old, removed: quotesRemovedLines(old)}
+	out := Placed{Finding: *old, removed: QuotesRemovedLines(old)}
 	out.Code = nil
 	if edit := edits[old.File]; edit != nil {
 		out.File = edit.Path
@@ -176,8 +178,8 @@ func (p *Placer) Follow(old *finding.Finding, edits map[string]*diff.File) Place
 	return out
 }
 
-// quotesRemovedLines reports whether the excerpt of f shows its quote on a removed line, and on no other.
-func quotesRemovedLines(f *finding.Finding) (removed bool) {
+// QuotesRemovedLines reports whether the excerpt of f shows its quote on a removed line, and on no other.
+func QuotesRemovedLines(f *finding.Finding) (removed bool) {
 	quote := squeeze(f.Quote)
 	for _, row := range f.Code {
 		line := squeeze(row.Text)

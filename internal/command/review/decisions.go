@@ -1,0 +1,77 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"gainsay/internal/finding"
+	"gainsay/internal/finding/match"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger/memory"
+)
+
+// readDecisions finds what people have decided about the files of the change, and those of the known findings.
+func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembered) (err error) {
+	paths := []string{}
+	for _, f := range remembered {
+		paths = append(paths, f.File)
+	}
+	for _, f := range slices.Concat(r.change.Files, r.change.Unsent) {
+		paths = append(paths, match.Stored(f.Path), match.Stored(f.OldPath))
+	}
+	for _, f := range r.job.Session.Findings {
+		paths = append(paths, f.File)
+	}
+	base := r.change.Base
+	if r.job.Scope.Kind == gate.ScopeAll { // an audit has no base
+		if base, err = r.job.Repo.Head(ctx); err != nil {
+			return err
+		}
+	}
+	r.decisions, err = r.job.Decisions(ctx, r.job.Store.Tree(base), paths)
+	return err
+}
+
+// dismissedAlready returns the models' findings that a person has dismissed on code which is still the same.
+// The session takes them in as closed, so that the reviewer is told of them and reports list them.
+func (r *round) dismissedAlready(ctx context.Context) (out []gate.Recalled, err error) {
+	merger := match.NewMerger(r.known)
+	dismissals := map[string]*gate.Dismissal{}
+	for _, d := range r.decisions {
+		if d.Source != finding.Model {
+			continue
+		}
+		if err := r.source.Fetch(ctx, []string{d.File}); err != nil {
+			return nil, err
+		}
+		f := d.Finding()
+		placed := r.placer.Follow(&f, nil)
+		if placed.CodeID != d.CodeID {
+			continue
+		}
+		placed.SameAs = r.idOf(d.Fingerprint)
+		dismissal := dismissalOf(d)
+		dismissal.Background = !r.placer.Touched(placed)
+		dismissals[merger.Add(placed, 0)] = &dismissal
+	}
+	for _, f := range merger.Findings() {
+		out = append(out, gate.Recalled{Finding: f, Dismissal: dismissals[f.Fingerprint]})
+	}
+	return out, nil
+}
+
+// dismissalsOf returns, by fingerprint, the decisions that cover findings of the rules.
+func (r *round) dismissalsOf(firing []finding.Finding) map[string]gate.Dismissal {
+	dismissals := map[string]gate.Dismissal{}
+	for _, d := range r.decisions {
+		covers := func(f finding.Finding) bool { return f.Fingerprint == d.Fingerprint && f.CodeID == d.CodeID }
+		if d.Source == finding.Rules && slices.ContainsFunc(firing, covers) {
+			dismissals[d.Fingerprint] = dismissalOf(d)
+		}
+	}
+	return dismissals
+}
+
+func dismissalOf(d memory.Decision) gate.Dismissal {
+	return gate.Dismissal{Decision: d.ID, Resolution: d.Resolution, Note: d.Note}
+}

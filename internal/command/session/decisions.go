@@ -1,0 +1,104 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gainsay/internal/fault"
+	"gainsay/internal/finding"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger/memory"
+	"gainsay/internal/text"
+	"gainsay/internal/worktree"
+)
+
+// Decision is a dismissal that is in force.
+type Decision struct {
+	memory.Decision
+	// Shared is true if HEAD has its file.
+	Shared bool `json:"shared"`
+}
+
+// Decisions lists the repository's dismissals: its own, newest first, and then those that others have shared.
+func Decisions(ctx context.Context, w *worktree.Worktree) ([]Decision, error) {
+	head, err := w.Repo.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	store := w.Repo.Scratch("")
+	defer store.Close()
+	shared, err := worktree.SharedDecisions(ctx, store.Tree(head))
+	if err != nil {
+		return nil, err
+	}
+	all, err := w.Decisions(ctx, store.Tree(head), nil)
+	decisions := []Decision{}
+	for _, d := range all {
+		isShared := slices.ContainsFunc(shared, func(other memory.Decision) bool { return other.ID == d.ID })
+		decisions = append(decisions, Decision{d, isShared})
+	}
+	return decisions, err
+}
+
+// Revoke takes a decision back, and reopens what it has closed in the session under way. It needs a person.
+func Revoke(ctx context.Context, w *worktree.Worktree, id string) error {
+	command := "gainsay decisions --revoke " + gate.Words([]string{id})
+	if err := w.Caller.NeedPerson("take a decision back", "", command); err != nil {
+		return err
+	}
+	decisions, err := Decisions(ctx, w)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(decisions, func(d Decision) bool { return strings.EqualFold(d.ID, id) })
+	if i < 0 {
+		return fault.WithNext(fault.Usage(fmt.Sprintf("there is no decision %q", text.Clip(id, 40))), "gainsay decisions")
+	}
+	d := decisions[i].Decision
+	d.Revoked = true
+	if err := w.Memory().Decide(ctx, d); err != nil {
+		return err
+	}
+	w.Notify(d.ID + " is taken back: " + text.Line(d.Title))
+	if w.Unshare(d.ID) {
+		w.Notify("Commit the removal of " + worktree.SharedPath(d.ID) + ", so that it ends for others too.")
+	}
+	return reopen(ctx, w, d)
+}
+
+func reopen(ctx context.Context, w *worktree.Worktree, d memory.Decision) error {
+	if !w.Ledger.Exists() {
+		return nil
+	}
+	isOf := func(f *finding.Finding) bool {
+		return f.Last().Decision == d.ID || f.Fingerprint == d.Fingerprint && f.Last().CodeID == d.CodeID
+	}
+	_, err := w.Ledger.Update(ctx, func(s *gate.Session) error {
+		if !s.Active() {
+			return nil
+		}
+		if ids := s.TakeBack(isOf); len(ids) > 0 {
+			w.Notify("Open again: " + gate.List(ids) + ".")
+		}
+		return nil
+	})
+	return err
+}
+
+// Share writes the dismissals of these findings to the working tree, for the person to commit.
+func Share(w *worktree.Worktree, s *gate.Session, ids []string) error {
+	for _, id := range ids {
+		d, ok := worktree.DecisionOn(s, s.Finding(id))
+		if !ok || d.Source == finding.Rules && d.Category == "security" {
+			w.Notify(gate.Words([]string{id}) + " is not shared. Only a finding on code can be: no secret, check or assessment.")
+			continue
+		}
+		if err := w.Share(d); err != nil {
+			return fmt.Errorf("the decision holds here, but could not be shared: %w", err)
+		}
+		w.Notify("Wrote " + worktree.SharedPath(d.ID) + ". It counts for others once it is in the base of their change.")
+	}
+	return nil
+}
