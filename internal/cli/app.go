@@ -17,6 +17,7 @@ import (
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/model/backend"
+	"gainsay/internal/report"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
 )
@@ -59,7 +60,7 @@ func (a *app) print(doc any, draw func(*term.Page)) error {
 	if a.json {
 		data, err := json.Marshal(doc)
 		if err == nil {
-			_, err = io.WriteString(a.Stdout, text.SafeJSON(string(data))+"\n")
+			_, err = io.WriteString(a.Stdout, text.SafeJSON(report.WithoutDigests(string(data), true))+"\n")
 		}
 		return err
 	}

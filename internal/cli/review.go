@@ -126,7 +126,7 @@ func (a *app) showReview(res *review.Result, dry bool, failed error) error {
 		Session:   res.Session.ID,
 		Gated:     res.Session.Gated(),
 		Base:      r.Base,
-		Tree:      r.Tree,
+		Tree:      r.ShownTree(),
 		Files:     append([]string{}, r.Paths...),
 		Reviewers: r.Reviewers,
 		Risk:      r.Risk,

@@ -53,6 +53,8 @@ type Round struct {
 	Outcome Outcome   `json:"outcome"`
 	Base    string    `json:"base"`
 	Stamp
+	// HoldsSecret is true if a changed file has a secret, so that Tree must not be shown.
+	HoldsSecret bool `json:"holdsSecret,omitempty"`
 	// Key is a digest of the reviewers, mode and focus. Only a round with the same one builds on this.
 	Key string `json:"key"`
 	// Answered is true if a reviewer gave an answer, so that the round counts toward the limit.
@@ -82,6 +84,14 @@ type Round struct {
 	Reuse    Reuse     `json:"reuse,omitzero"`
 	// Unsent lists the code that a reviewer asked for and never got, in this round or one that it builds on.
 	Unsent []string `json:"unsent,omitempty"`
+}
+
+// ShownTree returns the id of the snapshot, unless a secret could be guessed from it.
+func (r *Round) ShownTree() string {
+	if r.HoldsSecret {
+		return ""
+	}
+	return r.Tree
 }
 
 // NoteUnsent adds requests to Unsent, as far as there is room.

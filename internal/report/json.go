@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -31,9 +32,13 @@ type document struct {
 }
 
 func (v *view) json(w *bytes.Buffer) error {
-	return encode(w, document{Gated: v.Gated, Round: len(v.Rounds), Verdict: v.Decision.Verdict, Reasons: v.Decision.Reasons,
+	var all bytes.Buffer
+	err := encode(&all, document{Gated: v.Gated, Round: len(v.Rounds), Verdict: v.Decision.Verdict, Reasons: v.Decision.Reasons,
 		Findings: v.All, Summary: v.Walkthrough, Skipped: append([]diff.Skipped{}, v.Decision.Unread...), Rounds: v.Rounds,
 		Assessments: v.Assessments, Usage: v.Usage, Session: v.Session, Project: v.Project, Version: v.Version})
+	holdsSecret := slices.ContainsFunc(v.Rounds, func(r gate.Round) bool { return r.HoldsSecret })
+	w.WriteString(WithoutDigests(all.String(), holdsSecret || len(v.Rounds) == 0))
+	return err
 }
 
 // encode writes doc as JSON that is safe on a terminal too: what text.Safe would spell out is a \u escape.

@@ -175,7 +175,7 @@ func thousands(n int) string {
 // Colophon says what wrote the report, and of which content.
 func (v *view) Colophon() string {
 	var tree string
-	if v.Latest.Tree != "" {
+	if v.Latest.ShownTree() != "" {
 		tree = "tree `" + text.Short(v.Latest.Tree) + "`"
 	}
 	return text.Join(" · ", text.Join(" ", "gainsay", v.Version), tree)

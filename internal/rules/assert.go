@@ -15,15 +15,21 @@ var ruleAssertions = rule{"removed-assertions", "testing", finding.High,
 	"Put the assertions back and make them pass. If the behaviour changed on purpose, assert the new behaviour."}
 
 var (
-	testHead = pattern{expr: `^(await )?(x|f)?(it|test|specify|scenario|It)\b|^(TYPED_)?(TEST|SCENARIO|BOOST_\w+_TEST_CASE)(_[A-Z]+)*\(|^\w+\.Run\(`}
-	testMark = pattern{expr: `@(\w+\.)*\w*Test\b|^\[(\w*Fact|\w*Theory|Test|TestCase|(Data)?TestMethod)\b|#\[(\w+::)*(Test|test|rstest)\b`}
+	testHead = pattern{expr: `^(await )?(x|f)?(it|test|specify|scenario|It)\b` +
+		`|^(TYPED_)?(TEST|SCENARIO|BOOST_\w+_TEST_CASE)(_[A-Z]+)*\(|^\w+\.Run\(`}
+	testMark = pattern{expr: `@(\w+\.)*\w*Test\b|^\[(\w*Fact|\w*Theory|Test|TestCase|(Data)?TestMethod)\b` +
+		`|#\[(\w+::)*(Test|test|rstest)\b`}
 
 	// assertion matches the calls that can fail a test, and helpers that are named like them.
-	assertion = pattern{expr: `(?i:assert|expect|verif(y|ies)|should|refute)\w*!?[ .(<{]|\b(t|tb|b|tt|T\(\))\.(Error|Fatal|Fail|is|not|true|false|ok|equal|deepEqual|throws)\w*\(` +
-		`|\b(require|Require\(\))\.\w+\(|\b(REQUIRE|CHECK|BOOST_CHECK|BOOST_TEST)\w*\(|\b(check|must|wont|require)[A-Z_]\w*|\.(must|wont)_|\b(raises|warns|fail|flunk)\(|\bpanic!\(|should_panic|\bexpected *=`}
+	assertion = pattern{expr: `(?i:assert|expect|verif(y|ies)|should|refute)\w*!?[ .(<{]` +
+		`|\b(t|tb|b|tt|T\(\))\.(Error|Fatal|Fail|is|not|true|false|ok|equal|deepEqual|throws)\w*\(` +
+		`|\b(require|Require\(\))\.\w+\(|\b(REQUIRE|CHECK|BOOST_CHECK|BOOST_TEST)\w*\(|\b(check|must|wont|require)[A-Z_]\w*` +
+		`|\.(must|wont)_|\b(raises|warns|fail|flunk)\(|\bpanic!\(|should_panic|\bexpected *=`}
 	// notAssertion is what the pattern above mistakes for one.
-	notAssertion = pattern{expr: `^(const |let |var |val |final \w+ )?\$?\w+(, \w+)* *:?= *[^(]*$|^(if|for|\} else if) |\)\.expect\(""`}
-	alwaysTrue   = pattern{expr: `(?i)^(self\.|\$this->|assert\.|assertions\.|require\.)?(assert|expect|require|check|ok|true|istrue)_?(true|that)?!?[ (]\(?(t, )?(true|1)\)?` +
+	notAssertion = pattern{expr: `^(const |let |var |val |final \w+ )?\$?\w+(, \w+)* *:?= *[^(]*$|^(if|for|\} else if) ` +
+		`|\)\.expect\(""`}
+	alwaysTrue = pattern{expr: `(?i)^(self\.|\$this->|assert\.|assertions\.|require\.)?(assert|expect|require|check|ok` +
+		`|true|istrue)_?(true|that)?!?[ (]\(?(t, )?(true|1)\)?` +
 		`(\.(toBe|toEqual|to\.be|to be|isTrue|toBeTruthy)[ (.]?(true|1)?\)?| == (1|true))?(, "+\)?)?;?$`}
 	call = pattern{expr: `[A-Za-z_]\w*!?\(`}
 )
@@ -109,25 +115,38 @@ func (s *source) bodyOf(symbols []*symbol) body {
 			if code == "" || len(code) > maxLine || alwaysTrue.in(code) {
 				continue
 			}
-			if assertion.in(code) && (!notAssertion.in(code) || hasAny(code, strings.Contains, "t.Error", "t.Fatal", "assert", "expect(t")) {
+			if asserts(code) {
 				b.checks = append(b.checks, i)
 			}
 			if s.isChanged(i) {
 				b.edits = append(b.edits, i)
 			}
-			for _, callee := range call.get().FindAllString(code, -1) {
-				// Printing may be what is tested, unless the change brought it in.
-				if i >= sym.Head && callee != "Parallel(" && (!s.isChanged(i) || !inert(callee)) {
-					b.calls[callee] = true
-				}
+			if i >= sym.Head {
+				b.addCalls(code, s.isChanged(i))
 			}
 		}
 	}
 	return b
 }
 
+func asserts(code string) bool {
+	if !assertion.in(code) {
+		return false
+	}
+	return !notAssertion.in(code) || hasAny(code, strings.Contains, "t.Error", "t.Fatal", "assert", "expect(t")
+}
+
+func (b body) addCalls(code string, changed bool) {
+	for _, callee := range call.get().FindAllString(code, -1) {
+		// Printing may be what is tested, unless the change brought it in.
+		if callee != "Parallel(" && (!changed || !inert(callee)) {
+			b.calls[callee] = true
+		}
+	}
+}
+
 // assertions reports the tests that stay but check less than they did.
-func (c *change) assertions(f *file) []report {
+func (c *edits) assertions(f *file) []report {
 	if f.new.lang == 0 || f.new.fixture || !f.new.test && f.new.lang != langRust || !mayLoseCode(f) {
 		return nil
 	}
@@ -174,7 +193,7 @@ func mayLoseCode(f *file) bool {
 }
 
 // weakened compares the two versions of a test.
-func (c *change) weakened(f *file, before, after body) report {
+func (c *edits) weakened(f *file, before, after body) report {
 	if len(before.checks) == 0 && len(before.calls) > 0 && len(after.calls) == 0 && len(after.checks) == 0 {
 		return report{rule: &ruleAssertions, proof: proven, line: after.tests[0].Head, title: "Test no longer runs anything",
 			why: "Every call was taken out of it, so it passes whatever the code does."}
@@ -252,7 +271,8 @@ func (s *source) onlyChecks(b body) bool {
 // inert reports whether a call, with its bracket, cannot check anything.
 func inert(callee string) bool {
 	callee = strings.ToLower(callee)
-	return hasAny(callee, strings.HasPrefix, "log(", "logf(", "print", "puts(", "writeline(", "skip", "short(", "func(", "function(")
+	return hasAny(callee, strings.HasPrefix, "log(", "logf(", "print", "puts(", "writeline(",
+		"skip", "short(", "func(", "function(")
 }
 
 // gainsCall reports whether a test calls something that it did not before.
@@ -266,7 +286,7 @@ func gainsCall(before, after body) bool {
 }
 
 // productionExplains reports whether a lost line names something that production code has on a changed line.
-func (c *change) productionExplains(s *source, lost []int) bool {
+func (c *edits) productionExplains(s *source, lost []int) bool {
 	for _, i := range lost {
 		for word := range words(s.lines[i]) {
 			switch strings.ToLower(word) {

@@ -12,7 +12,9 @@ var ruleConflict = rule{"conflict-marker", "correctness", finding.High,
 // conflictMarker returns the character of git's marker on line, or 0.
 func conflictMarker(line string) byte {
 	for _, marker := range [...]string{"<<<<<<<", "=======", ">>>>>>>"} {
-		if rest, ok := strings.CutPrefix(line, marker); ok && (rest == "" || rest[0] == ' ' && marker[0] != '=' && !strings.Contains(rest, marker[:3])) {
+		rest, ok := strings.CutPrefix(line, marker)
+		labelled := ok && strings.HasPrefix(rest, " ") && marker[0] != '=' && !strings.Contains(rest, marker[:3])
+		if ok && rest == "" || labelled {
 			return marker[0]
 		}
 	}

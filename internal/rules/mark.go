@@ -89,7 +89,7 @@ func (s *source) changedMarks(cues []cue) []report {
 }
 
 // marked reports the signs that the change brings into f, but not those that it only edits or moves.
-func (c *change) marked(f *file) []report {
+func (c *edits) marked(f *file) []report {
 	if f.new.lang == 0 || f.new.fixture {
 		return nil
 	}
@@ -143,7 +143,7 @@ func (s *source) losesCode(fn *symbol) bool {
 }
 
 // movedIn reports whether the line of r, and the head of its definition, were removed elsewhere.
-func (c *change) movedIn(f *file, r report) bool {
+func (c *edits) movedIn(f *file, r report) bool {
 	moved := func(i int) bool {
 		line := squeeze(f.New[i])
 		return c.removed()[line] >= c.added()[line]

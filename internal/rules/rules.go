@@ -25,13 +25,23 @@ const (
 	maxQuote   = 200
 )
 
-// Run returns the findings for a change, in the order of its files. The lines
-// of files are unmasked; the findings are masked. secretFiles are the secret
-// files that the change stages or commits.
+// Input is a change as the rules see it. Its lines are unmasked.
+type Input struct {
+	Files []*diff.File
+	// Unsent are the files that no reviewer sees. Only secrets and conflict markers are looked for in them.
+	Unsent []*diff.File
+	// SecretFiles are the secret files that the change stages or commits.
+	SecretFiles []diff.Blob
+	// SecretID names a secret's value without giving it away.
+	SecretID func(value string) string
+}
+
+// Run returns the findings for a change, masked, in the order of its files.
 //
-// Rule, File and Quote together identify a finding, and survive edits elsewhere in the file.
-func Run(files []*diff.File, secretFiles []diff.Blob) []finding.Finding {
-	c := newChange(files)
+// The finding of a secret has the SecretID of its value as its CodeID. Rule, File and
+// Quote together identify any other finding, and survive edits elsewhere in the file.
+func Run(in Input) []finding.Finding {
+	c := newEdits(in)
 	perFile := make([][]finding.Finding, len(c.files))
 	pool.Each(len(c.files), func(i int) {
 		if f := c.files[i]; f.Status != diff.Deleted && len(f.Hunks) > 0 {
@@ -39,43 +49,41 @@ func Run(files []*diff.File, secretFiles []diff.Blob) []finding.Finding {
 		}
 	})
 	found := slices.Concat(perFile...)
-	for _, b := range secretFiles {
-		found = append(found, secretFile(b.Path))
+	for _, b := range in.SecretFiles {
+		f := secretFile(b.Path)
+		f.CodeID = in.SecretID(b.ID)
+		found = append(found, f)
 	}
 	return found
 }
 
-func (c *change) review(f *file) []finding.Finding {
+func (c *edits) review(f *file) []finding.Finding {
+	groups := [][]report{conflicts(f)}
+	if !f.unsent {
+		groups = append(groups, c.marked(f), c.assertions(f), syntax(f))
+	}
 	var found []finding.Finding
-	for _, reports := range [][]report{conflicts(f), c.secrets(f), c.marked(f), c.assertions(f), syntax(f)} {
+	perRule := map[*rule]int{}
+	for _, reports := range groups {
 		slices.SortStableFunc(reports, func(a, b report) int { return cmp.Compare(b.proof, a.proof) })
 		for _, r := range reports {
-			same := 0
-			for _, other := range found {
-				if other.Rule == r.rule.name {
-					same++
-				}
-			}
-			if same == maxPerRule {
-				continue
-			}
-			next := r.finding(f.Path)
-			next.Line, next.Quote = r.line+1, cmp.Or(r.quote, f.new.quote(r.line))
-			if r.under != nil && r.under.Head != r.line {
-				next.Quote = f.new.quote(r.under.Head) + "\n" + next.Quote
-			}
-			if !slices.ContainsFunc(found, func(o finding.Finding) bool { return o.Rule == next.Rule && o.Quote == next.Quote }) {
+			next := r.placedIn(f)
+			repeats := func(other finding.Finding) bool { return other.Rule == next.Rule && other.Quote == next.Quote }
+			if perRule[r.rule] < maxPerRule && !slices.ContainsFunc(found, repeats) {
 				found = append(found, next)
+				perRule[r.rule]++
 			}
 		}
 	}
+	found = append(c.secrets(f), found...)
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return a.Line - b.Line })
 	return found
 }
 
-// change is the whole change, for telling new code from code that moved.
-type change struct {
-	files []*file
+// edits is the whole change, for telling new code from code that moved.
+type edits struct {
+	files    []*file
+	secretID func(value string) string
 	// added and removed count lines by their squeezed text.
 	added, removed func() map[string]int
 	// removedWords holds the words on removed lines.
@@ -84,11 +92,13 @@ type change struct {
 	productionWords func() map[string]bool
 }
 
-func newChange(files []*diff.File) *change {
-	c := &change{}
-	for _, f := range files {
+func newEdits(in Input) *edits {
+	c := &edits{secretID: in.SecretID}
+	for i, f := range slices.Concat(in.Files, in.Unsent) {
 		if f.Regular() {
-			c.files = append(c.files, newFile(f))
+			next := newFile(f)
+			next.unsent = i >= len(in.Files)
+			c.files = append(c.files, next)
 		}
 	}
 	tally := func(side func(*file) *source) func() map[string]int {
@@ -115,7 +125,7 @@ func newChange(files []*diff.File) *change {
 }
 
 // wordSet returns the words on the changed lines of the versions that pick takes from each file.
-func (c *change) wordSet(pick func(*file) []*source) func() map[string]bool {
+func (c *edits) wordSet(pick func(*file) []*source) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
 		found := map[string]bool{}
 		for _, f := range c.files {
@@ -186,6 +196,19 @@ type report struct {
 func (r report) suspect(doubt string) report {
 	r.proof, r.doubt = suspected, doubt
 	return r
+}
+
+// placedIn returns the finding at its line of f.
+func (r report) placedIn(f *file) finding.Finding {
+	found := r.finding(f.Path)
+	found.Line, found.Quote = r.line+1, r.quote
+	if r.quote == "" {
+		found.Quote = f.new.quote(r.line)
+	}
+	if r.under != nil && r.under.Head != r.line {
+		found.Quote = f.new.quote(r.under.Head) + "\n" + found.Quote
+	}
+	return found
 }
 
 func (r report) finding(path string) finding.Finding {

@@ -41,6 +41,10 @@ func edit(path string, rows []string) *diff.File {
 	return f
 }
 
+func idOf(value string) string { return fmt.Sprint(len(value)) }
+
+func run(files ...*diff.File) []finding.Finding { return Run(Input{Files: files, SecretID: idOf}) }
+
 func verdict(f finding.Finding) string {
 	switch {
 	case f.Section == finding.Question:
@@ -84,7 +88,7 @@ func TestCases(t *testing.T) {
 					files = append(files, edit(rows[0], rows[1:]))
 				}
 				var got []string
-				for _, f := range Run(files, nil) {
+				for _, f := range run(files...) {
 					got = append(got, fmt.Sprint("want ", verdict(f), " ", f.Rule, " ", f.Line))
 					checkFilled(t, f)
 				}
@@ -98,7 +102,8 @@ func TestCases(t *testing.T) {
 
 func checkFilled(t *testing.T, f finding.Finding) {
 	t.Helper()
-	if slices.Contains([]string{f.Title, f.Why, f.Fix, f.Category, f.File, f.Quote}, "") || f.Source != finding.Rules || (f.Doubt != "") != (f.Section == finding.Question) {
+	hasBlank := slices.Contains([]string{f.Title, f.Why, f.Fix, f.Category, f.File, f.Quote}, "")
+	if hasBlank || f.Source != finding.Rules || (f.Doubt != "") != (f.Section == finding.Question) {
 		t.Errorf("incomplete finding: %+v", f)
 	}
 	if all := fmt.Sprint(f); strings.Contains(all, generate(36)[:12]) || strings.Contains(all, generate(64)[:12]) {
@@ -108,10 +113,13 @@ func checkFilled(t *testing.T, f finding.Finding) {
 
 func TestSecretFiles(t *testing.T) {
 	for name, want := range map[string]string{
-		".env": "block", "api/.env.production": "block", ".env.development.local": "block", "deploy/id_rsa": "block", "tls/ca-key.pem": "block",
-		".env.test": "question", ".envrc": "question", "tls/cert.pem": "question", "testdata/server.key": "question", "app/debug.keystore": "question",
+		".env": "block", "api/.env.production": "block", ".env.development.local": "block", "deploy/id_rsa": "block",
+		"tls/ca-key.pem": "block",
+		".env.test":      "question", ".envrc": "question", "tls/cert.pem": "question", "testdata/server.key": "question",
+		"app/debug.keystore": "question",
 	} {
-		if got := Run(nil, []diff.Blob{{Path: name}}); len(got) != 1 || verdict(got[0]) != want || got[0].File != name {
+		if got := Run(Input{SecretFiles: []diff.Blob{{Path: name}},
+			SecretID: idOf}); len(got) != 1 || verdict(got[0]) != want || got[0].File != name {
 			t.Errorf("%s: got %+v, want %s", name, got, want)
 		}
 	}
@@ -127,7 +135,7 @@ func skippedTests(n int) []string {
 
 func TestFindingsAreCappedAndKeepTheirIdentity(t *testing.T) {
 	quotes := func(rows []string) (all []string) {
-		for _, f := range Run([]*diff.File{edit("a_test.go", rows)}, nil) {
+		for _, f := range run(edit("a_test.go", rows)) {
 			all = append(all, f.Quote)
 		}
 		return all
@@ -145,7 +153,7 @@ func TestFindingsAreCappedAndKeepTheirIdentity(t *testing.T) {
 func TestOnlyRegularFilesAreRead(t *testing.T) {
 	f := edit("link.json", []string{"+../real.json"})
 	f.NewMode = diff.ModeSymlink
-	if got := Run([]*diff.File{f}, nil); len(got) != 0 {
+	if got := run(f); len(got) != 0 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -165,7 +173,7 @@ func FuzzRun(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, path, rows string) {
 		file := edit(path, text.Lines(rows))
-		for _, found := range Run([]*diff.File{file}, nil) {
+		for _, found := range run(file) {
 			if found.Line < 1 || found.Line > len(file.New) {
 				t.Errorf("line %d is not in the file", found.Line)
 			}
@@ -188,6 +196,6 @@ func BenchmarkRun(b *testing.B) {
 	}
 	b.SetBytes(int64(size))
 	for b.Loop() {
-		Run(files, nil)
+		run(files...)
 	}
 }

@@ -2,10 +2,8 @@ package rules
 
 import (
 	"path"
-	"slices"
 	"strings"
 
-	"gainsay/internal/code/diff"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/finding"
 )
@@ -17,54 +15,57 @@ var (
 		"Take it out of git with `git rm --cached`, and add it to .gitignore. If it was ever pushed, revoke what it holds."}
 )
 
-// secrets reports the credentials on added lines that were not there before.
-func (c *change) secrets(f *file) []report {
-	var reports []report
-	s := f.new
-	for _, m := range addedSecrets(s) {
-		r := report{rule: &ruleSecret, proof: proven, line: m.Lines.Start, title: "Secret in the code: " + m.Kind,
-			why: "Anyone who can read the repository or its history can use it."}
-		switch public := m.Kind == "Google API key" && hasAny(strings.ToLower(f.Path), strings.Contains, "firebase", "google-services", "googleservice"); {
-		case m.Certain && m.Kind == secret.KindPrivateKey && (s.test || s.sample), m.Certain && (s.fixture || public):
-			r = r.suspect("In this place it may be made up, or public on purpose.")
-		case m.Certain:
-		case s.test || s.sample:
+// IsSecret reports whether a rule is one of those for secrets, whose findings are known by their CodeID alone.
+func IsSecret(rule string) bool { return rule == ruleSecret.name || rule == ruleSecretFile.name }
+
+// secrets reports each value on added lines that was not there before. Only
+// questions are capped, since a secret that went unreported would pass.
+func (c *edits) secrets(f *file) (found []finding.Finding) {
+	seen, questions := map[string]bool{}, 0
+	for _, m := range secret.Find(f.Path, f.New) {
+		if !f.new.touches(m.Lines) || seen[m.Value] {
 			continue
-		case !m.Generated:
-			r = r.suspect("It may be a placeholder, or a value for development only.")
 		}
-		if !c.knownSecret(s, m.Lines.Start) {
-			reports = append(reports, r)
+		seen[m.Value] = true
+		r := judgeSecret(f, m)
+		if r.proof == 0 || r.proof == suspected && (f.unsent || questions == maxPerRule) || c.wasThere(m.Value) {
+			continue
 		}
+		if r.proof == suspected {
+			questions++
+		}
+		if f.unsent { // the rest of the line may be private
+			r.quote = secret.Marker
+		}
+		next := r.placedIn(f)
+		next.CodeID = c.secretID(m.Value)
+		found = append(found, next)
 	}
-	return reports
+	return found
 }
 
-func addedSecrets(s *source) []secret.Match {
-	// A private key is known by its header, which may be some lines above an edit.
-	const above = 6
-	spans := slices.Clone(s.edits)
-	for i := range spans {
-		spans[i].Start -= above
+func judgeSecret(f *file, m secret.Match) report {
+	r := report{rule: &ruleSecret, proof: proven, line: m.Lines.Start, title: "Secret in the code: " + m.Kind,
+		why: "Anyone who can read the repository or its history can use it."}
+	forShow := f.new.test || f.new.sample
+	public := m.Kind == "Google API key" &&
+		hasAny(strings.ToLower(f.Path), strings.Contains, "firebase", "google-services", "googleservice")
+	switch {
+	case m.Certain && (f.new.fixture || public || forShow && m.Kind == secret.KindPrivateKey):
+		return r.suspect("In this place it may be made up, or public on purpose.")
+	case m.Certain:
+	case forShow:
+		return report{}
+	case !m.Generated:
+		return r.suspect("It may be a placeholder, or a value for development only.")
 	}
-	var matches []secret.Match
-	for _, span := range diff.Merge(spans, len(s.lines)) {
-		for _, m := range secret.Find("", s.lines[span.Start:span.End]) {
-			if m.Lines.Start += span.Start; s.isChanged(m.Lines.Start) {
-				matches = append(matches, m)
-			}
-		}
-	}
-	return matches
+	return r
 }
 
-// knownSecret reports whether all that is masked on line i is also on removed lines.
-func (c *change) knownSecret(s *source, i int) bool {
-	if len(s.lines[i]) > 10*maxLine {
-		return false
-	}
-	for word := range words(s.lines[i]) {
-		if !strings.Contains(s.masked()[i], word) && !c.removedWords()[word] {
+// wasThere reports whether all of a value is also on removed lines.
+func (c *edits) wasThere(value string) bool {
+	for word := range words(value) {
+		if !c.removedWords()[word] {
 			return false
 		}
 	}
@@ -75,17 +76,23 @@ func (c *change) knownSecret(s *source, i int) bool {
 func secretFile(name string) finding.Finding {
 	r := report{rule: &ruleSecretFile, proof: proven, title: "Secret file is in git",
 		why: "A file of this name holds credentials, and this change stages or commits it."}
-	base := strings.ToLower(path.Base(name))
-	harmless := base == ".envrc" || hasAny(base, strings.HasSuffix, "gpg.key", "pub.key", "public.key") || slices.ContainsFunc(strings.FieldsFunc(base, func(r rune) bool { return strings.ContainsRune("._-", r) }), func(word string) bool {
-		switch word {
-		case "test", "testing", "ci", "development", "debug", "dummy", "fake", "public", "pub",
-			"cert", "certs", "certificate", "cacert", "cacerts", "ca", "chain", "fullchain", "truststore", "dhparam":
-			return !hasAny(base, strings.Contains, ".local", "key.", "priv") && !strings.HasSuffix(base, ".key")
-		}
-		return false
-	})
-	if p := placeOf(name); p.test || p.sample || harmless {
+	if p := placeOf(name); p.test || p.sample || oftenHarmless(strings.ToLower(path.Base(name))) {
 		r = r.suspect("Its content was not read, and projects often commit such a file with nothing secret in it.")
 	}
 	return r.finding(name)
+}
+
+func oftenHarmless(base string) bool {
+	if base == ".envrc" || hasAny(base, strings.HasSuffix, "gpg.key", "pub.key", "public.key") {
+		return true
+	}
+	private := hasAny(base, strings.Contains, ".local", "key.", "priv") || strings.HasSuffix(base, ".key")
+	for word := range strings.FieldsFuncSeq(base, func(r rune) bool { return strings.ContainsRune("._-", r) }) {
+		switch word {
+		case "test", "testing", "ci", "development", "debug", "dummy", "fake", "public", "pub",
+			"cert", "certs", "certificate", "cacert", "cacerts", "ca", "chain", "fullchain", "truststore", "dhparam":
+			return !private
+		}
+	}
+	return false
 }

@@ -15,8 +15,10 @@ var (
 )
 
 var skipSigns = []sign{
-	{langs: langGo, words: ".Skip", judge: skipStatement, match: pattern{expr: `(^|[{;] *)(t|tb|b|f|c|tt|\w+\.T\(\))\.Skip(f|Now)?\(`}},
-	{langs: langGo, words: "go:build", inComment: true, judge: neverBuilt, match: pattern{expr: `^//go:build (ignore|never|skip|disabled)$`}},
+	{langs: langGo, words: ".Skip", judge: skipStatement, match: pattern{
+		expr: `(^|[{;] *)(t|tb|b|f|c|tt|\w+\.T\(\))\.Skip(f|Now)?\(`}},
+	{langs: langGo, words: "go:build", inComment: true, judge: neverBuilt, match: pattern{
+		expr: `^//go:build (ignore|never|skip|disabled)$`}},
 	{langs: langGo, words: "It( Describe( Context(", judge: skipped, match: pattern{expr: `(^|= )[PX](It|Describe|Context)\("`}},
 	{langs: langGo, words: "FIt( FDescribe( FContext(", judge: focused, match: pattern{expr: `(^|= )F(It|Describe|Context)\("`}},
 
@@ -26,11 +28,13 @@ var skipSigns = []sign{
 		expr: `(^|: )(pytest\.(skip|xfail)\(|self\.skipTest\(|raise (unittest\.)?SkipTest\b)`}},
 
 	{langs: langJS, words: ".only fit( fdescribe( only:", judge: focused, match: pattern{
-		expr: `^(await )?((it|test|describe|context|suite|specify)(\.\w+)*\.only\b|f(it|describe)\("|(it|test|describe)\(.*\bonly: *true)`}},
+		expr: `^(await )?((it|test|describe|context|suite|specify)(\.\w+)*\.only\b|f(it|describe)\("` +
+			`|(it|test|describe)\(.*\bonly: *true)`}},
 	{langs: langJS, words: ".skip .fixme", judge: skipStatement, match: pattern{
 		expr: `(^|[{;] *|\) )(this|t|ctx|context|test)\.(skip|fixme)\((true\b.*|"*\);?)$`}},
 	{langs: langJS, words: "skip .fixme .todo xit xtest xdescribe xcontext", judge: skipped, match: pattern{
-		expr: `^(await )?((it|test|describe|context|suite|specify)(\.\w+)*\.((skip|fixme)(\.\w+|\(("|$|[\w.]+, *(async|\(|function)))|todo\("+,|skipIf\(true\))` +
+		expr: `^(await )?((it|test|describe|context|suite` +
+			`|specify)(\.\w+)*\.((skip|fixme)(\.\w+|\(("|$|[\w.]+, *(async|\(|function)))|todo\("+,|skipIf\(true\))` +
 			`|x(it|test|describe|context)[(.]|(it|test|describe)\(.*\bskip: *(true|"))`}},
 
 	{langs: langJVM, words: "@Disabled @Ignore enabled", judge: skipped, match: pattern{
@@ -41,13 +45,17 @@ var skipSigns = []sign{
 	{langs: langCSharp, words: "Assert.", judge: skipStatement, match: pattern{expr: `\bAssert\.(Ignore|Inconclusive|Skip)\(`}},
 	{langs: langRust, words: "#[ignore", judge: skipped, match: pattern{expr: `^(#\[\w+\] *)?#\[ignore\b`}},
 	{langs: langC, words: "DISABLED_", judge: skipped, match: pattern{expr: `^(TYPED_)?TEST(_[FP])?\(.*\bDISABLED_`}},
-	{langs: langC, words: "SKIP TEST_IGNORE", judge: skipStatement, match: pattern{expr: `(^|[){] )(GTEST_SKIP|SKIP|TEST_IGNORE(_MESSAGE)?)\(`}},
+	{langs: langC, words: "SKIP TEST_IGNORE", judge: skipStatement, match: pattern{
+		expr: `(^|[){] )(GTEST_SKIP|SKIP|TEST_IGNORE(_MESSAGE)?)\(`}},
 
 	{langs: langRuby, words: "fit fdescribe fcontext focus", judge: focused, match: pattern{
-		expr: `^((RSpec\.)?f(it|describe|context)[ (]["A-Z]|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:focus\b|focus: true))`}},
+		expr: `^((RSpec\.)?f(it|describe|context)[ (]["A-Z]` +
+			`|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:focus\b|focus: true))`}},
 	{langs: langRuby, words: "xit xdescribe xcontext xspecify xscenario skip", judge: skipped, match: pattern{
-		expr: `^((RSpec\.)?x(it|describe|context|specify|scenario)[ (]|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:skip\b|skip: (true|")))`}},
-	{langs: langRuby, words: "skip pending", judge: skipStatement, match: pattern{expr: `^(skip|pending)($|[ (]"| (if|unless) )`}},
+		expr: `^((RSpec\.)?x(it|describe|context|specify|scenario)[ (]` +
+			`|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:skip\b|skip: (true|")))`}},
+	{langs: langRuby, words: "skip pending", judge: skipStatement, match: pattern{
+		expr: `^(skip|pending)($|[ (]"| (if|unless) )`}},
 	{langs: langPHP, words: "markTest", judge: skipStatement, match: pattern{expr: `(->|::)markTest(Skipped|Incomplete)\(`}},
 	{langs: langPHP, words: "->skip(", judge: skipped, match: pattern{expr: `^\}\)->skip\("*\)`}},
 	{langs: langPHP, words: "->only(", judge: focused, match: pattern{expr: `^\}\)->only\(\)`}},
@@ -71,7 +79,10 @@ func skipped(s *source, i int) report {
 	}
 	r := report{rule: &ruleSkip, proof: proven, under: owner, title: "Test is skipped",
 		why: "The test no longer runs under any condition, so the suite passes whether or not the code works."}
-	if p := s.parents()[i]; p >= 0 && hasAny(s.code(p), strings.HasPrefix, "if ", "if(", "else", "} else", "unless ") && !alwaysSo.in(s.code(p)) {
+	isCondition := func(code string) bool {
+		return hasAny(code, strings.HasPrefix, "if ", "if(", "else", "} else", "unless ") && !alwaysSo.in(code)
+	}
+	if p := s.parents()[i]; p >= 0 && isCondition(s.code(p)) {
 		return onlySometimes(r)
 	}
 	return r
@@ -123,7 +134,9 @@ func skipStatement(s *source, i int) report {
 // earlyReturn judges a bare return, which is a skip if it cuts a test short.
 func earlyReturn(s *source, i int) report {
 	test, next := s.owners()[i], s.next(i)
-	if test == nil || !s.isTest(test) || s.parents()[i] != test.Head || !test.Span.Has(next) || s.indent(next) != s.indent(i) || s.conditional(i) {
+	inTest := test != nil && s.isTest(test) && s.parents()[i] == test.Head
+	cutsShort := inTest && test.Span.Has(next) && s.indent(next) == s.indent(i)
+	if !cutsShort || s.conditional(i) {
 		return report{}
 	}
 	return report{rule: &ruleSkip, proof: proven, under: test, title: "Test returns before its checks",
@@ -141,7 +154,8 @@ func neverBuilt(s *source, i int) report {
 // unregistered reports a test that is still in the file, but that the runner no
 // longer finds: it lost its annotation, or its name gained a prefix.
 func unregistered(f *file, name string, now map[string][]*symbol) report {
-	for _, prefix := range [...]string{"", "_", "x", "X", "x_", "skip", "Skip", "skip_", "disabled", "Disabled", "disabled_", "DISABLED_"} {
+	prefixes := [...]string{"", "_", "x", "X", "x_", "skip", "Skip", "skip_", "disabled", "Disabled", "disabled_", "DISABLED_"}
+	for _, prefix := range prefixes {
 		same := now[prefix+name]
 		if len(same) != 1 || same[0].Kind != outline.Func || f.new.isTest(same[0]) || f.new.mentions(prefix+name) > 1 ||
 			prefix == "" && f.new.isChanged(same[0].Head) {

@@ -18,6 +18,8 @@ type symbol = outline.Symbol
 type file struct {
 	*diff.File
 	old, new *source
+	// unsent is true if no reviewer sees its edits.
+	unsent bool
 }
 
 func newFile(f *diff.File) *file {
@@ -25,7 +27,7 @@ func newFile(f *diff.File) *file {
 	for _, h := range f.Hunks {
 		removed, added = append(removed, h.Old), append(added, h.New)
 	}
-	return &file{f, newSource(f.OldPath, f.Old, removed), newSource(f.Path, f.New, added)}
+	return &file{File: f, old: newSource(f.OldPath, f.Old, removed), new: newSource(f.Path, f.New, added)}
 }
 
 // source is one version of a file. Its views are made when a rule first needs them.
@@ -138,7 +140,8 @@ func (s *source) findParents() []int {
 		for len(open) > 0 && s.indent(open[len(open)-1]) >= s.indent(i) {
 			open = open[:len(open)-1]
 		}
-		if parents[i] = -1; len(open) > 0 {
+		parents[i] = -1
+		if len(open) > 0 {
 			parents[i] = open[len(open)-1]
 		}
 		open = append(open, i)
@@ -147,7 +150,8 @@ func (s *source) findParents() []int {
 }
 
 var (
-	branch    = pattern{expr: `^(\} *)?(if|elif|elsif|else|elseif|unless|switch|case|default|when|match|except|catch|rescue)\b|\b(if|when|match) .*\{$|=> *\{?$|-> *\{?$`}
+	branch = pattern{expr: `^(\} *)?(if|elif|elsif|else|elseif|unless|switch|case|default|when|match|except|catch` +
+		`|rescue)\b|\b(if|when|match) .*\{$|=> *\{?$|-> *\{?$`}
 	callback  = pattern{expr: `\) *(: *\S+ *)?=> *\{?$`}
 	alwaysSo  = pattern{expr: `^if *\(? *(true|True|1) *\)? *[{:]?$`}
 	sameLine  = pattern{expr: `\b(if|unless|else|case|default|when)\b|&&|\|\|| \?[ ?:]|\b(and|or) `}
@@ -173,7 +177,8 @@ func (s *source) conditional(i int) bool {
 	}
 	for j := i - 1; head >= 0 && j > head; j-- {
 		code := s.code(j)
-		if i-j > maxLookBack || earlyExit.in(code) && s.owners()[j] == s.owners()[i] || hasAny(code, strings.HasPrefix, "#if", "#el", "#[cfg") {
+		mayLeave := earlyExit.in(code) && s.owners()[j] == s.owners()[i]
+		if i-j > maxLookBack || mayLeave || hasAny(code, strings.HasPrefix, "#if", "#el", "#[cfg") {
 			return true
 		}
 	}

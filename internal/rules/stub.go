@@ -13,7 +13,8 @@ var stubSigns = []sign{
 	{langs: langRust, words: "todo!", judge: unfinished, match: pattern{expr: `\btodo!\(`}},
 	{langs: langKotlin, words: "TODO(", judge: unfinished, match: pattern{expr: `\bTODO\(("|\))`}},
 	{langs: langRust, words: "unimplemented!", judge: stub, match: pattern{expr: `\bunimplemented!\(`}},
-	{langs: langPython | langRuby, words: "NotImplemented", judge: abstractOrStub, match: pattern{expr: `\b(raise|fail)[ (]NotImplemented(Error)?\b`}},
+	{langs: langPython | langRuby, words: "NotImplemented", judge: abstractOrStub, match: pattern{
+		expr: `\b(raise|fail)[ (]NotImplemented(Error)?\b`}},
 	{langs: langCSharp | langJVM | langJS | langPHP, words: "NotImplemented", judge: stub, match: pattern{
 		expr: `\bthrow (new )?[\w.\\]*NotImplemented(Exception|Error)\b`}},
 	{langs: anyLanguage, words: "mplement MPLEMENT TODO todo", judge: stubByMessage, match: pattern{
@@ -21,11 +22,13 @@ var stubSigns = []sign{
 }
 
 var (
-	stubMessage = pattern{expr: `(?i)["'` + "`" + `]([\w.:#()]+:? (is )?)?(not (yet )?implemented( yet)?|unimplemented|implement me)[.!]?["'` + "`" + `]|["'` + "`" + `](todo\b|not (yet )?implemented( yet)?:)`}
+	stubMessage = pattern{expr: `(?i)["'\x60]([\w.:#()]+:? (is )?)?(not (yet )?implemented( yet)?|unimplemented` +
+		`|implement me)[.!]?["'\x60]|["'\x60](todo\b|not (yet )?implemented( yet)?:)`}
 	forLater    = pattern{expr: `(?i)\b(todo|fixme|yet|later|implement me)\b`}
 	forSubclass = pattern{expr: `(?i)subclass|sub-class|overrid|abstract|must (be )?implement|should (be )?implement|derived`}
-	baseClass   = pattern{expr: `\b(ABC|ABCMeta|Protocol|abstract)\b|^(export )?(default )?(class|module) \w*(Base|Abstract|Mixin|Interface)`}
-	dispatcher  = pattern{expr: `^@[\w.]*(abstract|overload|singledispatch)`}
+	baseClass   = pattern{expr: `\b(ABC|ABCMeta|Protocol|abstract)\b` +
+		`|^(export )?(default )?(class|module) \w*(Base|Abstract|Mixin|Interface)`}
+	dispatcher = pattern{expr: `^@[\w.]*(abstract|overload|singledispatch)`}
 )
 
 // unfinished judges a marker that has no other use than to stand for missing code.
@@ -85,7 +88,8 @@ func (s *source) abstract(i int) bool {
 		return false
 	}
 	for j := max(method.Span.Start, i-maxLookBack); j <= min(i+1, method.Span.End-1); j++ {
-		if code := s.code(j); dispatcher.in(code) || !strings.Contains(strings.ToLower(code), "overrid") && forSubclass.in(s.lines[j]) || j == i && forSubclass.in(s.lines[j]) {
+		isOverride := j != i && strings.Contains(strings.ToLower(s.code(j)), "overrid")
+		if dispatcher.in(s.code(j)) || !isOverride && forSubclass.in(s.lines[j]) {
 			return true
 		}
 	}

@@ -51,10 +51,11 @@ func syntax(f *file) []report {
 	// The quote is fixed, so that the finding stays the same one while the first error moves.
 	r := report{rule: &ruleSyntax, proof: proven, line: min(max(now.line, 0), len(f.New)-1), quote: path.Base(f.Path),
 		title: language + " file does not parse", why: "The parser stops here: " + clip(now.message) + "."}
+	forShow := f.new.sample || f.new.test && language == "JSON"
 	switch {
 	case now.doubt != "":
 		r = r.suspect(now.doubt)
-	case !existed && (f.new.sample || f.new.test && language == "JSON" || hasAny(f.New[r.line], strings.Contains, "{{", "{%", "<%", "${")):
+	case !existed && (forShow || hasAny(f.New[r.line], strings.Contains, "{{", "{%", "<%", "${")):
 		r = r.suspect("It may be a template, or wrong on purpose.")
 	}
 	return []report{r}
@@ -94,7 +95,8 @@ func parseJSON(name, source string) *flaw {
 	if base == "package.json" || base == "composer.json" {
 		return found
 	}
-	if first, _, _ := strings.Cut(source, "\n"); json.Valid([]byte(first)) && strings.Contains(found.message, "after top-level") && strings.HasSuffix(source, "}") {
+	first, _, _ := strings.Cut(source, "\n")
+	if json.Valid([]byte(first)) && strings.Contains(found.message, "after top-level") && strings.HasSuffix(source, "}") {
 		found.doubt = "It may hold one JSON value to a line."
 	}
 	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
@@ -119,9 +121,10 @@ func parseJSON(name, source string) *flaw {
 func allowsComments(name string) bool {
 	name = "/" + strings.ToLower(name)
 	return strings.HasSuffix(name, ".jsonc") || hasAny(name, strings.Contains, "/.vscode/", "/.devcontainer", "/.zed/") ||
-		hasAny(path.Base(name), strings.HasPrefix, "tsconfig", "jsconfig", "tsdoc", "typedoc", "tslint", "api-extractor", "devcontainer",
-			"deno.", "turbo.", "biome.", "nx.", "rush.", "wrangler.", "renovate.", "pyrightconfig", "cspell", "appsettings", "launchsettings",
-			"global.", "language-configuration", ".eslintrc", ".oxlintrc", ".babelrc", ".gainsay.", ".duetrc.", ".review-by-opp.")
+		hasAny(path.Base(name), strings.HasPrefix, "tsconfig", "jsconfig", "tsdoc", "typedoc", "tslint", "api-extractor",
+			"devcontainer", "deno.", "turbo.", "biome.", "nx.", "rush.", "wrangler.", "renovate.", "pyrightconfig", "cspell",
+			"appsettings", "launchsettings", "global.", "language-configuration", ".eslintrc", ".oxlintrc",
+			".babelrc", ".gainsay.", ".duetrc.", ".review-by-opp.")
 }
 
 func lineAt(source string, offset int) int {

@@ -172,7 +172,8 @@ func (s *scanner) quoted(a assignment) {
 	sure := true
 	switch before := strings.ToLower(strings.TrimRight(s.before(a.start), `"' `)); a.op {
 	case comma:
-		setter := hasSuffix(before, "get(", "set(", "put(", "add(", "env(", "fetch(", "define(", "property(", "header(", "default(")
+		setter := hasSuffix(before, "get(", "set(", "put(", "add(", "env(", "fetch(", "define(", "property(", "header(",
+			"default(")
 		sure = setter || a.text[0] == '-' || capitals(a.text) && strings.HasSuffix(before, "(")
 	case bracket:
 		method := a.text[strings.LastIndexByte(a.text, '.')+1:]
@@ -241,7 +242,8 @@ func trimClosers(value string) string {
 func (s *scanner) isData(a assignment, value string, opensString bool) bool {
 	after := s.line[a.from+len(value):]
 	if s.syntax >= shell {
-		inMapping := s.syntax == settings && hasSuffix(strings.TrimSpace(s.before(a.start)), "{", ",") && hasPrefix(after, ",", "}", " }")
+		inMapping := s.syntax == settings && hasSuffix(strings.TrimSpace(s.before(a.start)), "{", ",") && hasPrefix(after,
+			",", "}", " }")
 		header := opensString && hasPrefix(after, `"`, "'")
 		return a.tight() || a.from == a.end+1 && a.text == "pass" || inMapping || header
 	}

@@ -42,7 +42,8 @@ func (s *scanner) command(start, end int) {
 	if word[0] == '-' && s.program.flags != "" {
 		s.flag(start, end)
 	}
-	if p := programOf(word); p.flags != "" && hasPrefix(s.line[end:], " ", `",`, "',") && (word != "login" || s.program.flags == "") {
+	if p := programOf(word); p.flags != "" && hasPrefix(s.line[end:], " ", `",`,
+		"',") && (word != "login" || s.program.flags == "") {
 		s.program = p
 	}
 	switch word {

@@ -95,7 +95,8 @@ func TestAnEditedValueShows(t *testing.T) {
 		{"indented", "password: " + one, "  password: " + one, "  password: " + Marker},
 		{"renamed", "password: " + one, "db_password: " + one, "db_password: " + Marker},
 		{"added", "user: app", "password: " + one, "password: " + Marker},
-		{"swapped", "a_pw: " + one + "\nb_pw: " + two, "a_pw: " + two + "\nb_pw: " + one, "a_pw: " + NewMarker + "\nb_pw: " + NewMarker},
+		{"swapped", "a_pw: " + one + "\nb_pw: " + two, "a_pw: " + two + "\nb_pw: " + one,
+			"a_pw: " + NewMarker + "\nb_pw: " + NewMarker},
 	} {
 		f := &diff.File{Path: "a.yaml", OldPath: "a.yaml", Old: text.Lines(c.old), New: text.Lines(c.new)}
 		f.Hunks = []diff.Hunk{{Old: diff.Span{End: len(f.Old)}, New: diff.Span{End: len(f.New)}}}

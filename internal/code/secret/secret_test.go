@@ -61,7 +61,8 @@ func TestProviderTokens(t *testing.T) {
 		{webToken(), "JSON Web Token", false},
 		{base64.StdEncoding.EncodeToString([]byte(pem("BEGIN", "EC ") + generate(base62, 90))), KindPrivateKey, true},
 	} {
-		for _, around := range []string{"§", `f("§")`, `{"a":"§","b":1}`, "Use §.", `"one\n§\n"`, "x=${X:-§}", "a%20§&b", `token = "§"`, "https://§@host/x", "Bearer §"} {
+		for _, around := range []string{"§", `f("§")`, `{"a":"§","b":1}`, "Use §.", `"one\n§\n"`, "x=${X:-§}", "a%20§&b",
+			`token = "§"`, "https://§@host/x", "Bearer §"} {
 			line := strings.Replace(around, "§", c.token, 1)
 			if got, want := Mask(line), strings.Replace(around, "§", Marker, 1); got != want {
 				t.Errorf("%s: got %q, want %q", c.kind, got, want)
@@ -131,19 +132,26 @@ func TestValuesKnownByPlace(t *testing.T) {
 
 func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 	lines := []string{
-		`token := next()`, `password = cfg.Password`, `password = password2`, `password: string;`, `password: str`, `secret: Uint8Array`,
+		`token := next()`, `password = cfg.Password`, `password = password2`, `password: string;`, `password: str`,
+		`secret: Uint8Array`,
 		`login(password=pw, token=tok)`, `Password: req.Password,`, `PASSWORD = os.environ["PASSWORD"]`, `password = ""`,
 		`PASSWORD=$DB_PASSWORD`, `password: ${{ secrets.PASSWORD }}`, `password = "${password}"`, `"password": "<your password>"`,
-		`password: "Enter your password"`, `PASSWORD = "password"`, `const apiKey = "X-Api-Key"`, `envSecret = "APP_SECRET_VALUE"`,
+		`password: "Enter your password"`, `PASSWORD = "password"`, `const apiKey = "X-Api-Key"`,
+		`envSecret = "APP_SECRET_VALUE"`,
 		`token = "identifier"`, `if token == "EOF" {`, `tokenURL = "https://example.com/oauth2/token"`, `secretName: tls-cert-1`,
-		`fields = ["password", "email"]`, `log("password: " + mask(p) + "!")`, `"password=" + password + "&x"`, `secrets: inherit`, `id-token: write`,
+		`fields = ["password", "email"]`, `log("password: " + mask(p) + "!")`, `"password=" + password + "&x"`,
+		`secrets: inherit`, `id-token: write`,
 		`sum := "` + generate(hex, 64) + `"`, `key: "` + generate(hex, 32) + `"`, `publicKey = "` + generate(base62, 44) + `"`,
-		`postgres://user:${PASSWORD}@db`, `"%s://%s:%s@%s"`, `http://localhost:8080/@me`, `ssh://git@host:22/x`, `http://host:80?mail=a@b.c`,
+		`postgres://user:${PASSWORD}@db`, `"%s://%s:%s@%s"`, `http://localhost:8080/@me`, `ssh://git@host:22/x`,
+		`http://host:80?mail=a@b.c`,
 		`class="sk-fading-circle-with-a-long-name"`, `hf_hub_download_with_retries_and_backoff()`, `task-` + generate(hex, 32),
-		`Bearer authentication is used`, `Basic functionality works`, `bypass = "always"`, `pwd = "/home/me1/project"`, `Token::Ident2(x)`,
-		`const head = "` + pem("BEGIN", "") + `"`, `return parsePKCS8PrivateKeyFromBytes(der)`, `const foot = "` + pem("END", "") + `"`,
+		`Bearer authentication is used`, `Basic functionality works`, `bypass = "always"`, `pwd = "/home/me1/project"`,
+		`Token::Ident2(x)`,
+		`const head = "` + pem("BEGIN", "") + `"`, `return parsePKCS8PrivateKeyFromBytes(der)`,
+		`const foot = "` + pem("END", "") + `"`,
 		`password = sha256(password)`, `x = ok ? password : other1`, `SECRET_KEY=key,`, `token: Token<'a>,`, `max_token = 4096`,
-		`password:`, `  "type": "string"`, `- name: LOG_LEVEL`, `  value: debug1`, `ghauth "example.com/cli/v2/auth"`, `$o[USERPWD] = "$v[0]:$v[1]";`,
+		`password:`, `  "type": "string"`, `- name: LOG_LEVEL`, `  value: debug1`, `ghauth "example.com/cli/v2/auth"`,
+		`$o[USERPWD] = "$v[0]:$v[1]";`,
 		`  password: hashed`, `})`, `    password: SecretStr`,
 	}
 	for i, got := range MaskFile("", lines) {
@@ -186,7 +194,8 @@ func TestPrivateKeys(t *testing.T) {
 }
 
 func TestMaskingKeepsLinesAndIsIdempotent(t *testing.T) {
-	pieces := []string{"password", "API_KEY", "token", "=", ": ", " ", `"`, "'", `\`, "\n", "x://", "u:", "@", "&", ";", ",", "<", ">", "-", ".", "abc123",
+	pieces := []string{"password", "API_KEY", "token", "=", ": ", " ", `"`, "'",
+		`\`, "\n", "x://", "u:", "@", "&", ";", ",", "<", ">", "-", ".", "abc123",
 		"Bearer ", Marker, pem("BEGIN", ""), pem("END", ""), generate(base62, 64), "ghp_" + generate(base62, 36), webToken(), "é"}
 	texts := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 14)
 	for seed := range 5000 {
@@ -244,7 +253,8 @@ func BenchmarkSource(b *testing.B) {
 
 // BenchmarkLongLine repeats, over 10 MB, each thing that makes the scanner look ahead.
 func BenchmarkLongLine(b *testing.B) {
-	for _, unit := range []string{"a", "sk-ant-", "eyJ.", "token=", "password=\"", "token:'\\", "a://b:", "Bearer ", "<token>", "token>", "BEGIN PRIVATE KEY ", "ATATT3aaaaaaaaaaaaaaaaaaaaa=", "?token=a"} {
+	for _, unit := range []string{"a", "sk-ant-", "eyJ.", "token=", "password=\"", "token:'\\", "a://b:", "Bearer ",
+		"<token>", "token>", "BEGIN PRIVATE KEY ", "ATATT3aaaaaaaaaaaaaaaaaaaaa=", "?token=a"} {
 		line := strings.Repeat(unit, 10<<20/len(unit))
 		b.Run(strings.Trim(unit, " /"), func(b *testing.B) {
 			b.SetBytes(int64(len(line)))

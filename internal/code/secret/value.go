@@ -134,7 +134,8 @@ func template(value string) bool {
 	if contains(value, Marker, NewMarker, "...") || strings.Trim(value, "*xX") == "" {
 		return true
 	}
-	for _, pair := range [...][2]string{{"${", "}"}, {"{{", "}}"}, {"#{", "}"}, {"{$", "}"}, {"$(", ")"}, {`\(`, ")"}, {"<%", "%>"}} {
+	for _, pair := range [...][2]string{{"${", "}"}, {"{{", "}}"}, {"#{", "}"}, {"{$", "}"}, {"$(", ")"}, {`\(`, ")"},
+		{"<%", "%>"}} {
 		if before, inside, ok := strings.Cut(value, pair[0]); ok && (before == "" || strings.Contains(inside, pair[1])) {
 			return before == "" || len(value) < 40 || !random(value) // a generated salt may hold any two signs
 		}
@@ -181,7 +182,8 @@ func typed(value string) bool {
 	if id != value {
 		// A sign that no expression has in its middle or, after a digit, at its end.
 		at := strings.IndexAny(value, "!@#$%^&*")
-		return at > 0 && count(value, digit) > 0 && !contains(value, "->", "!.", "!=", "&&") && !strings.ContainsAny(value[:at], "(<")
+		return at > 0 && count(value, digit) > 0 && !contains(value, "->", "!.", "!=",
+			"&&") && !strings.ContainsAny(value[:at], "(<")
 	}
 	number := value[len(strings.TrimRight(value, "0123456789")):]
 	sized := isOneOf(number, "16", "32", "64", "128", "256", "384", "512") || hasSuffix(value, "Array")

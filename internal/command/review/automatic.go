@@ -3,7 +3,6 @@ package review
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/secret"
@@ -16,37 +15,55 @@ import (
 // firing returns the findings of the rules and of the failed checks. Each is
 // known by its fingerprint, so a waiver of it holds while that line stays.
 func (r *round) firing() []finding.Finding {
-	found := rules.Run(r.change.Files, r.change.Secrets)
-	seen := map[string]int{}
+	found := append(rules.Run(rules.Input{
+		Files:       r.change.Files,
+		Unsent:      r.change.Unsent,
+		SecretFiles: r.change.Secrets,
+		SecretID:    r.job.Memory().SecretID(),
+	}), r.staleLocks...)
+	giveFingerprints(found, r.job.Session.Findings)
 	for i := range found {
 		f := &found[i]
-		if file := r.source.File(f.File); file != nil && f.Line > 0 {
+		if file := r.source.File(f.File); file != nil && f.Line > 0 && f.Quote != secret.Marker {
 			f.Code = match.Excerpt(file, diff.Span{Start: f.Line - 1, End: f.Line})
 		}
-		name := match.Digest(f.Rule, f.File, f.Quote)
-		seen[name]++
-		f.Reviewers, f.Fingerprint = []string{config.Rules}, match.Digest(name, strconv.Itoa(seen[name]))
-		f.CodeID = match.Digest(f.Fingerprint, r.unmasked(f))
+		f.Reviewers = []string{config.Rules}
+		if !rules.IsSecret(f.Rule) {
+			f.CodeID = match.Digest(f.Fingerprint)
+		}
 	}
 	failed, _ := r.failedChecks()
 	return append(found, failed...)
 }
 
-// unmasked returns what a rule's quote hides, so that a waiver of one secret does not cover the next in its place.
-func (r *round) unmasked(f *finding.Finding) string {
-	if file := r.change.File(f.File); file != nil && f.Line > 0 && f.Line <= len(file.New) && strings.Contains(f.Quote, secret.Marker) {
-		return strings.Join(file.New[f.Line-1:][:maskedRun(r.source.File(f.File).New[f.Line-1:])], "\n")
+// giveFingerprints names findings by rule, file and quote, and numbers those that are alike.
+// Different secrets mask alike, so one that the session knows keeps its name, wherever it has moved in its file.
+func giveFingerprints(found []finding.Finding, earlier []*finding.Finding) {
+	type secretAt struct{ file, id string }
+	known, taken := map[secretAt]string{}, map[string]bool{}
+	for _, f := range earlier {
+		if f.Source == finding.Rules && rules.IsSecret(f.Rule) {
+			known[secretAt{f.File, f.CodeID}] = f.Fingerprint
+		}
 	}
-	if i := slices.IndexFunc(r.change.Secrets, func(b diff.Blob) bool { return b.Path == f.File }); i >= 0 {
-		return r.change.Secrets[i].ID
+	for i, f := range found {
+		if name := known[secretAt{match.Stored(f.File), f.CodeID}]; name != "" && !taken[name] {
+			found[i].Fingerprint, taken[name] = name, true
+		}
 	}
-	return ""
+	counts := map[string]int{}
+	for i, f := range found {
+		for name := match.Digest(f.Rule, f.File, f.Quote); found[i].Fingerprint == ""; {
+			counts[name]++
+			if next := match.Digest(name, strconv.Itoa(counts[name])); !taken[next] {
+				found[i].Fingerprint = next
+			}
+		}
+	}
 }
 
-// maskedRun counts the leading lines that have something masked, as all of a private key's do.
-func maskedRun(lines []string) (n int) {
-	for n < len(lines) && strings.Contains(lines[n], secret.Marker) {
-		n++
-	}
-	return max(n, 1)
+// holdsSecret reports whether a secret could be guessed from the id of the change's tree.
+func (r *round) holdsSecret() bool {
+	hasOne := func(f *diff.File) bool { return len(secret.Find(f.Path, f.New)) > 0 }
+	return len(r.change.Secrets) > 0 || slices.ContainsFunc(slices.Concat(r.change.Files, r.change.Unsent), hasOne)
 }

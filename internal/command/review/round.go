@@ -14,6 +14,7 @@ import (
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger/memory"
 	"gainsay/internal/model/panel"
+	"gainsay/internal/rules"
 	"gainsay/internal/worktree"
 )
 
@@ -27,7 +28,9 @@ type round struct {
 
 	change *change.Change
 	checks []gate.CheckResult
-	source *snapshot.Reader
+	// staleLocks are the findings of the one rule that reads beyond the change.
+	staleLocks []finding.Finding
+	source     *snapshot.Reader
 
 	situation situation
 	plan      plan
@@ -71,6 +74,9 @@ func (r *round) prepare(ctx context.Context) error {
 	r.situation.delta, r.situation.rebased = r.since(ctx, r.situation.baseline)
 	var err error
 	if r.situation.outOfSight, err = r.outOfSight(ctx); err != nil {
+		return err
+	}
+	if r.staleLocks, err = rules.StaleLocks(ctx, r.change); err != nil {
 		return err
 	}
 	r.plan = makePlan(r.situation)
@@ -152,6 +158,7 @@ func (r *round) describe() gate.Round {
 	out := gate.Round{
 		Base:         r.change.Base,
 		Stamp:        worktree.StampOf(r.change),
+		HoldsSecret:  r.holdsSecret(),
 		Key:          r.situation.key,
 		Files:        len(r.change.Files),
 		Skipped:      r.change.Skipped,

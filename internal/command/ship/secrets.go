@@ -2,7 +2,6 @@ package ship
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,11 +29,14 @@ type Revision struct {
 // revisions returns the commits of HEAD that none of the excluded ones has, parents first.
 func revisions(ctx context.Context, repo *git.Repo, excluded []string) ([]Revision, error) {
 	input := "HEAD\n^" + strings.Join(excluded, "\n^") + "\n"
-	out, err := feed(ctx, repo.Command("--no-replace-objects", "rev-list", "--ignore-missing", "--topo-order", "--reverse", "--encoding=UTF-8", "--format=%P%n%B%x00", "--stdin"), input)
+	list := repo.Command("--no-replace-objects", "rev-list", "--ignore-missing", "--topo-order", "--reverse",
+		"--encoding=UTF-8", "--format=%P%n%B%x00", "--stdin")
+	out, err := feed(ctx, list, input)
 	revs := []Revision{}
 	for record := range strings.SplitSeq(out, "\x00\n") {
 		if f := strings.SplitN(record, "\n", 3); len(f) == 3 {
-			revs = append(revs, Revision{ID: strings.TrimPrefix(f[0], "commit "), Subject: subject(f[2]), parents: strings.Fields(f[1]), message: f[2]})
+			id := strings.TrimPrefix(f[0], "commit ")
+			revs = append(revs, Revision{ID: id, Subject: subject(f[2]), parents: strings.Fields(f[1]), message: f[2]})
 		}
 	}
 	return revs, err
@@ -46,7 +48,9 @@ func subject(message string) string {
 }
 
 // introduced returns the files of tree that differ from every parent, each with the ids of its earlier versions.
-func introduced(ctx context.Context, store *git.Store, parents []string, tree string) (files []*diff.File, earlier map[string][]string, err error) {
+func introduced(
+	ctx context.Context, store *git.Store, parents []string, tree string,
+) (files []*diff.File, earlier map[string][]string, err error) {
 	if len(parents) == 0 {
 		parents = []string{store.EmptyTree()}
 	}
@@ -67,18 +71,19 @@ func introduced(ctx context.Context, store *git.Store, parents []string, tree st
 	}), earlier, nil
 }
 
-// leaks returns the secrets that tree has and its parents lack. Unlike a review
+// leaks returns the secrets that a commit has and its parents lack. Unlike a review
 // it leaves no text file out, since a push leaves none out.
-func leaks(ctx context.Context, store *git.Store, parents []string, tree string) ([]finding.Finding, error) {
-	files, earlier, err := introduced(ctx, store, parents, tree)
+func (p *PullRequest) leaks(ctx context.Context, store *git.Store, rev Revision) ([]finding.Finding, error) {
+	files, earlier, err := introduced(ctx, store, rev.parents, rev.ID)
 	if err != nil {
 		return nil, err
 	}
 	var ids []string
 	var secretFiles []diff.Blob
 	for _, f := range files {
-		if ids = append(ids, f.NewID); secret.IsFile(f.Path) || secret.IsFile(f.OldPath) {
-			secretFiles = append(secretFiles, diff.Blob{Path: f.Path})
+		ids = append(ids, f.NewID)
+		if secret.IsFile(f.Path) || secret.IsFile(f.OldPath) {
+			secretFiles = append(secretFiles, diff.Blob{Path: f.Path, ID: f.NewID})
 		}
 	}
 	var suspects []*diff.File
@@ -91,65 +96,70 @@ func leaks(ctx context.Context, store *git.Store, parents []string, tree string)
 		return nil, err
 	}
 	for _, f := range suspects {
-		if err := store.Read(ctx, slices.DeleteFunc(earlier[f.Path], func(id string) bool { return id == "" }), func(_ int, data []byte) error {
-			f.Old = append(f.Old, linesOf(data)...)
-			return nil
-		}); err != nil {
+		if f.Old, err = readLines(ctx, store, earlier[f.Path]); err != nil {
 			return nil, err
 		}
 		// As one hunk, so that the rule passes over every secret that was there before.
 		f.Hunks = []diff.Hunk{{Old: diff.Span{End: len(f.Old)}, New: diff.Span{End: len(f.New)}}}
 	}
-	return slices.DeleteFunc(rules.Run(suspects, secretFiles), func(f finding.Finding) bool {
-		return f.Section != finding.Issue || !strings.HasPrefix(f.Rule, "secret")
-	}), nil
+	in := rules.Input{Unsent: suspects, SecretFiles: secretFiles, SecretID: p.w.Memory().SecretID()}
+	isHarmless := func(f finding.Finding) bool { return f.Section != finding.Issue || !rules.IsSecret(f.Rule) }
+	if found := slices.DeleteFunc(rules.Run(in), isHarmless); len(found) == 0 {
+		return nil, nil
+	}
+	published, err := p.published(ctx, store, rev)
+	in.Unsent = append(in.Unsent, published)
+	return slices.DeleteFunc(rules.Run(in), isHarmless), err
+}
+
+// published returns, as one deleted file, what the base had in the files that the branch has
+// changed. A secret that comes from there has only moved, and so a review does not raise it.
+func (p *PullRequest) published(ctx context.Context, store *git.Store, rev Revision) (*diff.File, error) {
+	files, err := store.Compare(ctx, p.route.mergeBase, rev.ID)
+	if err != nil {
+		return &diff.File{}, err
+	}
+	var ids []string
+	for _, f := range files {
+		if f.OldMode != diff.ModeSubmodule {
+			ids = append(ids, f.OldID)
+		}
+	}
+	lines, err := readLines(ctx, store, ids)
+	hunks := []diff.Hunk{{Old: diff.Span{End: len(lines)}}}
+	return &diff.File{Status: diff.Deleted, OldMode: diff.ModeFile, Old: lines, Hunks: hunks}, err
+}
+
+func readLines(ctx context.Context, store *git.Store, ids []string) (lines []string, err error) {
+	err = store.Read(ctx, slices.DeleteFunc(ids, func(id string) bool { return id == "" }), func(_ int, data []byte) error {
+		lines = append(lines, linesOf(data)...)
+		return nil
+	})
+	return lines, err
 }
 
 // linesOf ends a line at a NUL too, so that the text inside a binary file is read.
 func linesOf(data []byte) []string {
-	return text.Lines(string(bytes.Join(bytes.FieldsFunc(text.Decode(data), func(r rune) bool { return r == 0 }), []byte("\n"))))
+	pieces := bytes.FieldsFunc(text.Decode(data), func(r rune) bool { return r == 0 })
+	return text.Lines(string(bytes.Join(pieces, []byte("\n"))))
 }
 
-// waived reports whether a person has dismissed a leak of rev. Quotes are masked, and so
-// alike for any two keys: the very lines must be in the file as that person's review had it.
-func (c *content) waived(ctx context.Context, rev Revision, leak finding.Finding) bool {
-	return slices.ContainsFunc(c.session.Findings, func(f *finding.Finding) bool {
-		if f.Rule != leak.Rule || f.File != leak.File || f.Quote != leak.Quote || !dismissed(f) {
-			return false
-		}
-		if leak.Line == 0 { // a secret file, which is judged by its name
-			return true
-		}
-		round := f.Last().Round
-		lines := c.fileLines(ctx, rev.ID, f.File)
-		if round < 1 || round > len(c.session.Rounds) || leak.Line > len(lines) {
-			return false
-		}
-		lines, end := lines[leak.Line-1:], 1
-		if strings.Contains(lines[0], "-----BEGIN") { // a private key goes on below
-			end = cmp.Or(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "-----END") })+1, len(lines))
-		}
-		seen := c.fileLines(ctx, c.session.Rounds[round-1].Tree, f.File)
-		return !slices.ContainsFunc(lines[:end], func(line string) bool { return !slices.Contains(seen, line) })
+// waived reports whether a person has dismissed the very value of a leak.
+func (p *PullRequest) waived(c *content, leak finding.Finding) bool {
+	covers := func(f *finding.Finding) bool { return dismissed(f) && f.Last().CodeID == leak.CodeID }
+	return slices.ContainsFunc(append(slices.Collect(p.archive()), c.session), func(s *gate.Session) bool {
+		return slices.ContainsFunc(s.Findings, covers)
 	})
 }
 
-// fileLines returns the lines of a file in a tree or commit, or none if it cannot be read.
-func (c *content) fileLines(ctx context.Context, tree, path string) (lines []string) {
-	if blobs, err := c.look.Store.Tree(tree).Lookup(ctx, []string{path}); err == nil && len(blobs) == 1 {
-		_ = c.look.Store.Read(ctx, []string{blobs[0].ID}, func(_ int, data []byte) error {
-			lines = linesOf(data)
-			return nil
-		})
-	}
-	return lines
-}
-
 // describeLeaks has a line for each secret that a commit brings in, and that no person has waived.
-func describeLeaks(ctx context.Context, c *content, rev Revision, where string) (lines []string, err error) {
-	found, err := leaks(ctx, c.look.Store, rev.parents, rev.ID)
+func (p *PullRequest) describeLeaks(ctx context.Context, c *content, rev Revision, where string) (lines []string, err error) {
+	found, err := p.leaks(ctx, c.look.Store, rev)
+	if err != nil {
+		return nil, err
+	}
 	for _, f := range found {
-		if !c.waived(ctx, rev, f) {
+		if !p.waived(c, f) {
 			lines = append(lines, fmt.Sprintf("\n- %s, %s: %s", where, text.Clip(f.Place(), 100), f.Title))
 		}
 	}
@@ -174,7 +184,7 @@ func (p *PullRequest) needNoSecrets(ctx context.Context, c *content) error {
 		if p.scanned[rev.ID] {
 			continue
 		}
-		found, err := describeLeaks(ctx, c, rev, "commit "+text.Short(rev.ID))
+		found, err := p.describeLeaks(ctx, c, rev, "commit "+text.Short(rev.ID))
 		if err != nil {
 			return err
 		}
@@ -183,12 +193,15 @@ func (p *PullRequest) needNoSecrets(ctx context.Context, c *content) error {
 		}
 		lines, p.scanned[rev.ID] = append(lines, found...), len(found) == 0
 	}
-	found, err := describeLeaks(ctx, c, Revision{ID: c.tree, parents: []string{c.head}}, "not yet committed")
-	if lines = append(lines, found...); err != nil || len(lines) == 0 {
+	found, err := p.describeLeaks(ctx, c, Revision{ID: c.tree, parents: []string{c.head}}, "not yet committed")
+	lines = append(lines, found...)
+	if err != nil || len(lines) == 0 {
 		return err
 	}
 	const shown = 6
-	return &fault.Refusal{Code: "secret", Next: next, Message: fmt.Sprintf("Nothing was pushed, because that would publish %s:%s\n"+
-		"Removing a secret in a later commit does not help: undo the commits, which keeps their changes in the working tree, and take it out. "+
-		"A person can waive a false alarm in a review, or push with git.", text.Count(len(lines), "secret"), strings.Join(lines[:min(len(lines), shown)], ""))}
+	message := fmt.Sprintf("Nothing was pushed, because that would publish %s:%s\n"+
+		"Removing a secret in a later commit does not help: undo the commits, which keeps their changes in the working tree, "+
+		"and take it out. A person can waive a false alarm in a review, or push with git.",
+		text.Count(len(lines), "secret"), strings.Join(lines[:min(len(lines), shown)], ""))
+	return &fault.Refusal{Code: "secret", Next: next, Message: message}
 }

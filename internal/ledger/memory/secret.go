@@ -1,0 +1,37 @@
+package memory
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"gainsay/internal/disk"
+)
+
+// SecretID returns a function that names a secret's value. The names are keyed,
+// and the key never leaves the repository, so no guess can be checked against one.
+func (m Memory) SecretID() func(value string) string {
+	key := sync.OnceValue(m.secretKey)
+	return func(value string) string {
+		mac := hmac.New(sha256.New, key())
+		mac.Write([]byte(value))
+		return hex.EncodeToString(mac.Sum(nil)[:16])
+	}
+}
+
+// secretKey makes the key when it is first needed. If it cannot be stored it
+// serves this run alone, and so a waiver lapses: it never covers another value.
+func (m Memory) secretKey() []byte {
+	name := filepath.Join(m.dir, "secret-key")
+	key, _ := os.ReadFile(name)
+	if len(key) == 0 {
+		key = []byte(rand.Text())
+		_ = os.MkdirAll(m.dir, 0o700)
+		_ = disk.ReplaceSync(name, key)
+	}
+	return key
+}
