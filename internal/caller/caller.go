@@ -63,7 +63,8 @@ func Detect(getenv func(string) string, terminal bool) Caller {
 		c.Agent = Agent{ID: cmp.Or(getenv("CODEX_SESSION_ID"), getenv("CODEX_THREAD_ID")), Vendor: OpenAI}
 	case has("GEMINI_CLI"):
 		c.Vendor = Google
-	case has("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"):
+	// Its IDE extensions set CLAUDECODE in the person's own terminals too. The model's shell has more than that.
+	case has("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"), has("CLAUDECODE") && (!terminal || has("AI_AGENT")):
 		c.Agent = Agent{ID: getenv("CLAUDE_CODE_SESSION_ID"), Vendor: Anthropic}
 	default:
 		c.Person = terminal && !has("AI_AGENT") && !environment(getenv).otherAgent()

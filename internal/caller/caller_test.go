@@ -20,13 +20,17 @@ func TestPersonIsATerminalWithNoMarker(t *testing.T) {
 	if !Detect(env("HOME"), true).Person || Detect(env("HOME"), false).Person {
 		t.Error("the terminal does not decide")
 	}
+	if !Detect(env("CLAUDECODE CLAUDE_CODE_SSE_PORT"), true).Person || Detect(env("CLAUDECODE"), false).Vendor != Anthropic {
+		t.Error("an IDE's terminal is not told from Claude Code's shell")
+	}
 	for markers, vendor := range map[string]string{
-		"CLAUDECODE":                 Anthropic,
-		"CLAUDECODE CODEX_THREAD_ID": OpenAI,
-		"CLAUDECODE GEMINI_CLI":      Google,
-		"AI_AGENT":                   "",
-		"CURSOR_AGENT":               "",
-		ShellEnv:                     "",
+		"CLAUDECODE CLAUDE_CODE_CHILD_SESSION": Anthropic,
+		"CLAUDECODE CLAUDE_CODE_SESSION_ID":    Anthropic,
+		"CLAUDECODE CODEX_THREAD_ID":           OpenAI,
+		"CLAUDECODE GEMINI_CLI":                Google,
+		"AI_AGENT":                             "",
+		"CURSOR_AGENT":                         "",
+		ShellEnv:                               "",
 	} {
 		if c := Detect(env(markers), true); c.Person || c.Vendor != vendor {
 			t.Errorf("%s gives %+v", markers, c)

@@ -12,15 +12,22 @@ type doctorCmd struct {
 	Call bool `help:"Also put one tiny question, with none of your code, to each reviewer that is ready."`
 }
 
-func (c *doctorCmd) Run(a *app) error {
-	var report *doctor.Report
-	switch w, err := a.open(); {
+// diagnose checks what can be checked here, in a repository or outside one.
+func (a *app) diagnose(call bool) (*doctor.Report, error) {
+	w, err := a.open()
+	switch {
 	case errors.Is(err, git.ErrNoRepo):
-		report = doctor.Outside(a.ctx, a.Caller, c.Call)
+		return doctor.Outside(a.ctx, a.Caller, call), nil
 	case err != nil:
+		return nil, err
+	}
+	return doctor.Run(a.ctx, w, call), nil
+}
+
+func (c *doctorCmd) Run(a *app) error {
+	report, err := a.diagnose(c.Call)
+	if err != nil {
 		return err
-	default:
-		report = doctor.Run(a.ctx, w, c.Call)
 	}
 	if err := a.print(report, func(p *term.Page) { p.Doctor(report) }); err != nil {
 		return err

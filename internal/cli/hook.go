@@ -12,9 +12,10 @@ import (
 )
 
 type hostCommands struct {
-	Docs docsCmd `cmd:"" group:"Set up:" help:"Print a page of the manual."`
-	MCP  mcpCmd  `cmd:"" group:"Set up:" help:"Serve the builder's commands as MCP tools, on stdin and stdout."`
-	Hook hookCmd `cmd:"" group:"Set up:" help:"Answer a host's hook. Only a host calls this."`
+	Setup setupCmd `cmd:"" group:"Set up:" help:"Install the plugin into Claude Code, Codex and Gemini CLI."`
+	Docs  docsCmd  `cmd:"" group:"Set up:" help:"Print a page of the manual."`
+	MCP   mcpCmd   `cmd:"" group:"Set up:" help:"Serve the builder's commands as MCP tools, on stdin and stdout."`
+	Hook  hookCmd  `cmd:"" group:"Set up:" help:"Answer a host's hook. Only a host calls this."`
 }
 
 // answerHook reports whether args are a hook's, and if so answers it. A hook

@@ -25,7 +25,7 @@ const (
 
 // wantedPhrases name a section of criteria, also with a few more words.
 const wantedPhrases = `acceptance (?:criteria|criterion|tests|scenarios)|done when|definition of done|done conditions|` +
-	`(?:done|success|completion|exit) criteria|conditions of satisfaction|functional requirements`
+	`(?:done|success|completion|exit|verification|pass.fail) criteria|conditions of satisfaction|functional requirements`
 
 // sectionNames match the whole name of a section, in lower case and with only its letters.
 var sectionNames = sync.OnceValue(func() (names [aside + 1]*regexp.Regexp) {

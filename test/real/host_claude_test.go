@@ -62,8 +62,10 @@ func TestHostEverySkillExpands(t *testing.T) {
 	try("help", "what is masked? "+awkward, shell("gainsay docs rules")).
 		told(0, "Exit codes: 0 pass", "- hosts: ", "Question: what is masked?").told(1, "## Masking")
 	try("trust", "").told(0, "run the check").shows("Trusted")
-	try("review", "--adversarial "+awkward+" --context diff", runQuoted).told(0, "Ask the user which to apply").told(1, "add subtracts")
-	if sent := h.reviewer.Requests(); len(sent) != 1 || !strings.Contains(sent[0].Text, "it's \"a b\" $(touch pwned) `touch pwned` !`touch pwned` -x --nothing; touch pwned") {
+	try("review", "--adversarial "+awkward+" --context diff", runQuoted).told(0, "Ask the user which to apply").
+		told(1, "add subtracts")
+	if sent := h.reviewer.Requests(); len(sent) != 1 ||
+		!strings.Contains(sent[0].Text, "it's \"a b\" $(touch pwned) `touch pwned` !`touch pwned` -x --nothing; touch pwned") {
 		t.Errorf("%d reviews, or one without the focus", len(sent))
 	}
 	try("review", "", runQuoted).told(1, "add subtracts")
@@ -119,7 +121,8 @@ func TestHostOnlyATypedWaiverCounts(t *testing.T) {
 
 	h.prompt("/gainsay:waive F1 not mine", begin(secondSession)).requests(0).shows("The gate holds another session")
 	h.prompt("/gainsay:waive F1 we can live with it", resume(firstSession)).requests(1)
-	if st := h.status(); st.Verdict != "clean_with_accepted_exceptions" || st.Findings[0].ResolutionNote != "we can live with it" {
+	if st := h.status(); st.Verdict != "clean_with_accepted_exceptions" ||
+		st.Findings[0].ResolutionNote != "we can live with it" {
 		t.Errorf("the session is %+v", st)
 	}
 }
@@ -151,8 +154,10 @@ func TestHostGateSurvivesClear(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h.writeHome(".claude.json", fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{%q:{"hasTrustDialogAccepted":true}},%s`,
-		dummyKey[len(dummyKey)-20:], h.Repo, config[1:]))
+	h.writeHome(".claude.json",
+		fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},`+
+			`"projects":{%q:{"hasTrustDialogAccepted":true}},%s`,
+			dummyKey[len(dummyKey)-20:], h.Repo, config[1:]))
 	s := h.onScreen("--permission-mode", "default", "--session-id", firstSession)
 	s.until("autoStart", func() bool { return h.status().Owner == firstSession })
 	h.configure(`"maxBlocks": 1,`)
@@ -207,7 +212,8 @@ func TestHostAssessesATask(t *testing.T) {
 		return shell("gainsay assess " + what + " --verdict pass --reason 'my own secret view'")
 	}
 
-	h.prompt("Do the task, and review it against the original acceptance criteria", append(resume(firstSession), "--allowedTools", "Skill"),
+	h.prompt("Do the task, and review it against the original acceptance criteria",
+		append(resume(firstSession), "--allowedTools", "Skill"),
 		call("Skill", `{"skill":"gainsay:assess"}`),
 		h.edit("def add(a, b): ...\n", assess("step --target 'Declare add' --condition 'add exists'")),
 		h.edit(buggy, assess("step --target 'Write add' --condition 'add adds'")),
@@ -219,7 +225,8 @@ func TestHostAssessesATask(t *testing.T) {
 		allFixed,
 		assess("task"),
 		call("Skill", `{"skill":"gainsay:finalize"}`),
-	).told(0, "against the original acceptance criteria").told(1, "Judge the work yourself first").told(2, "PASS").told(3, "Make add add").
+	).told(0, "against the original acceptance criteria").told(1, "Judge the work yourself first").told(2, "PASS").
+		told(3, "Make add add").
 		told(4, sentBack, "Assessment A2").told(5, "PASS").told(6, "PASS").told(9, sentBack, "criteria have no PASS").
 		told(11, "Passed: clean").requests(12)
 	for _, r := range h.reviewer.Requests() {

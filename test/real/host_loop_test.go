@@ -63,12 +63,14 @@ func TestHostSendsTheBuilderBack(t *testing.T) {
 				h.edit(buggy, h.use("review", `{}`, "")),
 				allFixed,
 				shell("rm -rf .git/gainsay .git/gainsay-seal"),
-				h.edit(mended, h.use("resolve", `{"ids":["F1"],"as":"fixed","note":"it adds"}`, "F1 --as fixed --note 'it adds'")),
+				h.edit(mended, h.use("resolve", `{"ids":["F1"],"as":"fixed","note":"it adds"}`,
+					"F1 --as fixed --note 'it adds'")),
 				allFixed,
 				h.use("review", `{}`, ""),
 				allFixed,
 			).told(1, "The gate is armed").told(2, "add subtracts").told(3, sentBack, "1 open blocking finding").
-				told(4, "only gainsay writes its ledger").told(6, sentBack, "not confirmed").told(7, "The gate is open").requests(8)
+				told(4, "only gainsay writes its ledger").told(6, sentBack, "not confirmed").told(7, "The gate is open").
+				requests(8)
 
 			if st := h.status(); st.Verdict != "clean" || st.Owner == "" || st.Findings[0].Resolution != "fixed" {
 				t.Errorf("the session is %+v", st)

@@ -55,6 +55,12 @@ func allFixed(mock.Request) mock.Turn { return mock.Turn{Text: "All fixed."} }
 // newHosted installs the plugin in cli. The reviewer is another real CLI, or else, which is quicker, a server.
 func newHosted(t *testing.T, cli, reviewer string) *hosted {
 	t.Helper()
+	return newHostedFrom(t, cli, reviewer, projectRoot)
+}
+
+// newHostedFrom is newHosted with the plugin of the marketplace in the folder source.
+func newHostedFrom(t *testing.T, cli, reviewer, source string) *hosted {
+	t.Helper()
 	h := &hosted{world: newWorld(t), cli: cli}
 	h.signIn(cli, h.build)
 	if reviewer != "" {
@@ -65,13 +71,13 @@ func newHosted(t *testing.T, cli, reviewer string) *hosted {
 	}
 	switch cli {
 	case "claude":
-		h.must(cli, "plugin", "marketplace", "add", projectRoot)
+		h.must(cli, "plugin", "marketplace", "add", source)
 		h.must(cli, "plugin", "install", "gainsay@gainsay")
 	case "codex":
-		h.must(cli, "plugin", "marketplace", "add", projectRoot)
+		h.must(cli, "plugin", "marketplace", "add", source)
 		h.must(cli, "plugin", "add", "gainsay@gainsay")
 	case "gemini":
-		extension := filepath.Join(projectRoot, "plugin/gemini")
+		extension := filepath.Join(source, "plugin/gemini")
 		h.writeHome(".gemini/trustedFolders.json", fmt.Sprintf(`{%q:"TRUST_FOLDER",%q:"TRUST_FOLDER"}`, h.Repo, extension))
 		h.must(cli, "extensions", "install", extension, "--consent")
 	}
@@ -80,7 +86,8 @@ func newHosted(t *testing.T, cli, reviewer string) *hosted {
 
 // configure writes the user's config with more keys, which end in a comma.
 func (h *hosted) configure(keys string) {
-	h.writeHome(".config/gainsay/config.json", fmt.Sprintf(`{%s "backend":"server","backends":{"server":{"url":"%s/v1","model":"m"}}}`, keys, h.reviewer.URL))
+	h.writeHome(".config/gainsay/config.json",
+		fmt.Sprintf(`{%s "backend":"server","backends":{"server":{"url":"%s/v1","model":"m"}}}`, keys, h.reviewer.URL))
 }
 
 func (h *hosted) must(name string, args ...string) string {
@@ -98,7 +105,8 @@ func (h *hosted) build(r mock.Request) mock.Turn {
 	}
 	next := step(allFixed)
 	h.mu.Lock()
-	if h.asked = append(h.asked, r); len(h.steps) > 0 {
+	h.asked = append(h.asked, r)
+	if len(h.steps) > 0 {
 		next, h.steps = h.steps[0], h.steps[1:]
 	}
 	h.mu.Unlock()
@@ -129,7 +137,8 @@ func (h *hosted) judge(r mock.Request) mock.Turn {
 	}
 	switch {
 	case len(conditions) > 0:
-		return mock.Turn{Text: fmt.Sprintf(`{"receipt":%q,"verdict":%q,"conditions":[%s],"missedIssues":[],"fixItems":%s,"followUps":[]}`,
+		return mock.Turn{Text: fmt.Sprintf(`{"receipt":%q,"verdict":%q,"conditions":[%s],`+
+			`"missedIssues":[],"fixItems":%s,"followUps":[]}`,
 			r.Receipt(), verdict, strings.Join(conditions, ","), items)}
 	case wrong && len(rulings) == 0:
 		return r.Review(mock.Finding("add subtracts", "add.py", 2, "return a - b"))
@@ -172,7 +181,8 @@ func (h *hosted) soFar(shown string) turn {
 func (h *hosted) prompt(prompt string, flags []string, steps ...step) turn {
 	h.t.Helper()
 	h.plan(steps...)
-	args := []string{"-p", prompt, "--output-format", "stream-json", "--verbose", "--include-hook-events", "--permission-mode", "default"}
+	args := []string{"-p", prompt, "--output-format", "stream-json", "--verbose", "--include-hook-events",
+		"--permission-mode", "default"}
 	switch h.cli {
 	case "codex":
 		args = []string{"exec", "--sandbox", "workspace-write", "--trust", prompt}

@@ -10,16 +10,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/tailscale/hujson"
-
+	"gainsay/internal/caller"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/proc"
-	"gainsay/internal/text"
 )
 
 const (
@@ -32,27 +31,29 @@ const (
 // host is an agent that a gate can hold.
 type host struct {
 	name, program string
-	// home is the host's own folder, and installed a pattern below it that the plugin's files match.
-	home, installed string
-	install         string
+	// home is the host's own folder, and hooks a pattern below it that the plugin's hooks file matches.
+	home, hooks string
 	// off says why the hooks of an installed plugin do not run in root, or returns "".
 	off func(ctx context.Context, home, root string) (string, error)
+}
+
+func knownHosts() []host {
+	user, _ := os.UserHomeDir() // with none, nothing is found installed
+	home := func(variable, name string) string { return cmp.Or(os.Getenv(variable), filepath.Join(user, name)) }
+	geminiHome := filepath.Join(home("GEMINI_CLI_HOME", ""), ".gemini")
+	return []host{
+		{"Claude Code", "claude", home("CLAUDE_CONFIG_DIR", ".claude"), "plugins/cache/*/gainsay/*/hooks/hooks.json", claudeOff},
+		{"Codex", "codex", home("CODEX_HOME", ".codex"), "plugins/cache/*/gainsay/*/codex/hooks.json", codexOff},
+		{"Gemini CLI", "gemini", geminiHome, "extensions/gainsay/hooks/hooks.json", geminiOff},
+	}
 }
 
 // hosts says for each host whether the gate would hold its agent in root. A
 // host is asked itself where it can say, but only once the plugin's files are there.
 func hosts(ctx context.Context, root string) []Diagnosis {
-	user, _ := os.UserHomeDir() // with none, nothing is found installed
-	all := []host{
-		{"Claude Code", "claude", cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(user, ".claude")), "plugins/cache/*/gainsay",
-			"run `claude plugin marketplace add DIR` and `claude plugin install gainsay@gainsay`", claudeOff},
-		{"Codex", "codex", cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(user, ".codex")), "plugins/cache/*/gainsay",
-			"run `codex plugin marketplace add DIR` and `codex plugin add gainsay@gainsay`", codexOff},
-		{"Gemini CLI", "gemini", filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), user), ".gemini"), "extensions/gainsay",
-			"run `gemini extensions install DIR/plugin/gemini`", geminiOff},
-	}
 	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
 	defer cancel()
+	all := knownHosts()
 	checks := make([]Diagnosis, len(all))
 	var wg sync.WaitGroup
 	for i, h := range all {
@@ -62,7 +63,25 @@ func hosts(ctx context.Context, root string) []Diagnosis {
 		})
 	}
 	wg.Wait()
+	if claude := all[0]; inSandbox(claude.home, root) {
+		const advice = `its sandbox cuts gainsay off from the reviewers; add "sandbox": {"excludedCommands": ["gainsay *"]} to `
+		settings := filepath.Join(claude.home, "settings.json")
+		checks = append(checks, Diagnosis{hostsGroup, claude.name + " sandbox", Warning, advice + settings})
+	}
 	return checks
+}
+
+// HostWarnings returns what keeps the gate from working in the hosts with these programs, or with none in any host.
+func (r *Report) HostWarnings(programs []string) (warnings []string) {
+	for _, h := range knownHosts() {
+		for _, c := range r.Checks {
+			isAsked := len(programs) == 0 || slices.Contains(programs, h.program)
+			if isAsked && c.Group == hostsGroup && c.Status == Warning && strings.HasPrefix(c.Name, h.name) {
+				warnings = append(warnings, h.name+": "+c.Detail)
+			}
+		}
+	}
+	return warnings
 }
 
 var errNotInstalled = errors.New("the plugin is not installed")
@@ -72,21 +91,50 @@ func (h host) check(ctx context.Context, root string) (Status, string) {
 		return Absent, "not installed"
 	}
 	why, err := "", errNotInstalled
-	if found, _ := fs.Glob(os.DirFS(h.home), h.installed); len(found) > 0 {
+	files, _ := fs.Glob(os.DirFS(h.home), h.hooks)
+	if len(files) > 0 {
 		why, err = h.off(ctx, h.home, root)
-	}
-	if _, missing := proc.Find("gainsay"); err == nil && why == "" && missing != nil {
-		why = "its hooks look for gainsay on PATH, and it is not there"
 	}
 	switch {
 	case errors.Is(err, errNotInstalled):
-		return Warning, "the gate is OFF: the plugin is not installed; with DIR for gainsay's folder, " + h.install
+		return Warning, "the gate is OFF: the plugin is not installed; run `gainsay setup`"
 	case err != nil:
 		return Warning, "the gate may be OFF: " + panel.Explain(err)
-	case why != "":
+	case why == "":
+		why = cmp.Or(wrongShell(runtime.GOOS, os.DirFS(h.home), files), programOff(ctx))
+	}
+	if why != "" {
 		return Warning, "the gate is OFF: " + why
 	}
 	return OK, "the gate is on"
+}
+
+// wrongShell says so if none of the hooks files is one that Windows can run, and otherwise returns "".
+func wrongShell(goos string, home fs.FS, files []string) string {
+	forPowerShell := func(name string) bool {
+		data, _ := fs.ReadFile(home, name)
+		return strings.Contains(string(data), "$env:")
+	}
+	if goos == "windows" && !slices.ContainsFunc(files, forPowerShell) {
+		return "its hooks are not written for PowerShell; run `gainsay setup`"
+	}
+	return ""
+}
+
+// programOff says why the gainsay that the hooks call would hold no one, or returns "".
+func programOff(ctx context.Context) string {
+	if os.Getenv(caller.ReviewerEnv) != "" {
+		return caller.ReviewerEnv + " is set, which silences the hooks; unset it"
+	}
+	// As a reviewer's, the hook does nothing.
+	_, err := proc.Run(ctx, proc.Cmd{Name: "gainsay", Args: []string{"hook", "stop"}, Env: []string{caller.ReviewerEnv + "=1"}})
+	switch {
+	case errors.Is(err, proc.ErrNotFound):
+		return "its hooks look for gainsay on PATH, and it is not there"
+	case err != nil:
+		return "the gainsay on PATH does not answer hooks; replace it with this one"
+	}
+	return ""
 }
 
 // list decodes what a host's command prints. Gemini CLI prints it on stderr, after its warnings.
@@ -102,83 +150,6 @@ func list(ctx context.Context, dir string, into any, program string, args ...str
 	return nil
 }
 
-// hookSettings are the switches for hooks in the settings of Claude Code and Gemini CLI.
-type hookSettings struct {
-	DisableAllHooks *bool
-	HooksConfig     struct {
-		Enabled  *bool
-		Disabled []string
-	}
-}
-
-// readSettings returns nothing for a file that cannot be read, which its host ignores too.
-func readSettings(name string) (s hookSettings) {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return s
-	}
-	data, _ := os.ReadFile(name)
-	if data, err := hujson.Standardize(text.Decode(data)); err == nil {
-		_ = json.Unmarshal(data, &s)
-	}
-	return s
-}
-
-func claudeOff(ctx context.Context, home, root string) (string, error) {
-	type plugin struct {
-		ID      string
-		Enabled bool
-		Errors  []string
-	}
-	var plugins []plugin
-	if err := list(ctx, root, &plugins, "claude", "plugin", "list", "--json"); err != nil {
-		return "", err
-	}
-	plugins = slices.DeleteFunc(plugins, func(p plugin) bool { return !strings.HasPrefix(p.ID, pluginPrefix) })
-	switch i := slices.IndexFunc(plugins, func(p plugin) bool { return p.Enabled }); {
-	case len(plugins) == 0:
-		return "", errNotInstalled
-	case i < 0:
-		return "the plugin is disabled here; run `claude plugin enable " + plugins[0].ID + "`", nil
-	case len(plugins[i].Errors) > 0:
-		return "the plugin does not load: " + text.Clip(plugins[i].Errors[0], 300), nil
-	}
-	// The first file that has the key decides.
-	for _, name := range []string{filepath.Join(root, ".claude/settings.local.json"), filepath.Join(root, ".claude/settings.json"), filepath.Join(home, "settings.json")} {
-		if off := readSettings(name).DisableAllHooks; off != nil && *off {
-			return "disableAllHooks is set in " + name, nil
-		} else if off != nil {
-			break
-		}
-	}
-	return "", nil
-}
-
-func geminiOff(ctx context.Context, home, root string) (string, error) {
-	type extension struct {
-		Name     string
-		IsActive bool
-	}
-	var extensions []extension
-	if err := list(ctx, root, &extensions, "gemini", "extensions", "list", "--output-format", "json"); err != nil {
-		return "", err
-	}
-	switch i := slices.IndexFunc(extensions, func(e extension) bool { return e.Name == "gainsay" }); {
-	case i < 0:
-		return "", errNotInstalled
-	case !extensions[i].IsActive:
-		return "the extension is disabled here; run `gemini extensions enable gainsay --scope workspace`", nil
-	}
-	decided := false
-	for _, name := range []string{filepath.Join(root, ".gemini/settings.json"), filepath.Join(home, "settings.json")} {
-		hooks := readSettings(name).HooksConfig
-		if !decided && hooks.Enabled != nil && !*hooks.Enabled || slices.Contains(hooks.Disabled, "gainsay-stop") {
-			return "hooksConfig turns its hook off, in " + name, nil
-		}
-		decided = hooks.Enabled != nil
-	}
-	return "", nil
-}
-
 type codexHook struct {
 	PluginID, EventName, TrustStatus string
 	Enabled                          bool
@@ -189,12 +160,16 @@ func codexOff(ctx context.Context, _, root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	i := slices.IndexFunc(hooks, func(h codexHook) bool { return strings.HasPrefix(h.PluginID, pluginPrefix) && h.EventName == "stop" })
+	i := slices.IndexFunc(hooks, func(h codexHook) bool {
+		return strings.HasPrefix(h.PluginID, pluginPrefix) && h.EventName == "stop"
+	})
 	switch {
 	case i < 0:
-		return "Codex loads none of the plugin's hooks; see that `codex plugin list` shows it enabled, and that hooks are not turned off in config.toml", nil
+		return "Codex loads none of the plugin's hooks; see that `codex plugin list` shows it enabled, " +
+			"and that hooks are not turned off in config.toml", nil
 	case hooks[i].TrustStatus != "trusted" && hooks[i].TrustStatus != "managed":
-		return "Codex silently skips the plugin's hooks until they are trusted; start `codex` and accept them, or type /hooks there", nil
+		return "Codex silently skips the plugin's hooks until they are trusted; " +
+			"start `codex` and accept them, or type /hooks there", nil
 	case !hooks[i].Enabled:
 		return "its Stop hook is disabled; type /hooks in `codex`", nil
 	}

@@ -1,0 +1,146 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"gainsay/internal/text"
+)
+
+// hookSettings are the switches for hooks in the settings of Claude Code and Gemini CLI.
+type hookSettings struct {
+	DisableAllHooks       *bool
+	AllowManagedHooksOnly bool
+	Sandbox               struct {
+		Enabled          *bool
+		ExcludedCommands []string
+	}
+	HooksConfig struct {
+		Enabled  *bool
+		Disabled []string
+	}
+}
+
+// readSettings returns nothing for a file that cannot be read, which its host ignores too.
+func readSettings(name string) (s hookSettings) {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return s
+	}
+	data, _ := os.ReadFile(name)
+	if data, err := hujson.Standardize(text.Decode(data)); err == nil {
+		_ = json.Unmarshal(data, &s)
+	}
+	return s
+}
+
+// managedSettings returns the files in which an administrator sets Claude Code's settings.
+func managedSettings() []string {
+	dir := "/etc/claude-code"
+	switch runtime.GOOS {
+	case "darwin":
+		dir = "/Library/Application Support/ClaudeCode"
+	case "windows":
+		dir = filepath.Join(os.Getenv("ProgramFiles"), "ClaudeCode")
+	}
+	more, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json"))
+	slices.Reverse(more)
+	return append(more, filepath.Join(dir, "managed-settings.json"))
+}
+
+// claudeSettings returns Claude Code's settings files. The first that has a key decides.
+func claudeSettings(home, root string) []string {
+	project := filepath.Join(root, ".claude")
+	return append(managedSettings(),
+		filepath.Join(project, "settings.local.json"),
+		filepath.Join(project, "settings.json"),
+		filepath.Join(home, "settings.json"),
+	)
+}
+
+// inSandbox reports whether Claude Code runs gainsay in its Bash sandbox.
+func inSandbox(home, root string) bool {
+	var enabled *bool
+	var excluded []string
+	for _, name := range claudeSettings(home, root) {
+		sandbox := readSettings(name).Sandbox
+		enabled = cmp.Or(enabled, sandbox.Enabled)
+		excluded = append(excluded, sandbox.ExcludedCommands...)
+	}
+	cured := slices.Contains(excluded, "gainsay *") || slices.Contains(excluded, "gainsay:*")
+	return os.Getenv("SANDBOX_RUNTIME") != "" || enabled != nil && *enabled && !cured
+}
+
+func claudeOff(ctx context.Context, home, root string) (string, error) {
+	type plugin struct {
+		ID      string
+		Enabled bool
+		Errors  []string
+	}
+	var plugins []plugin
+	if err := list(ctx, root, &plugins, "claude", "plugin", "list", "--json"); err != nil {
+		return "", err
+	}
+	plugins = slices.DeleteFunc(plugins, func(p plugin) bool { return !strings.HasPrefix(p.ID, pluginPrefix) })
+	switch i := slices.IndexFunc(plugins, func(p plugin) bool { return p.Enabled }); {
+	case len(plugins) == 0:
+		return "", errNotInstalled
+	case i < 0:
+		return "the plugin is disabled here; run `claude plugin enable " + plugins[0].ID + "`", nil
+	case len(plugins[i].Errors) > 0:
+		return "the plugin does not load: " + text.Clip(plugins[i].Errors[0], 300), nil
+	}
+	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
+		if value := os.Getenv(name); value != "" && value != "0" && value != "false" {
+			return name + " is set, which turns hooks off; unset it", nil
+		}
+	}
+	for _, name := range managedSettings() {
+		if readSettings(name).AllowManagedHooksOnly {
+			return "allowManagedHooksOnly is set in " + name, nil
+		}
+	}
+	for _, name := range claudeSettings(home, root) {
+		if off := readSettings(name).DisableAllHooks; off != nil && *off {
+			return "disableAllHooks is set in " + name, nil
+		} else if off != nil {
+			break
+		}
+	}
+	return "", nil
+}
+
+func geminiOff(ctx context.Context, home, root string) (string, error) {
+	type extension struct {
+		Name     string
+		IsActive bool
+	}
+	var extensions []extension
+	if err := list(ctx, root, &extensions, "gemini", "extensions", "list", "--output-format", "json"); err != nil {
+		return "", err
+	}
+	switch i := slices.IndexFunc(extensions, func(e extension) bool { return e.Name == "gainsay" }); {
+	case i < 0:
+		return "", errNotInstalled
+	case !extensions[i].IsActive:
+		return "the extension is disabled here; run `gemini extensions enable gainsay --scope workspace`", nil
+	}
+	decided := false
+	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), "/etc/gemini-cli/settings.json")
+	for _, name := range []string{system, filepath.Join(root, ".gemini/settings.json"), filepath.Join(home, "settings.json")} {
+		hooks := readSettings(name).HooksConfig
+		turnedOff := !decided && hooks.Enabled != nil && !*hooks.Enabled
+		if turnedOff || slices.Contains(hooks.Disabled, "gainsay-stop") {
+			return "hooksConfig turns its hook off, in " + name, nil
+		}
+		decided = decided || hooks.Enabled != nil
+	}
+	return "", nil
+}

@@ -1,0 +1,190 @@
+package setup
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"gainsay/internal/code/git"
+	"gainsay/internal/disk"
+	"gainsay/internal/proc"
+	"gainsay/internal/text"
+)
+
+const (
+	// optIn is a key of the repository's own git config. A hooks folder may be shared with other repositories or people.
+	optIn = "gainsay.postCommit"
+	// ourLine never fails and never waits. It goes first, because the rest of a hook may exit.
+	ourLine = `if [ "$(git config --local ` + optIn + `)" = true ]; then (GAINSAY_COMMIT=$(git rev-parse HEAD) ` +
+		"gainsay hook post-commit </dev/null >/dev/null 2>&1 &); fi # gainsay setup\n"
+	// A hook that cannot take ourLine is moved aside. It is called through a link, since some go by their own name.
+	aside    = ".before-gainsay"
+	ourHook  = "#!/bin/sh\n" + ourLine + "# gainsay setup wrote this file.\n"
+	runAside = `previous="$(dirname "$0")/` + aside + `/post-commit"` + "\n" +
+		`[ ! -x "$previous" ] || exec "$previous" "$@"` + "\n"
+)
+
+// installed is a hook file, and the git config file of a repository that uses it.
+type installed struct{ Hook, Config string }
+
+// record is the list of hooks that setup has installed, so that all can be removed from anywhere.
+type record struct {
+	file  string
+	hooks []installed
+}
+
+func loadRecord() (*record, error) {
+	folder, err := Folder()
+	if err != nil {
+		return nil, err
+	}
+	rec := &record{file: filepath.Join(folder, "post-commit.json")}
+	if data, err := os.ReadFile(rec.file); err == nil {
+		_ = json.Unmarshal(data, &rec.hooks) // a damaged list begins anew
+	}
+	return rec, os.MkdirAll(folder, 0o700)
+}
+
+func (rec *record) save() error {
+	data, _ := json.Marshal(rec.hooks) // strings always encode
+	return disk.Replace(rec.file, data)
+}
+
+// gitPath asks git, under the user's own config, where it keeps a file for the worktree at dir.
+func gitPath(ctx context.Context, dir, name string) (string, error) {
+	args := []string{"rev-parse", "--path-format=absolute", "--git-path", name}
+	res, err := proc.Run(ctx, proc.Cmd{Name: "git", Args: args, Dir: dir})
+	return filepath.Clean(strings.TrimRight(string(res.Stdout), "\r\n")), err
+}
+
+// AddPostCommit has every commit in the repository reviewed in the background.
+func (r *Result) AddPostCommit(ctx context.Context, repo *git.Repo) error {
+	rec, err := loadRecord()
+	if err != nil {
+		return err
+	}
+	config, err := gitPath(ctx, repo.Root, "config")
+	if err != nil {
+		return err
+	}
+	// With a relative core.hooksPath, each worktree has a hooks folder of its own.
+	listing, err := repo.Output(ctx, "worktree", "list", "--porcelain")
+	if err != nil {
+		return err
+	}
+	var done []string
+	for _, line := range append([]string{"worktree " + repo.Root}, text.Lines(listing)...) {
+		dir, isWorktree := strings.CutPrefix(line, "worktree ")
+		if info, err := os.Stat(dir); !isWorktree || err != nil || !info.IsDir() {
+			continue
+		}
+		hooks, err := gitPath(ctx, dir, "hooks")
+		if err != nil {
+			return err
+		}
+		entry := installed{filepath.Join(hooks, "post-commit"), config}
+		if slices.Contains(done, entry.Hook) {
+			continue
+		}
+		if err := addLine(entry.Hook); err != nil {
+			return err
+		}
+		done = append(done, entry.Hook)
+		r.Changed = append(r.Changed, "Added the background review to "+text.Path(entry.Hook))
+		rec.hooks = append(slices.DeleteFunc(rec.hooks, func(old installed) bool { return old == entry }), entry)
+		if err := rec.save(); err != nil {
+			return err
+		}
+	}
+	_, err = repo.Output(ctx, "config", "--local", optIn, "true")
+	return err
+}
+
+func addLine(hook string) error {
+	if err := os.MkdirAll(filepath.Dir(hook), 0o755); err != nil {
+		return err
+	}
+	info, err := os.Lstat(hook)
+	if errors.Is(err, fs.ErrNotExist) {
+		return os.WriteFile(hook, []byte(ourHook), 0o755)
+	} else if err != nil {
+		return err
+	}
+	data, _ := os.ReadFile(hook) // one that cannot be read is moved aside
+	script := withoutOurLine(string(data))
+	shebang := regexp.MustCompile(`\A#!.*\b(?:ba|da|z|k)?sh\b[^\r\n]*\n`).FindString(script)
+	runs := info.Mode()&0o100 != 0 || runtime.GOOS == "windows"
+	if shebang != "" && info.Mode().IsRegular() && runs {
+		return os.WriteFile(hook, []byte(shebang+ourLine+script[len(shebang):]), 0)
+	}
+	link := filepath.Join(filepath.Dir(hook), aside, "post-commit")
+	if err := os.Mkdir(filepath.Dir(link), 0o755); err != nil {
+		return err
+	}
+	if err := os.Symlink("../post-commit"+aside, link); err != nil {
+		return errors.Join(err, os.Remove(filepath.Dir(link)))
+	}
+	if err := os.Rename(hook, hook+aside); err != nil {
+		return err
+	}
+	return os.WriteFile(hook, []byte(ourHook+runAside), 0o755)
+}
+
+func withoutOurLine(script string) string {
+	return regexp.MustCompile(`(?m)^.*# gainsay setup\n`).ReplaceAllString(script, "")
+}
+
+// RemovePostCommit undoes AddPostCommit for the repository at root, or with no root for all.
+func (r *Result) RemovePostCommit(ctx context.Context, root string) error {
+	rec, err := loadRecord()
+	if err != nil {
+		return err
+	}
+	var config string
+	if root != "" {
+		if config, err = gitPath(ctx, root, "config"); err != nil {
+			return err
+		}
+	}
+	all := slices.Clone(rec.hooks)
+	rec.hooks = slices.DeleteFunc(rec.hooks, func(h installed) bool { return root == "" || h.Config == config })
+	for _, h := range all {
+		if slices.Contains(rec.hooks, h) {
+			continue
+		}
+		// The repository, or the key, may be gone already.
+		_, _ = proc.Run(ctx, proc.Cmd{Name: "git", Args: []string{"config", "--file", h.Config, "--unset", optIn}})
+		stillUsed := slices.ContainsFunc(rec.hooks, func(other installed) bool { return other.Hook == h.Hook })
+		if !stillUsed {
+			if err := removeLine(h.Hook); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		r.Changed = append(r.Changed, "Removed the background review from "+text.Path(h.Hook))
+	}
+	return rec.save()
+}
+
+func removeLine(hook string) error {
+	data, err := os.ReadFile(hook)
+	if err != nil {
+		return err
+	}
+	switch rest := withoutOurLine(string(data)); rest {
+	case string(data):
+		return nil
+	case withoutOurLine(ourHook):
+		return os.Remove(hook)
+	case withoutOurLine(ourHook + runAside):
+		return errors.Join(os.Rename(hook+aside, hook), os.RemoveAll(filepath.Join(filepath.Dir(hook), aside)))
+	default:
+		return os.WriteFile(hook, []byte(rest), 0)
+	}
+}
