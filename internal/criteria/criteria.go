@@ -70,6 +70,7 @@ func read(source string) (task Task, err error) {
 	task.Text = strings.TrimSpace(uncomment(task.Text))
 	task.Title = cmp.Or(task.Title, findTitle(blocks))
 	blocks = fold(blocks)
+	markReporterBoxes(blocks)
 	markSections(blocks)
 	task.Criteria, task.Skipped = collect(blocks)
 	if len(task.Criteria) == 0 && slices.ContainsFunc(blocks, func(b block) bool { return b.opens && roleOf(b) == wanted }) {

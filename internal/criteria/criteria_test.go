@@ -65,7 +65,7 @@ func TestCriteria(t *testing.T) {
 		{"boxes under any heading", "## Summary\n- [ ] a\n## Follow-ups\n- [ ] no", "a"},
 		{"a box that its items complete", "- [ ] Log:\n  - who\n  - when\n- [ ] b", "Log: who; when|b"},
 		{"nested and optional boxes", "- [ ] 1. A\n  - [ ] 1.1 b\n    - _Requirements: 2_\n  - [ ]* 1.2 no", "1. A|1. A: 1.1 b"},
-		{"a reporter's boxes", "- [x] I have searched the issues\n### Steps to reproduce\n1. no\n" +
+		{"a reporter's boxes", "- [x] I have searched the issues\n- [x] It is one bug\n### Steps to reproduce\n1. no\n" +
 			"### Expected behavior\nIt opens.",
 			"It opens."},
 		{"a specification", "### Story 1\nWhy.\n\n**Acceptance Scenarios**:\n\n1. a\n\n## Requirements *(mandatory)*\n" +

@@ -41,8 +41,8 @@ var patterns = sync.OnceValue(func() patternSet {
 		wantedPhrase: regexp.MustCompile(`\b(?:` + wantedPhrases + `)\b`),
 		brackets:     regexp.MustCompile(`\([^)]*\)`),
 		step:         regexp.MustCompile(`(?i)^(?:(?:step|phase|task|part|fix|change) \d|\d+[a-z]?[.:)]\s)`),
-		declaration: regexp.MustCompile(`(?i)^I(?: have|.ve|.m| am|.d| would)?(?: already)? ` +
-			`(?:search|read|check|verif|confirm|look|agree|understand|willing|like to|be willing|using the latest)`),
+		declaration: regexp.MustCompile(`(?i)^I(?: have|.ve| had)?(?: already)? (?:search|read|check|confirm|look|agree).*` +
+			`(?:issues|duplicate|code of conduct|contribut|documentation|latest version)|^I(?:.m| am|.d be| would be) willing`),
 		formal: regexp.MustCompile(`^\W*(?:N?FR|RN?F|SC|AC|CA|CE|REQ)-?\d+[\w.]*\W*[:(]|\bSHALL\b|` +
 			`^(?:\*\*[^*:]{1,12}\*\*[^*]+){3}|(?i)^\W*given\b.*\bthen\b`),
 		featureFile: regexp.MustCompile(`\A(?:\s*[#@].*\n)*\s*(?:` + featureWords + `|` + scenarioWords + `)\s*[:：]|` +

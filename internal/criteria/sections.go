@@ -35,7 +35,8 @@ var sectionNames = sync.OnceValue(func() (names [aside + 1]*regexp.Regexp) {
 		work: `(?:implementation|proposed|recommended|required|the) .*|implementation|steps|changes(?: .*)?|plan|` +
 			`tasks?|fix(?:es)?|solution|approach|requirements|goals?|to ?do|deliverables|(?:in )?scope|verif\w+(?: .*)?|` +
 			`validation|test(?:s|ing| plan)`,
-		outcome: `(?:expected|desired) (?:behaviou?r|results?|outcome)|what did you expect.*|describe the solution.*`,
+		outcome: `(?:expected|desired) (?:behaviou?r|results?|outcome)|what did you expect.*|describe the solution.*|` +
+			`what should happen|(?:proposed|suggested) solution`,
 		background: `background|(?:additional |technical )?context|environment|references|links|see also|table of contents|` +
 			`glossary|overview|summary|(?:the )?problem(?: statement)?|motivation|why(?: .*)?|(?:the )?root causes?(?: .*)?|` +
 			`existing .*|current .*|reus\w+(?: .*)?|.* reuse|(?:\w+ )?(?:findings|analysis|decisions)|risks?(?: .*)?|` +
@@ -91,6 +92,19 @@ func roleOf(b block) role {
 type section struct {
 	role        role
 	rank, start int
+}
+
+// markReporterBoxes withdraws an issue form's list of boxes, which is known by its "I have searched the issues".
+func markReporterBoxes(blocks []block) {
+	for start, end := 0, 0; start < len(blocks); start = end + 1 {
+		isForm := false
+		for end = start; end < len(blocks) && blocks[end].box; end++ {
+			isForm = isForm || patterns().declaration.MatchString(blocks[end].text)
+		}
+		for i := start; i < end && isForm; i++ {
+			blocks[i].optional = true
+		}
+	}
 }
 
 // markSections sets each block's section.
@@ -153,10 +167,10 @@ func (b block) isStep() bool {
 	return b.rank > 1 && b.rank < proseRank && patterns().step.MatchString(b.text)
 }
 
-// isWithdrawn reports whether b is struck out, optional, or a box that a reporter ticks about themselves.
+// isWithdrawn reports whether b is struck out or optional.
 func (b block) isWithdrawn() bool {
 	struck := strings.HasPrefix(b.text, "~~") && strings.HasSuffix(b.text, "~~") && strings.Count(b.text, "~~") == 2
-	return struck || b.optional || b.box && patterns().declaration.MatchString(b.text)
+	return struck || b.optional
 }
 
 // isRemark reports whether b is an aside on one line, such as "Notes: low priority".
