@@ -19,6 +19,8 @@ import (
 const (
 	InputTokens  = 120
 	OutputTokens = 34
+	// CachedTokens is the part of InputTokens that came from the cache.
+	CachedTokens = 56
 )
 
 // API is one of the protocols that a Server speaks.
@@ -41,12 +43,16 @@ const (
 	UsageLimit
 	TooLong
 	ServerError
+	// NotOnPlan is Google's refusal of a model that a free key may not use.
+	NotOnPlan
 )
 
 // Turn is the model's answer to one request. The zero Turn is an empty answer.
 type Turn struct {
 	// Text is a final answer. JSON goes through Claude Code's StructuredOutput tool where that is offered.
 	Text string
+	// Thought is reasoning that comes before the answer, in the form that each vendor asks to be sent back.
+	Thought string
 	// Shell is a command line for the CLI's own shell tool, whether or not that is offered.
 	Shell string
 	// Tool calls the tool of this name with Input: a JSON object, or a script for Codex's exec.
@@ -62,6 +68,7 @@ type Request struct {
 	N             int
 	API           API
 	Model, Effort string
+	Stream        bool
 	Header        http.Header
 	Body          []byte
 	// Text holds every string of the body, a line apart, with lists in their order.
@@ -157,6 +164,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 // tool is a tool, or a group of them, in any vendor's form.
 type tool struct {
 	Name, Type           string
+	Function             struct{ Name string }
 	Tools                []tool
 	FunctionDeclarations []tool
 }
@@ -169,6 +177,8 @@ func toolNames(tools []tool) []string {
 			names = append(names, toolNames(inner)...)
 		case t.Name != "":
 			names = append(names, t.Name)
+		case t.Function.Name != "":
+			names = append(names, t.Function.Name)
 		case t.Type != "":
 			names = append(names, t.Type)
 		}
@@ -187,6 +197,7 @@ func read(api API, r *http.Request) (Request, error) {
 	}
 	var known struct {
 		Model           string
+		Stream          bool
 		Tools           []tool
 		Input           []struct{ Tools []tool }
 		Reasoning       struct{ Effort string }
@@ -197,7 +208,7 @@ func read(api API, r *http.Request) (Request, error) {
 		return Request{}, err
 	}
 	req := Request{
-		API: api, Model: known.Model, Header: r.Header, Body: body, Tools: toolNames(known.Tools),
+		API: api, Model: known.Model, Stream: known.Stream, Header: r.Header, Body: body, Tools: toolNames(known.Tools),
 		Effort: known.Reasoning.Effort + known.OutputConfig.Effort + known.ReasoningEffort,
 		Text:   strings.Join(stringsOf(whole), "\n"),
 	}

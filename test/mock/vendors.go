@@ -49,9 +49,14 @@ func answerResponses(w http.ResponseWriter, r Request, t Turn) {
 			r.N, quote(t.Tool), quote(t.Input))
 	}
 	event(w, "response.created", `"response":{"id":"resp_%d"}`, r.N)
+	if t.Thought != "" {
+		event(w, "response.output_item.done", `"item":{"type":"reasoning","id":"rs_%d","summary":[],"encrypted_content":%s}`,
+			r.N, quote(t.Thought))
+	}
 	event(w, "response.output_item.done", `"item":%s`, item)
-	event(w, "response.completed", `"response":{"id":"resp_%d","usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}`,
-		r.N, InputTokens, OutputTokens, InputTokens+OutputTokens)
+	event(w, "response.completed", `"response":{"id":"resp_%d","usage":{"input_tokens":%d,`+
+		`"input_tokens_details":{"cached_tokens":%d},"output_tokens":%d,"total_tokens":%d}}`,
+		r.N, InputTokens, CachedTokens, OutputTokens, InputTokens+OutputTokens)
 }
 
 func answerMessages(w http.ResponseWriter, r Request, t Turn) {
@@ -67,10 +72,22 @@ func answerMessages(w http.ResponseWriter, r Request, t Turn) {
 		delta, stop = `{"type":"input_json_delta","partial_json":`+quote(t.Input)+`}`, "tool_use"
 	}
 	event(w, "message_start", `"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],`+
-		`"usage":{"input_tokens":%d,"output_tokens":1}}`, r.N, quote(r.Model), InputTokens)
-	event(w, "content_block_start", `"index":0,"content_block":%s`, block)
-	event(w, "content_block_delta", `"index":0,"delta":%s`, delta)
-	event(w, "content_block_stop", `"index":0`)
+		`"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":1}}`,
+		r.N, quote(r.Model), InputTokens-CachedTokens, CachedTokens)
+	index := 0
+	sendBlock := func(block string, deltas ...string) {
+		event(w, "content_block_start", `"index":%d,"content_block":%s`, index, block)
+		for _, delta := range deltas {
+			event(w, "content_block_delta", `"index":%d,"delta":%s`, index, delta)
+		}
+		event(w, "content_block_stop", `"index":%d`, index)
+		index++
+	}
+	if t.Thought != "" {
+		sendBlock(`{"type":"thinking","thinking":"","signature":""}`,
+			`{"type":"thinking_delta","thinking":`+quote(t.Thought)+`}`, `{"type":"signature_delta","signature":"c2lnbmVk"}`)
+	}
+	sendBlock(block, delta)
 	event(w, "message_delta", `"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stop, OutputTokens)
 	event(w, "message_stop", "")
 }
@@ -80,12 +97,15 @@ func candidate(t Turn) string {
 		t.Tool, t.Input = "run_shell_command", `{"command":`+quote(t.Shell)+`}`
 	}
 	part := `{"text":` + quote(t.Text) + `}`
+	if t.Thought != "" {
+		part = fmt.Sprintf(`{"thought":true,"text":%s},{"text":%s,"thoughtSignature":%[1]s}`, quote(t.Thought), quote(t.Text))
+	}
 	if t.Tool != "" {
 		part = fmt.Sprintf(`{"functionCall":{"name":%s,"args":%s}}`, quote(t.Tool), t.Input)
 	}
 	return fmt.Sprintf(`{"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}],`+
-		`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":%d,"totalTokenCount":%d}}`,
-		part, InputTokens, OutputTokens, InputTokens+OutputTokens)
+		`"usageMetadata":{"promptTokenCount":%d,"cachedContentTokenCount":%d,"candidatesTokenCount":%d,"totalTokenCount":%d}}`,
+		part, InputTokens, CachedTokens, OutputTokens, InputTokens+OutputTokens)
 }
 
 func answerGenerate(w http.ResponseWriter, _ Request, t Turn) { data(w, candidate(t)) }
@@ -95,9 +115,30 @@ func answerGenerateWhole(w http.ResponseWriter, _ Request, t Turn) {
 }
 
 func answerChat(w http.ResponseWriter, r Request, t Turn) {
-	reply(w, http.StatusOK, fmt.Sprintf(`{"model":%s,`+
-		`"choices":[{"message":{"role":"assistant","content":%s},"finish_reason":"stop"}],`+
-		`"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`, quote(r.Model), quote(t.Text), InputTokens, OutputTokens))
+	if t.Shell != "" {
+		t.Tool, t.Input = "bash", `{"command":`+quote(t.Shell)+`,"description":"Run it"}`
+	}
+	message, finish := `"role":"assistant","content":`+quote(t.Text), "stop"
+	if t.Thought != "" {
+		message += `,"reasoning_content":` + quote(t.Thought)
+	}
+	if t.Tool != "" {
+		finish = "tool_calls"
+		message += fmt.Sprintf(`,"tool_calls":[{"index":0,"id":"call_%d","type":"function",`+
+			`"function":{"name":%s,"arguments":%s}}]`, r.N, quote(t.Tool), quote(t.Input))
+	}
+	head := fmt.Sprintf(`"id":"chat_%d","model":%s`, r.N, quote(r.Model))
+	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d},"completion_tokens":%d}`,
+		InputTokens, CachedTokens, OutputTokens)
+	if !r.Stream {
+		const whole = `{%s,"choices":[{"index":0,"message":{%s},"finish_reason":%q}],%s}`
+		reply(w, http.StatusOK, fmt.Sprintf(whole, head, message, finish, usage))
+		return
+	}
+	data(w, fmt.Sprintf(`{%s,"choices":[{"index":0,"delta":{%s}}]}`, head, message))
+	data(w, fmt.Sprintf(`{%s,"choices":[{"index":0,"delta":{},"finish_reason":%q}]}`, head, finish))
+	data(w, fmt.Sprintf(`{%s,"choices":[],%s}`, head, usage))
+	data(w, "[DONE]")
 }
 
 func reply(w http.ResponseWriter, status int, body string) {
@@ -129,6 +170,10 @@ func refuse(w http.ResponseWriter, r Request, f Failure) {
 		case Chat:
 			w.Header().Set("Retry-After", "10800")
 		}
+	case NotOnPlan:
+		status, extra = http.StatusTooManyRequests, `,"status":"RESOURCE_EXHAUSTED"`
+		message = "You exceeded your current quota.\n* Quota exceeded for metric: " +
+			"generativelanguage.googleapis.com/generate_content_free_tier_requests, limit: 0, model: " + r.Model
 	case TooLong:
 		status, kind = http.StatusBadRequest, "invalid_request_error"
 		message = "prompt is too long: 300000 tokens > 200000 maximum"
