@@ -70,6 +70,10 @@ type Backend struct {
 	Command        []string `json:"command"`
 	URL            string   `json:"url"`
 	APIKeyEnv      string   `json:"apiKeyEnv"`
+	// MaxOutputTokens bounds a server's answer. Zero leaves the limit to the reviewer.
+	MaxOutputTokens int `json:"maxOutputTokens,omitempty"`
+	// HeadersEnv maps the name of each header to the variable that holds its value.
+	HeadersEnv map[string]string `json:"headersEnv,omitempty"`
 }
 
 // Duration is a time.Duration that is written as text, such as "10m".

@@ -9,7 +9,7 @@ import (
 // program, pass work that no model saw, or send code where the user did not mean it to go.
 func (m *merger) needsTrust(f *file, a address) bool {
 	switch a.name {
-	case "command", "url", "apiKeyEnv", "checks", "waivers":
+	case "command", "url", "apiKeyEnv", "headersEnv", "checks", "waivers":
 		return true
 	case "model":
 		// The model can decide where code goes: a gateway routes by it, and
@@ -18,7 +18,7 @@ func (m *merger) needsTrust(f *file, a address) bool {
 			return true
 		}
 		user := &m.user.own
-		mayBeGateway := user.custom(a.backend) && a.backend != ollama
+		mayBeGateway := user.custom(a.backend) && a.backend != ollama || a.backend == openCode
 		replacesLocalModel := user.local(a.backend) && user.Backends[a.backend].Model != ""
 		return mayBeGateway || replacesLocalModel
 	}
@@ -42,10 +42,10 @@ func (m *merger) repoDefines(name string) bool {
 	})
 }
 
-// local reports whether code given to the named reviewer stays away from the vendors' own programs.
+// local reports whether code given to the named reviewer may stay away from the vendors' own programs.
 func (c *Config) local(name string) bool {
 	proper, _ := c.Reviewer(name)
-	return proper == ollama || proper == Rules || c.custom(proper)
+	return slices.Contains([]string{ollama, copilot, openCode, Rules}, proper) || c.custom(proper)
 }
 
 // widens reports whether naming a reviewer under key would replace, or add

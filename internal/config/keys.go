@@ -75,6 +75,8 @@ func (b *Backend) keys() []key {
 		bind("command", &b.Command, asCommand),
 		bind("url", &b.URL, asURL),
 		bind("apiKeyEnv", &b.APIKeyEnv, asEnvName),
+		bind("maxOutputTokens", &b.MaxOutputTokens, between(1, 10_000_000)),
+		bind("headersEnv", &b.HeadersEnv, asHeaders),
 	}
 }
 

@@ -108,7 +108,7 @@ func (l *Loaded) holdBackReviewers(base *Loaded) (held []string) {
 // weakens is loosens for a key of one reviewer.
 func weakens(reviewer, key, was, now string) bool {
 	switch key {
-	case "timeout", "maxPromptBytes":
+	case "timeout", "maxPromptBytes", "maxOutputTokens":
 		return false
 	case "effort", "deepEffort":
 		efforts := []string{"none", "minimal", "low", "medium", "", "high", "xhigh", "max"}

@@ -13,10 +13,12 @@ const (
 	codex       = "codex"
 	antigravity = "antigravity"
 	ollama      = "ollama"
+	copilot     = "copilot"
+	openCode    = "opencode"
 )
 
 // builtIn lists the models that need no command or url.
-var builtIn = []string{codex, "claude", "gemini", antigravity, ollama}
+var builtIn = []string{codex, "claude", "gemini", antigravity, ollama, copilot, openCode}
 
 func reserved(name string) bool { return name == Auto || name == None || name == Rules }
 

@@ -131,6 +131,8 @@ func (f *file) allows() []string {
 			say("send code to %s as the reviewer %s", publicURL(f.own.Backends[a.backend].URL), a.backend)
 		case "apiKeyEnv":
 			say("send the value of $%s to the reviewer %s", value, a.backend)
+		case "headersEnv":
+			say("send the values of the variables in %s to the reviewer %s", value, a.backend)
 		case "model":
 			say("choose the model %s for the reviewer %s", value, a.backend)
 		case "checks":

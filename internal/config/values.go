@@ -194,3 +194,22 @@ func asEnvName(n node) (string, error) {
 	}
 	return name, nil
 }
+
+func asHeaders(n node) (map[string]string, error) {
+	object, ok := n.(*hujson.Object)
+	if !ok {
+		return nil, errors.New(`write each header with the variable that holds its value, as in {"api-key": "AZURE_KEY"}`)
+	}
+	headers := map[string]string{}
+	for _, m := range object.Members {
+		if !plain(scalar(m.Name.Value), "-_") {
+			return nil, errors.New("write a header's name with letters, digits and -_ alone")
+		}
+		variable, err := asEnvName(m.Value.Value)
+		if err != nil {
+			return nil, err
+		}
+		headers[scalar(m.Name.Value)] = variable
+	}
+	return headers, nil
+}
