@@ -44,7 +44,10 @@ func flagValues(flag string) (words []string) {
 	case "context":
 		return []string{config.ContextDiff, config.ContextFiles, config.ContextRepo}
 	case "with":
-		return []string{backend.Codex, backend.Claude, backend.Gemini, backend.Antigravity, backend.Ollama, config.Rules}
+		return []string{
+			backend.Codex, backend.Claude, backend.Gemini, backend.Antigravity, backend.Ollama,
+			backend.Copilot, backend.OpenCode, config.Rules,
+		}
 	case "as":
 		for _, r := range finding.Resolutions {
 			words = append(words, string(r))

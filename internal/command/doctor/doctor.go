@@ -154,8 +154,12 @@ func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Dia
 		info, err = b.Ready(ctx)
 	}
 	detail := "ready"
-	if err == nil && call {
+	switch {
+	case err != nil:
+	case call:
 		detail, err = "answered", probe(ctx, b, info)
+	default:
+		err = backend.Examine(ctx, b)
 	}
 	if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Cause == backend.NotInstalled {
 		return Diagnosis{reviewers, name, Absent, strings.TrimPrefix(panel.Explain(err), name+": ")}

@@ -57,14 +57,13 @@ type agyEvent struct {
 }
 
 func (a *antigravity) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := newScratch(
+	dir, err := req.Thread.folder(
 		scratchFile{"schema.json", string(req.Schema)},
 		scratchFile{workFolder + "/.agents/agents/gainsay.md", agyAgent},
 	)
 	if err != nil {
 		return Reply{}, err
 	}
-	defer dir.remove()
 	cmd := a.program.with(
 		"--input-format", "stream-json", "--output-format", "stream-json", "--json-schema", dir.path("schema.json"),
 		"--agent", "gainsay", "--disable-slash-commands", "--sandbox",
@@ -75,10 +74,9 @@ func (a *antigravity) ask(ctx context.Context, req Request) (Reply, error) {
 	}
 	input := agyInput{Event: "user"}
 	input.Message.Content = joined(req.System, req.Prompt)
-	line, _ := json.Marshal(input) // strings always encode
 
 	var result agyResult
-	res, err := stream(ctx, dir, cmd, string(line)+"\n", func(e agyEvent) {
+	res, err := stream(ctx, dir, cmd, encode(input)+"\n", func(e agyEvent) {
 		switch e.Event {
 		case "init":
 			req.Progress("thinking")

@@ -3,7 +3,10 @@
 // caller to decide.
 package backend
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Request is one question for a model.
 type Request struct {
@@ -78,6 +81,12 @@ const (
 	// BadAnswer is an empty, cut-off or endless answer.
 	BadAnswer Cause = "no usable answer"
 	Crashed   Cause = "failed"
+	// OutOfMemory is a server that cannot hold the model with this prompt.
+	OutOfMemory Cause = "out of memory"
+	// TooOld is a CLI that lacks what gainsay needs to isolate it.
+	TooOld Cause = "too old"
+	// Sandboxed is a reviewer that cannot work inside the sandbox of the agent that called gainsay.
+	Sandboxed Cause = "blocked by a sandbox"
 )
 
 // Error is a backend's failure, with its cause and its cure.
@@ -88,6 +97,12 @@ type Error struct {
 	Detail string
 	// Cure is the next step for the user.
 	Cure string
+
+	// status is the HTTP status, if there was one.
+	status int
+	// passing is set if a server may take the same request later, and wait is how much later, if it says.
+	passing bool
+	wait    time.Duration
 }
 
 func (e *Error) Error() string {

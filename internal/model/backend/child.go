@@ -14,15 +14,32 @@ import (
 	"gainsay/internal/proc"
 )
 
-// scratch is a private folder for one request. The reviewer runs in its
+// scratch is a private folder for one conversation. The reviewer runs in its
 // empty subfolder, so that it finds no project, settings or instructions.
 type scratch struct{ dir string }
 
 // scratchFile is a file to put in a scratch folder.
 type scratchFile struct{ name, content string }
 
-// workFolder has a name that shows whose it is in a CLI's list of projects.
-const workFolder = "gainsay-reviewer"
+// copies returns the named files of a CLI's own folder, as far as they exist, to be put in the scratch folder under to.
+func copies(from, to string, names ...string) []scratchFile {
+	var files []scratchFile
+	for _, name := range names {
+		if data, err := os.ReadFile(userFile(from, name)); err == nil {
+			files = append(files, scratchFile{to + "/" + name, string(data)})
+		}
+	}
+	return files
+}
+
+// The subfolders of a scratch folder.
+const (
+	// workFolder has a name that shows whose it is in a CLI's list of projects.
+	workFolder = "gainsay-reviewer"
+	// homeFolder and tempFolder stand in for a CLI's own, so that what it saves goes when the conversation ends.
+	homeFolder = "home"
+	tempFolder = "temp"
+)
 
 func newScratch(files ...scratchFile) (scratch, error) {
 	dir, err := os.MkdirTemp("", "gainsay-")
@@ -36,7 +53,9 @@ func newScratch(files ...scratchFile) (scratch, error) {
 		return scratch{}, &Error{Cause: Misconfigured, Detail: err.Error(), Cure: "set TMPDIR to a folder that you can write to"}
 	}
 	s := scratch{dir}
-	err = os.Mkdir(s.path(workFolder), 0o700)
+	for _, folder := range []string{workFolder, homeFolder, tempFolder} {
+		err = errors.Join(err, os.Mkdir(s.path(folder), 0o700))
+	}
 	for _, f := range files {
 		path := s.path(f.name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(f.content), 0o600))
@@ -48,6 +67,11 @@ func newScratch(files ...scratchFile) (scratch, error) {
 }
 
 func (s scratch) path(name string) string { return filepath.Join(s.dir, filepath.FromSlash(name)) }
+
+// tempEnv makes the temporary folder of a CLI one that is removed.
+func (s scratch) tempEnv() []string {
+	return []string{"TMPDIR=" + s.path(tempFolder), "TEMP=" + s.path(tempFolder)}
+}
 
 func (s scratch) remove() { _ = os.RemoveAll(s.dir) }
 
@@ -112,10 +136,17 @@ func decode(data []byte, into any) bool {
 	return err == nil || mistyped
 }
 
+// encode writes a value that cannot fail to encode, such as a string, as JSON.
+func encode(value any) string {
+	data, _ := json.Marshal(value)
+	return string(data)
+}
+
 // tokenUsage holds the counts that the CLIs report. Each gives only some.
 type tokenUsage struct {
 	Input      int `json:"input_tokens"`
 	Output     int `json:"output_tokens"`
+	Cached     int `json:"cached_input_tokens"`
 	Thinking   int `json:"thinking_tokens"`
 	CacheRead  int `json:"cache_read_input_tokens"`
 	CacheWrite int `json:"cache_creation_input_tokens"`

@@ -18,14 +18,15 @@ const (
 )
 
 // claudeGuards go in the environment, and again in --settings, where they outrank the user's settings file.
-// Without the first, an @path in the prompt uploads that file.
-var claudeGuards = []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=2"}
+// Without the first, an @path in the prompt uploads that file. Without the second, a long conversation
+// is replaced by a summary of it.
+var claudeGuards = []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "DISABLE_AUTO_COMPACT=1", "CLAUDE_CODE_MAX_RETRIES=2"}
 
 // claude drives `claude -p`.
 type claude struct {
-	set     config.Backend
-	program program
-	effort  string
+	cli
+	set    config.Backend
+	effort string
 }
 
 // claudeSettings is the user's settings.json.
@@ -37,15 +38,15 @@ type claudeSettings struct {
 func (s claudeSettings) getenv(name string) string { return cmp.Or(s.Env[name], os.Getenv(name)) }
 
 func (c *claude) prepare(ctx context.Context) (Info, error) {
-	var err error
-	if c.program, err = findCLI(Claude, "@anthropic-ai/claude-code"); err != nil {
+	c.cli = cli{name: Claude, pkg: "@anthropic-ai/claude-code", oldest: "2.1.169"}
+	if err := c.find(); err != nil {
 		return Info{}, err
 	}
 	home := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome(".claude"))
 	var user claudeSettings
 	readJSON(userFile(home, "settings.json"), &user)
 	if !c.signedIn(ctx, home, user) {
-		return Info{}, &Error{Cause: SignedOut, Cure: claudeLogin}
+		return Info{}, claudeSignedOut()
 	}
 	c.effort = cmp.Or(c.set.Effort, user.getenv(claudeEffortEnv), user.EffortLevel, defaultEffort)
 	model, window := cmp.Or(c.set.Model, user.getenv("ANTHROPIC_MODEL"), user.Model), 200_000
@@ -71,9 +72,28 @@ func (c *claude) signedIn(ctx context.Context, home string, user claudeSettings)
 	if saved.ClaudeAIOAuth != nil || saved.OAuthAccount != nil {
 		return true
 	}
+	return c.examine(ctx) == nil
+}
+
+// examine asks the CLI whether it has a login.
+func (c *claude) examine(ctx context.Context) error {
 	res, _ := probe(ctx, c.program.with("auth", "status"))
-	var status struct{ LoggedIn *bool }
-	return json.Unmarshal(res.Stdout, &status) != nil || status.LoggedIn == nil || *status.LoggedIn
+	status := struct{ LoggedIn bool }{true}
+	if decode(res.Stdout, &status) && !status.LoggedIn {
+		return claudeSignedOut()
+	}
+	return nil
+}
+
+func claudeSignedOut() error {
+	if !anyEnv("CLAUDECODE") {
+		return &Error{Cause: SignedOut, Cure: claudeLogin}
+	}
+	return &Error{
+		Cause:  SignedOut,
+		Detail: "Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from the commands that it runs",
+		Cure:   `put that token under "env" in ~/.claude/settings.json, or ` + claudeLogin,
+	}
 }
 
 type claudeEvent struct {
@@ -92,15 +112,15 @@ type claudeEvent struct {
 	} `json:"rate_limit_info"`
 }
 
-func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
-	level := effort(req, c.set, c.effort)
-	env := append(slices.Clone(claudeGuards), claudeEffortEnv+"="+level)
-	dir, err := newScratch(scratchFile{"system.md", instructions(req)}, scratchFile{"settings.json", claudeEnvSettings(env)})
+// start runs a Claude Code that takes one turn after another on its stdin, and saves none of them.
+func (c *claude) start(req Request) (*claudeSession, error) {
+	env := append(slices.Clone(claudeGuards), claudeEffortEnv+"="+effort(req, c.set, c.effort))
+	dir, err := req.Thread.folder(scratchFile{"system.md", instructions(req)}, scratchFile{"settings.json", claudeEnvSettings(env)})
 	if err != nil {
-		return Reply{}, err
+		return nil, err
 	}
-	defer dir.remove()
-	cmd := c.program.with("-p", "--output-format", "stream-json", "--verbose", "--json-schema", string(req.Schema),
+	cmd := c.program.with("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
+		"--json-schema", string(req.Schema),
 		"--no-session-persistence", "--safe-mode", "--setting-sources", "user", "--settings", dir.path("settings.json"),
 		"--strict-mcp-config", "--disable-slash-commands", "--permission-mode", "dontAsk",
 		"--system-prompt-file", dir.path("system.md"), "--tools", "")
@@ -108,18 +128,24 @@ func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
 		cmd.Args = append(cmd.Args, "--model="+c.set.Model)
 	}
 	cmd.Env = env
+	return startClaude(dir, cmd)
+}
 
+func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
+	var err error
+	if !req.Thread.open {
+		if req.Thread.claude, err = c.start(req); err != nil {
+			return Reply{}, err
+		}
+	}
 	prompt := req.Prompt
 	if strings.HasPrefix(strings.TrimSpace(prompt), "/") {
 		prompt = joined("The material follows.", prompt) // or it is taken as a command
 	}
-	var result claudeEvent
 	var model string
 	var resets int64
-	_, err = stream(ctx, dir, cmd, prompt, func(e claudeEvent) {
+	result, err := req.Thread.claude.say(ctx, prompt, func(e claudeEvent) {
 		switch {
-		case e.Type == "result":
-			result = e
 		case e.Type == "assistant":
 			model = cmp.Or(e.Message.Model, model)
 		case e.Subtype == "init":
@@ -133,13 +159,17 @@ func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
 	if !exited(err) {
 		return Reply{}, err
 	}
-	if err != nil || result.IsError || result.Type == "" {
+	if result.IsError || result.Type == "" {
 		return Reply{}, result.failure(err, resets)
 	}
+	req.Thread.open = true
 	u := result.Usage
 	return Reply{
-		Text: structuredOr(result.Structured, result.Result), Model: model,
-		InputTokens: u.Input + u.CacheRead + u.CacheWrite, OutputTokens: u.Output,
+		Text:         structuredOr(result.Structured, result.Result),
+		Model:        model,
+		InputTokens:  u.Input + u.CacheRead + u.CacheWrite,
+		OutputTokens: u.Output,
+		CachedTokens: u.CacheRead,
 	}, nil
 }
 
@@ -158,14 +188,10 @@ func (e claudeEvent) failure(exit error, resets int64) error {
 
 // claudeEnvSettings writes KEY=value pairs as a settings file.
 func claudeEnvSettings(pairs []string) string {
-	var settings struct {
-		Env map[string]string `json:"env"`
-	}
-	settings.Env = map[string]string{}
+	env := map[string]string{}
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
-		settings.Env[name] = value
+		env[name] = value
 	}
-	data, _ := json.Marshal(settings) // strings always encode
-	return string(data)
+	return `{"env":` + encode(env) + "}"
 }

@@ -2,7 +2,9 @@ package backend
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -121,10 +123,11 @@ http_headers = { X-Key = "hush-two" }
 	wantReply(t, reply, err, Reply{Text: "{}", Model: "m", InputTokens: 9, OutputTokens: 2})
 	seen := m.calls()[0]
 	args := strings.Join(seen.Args, " ")
-	wantWords(t, args, "--ignore-user-config", "features.shell_tool=false", "gateway.example", "keyring", "X-Key", "--model=m")
+	wantWords(t, args, "--disable shell_tool", "--model=m")
+	wantWords(t, seen.CodexConfig, "gateway.example", "X-Key")
 	wantWords(t, strings.Join(seen.Env, " "), "hush-one", "hush-two")
-	if strings.Contains(args, "hush") || strings.Contains(args, "beep") {
-		t.Errorf("arguments: %s", args)
+	if containsAny(args+seen.CodexConfig, "hush", "beep") {
+		t.Errorf("arguments: %s\nconfig: %s", args, seen.CodexConfig)
 	}
 }
 
@@ -138,14 +141,18 @@ func TestCodexWithABrokenConfigIsNotRun(t *testing.T) {
 }
 
 func TestCodexGivesUpOnlyOptionsThatGuardNothing(t *testing.T) {
-	unknown := func(key string) act { return act{Stderr: "unknown configuration field `" + key + "`", Exit: 1} }
 	m := newMachine(t)
 	t.Setenv("CODEX_API_KEY", "x")
-	m.install(Codex, unknown("features.goals"), unknown("features.hooks"))
+	m.install(Codex,
+		act{Stderr: "unknown configuration field `features.goals`", Exit: 1},
+		act{Stderr: "invalid type: boolean `false`, expected struct AgentRoleToml\nin `agents`", Exit: 1},
+		act{Stderr: "Unknown feature flag: hooks", Exit: 1},
+	)
 	_, err := m.ask(Codex)
-	wantCause(t, err, Misconfigured, "features.hooks", "update")
-	if calls := m.calls(); len(calls) != 2 || slices.Contains(calls[1].Args, "features.goals=false") {
-		t.Errorf("runs: %+v", calls)
+	wantCause(t, err, Misconfigured, "hooks", "update")
+	last := m.calls()[2].CodexConfig
+	if containsAny(last, "goals", "agents.") || !strings.Contains(last, "analytics") {
+		t.Errorf("the last config:\n%s", last)
 	}
 }
 
@@ -179,6 +186,73 @@ func TestAgy(t *testing.T) {
 		t.Errorf("stdin %q", seen.Stdin)
 	}
 	wantWords(t, strings.Join(append(seen.Args, seen.Files...), " "), "--agent gainsay", "--sandbox", "--model m", ".agents")
+}
+
+func TestAnOldOrBrokenCLIIsNamed(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("ANTHROPIC_API_KEY", "x")
+	m.install(Claude, act{Stderr: "error: unknown option '--safe-mode'", Exit: 1}, act{Stdout: "2.1.150 (Claude Code)"})
+	_, err := m.ask(Claude)
+	wantCause(t, err, TooOld, "2.1.150", "2.1.169", "npm install")
+	wantCause(t, Examine(t.Context(), m.hurried(Claude)), TooOld)
+
+	saveJSON(m.script, []act{{Stderr: "env: node: No such file", Exit: 127}})
+	wantCause(t, Examine(t.Context(), m.hurried(Claude)), Crashed, "node")
+}
+
+func TestAnOldPackageIsNeverStarted(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("GEMINI_API_KEY", "x")
+	m.write(m.home, "pkg/package.json", `{"name":"@google/gemini-cli","version":"0.9.0"}`)
+	m.write(m.home, "pkg/bundle/gemini.js", "")
+	script := filepath.Join(m.home, "pkg/bundle/gemini.js")
+	if err := errors.Join(os.Chmod(script, 0o700), os.Symlink(script, filepath.Join(m.bin, Gemini))); err != nil {
+		t.Fatal(err)
+	}
+	_, err := m.ask(Gemini)
+	wantCause(t, err, TooOld, "0.9.0")
+}
+
+func TestClaudeCodeWithholdsItsToken(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("CLAUDECODE", "1")
+	m.install(Claude, act{Stdout: `{"loggedIn":false}`, Exit: 1})
+	_, err := m.ask(Claude)
+	wantCause(t, err, SignedOut, "CLAUDE_CODE_OAUTH_TOKEN", "settings.json")
+}
+
+func TestInASandbox(t *testing.T) {
+	for marker, cure := range map[string]string{"SANDBOX_RUNTIME": "excludedCommands", "CODEX_SANDBOX_NETWORK_DISABLED": "MCP"} {
+		m := newMachine(t)
+		t.Setenv("CODEX_API_KEY", "x")
+		t.Setenv(marker, "1")
+		m.install(Codex, act{Stderr: "Error: Read-only file system (os error 30)", Exit: 1}, act{Stdout: "0.177.4"})
+		_, err := m.ask(Codex)
+		wantCause(t, err, Sandboxed, cure)
+		wantCause(t, Examine(t.Context(), m.hurried(Codex)), Sandboxed, "--call")
+	}
+}
+
+func TestAConversationThatCannotBeResumedStartsAnew(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("CODEX_API_KEY", "x")
+	answer := act{Stdout: `{"type":"thread.started","thread_id":"t1"}` + "\n" + codexAnswer}
+	m.install(Codex, answer, act{Stderr: "no rollout found", Exit: 1}, answer)
+	m.cfg.Backends[Codex] = config.Backend{Model: "m"}
+	b, req := m.get(Codex), question
+	req.Thread = &Thread{}
+	for _, req.FollowUp = range []string{"", "more"} {
+		reply, err := b.Ask(t.Context(), req)
+		wantReply(t, reply, err, Reply{Text: "{}", Model: "m", InputTokens: 9, OutputTokens: 2})
+	}
+	req.Thread.Close()
+	calls := m.calls()
+	if calls[1].Stdin != "more" || calls[2].Stdin != req.Prompt || slices.Contains(calls[2].Args, "resume") {
+		t.Errorf("runs: %+v", calls)
+	}
+	if exists(calls[0].Dir) || exists(calls[2].Dir) {
+		t.Error("a folder was left behind")
+	}
 }
 
 // Most of these exit 0.

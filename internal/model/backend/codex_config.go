@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,8 +39,9 @@ type codexConfig struct {
 
 type codexProvider map[string]any
 
-func readCodexConfig(path string) (codexConfig, error) {
+func readCodexConfig(home string) (codexConfig, error) {
 	var c codexConfig
+	path := userFile(home, "config.toml")
 	data, err := os.ReadFile(path)
 	if os.IsNotExist(err) {
 		return c, nil
@@ -55,11 +57,17 @@ func readCodexConfig(path string) (codexConfig, error) {
 	c.Model = cmp.Or(profile.Model, c.Model)
 	c.Provider = cmp.Or(profile.Provider, c.Provider)
 	c.Effort = cmp.Or(profile.Effort, c.Effort)
+	if rest, ok := strings.CutPrefix(c.Catalog, "~/"); ok {
+		c.Catalog = inHome(rest)
+	} else if c.Catalog != "" && !filepath.IsAbs(c.Catalog) {
+		c.Catalog, _ = filepath.Abs(filepath.Join(home, c.Catalog))
+	}
 	return c, nil
 }
 
-// overrides returns the settings as -c values, and the environment that goes with them.
-func (c codexConfig) overrides() (values, env []string) {
+// settings returns each setting as a line of TOML, with provider in place of the chosen one.
+func (c codexConfig) settings(provider codexProvider) []string {
+	var values []string
 	for _, pair := range [][2]string{
 		{"model_provider", c.Provider}, {"model_catalog_json", c.Catalog}, {"cli_auth_credentials_store", c.Store},
 		{"openai_base_url", c.BaseURL}, {"chatgpt_base_url", c.ChatGPTURL}, {"forced_login_method", c.LoginMethod},
@@ -71,11 +79,10 @@ func (c codexConfig) overrides() (values, env []string) {
 	if c.Window > 0 {
 		values = append(values, tomlPair("model_context_window", c.Window))
 	}
-	if provider, ok := c.Providers[c.Provider]; ok {
-		provider, env = provider.public()
+	if provider != nil {
 		values = append(values, tomlPair("model_providers", map[string]codexProvider{c.Provider: provider}))
 	}
-	return values, env
+	return values
 }
 
 // public moves a provider's token and headers to the environment, because

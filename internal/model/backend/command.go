@@ -48,11 +48,10 @@ func (c *command) resolve(word string, isProgram bool) string {
 }
 
 func (c *command) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := newScratch(scratchFile{"schema.json", string(req.Schema)})
+	dir, err := req.Thread.folder(scratchFile{"schema.json", string(req.Schema)})
 	if err != nil {
 		return Reply{}, err
 	}
-	defer dir.remove()
 	res, err := dir.run(ctx, proc.Cmd{
 		Name: c.argv[0], Args: c.argv[1:],
 		Env:       []string{"GAINSAY_TASK=" + req.Task, "GAINSAY_SCHEMA=" + dir.path("schema.json")},

@@ -46,6 +46,21 @@ func TestCommandContract(t *testing.T) {
 	}
 }
 
+func TestACommandGetsEveryTurn(t *testing.T) {
+	m := newMachine(t)
+	m.install("judge", act{Stdout: "{}"})
+	m.cfg.Backends["mine"] = config.Backend{Command: []string{"judge"}}
+	b, req := m.get("mine"), question
+	req.Thread = &Thread{}
+	defer req.Thread.Close()
+	for i, followUp := range []string{"", "more"} {
+		req.FollowUp = followUp
+		reply, err := b.Ask(t.Context(), req)
+		wantReply(t, reply, err, Reply{Text: "{}"})
+		wantWords(t, m.calls()[i].Stdin, req.Prompt)
+	}
+}
+
 func TestCommandFailures(t *testing.T) {
 	key := "sk-" + strings.Repeat("a1", 12)
 	for name, c := range map[string]struct {

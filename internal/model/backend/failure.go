@@ -3,13 +3,17 @@ package backend
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"gainsay/internal/config"
 )
 
 // signs are the words by which servers and CLIs name a cause, most specific first.
@@ -19,6 +23,8 @@ var signs = []struct {
 }{
 	{TooLong, []string{"context_length_exceeded", "ran out of room", "input_too_large", "prompt is too long", "prompt_too_long",
 		"context length", "context window", "context size", "input token count", "request too large"}},
+	{OutOfMemory, []string{"out of memory", "failed to allocate", "unable to allocate", "more system memory", "bad_alloc",
+		"compute error", "kv cache"}},
 	{UsageLimit, []string{"usage limit", "usage_limit", "rate limit", "rate_limit", "quota", "resource_exhausted",
 		"too many requests", "credit balance"}},
 	{SignedOut, []string{"unauthorized", "unauthenticated", "no_credential", "not logged in", "not signed in", "sign in again",
@@ -42,11 +48,11 @@ func failure(status int, message string) *Error {
 		return e
 	}
 	for _, sign := range signs {
-		for _, word := range sign.words {
-			if strings.Contains(lower, word) {
-				e.Cause = sign.cause
-				return e
-			}
+		// A server that throttles by tokens may mention the context, though the prompt fits it.
+		misleading := sign.cause == TooLong && status == http.StatusTooManyRequests && !strings.Contains(lower, "too large")
+		if containsAny(lower, sign.words...) && !misleading {
+			e.Cause = sign.cause
+			return e
 		}
 	}
 	switch {
@@ -56,7 +62,7 @@ func failure(status int, message string) *Error {
 		e.Cause = UsageLimit
 	case status == http.StatusRequestEntityTooLarge:
 		e.Cause = TooLong
-	case status >= 500:
+	case status >= 500, status == http.StatusRequestTimeout:
 		e.Cause = Unreachable
 	case status >= 300:
 		e.Cause = Misconfigured
@@ -64,8 +70,14 @@ func failure(status int, message string) *Error {
 	return e
 }
 
+// containsAny reports whether s holds one of the lower-case words, in any case.
+func containsAny(s string, words ...string) bool {
+	s = strings.ToLower(s)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
+}
+
 var rejection = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(unknown (configuration field|option|argument|flag)|` +
+	return regexp.MustCompile(`(?i)(unknown (configuration field|feature flag|option|argument|flag)|` +
 		`unexpected argument|flag provided but not defined).*`)
 })
 
@@ -100,19 +112,28 @@ var keyInText = sync.OnceValue(func() *regexp.Regexp {
 		`\b[^\s/:@]+:[^\s/@]+@|[?&][\w-]*(?i:key|token)=[^\s&"']+`)
 })
 
+// secretNames lists the variables whose values a reviewer's settings send to its server.
+func secretNames(set config.Backend) []string {
+	names := slices.Sorted(maps.Values(set.HeadersEnv))
+	if set.APIKeyEnv != "" {
+		names = append(names, set.APIKeyEnv)
+	}
+	return names
+}
+
 // hideKeys removes credentials from a message: servers echo the key that they refuse.
-func hideKeys(message, keyEnv string) string {
+func hideKeys(message string, set config.Backend) string {
 	const mask, shortest = "[hidden]", 8
-	if key := strings.TrimSpace(os.Getenv(keyEnv)); key != "" {
-		message = strings.ReplaceAll(message, key, mask)
+	for _, name := range secretNames(set) {
+		if key := secret(name); key != "" {
+			message = strings.ReplaceAll(message, key, mask)
+		}
 	}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		name, value = strings.ToUpper(name), strings.TrimSpace(value)
-		for _, word := range []string{"KEY", "TOKEN", "SECRET", "PASSWORD"} {
-			if len(value) >= shortest && strings.Contains(name, word) {
-				message = strings.ReplaceAll(message, value, mask)
-			}
+		value = strings.TrimSpace(value)
+		if len(value) >= shortest && containsAny(name, "key", "token", "secret", "password") {
+			message = strings.ReplaceAll(message, value, mask)
 		}
 	}
 	return keyInText().ReplaceAllString(message, mask)

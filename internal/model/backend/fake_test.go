@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,6 +30,7 @@ type act struct {
 type call struct {
 	Args, Env, Files   []string
 	Dir, Stdin, Schema string
+	CodexConfig        string
 }
 
 func TestMain(m *testing.M) {
@@ -53,7 +55,14 @@ func saveJSON(path string, value any) {
 // play is the test binary acting as a CLI.
 func play(script string) int {
 	seen := call{Args: os.Args[1:], Env: os.Environ()}
-	stdin, _ := io.ReadAll(os.Stdin)
+	var stdin []byte
+	if slices.Contains(seen.Args, "--no-session-persistence") {
+		stdin, _ = bufio.NewReader(os.Stdin).ReadBytes('\n') // Claude Code's stays open for the next turn
+	} else {
+		stdin, _ = io.ReadAll(os.Stdin)
+	}
+	config, _ := os.ReadFile(userFile(os.Getenv("CODEX_HOME"), "config.toml"))
+	seen.CodexConfig = string(config)
 	schema, _ := os.ReadFile(os.Getenv("GAINSAY_SCHEMA"))
 	seen.Stdin, seen.Schema = string(stdin), string(schema)
 	seen.Dir, _ = os.Getwd()
@@ -83,7 +92,9 @@ type machine struct {
 func newMachine(t testing.TB) *machine {
 	m := &machine{t: t, home: t.TempDir(), bin: t.TempDir(), root: t.TempDir(), cfg: config.Default()}
 	m.script, m.cfg.Backends = filepath.Join(t.TempDir(), "script"), map[string]config.Backend{}
-	vendors := []string{"CODEX", "OPENAI", "CLAUDE", "ANTHROPIC", "GEMINI", "GOOGLE", "CLOUD", "OLLAMA", "NPM", "LOCALAPPDATA"}
+	vendors := []string{
+		"CODEX", "OPENAI", "CLAUDE", "ANTHROPIC", "GEMINI", "GOOGLE", "CLOUD", "OLLAMA", "NPM", "LOCALAPPDATA", "SANDBOX",
+	}
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
 		if slices.ContainsFunc(vendors, func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) }) {
@@ -132,7 +143,23 @@ func (m *machine) get(name string) Backend {
 
 var question = Request{Task: "review", System: "Judge it.", Prompt: "the code\nlast line\n", Schema: []byte(`{"type":"object"}`)}
 
-func (m *machine) ask(name string) (Reply, error) { return m.get(name).Ask(m.t.Context(), question) }
+// hurried returns a ready server's backend whose back-off is short.
+func (m *machine) hurried(name string) Backend {
+	b := m.get(name)
+	if _, err := b.Ready(m.t.Context()); err == nil {
+		switch d := b.(*reviewer).driver.(type) {
+		case *openAI:
+			d.server.pacer.backOff = time.Millisecond
+		case *ollama:
+			d.server.pacer.backOff = time.Millisecond
+		}
+	}
+	return b
+}
+
+func (m *machine) ask(name string) (Reply, error) {
+	return m.hurried(name).Ask(m.t.Context(), question)
+}
 
 // wantCause checks the cause, that there is a cure, and that the error has each of the words.
 func wantCause(t *testing.T, err error, cause Cause, words ...string) {

@@ -10,11 +10,14 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
+	"strings"
 	"sync"
+	"syscall"
 	"time"
 
-	"gainsay/internal/proc"
+	"gainsay/internal/config"
 )
 
 const connectTimeout = 5 * time.Second
@@ -38,81 +41,158 @@ var client = sync.OnceValue(func() *http.Client {
 	}
 })
 
-// server is a model server's base address, and its key if it needs one.
+// server is the way to one model server.
 type server struct {
-	base *url.URL
-	key  string
+	base   *url.URL
+	header http.Header
+	// timeout is the limit on a whole request. The limits on silence are shares of it.
+	timeout time.Duration
+	pacer   *pacer
+}
+
+// newServer reads the key and the headers from the environment.
+func newServer(base *url.URL, set config.Backend) (server, error) {
+	s := server{base: base, timeout: time.Duration(set.Timeout), pacer: newPacer()}
+	s.header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"gainsay"}}
+	for _, name := range secretNames(set) {
+		switch {
+		case secret(name) != "":
+		case name == strings.ToUpper(name):
+			return s, &Error{Cause: SignedOut, Detail: "no key", Cure: "set " + name}
+		default: // a key that was written in place of its variable's name must not be shown
+			return s, &Error{Cause: SignedOut, Detail: "no key", Cure: "apiKeyEnv and headersEnv must name variables that are set"}
+		}
+	}
+	if set.APIKeyEnv != "" {
+		s.header.Set("Authorization", "Bearer "+secret(set.APIKeyEnv))
+	}
+	for header, name := range set.HeadersEnv {
+		s.header.Set(header, secret(name))
+	}
+	return s, nil
+}
+
+func secret(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+// local reports whether the server is on this machine.
+func (s server) local() bool {
+	return s.base.Hostname() == "localhost" || net.ParseIP(s.base.Hostname()).IsLoopback()
 }
 
 // chatMessage is a message as both Ollama and OpenAI write it.
 type chatMessage struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
+	reasoning
 }
 
-// messages shows the model the schema too, since a server may only enforce it, or ignore it.
+// reasoning is a model's thinking, under each name that servers give it.
+// It goes back in a later turn under the name that it came with.
+type reasoning struct {
+	ReasoningContent string `json:"reasoning_content,omitempty"`
+	Reasoning        string `json:"reasoning,omitempty"`
+	Thinking         string `json:"thinking,omitempty"`
+}
+
+// messages returns the conversation with the request's turn at its end. It shows
+// the model the schema too, since a server may only enforce it, or ignore it.
 func messages(req Request) []chatMessage {
-	return []chatMessage{{"system", withSchema(req)}, {"user", req.Prompt}}
+	earlier := req.Thread.messages
+	if earlier == nil {
+		earlier = []chatMessage{{Role: "system", Content: withSchema(req)}}
+	}
+	return append(earlier, chatMessage{Role: "user", Content: req.Prompt})
 }
 
-// send posts body, or makes a GET if it is nil, and copies a successful response to out.
-// The status is 0 if there was no response.
-func (s server) send(ctx context.Context, path string, body any, out io.Writer) (int, error) {
+// estimate returns a high guess at the tokens in a conversation.
+func estimate(conversation []chatMessage) int {
+	size := 0
+	for _, m := range conversation {
+		size += len(m.Content) + len(m.ReasoningContent) + len(m.Reasoning) + len(m.Thinking)
+	}
+	return size / bytesPerToken
+}
+
+// send posts body, or makes a GET if it is nil, and returns the body of a successful response.
+func (s server) send(ctx context.Context, path string, body any) (io.ReadCloser, error) {
 	method, payload := http.MethodGet, []byte(nil)
 	if body != nil {
 		var err error
 		if payload, err = json.Marshal(body); err != nil {
-			return 0, err
+			return nil, err
 		}
 		method = http.MethodPost
 	}
 	req, err := http.NewRequestWithContext(ctx, method, s.base.JoinPath(path).String(), bytes.NewReader(payload))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("User-Agent", "gainsay")
-	if s.key != "" {
-		req.Header.Set("Authorization", "Bearer "+s.key)
-	}
+	req.Header = s.header.Clone()
 	resp, err := client().Do(req)
 	if err != nil {
 		// The outer error repeats the whole address, which may hold a key.
-		return 0, &Error{Cause: Unreachable, Detail: s.base.Host + ": " + cmp.Or(errors.Unwrap(err), err).Error()}
+		detail := s.base.Host + ": " + cmp.Or(errors.Unwrap(err), err).Error()
+		return nil, &Error{Cause: Unreachable, Detail: detail, passing: dropped(err)}
 	}
-	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
-		return resp.StatusCode, refusal(resp)
+		defer resp.Body.Close()
+		return nil, refusal(resp)
 	}
-	n, err := io.Copy(out, io.LimitReader(resp.Body, maxOutput))
-	switch {
-	case n == maxOutput:
-		return resp.StatusCode, proc.ErrTooMuchOutput
-	case err != nil:
-		return resp.StatusCode, &Error{Cause: BadAnswer, Detail: "it was cut off: " + err.Error()}
-	}
-	return resp.StatusCode, nil
+	return resp.Body, nil
+}
+
+// dropped reports whether a connection was made and then lost.
+func dropped(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }
 
 // call is send for a response that is one JSON value.
-func (s server) call(ctx context.Context, path string, body, into any) (int, error) {
-	var out bytes.Buffer
-	status, err := s.send(ctx, path, body, &out)
-	if err == nil && !decode(out.Bytes(), into) {
-		err = &Error{Cause: BadAnswer, Detail: "the response is not JSON", Cure: "check the server's address"}
+func (s server) call(ctx context.Context, path string, body, into any) error {
+	response, err := s.send(ctx, path, body)
+	if err != nil {
+		return err
 	}
-	return status, err
-}
-
-// serverError is the error field of a response: a string, or an object with a message.
-type serverError string
-
-func (e *serverError) UnmarshalJSON(data []byte) error {
-	var object struct{ Message string }
-	if json.Unmarshal(data, (*string)(e)) != nil && decode(data, &object) {
-		*e = serverError(cmp.Or(object.Message, string(data)))
+	defer response.Close()
+	if data, _ := io.ReadAll(io.LimitReader(response, maxOutput)); !decode(data, into) {
+		return notJSON()
 	}
 	return nil
+}
+
+func notJSON() error {
+	return &Error{Cause: BadAnswer, Detail: "the response is not JSON", Cure: "check the server's address"}
+}
+
+// serverError is the error field of a response: a string, or an object with a message and often a status.
+type serverError struct {
+	Message string
+	Code    int
+}
+
+func (e *serverError) UnmarshalJSON(data []byte) error {
+	type plain serverError
+	if json.Unmarshal(data, &e.Message) != nil && decode(data, (*plain)(e)) {
+		e.Message = cmp.Or(e.Message, string(data))
+	}
+	return nil
+}
+
+// err returns the failure that arrived inside a successful response, or nil.
+func (e serverError) err() error {
+	if e.Message == "" {
+		return nil
+	}
+	return serverFailure(e.Code, e.Message)
+}
+
+// serverFailure is failure for a server. It also says whether the failure may pass.
+func serverFailure(status int, message string) *Error {
+	e := failure(status, message)
+	e.status = status
+	outOfCredit := status == http.StatusPaymentRequired || containsAny(message, "insufficient_quota", "credit balance")
+	e.passing = e.Cause == Unreachable || e.Cause == UsageLimit && !outOfCredit
+	return e.curing(Unreachable, "the fault is the server's: look at its log, or try again later")
 }
 
 func refusal(resp *http.Response) *Error {
@@ -123,19 +203,26 @@ func refusal(resp *http.Response) *Error {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
 	var parsed struct{ Error serverError }
 	decode(body, &parsed)
-	e := failure(resp.StatusCode, string(body))
-	e.Detail = "HTTP " + strconv.Itoa(resp.StatusCode) + " " + cmp.Or(string(parsed.Error), string(body))
-	after := resp.Header.Get("Retry-After")
-	if seconds, err := strconv.Atoi(after); err == nil {
-		e = e.curing(UsageLimit, waitUntil(time.Now().Add(time.Duration(seconds)*time.Second)))
-	} else if when, err := http.ParseTime(after); err == nil {
-		e = e.curing(UsageLimit, waitUntil(when))
+	e := serverFailure(resp.StatusCode, string(body))
+	e.Detail = "HTTP " + strconv.Itoa(resp.StatusCode) + " " + cmp.Or(parsed.Error.Message, string(body))
+	e.wait = retryAfter(resp.Header)
+	if e.wait > 0 {
+		e.curing(UsageLimit, waitUntil(time.Now().Add(e.wait)))
 	}
 	return e
+}
+
+// retryAfter returns the wait that a response asks for, or 0.
+func retryAfter(header http.Header) time.Duration {
+	if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(0, time.Until(when))
+	}
+	wait, _ := time.ParseDuration(header.Get("Retry-After") + "s")
+	return max(0, wait)
 }
 
 // cutOff is the failure of a model that ran out of tokens before its answer ended.
 func cutOff() error {
 	return &Error{Cause: BadAnswer, Detail: "the model ran out of room before it finished",
-		Cure: "lower maxPromptBytes for this reviewer, or use a model with a larger window"}
+		Cure: "raise maxOutputTokens or lower maxPromptBytes for this reviewer, or use a model with a larger window"}
 }

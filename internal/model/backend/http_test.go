@@ -51,32 +51,6 @@ func TestURLAsPeopleWriteIt(t *testing.T) {
 	}
 }
 
-func TestURLDropsRefusedOptionsOnce(t *testing.T) {
-	m := newMachine(t)
-	var sent []string
-	m.cfg.Backends["mine"] = config.Backend{URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
-		var body chatRequest
-		if json.NewDecoder(r.Body).Decode(&body) != nil {
-			return
-		}
-		sent = append(sent, fmt.Sprint(body.Effort, body.Format != nil))
-		if body.Effort != "" || body.Format != nil {
-			http.Error(w, `{"error":"bad field"}`, http.StatusBadRequest)
-			return
-		}
-		fmt.Fprint(w, `{"choices":[{"message":{"content":"{}"}}]}`)
-	})}
-	b, deep := m.get("mine"), question
-	deep.Deep = true
-	for range 2 {
-		reply, err := b.Ask(t.Context(), deep)
-		wantReply(t, reply, err, Reply{Text: "{}"})
-	}
-	if want := []string{"xhightrue", "hightrue", "true", "false", "false"}; !slices.Equal(sent, want) {
-		t.Errorf("sent %q", sent)
-	}
-}
-
 func TestURLRefusals(t *testing.T) {
 	for turn, want := range map[mock.Turn]struct {
 		cause Cause
@@ -99,7 +73,7 @@ func TestURLRefusals(t *testing.T) {
 		m.cfg.Backends["mine"] = set
 		_, err := m.ask("mine")
 		wantCause(t, err, want.cause, want.words)
-		if n := len(server.Requests()); n > 1 {
+		if n := len(server.Requests()); n > 1 && want.cause != Unreachable && want.cause != TooLong {
 			t.Errorf("%q took %d requests", want.cause, n)
 		}
 	}
@@ -114,6 +88,7 @@ func TestURLBadSettings(t *testing.T) {
 	}{
 		{config.Backend{URL: "hush"}, Misconfigured},
 		{config.Backend{URL: gone.URL, APIKeyEnv: "GAINSAY_UNSET"}, SignedOut},
+		{config.Backend{URL: gone.URL, HeadersEnv: map[string]string{"api-key": "GAINSAY_UNSET"}}, SignedOut},
 		{config.Backend{URL: gone.URL, APIKeyEnv: "hush-a-key"}, SignedOut},
 		{config.Backend{URL: "http://me:hush@" + gone.Listener.Addr().String() + "/v1?key=hush"}, Unreachable},
 	} {
@@ -138,7 +113,8 @@ func fakeOllama(t *testing.T, chat http.HandlerFunc) string {
 				fmt.Fprint(w, `{"capabilities":["embedding"]}`)
 				return
 			}
-			fmt.Fprint(w, `{"capabilities":["completion"],"model_info":{"general.architecture":"q","q.context_length":131072}}`)
+			fmt.Fprint(w, `{"capabilities":["completion","thinking"],`+
+				`"model_info":{"general.architecture":"q","q.context_length":131072}}`)
 		default:
 			chat(w, r)
 		}
@@ -155,7 +131,33 @@ func TestOllamaChoosesALocalChatModelAndNeverCuts(t *testing.T) {
 	}))
 	reply, err := m.ask(Ollama)
 	wantReply(t, reply, err, Reply{Text: "{}", Model: "coder", InputTokens: 7, OutputTokens: 2})
-	wantWords(t, string(body), `"truncate":false`, `"shift":false`, `"num_ctx":24576`, `"format":{"type":"object"}`)
+	wantWords(t, string(body), `"truncate":false`, `"shift":false`, `"num_ctx":16384`, `"format":{"type":"object"}`)
+}
+
+func TestOllamaThinksAsAskedAndGrowsItsContextForAnAnswer(t *testing.T) {
+	for effort, want := range map[string]string{
+		"none": "false 8192,false 16384,false 32768",
+		"low":  `"low" 16384,"low" 32768`,
+		"max":  "true 16384,true 32768",
+	} {
+		m := newMachine(t)
+		var sent []string
+		m.cfg.Backends[Ollama] = config.Backend{Effort: effort, URL: fakeOllama(t, func(w http.ResponseWriter, r *http.Request) {
+			var body ollamaRequest
+			_ = json.NewDecoder(r.Body).Decode(&body)
+			sent = append(sent, fmt.Sprintf("%s %d", body.Think, body.Options.Context))
+			if body.Options.Context < 20_000 {
+				fmt.Fprint(w, `{"message":{"content":"{"},"done":true,"done_reason":"length","eval_count":7000}`)
+				return
+			}
+			fmt.Fprint(w, `{"message":{"content":"{}"},"done":true,"done_reason":"stop"}`)
+		})}
+		reply, err := m.ask(Ollama)
+		wantReply(t, reply, err, Reply{Text: "{}", Model: "coder"})
+		if got := strings.Join(sent, ","); got != want {
+			t.Errorf("%s: sent %s", effort, got)
+		}
+	}
 }
 
 func TestServersHalfAnswersAreFailures(t *testing.T) {
@@ -172,7 +174,7 @@ func TestServersHalfAnswersAreFailures(t *testing.T) {
 		"web page":   {say("<html>"), BadAnswer},
 		"no ending":  {say(`{"message":{"content":"{}"}}`), BadAnswer},
 		"length":     {say(outOfTokens), BadAnswer},
-		"late error": {say(`{"error":{"message":"out of memory"}}`), Crashed},
+		"late error": {say(`{"error":{"message":"out of memory"}}`), OutOfMemory},
 		"redirect":   {http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP, Misconfigured},
 		"endless": {func(w http.ResponseWriter, _ *http.Request) {
 			for chunk, err := make([]byte, 1<<20), error(nil); err == nil; {

@@ -22,6 +22,8 @@ const (
 	ollamaWindow = 32 << 10
 	// contextStep rounds the context size up: each new size reloads the model.
 	contextStep = 8 << 10
+	// firstRoom is the context that an answer starts with. A model that thinks gets twice as much.
+	firstRoom = 4 << 10
 )
 
 // ollama talks to Ollama's own API, which unlike its OpenAI one can be told not to cut a prompt.
@@ -30,6 +32,7 @@ type ollama struct {
 	server server
 	model  string
 	window int
+	thinks bool
 	// context is the largest context size asked for so far.
 	context atomic.Int64
 }
@@ -66,15 +69,17 @@ func (o *ollama) prepare(ctx context.Context) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	o.server = server{base: base, key: strings.TrimSpace(os.Getenv(o.set.APIKeyEnv))}
+	if o.server, err = newServer(base, o.set); err != nil {
+		return Info{}, err
+	}
 	err = o.choose(ctx)
-	if e, ok := errors.AsType[*Error](err); ok && e.Cause == Unreachable {
+	if e, ok := errors.AsType[*Error](err); ok && e.Cause == Unreachable && e.status == 0 {
 		if _, missing := proc.Find(Ollama); missing != nil && written == "" {
 			return Info{}, &Error{Cause: NotInstalled, Cure: "install it from https://ollama.com"}
 		}
 		e.Cure = "start it with `ollama serve`"
 	}
-	return Info{Model: o.model, MaxPromptBytes: promptBytes(o.window, answerRoom(o.window)), Parallel: 1}, err
+	return Info{Model: o.model, MaxPromptBytes: promptBytes(o.window, answerRoom(o.window, o.set)), Parallel: 1}, err
 }
 
 // choose settles on the configured model, or else the newest one that can chat and runs on the server itself.
@@ -92,7 +97,7 @@ func (o *ollama) choose(ctx context.Context) error {
 			RemoteHost string `json:"remote_host"`
 		}
 	}
-	if _, err := o.server.call(ctx, "api/tags", nil, &tags); err != nil {
+	if err := o.server.call(ctx, "api/tags", nil, &tags); err != nil {
 		return err
 	}
 	for _, m := range tags.Models {
@@ -112,14 +117,15 @@ func (o *ollama) adopt(ctx context.Context, model string) (bool, error) {
 		Capabilities []string
 		Info         map[string]json.RawMessage `json:"model_info"`
 	}
-	status, err := o.server.call(ctx, "api/show", struct {
+	err := o.server.call(ctx, "api/show", struct {
 		Model string `json:"model"`
 	}{model}, &shown)
-	if status == http.StatusNotFound {
+	if e, ok := errors.AsType[*Error](err); ok && e.status == http.StatusNotFound {
 		return false, &Error{Cause: Misconfigured, Detail: "it has no model " + model, Cure: "run `ollama pull " + model + "`"}
 	}
 	var architecture string
 	o.model, o.window = model, ollamaWindow
+	o.thinks = slices.Contains(shown.Capabilities, "thinking")
 	decode(shown.Info["general.architecture"], &architecture)
 	decode(shown.Info[architecture+".context_length"], &o.window)
 	return err == nil && (len(shown.Capabilities) == 0 || slices.Contains(shown.Capabilities, "completion")), err
@@ -129,7 +135,7 @@ type ollamaRequest struct {
 	Model    string          `json:"model"`
 	Messages []chatMessage   `json:"messages"`
 	Format   json.RawMessage `json:"format"`
-	Think    string          `json:"think,omitempty"`
+	Think    json.RawMessage `json:"think,omitempty"`
 	// Truncate and Shift stay false: by default Ollama drops what does not fit, and says nothing.
 	Truncate bool `json:"truncate"`
 	Shift    bool `json:"shift"`
@@ -140,7 +146,7 @@ type ollamaRequest struct {
 }
 
 type ollamaChunk struct {
-	Message    struct{ Content, Thinking string }
+	Message    chatMessage
 	Error      serverError
 	Done       bool
 	DoneReason string `json:"done_reason"`
@@ -148,46 +154,48 @@ type ollamaChunk struct {
 	Output     int    `json:"eval_count"`
 }
 
-// ask uses no more context, and so no more memory, than the prompt seems to need, and doubles it if that was too little.
+// think returns the effort as Ollama takes it: false, true or one of three levels. It refuses all but false from
+// a model that cannot think.
+func (o *ollama) think() json.RawMessage {
+	switch effort := o.set.Effort; {
+	case slices.Contains([]string{"none", "off", "false"}, effort):
+		return []byte("false")
+	case effort == "" || !o.thinks:
+		return nil
+	case effort == "low" || effort == "medium" || effort == "high":
+		return []byte(`"` + effort + `"`)
+	}
+	return []byte("true")
+}
+
+// ask uses no more context, and so no more memory, than the request seems to need, and doubles it if that was too little.
 func (o *ollama) ask(ctx context.Context, req Request) (Reply, error) {
-	body := ollamaRequest{Model: o.model, Messages: messages(req), Format: req.Schema, Think: o.set.Effort}
-	body.Options.Predict = answerRoom(o.window)
-	need := (len(body.Messages[0].Content)+len(req.Prompt))/bytesPerToken + body.Options.Predict
+	body := ollamaRequest{Model: o.model, Messages: messages(req), Format: req.Schema, Think: o.think()}
+	body.Options.Predict = answerRoom(o.window, o.set)
+	need := estimate(body.Messages) + firstRoom
+	if o.thinks && string(body.Think) != "false" {
+		need += firstRoom
+	}
 	for size := max((need/contextStep+1)*contextStep, int(o.context.Load())); ; size *= 2 {
 		body.Options.Context = min(size, o.window)
 		o.context.Store(int64(body.Options.Context))
-		reply, err := o.chat(ctx, body, req.Progress)
-		if e, ok := errors.AsType[*Error](err); !ok || e.Cause != TooLong || size >= o.window {
-			return reply, err
+		d, err := o.server.generate(ctx, req, "api/chat", body, readOllamaChunk)
+		contextFull := failedBy(err, TooLong) || err == nil && d.outOfTokens() && d.OutputTokens < body.Options.Predict
+		switch {
+		case contextFull && size < o.window:
+		case err != nil:
+			return Reply{}, err
+		default:
+			return d.accept(req.Thread, body.Messages)
 		}
 	}
 }
 
-func (o *ollama) chat(ctx context.Context, body ollamaRequest, progress func(string)) (Reply, error) {
-	progress("reading")
-	var answer strings.Builder
-	var last ollamaChunk
-	out := &events[ollamaChunk]{each: func(c ollamaChunk) {
-		if c.Message.Thinking != "" && last.Message.Thinking == "" {
-			progress("thinking")
-		}
-		if c.Message.Content != "" && answer.Len() == 0 {
-			progress("answering")
-		}
-		answer.WriteString(c.Message.Content)
-		last = c
-	}}
-	_, err := o.server.send(ctx, "api/chat", body, out)
-	out.flush()
-	switch {
-	case err != nil:
-		return Reply{}, err
-	case last.Error != "":
-		return Reply{}, failure(0, string(last.Error))
-	case !last.Done:
-		return Reply{}, &Error{Cause: BadAnswer, Detail: "it was cut off"}
-	case last.DoneReason == "length":
-		return Reply{}, cutOff()
-	}
-	return Reply{Text: answer.String(), InputTokens: last.Input, OutputTokens: last.Output}, nil
+func readOllamaChunk(d *draft, chunk []byte) error {
+	var c ollamaChunk
+	decode(chunk, &c)
+	d.add(c.Message.Content, c.Message.reasoning)
+	d.ended, d.finish = c.Done, c.DoneReason
+	d.InputTokens, d.OutputTokens = c.Input, c.Output
+	return c.Error.err()
 }

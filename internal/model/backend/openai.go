@@ -5,30 +5,33 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net"
-	"net/http"
 	"net/url"
-	"os"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"gainsay/internal/config"
 )
 
-// listTimeout bounds the wait for a list of models, which a review can do without.
-const listTimeout = 2 * time.Second
+const (
+	// listTimeout bounds the wait for a list of models, which a review can do without.
+	listTimeout = 2 * time.Second
+	// usualOutput is the limit on an answer where none is set. Some servers would stop at 2,048 tokens.
+	usualOutput = 32 << 10
+)
 
 // openAI talks to any server that has OpenAI's chat completions.
 type openAI struct {
 	set    config.Backend
 	server server
 	model  string
-	// refused holds the options that the server has turned down: efforts by name, and schemaOption.
-	refused sync.Map
+	// window is the model's context in tokens, or 0 if the server does not say.
+	window int
+	// doubt is why the list of models suggests that a request would fail.
+	doubt error
+	// refused holds the options that the server has turned down.
+	refused atomic.Uint32
 }
-
-const schemaOption = "response_format"
 
 func (o *openAI) prepare(ctx context.Context) (Info, error) {
 	base, err := url.Parse(strings.TrimSpace(o.set.URL))
@@ -37,139 +40,147 @@ func (o *openAI) prepare(ctx context.Context) (Info, error) {
 	}
 	base.Path = cmp.Or(strings.TrimRight(base.Path, "/"), "/v1")
 	base.Path, base.RawPath = strings.TrimSuffix(base.Path, "/chat/completions"), ""
-	o.server, o.model = server{base: base, key: strings.TrimSpace(os.Getenv(o.set.APIKeyEnv))}, o.set.Model
-	if o.set.APIKeyEnv != "" && o.server.key == "" {
-		// A key written in place of its variable's name must not be shown.
-		if name := o.set.APIKeyEnv; name == strings.ToUpper(name) {
-			return Info{}, &Error{Cause: SignedOut, Detail: "no key", Cure: "set " + name}
-		}
-		return Info{}, &Error{Cause: SignedOut, Detail: "no key", Cure: "apiKeyEnv must name an environment variable that is set"}
+	if o.server, err = newServer(base, o.set); err != nil {
+		return Info{}, err
 	}
-	info := Info{Effort: cmp.Or(o.set.Effort, defaultEffort), Parallel: hostedParallel}
-	local := base.Hostname() == "localhost" || net.ParseIP(base.Hostname()).IsLoopback()
-	if local {
+	if err := o.survey(ctx); err != nil {
+		return Info{}, err
+	}
+	info := Info{Model: o.model, Effort: cmp.Or(o.set.Effort, defaultEffort), Parallel: hostedParallel}
+	if o.server.local() {
 		info.Parallel = 1
 	}
-	if local || o.model == "" {
-		if info.MaxPromptBytes, err = o.survey(ctx); err != nil {
-			return Info{}, err
-		}
+	if o.window > 0 {
+		info.MaxPromptBytes = promptBytes(o.window, answerRoom(o.window, o.set))
 	}
-	info.Model = o.model
 	return info, nil
 }
 
-// survey reads the server's list of models, if it has one. It adopts an only
-// model, and returns the bytes that fit the window, or 0 if that is not given.
-func (o *openAI) survey(ctx context.Context) (int, error) {
+// listedModel has the window under each name that servers give it.
+type listedModel struct {
+	ID            string
+	MaxModelLen   int `json:"max_model_len"`
+	ContextLength int `json:"context_length"`
+	ContextWindow int `json:"context_window"`
+	Meta          struct {
+		Context int `json:"n_ctx"`
+	}
+}
+
+// survey reads the model's window from the server's list, if it has one, and adopts an only model.
+// It fails only if there is no server: a key that may not list models may still use one.
+func (o *openAI) survey(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	var list struct {
-		Data []struct {
-			ID            string
-			MaxModelLen   int `json:"max_model_len"`
-			ContextLength int `json:"context_length"`
-		}
+	var list struct{ Data []listedModel }
+	err := o.server.call(ctx, "models", nil, &list)
+	e, _ := errors.AsType[*Error](err)
+	switch {
+	case e == nil && len(list.Data) > 1 && o.set.Model == "":
+		o.doubt = &Error{Cause: Misconfigured, Detail: "the server has several models, and none is set"}
+	case e == nil:
+	case e.Cause == Unreachable && e.status == 0 && !e.passing && ctx.Err() == nil:
+		return err
+	case e.Cause != Misconfigured || e.status == 0:
+		o.doubt = e.curing(SignedOut, o.login())
 	}
-	if status, err := o.server.call(ctx, "models", nil, &list); err != nil && status == 0 && ctx.Err() == nil {
-		return 0, err
-	}
-	if o.model == "" && len(list.Data) == 1 {
-		o.model = list.Data[0].ID
-	}
+	o.model = o.set.Model
 	for _, m := range list.Data {
-		if window := cmp.Or(m.MaxModelLen, m.ContextLength); m.ID == o.model && window > 0 {
-			return promptBytes(window, answerRoom(window)), nil
+		// A server with one model, such as llama.cpp, often answers to any name.
+		if m.ID == o.model || len(list.Data) == 1 {
+			o.model = cmp.Or(o.model, m.ID)
+			o.window = cmp.Or(m.Meta.Context, m.MaxModelLen, m.ContextLength, m.ContextWindow)
 		}
 	}
-	return 0, nil
+	return nil
 }
 
-type chatRequest struct {
-	Model    string        `json:"model,omitempty"`
-	Messages []chatMessage `json:"messages"`
-	Effort   string        `json:"reasoning_effort,omitempty"`
-	Format   *chatFormat   `json:"response_format,omitempty"`
+func (o *openAI) examine(context.Context) error { return o.doubt }
+
+func (o *openAI) login() string {
+	return "check the key in " + cmp.Or(strings.Join(secretNames(o.set), " and "), "the variable that apiKeyEnv names")
 }
 
-type chatFormat struct {
-	Type   string     `json:"type"`
-	Schema chatSchema `json:"json_schema"`
-}
-
-type chatSchema struct {
-	Name   string          `json:"name"`
-	Strict bool            `json:"strict"`
-	Schema json.RawMessage `json:"schema"`
-}
-
-type chatResponse struct {
-	Model   string
-	Error   serverError
-	Choices []struct {
-		Message      struct{ Content, Refusal string }
-		FinishReason string `json:"finish_reason"`
-	}
-	Usage struct {
-		Input  int `json:"prompt_tokens"`
-		Output int `json:"completion_tokens"`
-	}
-}
-
-// ask leaves out, one at a time, the options that the server calls bad. Many have no effort or no schemas.
+// ask leaves out, one at a time, the options that the server turns down, and remembers what then worked.
 func (o *openAI) ask(ctx context.Context, req Request) (Reply, error) {
-	req.Progress("thinking")
-	for {
-		body := o.request(req)
-		var resp chatResponse
-		status, err := o.server.call(ctx, "chat/completions", body, &resp)
+	conversation := messages(req)
+	for refused := option(o.refused.Load()); ; {
+		body, sent := o.request(req, conversation, refused)
+		d, err := o.server.generate(ctx, req, "chat/completions", body, readChatChunk)
 		if err == nil {
-			return resp.reply()
+			o.refused.Or(uint32(refused))
+			return d.accept(req.Thread, conversation)
 		}
 		e, ok := errors.AsType[*Error](err)
 		if !ok {
 			return Reply{}, err
 		}
-		badOption := e.Cause == Misconfigured && (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity)
-		aboutSchema := strings.Contains(e.Detail, schemaOption) || strings.Contains(e.Detail, "schema")
-		switch {
-		case badOption && body.Format != nil && (aboutSchema || body.Effort == ""):
-			o.refused.Store(schemaOption, true)
-		case badOption && body.Effort != "":
-			o.refused.Store(body.Effort, true)
-		default:
-			return Reply{}, e.curing(SignedOut, "check the key in "+cmp.Or(o.set.APIKeyEnv, "the variable that apiKeyEnv names"))
+		culprit := blame(e, sent)
+		if culprit == 0 {
+			return Reply{}, e.curing(SignedOut, o.login())
 		}
+		refused |= culprit
 	}
 }
 
-func (o *openAI) request(req Request) chatRequest {
-	body := chatRequest{Model: o.model, Messages: messages(req)}
-	usual := cmp.Or(o.set.Effort, defaultEffort)
-	for _, level := range []string{usual, effort(req, o.set, usual)} {
-		if _, no := o.refused.Load(level); !no {
-			body.Effort = level
+// chatText is a message's content: a string, or a list of parts, of which only the text counts.
+type chatText string
+
+func (t *chatText) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Type, Text string }
+	if json.Unmarshal(data, (*string)(t)) != nil && decode(data, &parts) {
+		for _, part := range parts {
+			if part.Type == "" || part.Type == "text" || part.Type == "output_text" {
+				*t += chatText(part.Text)
+			}
 		}
 	}
-	if _, no := o.refused.Load(schemaOption); !no {
-		body.Format = &chatFormat{"json_schema", chatSchema{req.Task, true, req.Schema}}
-	}
-	return body
+	return nil
 }
 
-func (r chatResponse) reply() (Reply, error) {
-	if r.Error != "" {
-		return Reply{}, failure(0, string(r.Error))
+type chatPiece struct {
+	Content chatText
+	Refusal string
+	reasoning
+}
+
+// chatChunk is one event of a streamed response, or the whole of another.
+type chatChunk struct {
+	Model   string
+	Error   serverError
+	Choices []struct {
+		Delta, Message *chatPiece
+		FinishReason   string `json:"finish_reason"`
 	}
-	if len(r.Choices) == 0 {
-		return Reply{}, &Error{Cause: BadAnswer, Detail: "the response has no choices"}
+	Usage struct {
+		Input   int `json:"prompt_tokens"`
+		Output  int `json:"completion_tokens"`
+		Details struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
 	}
-	switch choice := r.Choices[0]; {
-	case choice.FinishReason == "length":
-		return Reply{}, cutOff()
-	case choice.FinishReason == "content_filter" || choice.Message.Refusal != "":
-		return Reply{}, &Error{Cause: BadAnswer, Detail: "it refused: " + cmp.Or(choice.Message.Refusal, "content filter")}
-	default:
-		return Reply{Text: choice.Message.Content, Model: r.Model, InputTokens: r.Usage.Input, OutputTokens: r.Usage.Output}, nil
+}
+
+func readChatChunk(d *draft, chunk []byte) error {
+	var c chatChunk
+	decode(chunk, &c)
+	d.Model = cmp.Or(c.Model, d.Model)
+	if u := c.Usage; u.Input > 0 {
+		d.InputTokens, d.OutputTokens, d.CachedTokens = u.Input, u.Output, u.Details.Cached
 	}
+	if len(c.Choices) == 0 {
+		return c.Error.err()
+	}
+	choice := c.Choices[0]
+	whole := choice.Delta == nil && choice.Message != nil
+	if whole && choice.Message.Content != "" {
+		d.content.Reset() // some streams end by repeating all that they sent
+	}
+	if piece := cmp.Or(choice.Delta, choice.Message); piece != nil {
+		d.add(string(piece.Content), piece.reasoning)
+		d.refusal += piece.Refusal
+	}
+	d.finish = cmp.Or(choice.FinishReason, d.finish)
+	d.ended = whole || d.finish != ""
+	return c.Error.err()
 }

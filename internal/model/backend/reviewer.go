@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -37,7 +38,7 @@ type driver interface {
 	// prepare is called until it has once finished, and never beside ask.
 	// MaxPromptBytes is what the model's window allows, or 0 if that is unknown.
 	prepare(ctx context.Context) (Info, error)
-	// ask gets a Request whose Progress is not nil.
+	// ask gets a Request whose Progress and Thread are not nil. If the Thread is open, Prompt is the new turn alone.
 	ask(ctx context.Context, req Request) (Reply, error)
 }
 
@@ -70,6 +71,10 @@ func newReviewer(name string, set config.Backend, root string) Backend {
 		r.vendor, r.driver = "anthropic", &claude{set: set}
 	case name == Gemini:
 		r.vendor, r.driver = "google", &gemini{set: set}
+	case name == Copilot:
+		r.driver = &copilot{set: set}
+	case name == OpenCode:
+		r.driver = &openCode{set: set}
 	case name == Antigravity:
 		r.vendor, r.driver = "google", &antigravity{set: set}
 	default:
@@ -116,22 +121,63 @@ func (r *reviewer) Ask(ctx context.Context, req Request) (Reply, error) {
 	if req.Progress == nil {
 		req.Progress = func(string) {}
 	}
+	if req.Thread == nil {
+		req.Thread = &Thread{}
+		defer req.Thread.Close()
+	}
+	reply, err := r.converse(ctx, req)
+	switch {
+	case ctx.Err() != nil:
+		return Reply{}, context.Cause(ctx)
+	case err != nil:
+		return Reply{}, r.explain(r.blameVersion(ctx, err))
+	}
+	reply.Model = cmp.Or(text.Clip(text.Line(reply.Model), 100), info.Model)
+	return reply, nil
+}
+
+// converse sends the follow-up alone if the conversation can be carried on, and otherwise starts anew with the whole prompt.
+func (r *reviewer) converse(ctx context.Context, req Request) (Reply, error) {
+	asked := terms{r, req.System, string(req.Schema), req.Deep}
+	if req.Thread.open && req.Thread.terms == asked && req.FollowUp != "" {
+		next := req
+		next.Prompt = req.FollowUp
+		reply, err := r.turn(ctx, next)
+		// These causes may lie in the saved conversation. Any other would strike a new one too.
+		if ctx.Err() != nil || !failedBy(err, Crashed, Misconfigured, TooLong) {
+			reply.Continued = err == nil
+			return reply, err
+		}
+	}
+	req.Thread.Close()
+	req.Thread.terms = asked
+	return r.turn(ctx, req)
+}
+
+// turn makes one request. A failure ends the conversation, which may now hold a part of that turn.
+func (r *reviewer) turn(ctx context.Context, req Request) (Reply, error) {
 	timeout := time.Duration(r.set.Timeout)
 	limited, cancel := context.WithTimeoutCause(ctx, timeout, &Error{Cause: TimedOut, Detail: "no answer in " + timeout.String()})
 	defer cancel()
 	reply, err := r.driver.ask(limited, req)
 	switch {
-	case ctx.Err() != nil:
-		return Reply{}, context.Cause(ctx)
 	case err != nil:
-		return Reply{}, r.explain(cmp.Or(context.Cause(limited), err))
+		err = cmp.Or(context.Cause(limited), err)
 	case len(reply.Text) > maxAnswer:
-		return Reply{}, r.explain(proc.ErrTooMuchOutput)
+		err = proc.ErrTooMuchOutput
 	case strings.TrimSpace(reply.Text) == "":
-		return Reply{}, r.explain(&Error{Cause: BadAnswer, Detail: "it was empty"})
+		err = &Error{Cause: BadAnswer, Detail: "it was empty"}
+	default:
+		return reply, nil
 	}
-	reply.Model = cmp.Or(text.Clip(text.Line(reply.Model), 100), info.Model)
-	return reply, nil
+	req.Thread.Close()
+	return Reply{}, err
+}
+
+// failedBy reports whether err is a backend's failure with one of the causes.
+func failedBy(err error, causes ...Cause) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(causes, e.Cause)
 }
 
 // explain turns any failure into an *Error that is safe to show and has a cure.
@@ -142,8 +188,9 @@ func (r *reviewer) explain(err error) error {
 	} else if errors.Is(err, proc.ErrTooMuchOutput) {
 		e = Error{Cause: BadAnswer, Detail: fmt.Sprintf("it wrote without end; the limit for an answer is %d MiB", maxAnswer>>20)}
 	}
+	blameSandbox(&e)
 	e.Backend = r.name
-	e.Detail = text.Clip(text.Line(hideKeys(e.Detail, r.set.APIKeyEnv)), maxDetail)
+	e.Detail = text.Clip(text.Line(hideKeys(e.Detail, r.set)), maxDetail)
 	e.Cure = text.Line(cmp.Or(e.Cure, r.cure(e.Cause)))
 	return &e
 }
@@ -157,6 +204,8 @@ func (r *reviewer) cure(cause Cause) string {
 		return "wait, or choose another reviewer with --with"
 	case TooLong:
 		return "lower " + key + ".maxPromptBytes, so that the change is sent in smaller parts"
+	case OutOfMemory:
+		return "lower " + key + ".maxPromptBytes, or give the server a smaller context or model"
 	case TimedOut:
 		return "try again, or raise " + key + ".timeout"
 	case Unreachable:
@@ -171,7 +220,9 @@ func (r *reviewer) cure(cause Cause) string {
 func promptBytes(window, reserve int) int { return max(window-reserve, window/4) * bytesPerToken }
 
 // answerRoom is the tokens that a server's model may spend on reasoning and its answer.
-func answerRoom(window int) int { return min(16<<10, window/4) }
+func answerRoom(window int, set config.Backend) int {
+	return cmp.Or(set.MaxOutputTokens, min(16<<10, window/4))
+}
 
 // instructions is System for a CLI, which would fall back on its own if there were none.
 func instructions(req Request) string { return cmp.Or(req.System, "Answer from the prompt alone.") }

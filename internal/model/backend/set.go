@@ -20,11 +20,14 @@ const (
 	Gemini      = "gemini"
 	Antigravity = "antigravity"
 	Ollama      = "ollama"
+	Copilot     = "copilot"
+	OpenCode    = "opencode"
 )
 
 var (
-	builtIn = []string{Codex, Claude, Gemini, Antigravity, Ollama}
-	// autoOrder leaves out antigravity, which cannot be made read-only for certain.
+	builtIn = []string{Codex, Claude, Gemini, Antigravity, Ollama, Copilot, OpenCode}
+	// autoOrder leaves out antigravity, which cannot be made read-only for certain,
+	// and copilot and opencode, whose model may be the builder's own.
 	autoOrder        = []string{Codex, Claude, Gemini, Ollama}
 	defaultFallbacks = []string{Codex, Claude}
 )
@@ -41,12 +44,12 @@ func Canonical(name string) string {
 	return name
 }
 
-// Private reports whether the named backend is Ollama, a url or a command.
-// Whoever chose one of those has not agreed to send code to a hosted CLI.
+// Private reports whether the named backend may send code to a place of the user's own.
+// Whoever chose such a one has not agreed to send code to a vendor's CLI.
 func Private(cfg *config.Config, name string) bool {
 	name = Canonical(name)
 	s := settings(cfg, name)
-	return name == Ollama || s.URL != "" || len(s.Command) > 0
+	return name == Ollama || name == Copilot || name == OpenCode || s.URL != "" || len(s.Command) > 0
 }
 
 // settings finds the settings of a canonical name under any of its spellings.

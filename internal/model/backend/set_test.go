@@ -37,6 +37,7 @@ func TestChain(t *testing.T) {
 		{"claude", "", []string{"rules", "Lab"}, "claude Lab"},
 		{"ollama", "", nil, "ollama"},
 		{"mine", "", nil, "mine"},
+		{"opencode", "", nil, "opencode"},
 		{"Lab", "", nil, "Lab"},
 		{"ollama", "", []string{"claude"}, "ollama claude"},
 	} {
@@ -54,7 +55,7 @@ func TestUnknownNames(t *testing.T) {
 		if _, ok := errors.AsType[*UnknownError](err); !ok {
 			t.Fatalf("got %v", err)
 		}
-		wantWords(t, err.Error(), `"idle"`, "codex, claude, gemini, antigravity, ollama, Lab, mine or rules")
+		wantWords(t, err.Error(), `"idle"`, "codex, claude, gemini, antigravity, ollama, copilot, opencode, Lab, mine or rules")
 	}
 }
 

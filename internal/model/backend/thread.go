@@ -1,7 +1,57 @@
 package backend
 
-// Thread is what a backend keeps between the turns of one conversation. The zero value is a new one.
-type Thread struct{}
+// Thread is what a backend keeps between the turns of one conversation. The
+// zero value is a new one. It serves one request at a time.
+type Thread struct {
+	// open is set by a driver that can take another turn after the one that it has just made.
+	open  bool
+	terms terms
 
-// Close removes whatever the conversation left on disk.
-func (*Thread) Close() {}
+	// dir holds all that a CLI saves of the conversation, and id is the CLI's name for it.
+	dir scratch
+	id  string
+	// total is the usage so far, for a CLI that counts from the start of the conversation.
+	total tokenUsage
+	// claude is the running process that holds the conversation in its memory.
+	claude *claudeSession
+	// messages is the conversation so far, for a server.
+	messages []chatMessage
+}
+
+// terms are what must stay the same for a request to be the next turn of a conversation.
+type terms struct {
+	reviewer       *reviewer
+	system, schema string
+	deep           bool
+}
+
+// Close ends the conversation and removes whatever it left on disk. The Thread is then a new one.
+func (t *Thread) Close() {
+	if t.claude != nil {
+		t.claude.close()
+	}
+	if t.dir.dir != "" {
+		t.dir.remove()
+	}
+	*t = Thread{}
+}
+
+// folder returns the conversation's scratch folder. The first turn makes it, with the files in it.
+func (t *Thread) folder(files ...scratchFile) (scratch, error) {
+	var err error
+	if t.dir.dir == "" {
+		t.dir, err = newScratch(files...)
+	}
+	return t.dir, err
+}
+
+// spend fills in the tokens of one turn, given the total for the conversation.
+func (t *Thread) spend(reply *Reply, total tokenUsage) {
+	if total.Input <= t.total.Input {
+		t.total = tokenUsage{} // this version of the CLI counts each turn apart
+	}
+	reply.InputTokens = total.Input - t.total.Input
+	reply.OutputTokens = max(0, total.Output-t.total.Output)
+	reply.CachedTokens = max(0, total.Cached-t.total.Cached)
+	t.total = total
+}

@@ -1,0 +1,69 @@
+package backend
+
+import "context"
+
+// versioned is a driver whose program has an oldest version.
+type versioned interface {
+	checkVersion(ctx context.Context) error
+}
+
+// examiner is a driver with a check that is too slow or too strict to make before every review.
+type examiner interface {
+	examine(ctx context.Context) error
+}
+
+// Examine makes every check of a ready backend that needs no model. It may start the backend's program.
+func Examine(ctx context.Context, b Backend) error {
+	r, ok := b.(*reviewer)
+	if !ok {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*readyTimeout)
+	defer cancel()
+	var err error
+	if program, ok := r.driver.(versioned); ok {
+		err = program.checkVersion(ctx)
+	}
+	if d, ok := r.driver.(examiner); ok && err == nil {
+		err = d.examine(ctx)
+	}
+	if _, own := r.driver.(*command); !own && err == nil && sandboxCure() != "" {
+		err = &Error{Cause: Unreachable, Detail: "only `gainsay doctor --call` can show that it gets through"}
+	}
+	if err != nil {
+		return r.explain(err)
+	}
+	return nil
+}
+
+// blameVersion replaces a failure that an old program would explain, if the program is too old.
+func (r *reviewer) blameVersion(ctx context.Context, err error) error {
+	if program, ok := r.driver.(versioned); ok && failedBy(err, Misconfigured) {
+		if old := program.checkVersion(ctx); failedBy(old, TooOld) {
+			return old
+		}
+	}
+	return err
+}
+
+// sandboxCure says how to run gainsay outside the calling agent's sandbox. It is empty where there is none.
+func sandboxCure() string {
+	switch {
+	case anyEnv("SANDBOX_RUNTIME"):
+		return `Claude Code's Bash sandbox keeps reviewers from the network and their own folders: ask the user to add ` +
+			`"sandbox": {"excludedCommands": ["gainsay *"]} to ~/.claude/settings.json`
+	case anyEnv("CODEX_SANDBOX_NETWORK_DISABLED"):
+		return "Codex's sandbox keeps reviewers from the network: use gainsay's MCP tools, or run the command outside the sandbox"
+	}
+	return ""
+}
+
+// blameSandbox names the sandbox as the cause of a failure that it would bring about.
+// Its proxy refuses a host with status 403, which would otherwise read as a bad key.
+func blameSandbox(e *Error) {
+	noAnswer := e.Cause == Unreachable && e.status == 0 || e.Cause == TimedOut
+	denied := containsAny(e.Detail, "403", "forbidden", "allowlist", "read-only file", "erofs", "not permitted", "permission denied")
+	if cure := sandboxCure(); cure != "" && (noAnswer || denied) {
+		e.Cause, e.Cure = Sandboxed, cure
+	}
+}
