@@ -143,6 +143,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	if awaitsLastWord(req) {
+		sayLastWord(w, req)
+		return
+	}
 	s.mu.Lock()
 	req.N = len(s.requests)
 	s.requests = append(s.requests, req)
@@ -210,7 +214,7 @@ func read(api API, r *http.Request) (Request, error) {
 	req := Request{
 		API: api, Model: known.Model, Stream: known.Stream, Header: r.Header, Body: body, Tools: toolNames(known.Tools),
 		Effort: known.Reasoning.Effort + known.OutputConfig.Effort + known.ReasoningEffort,
-		Text:   strings.Join(stringsOf(whole), "\n"),
+		Text:   strings.Join(Strings(whole), "\n"),
 	}
 	for _, item := range known.Input {
 		req.Tools = append(req.Tools, toolNames(item.Tools)...)
@@ -222,18 +226,19 @@ func read(api API, r *http.Request) (Request, error) {
 	return req, nil
 }
 
-func stringsOf(value any) []string {
+// Strings lists the strings in a decoded JSON value, with lists in their order.
+func Strings(value any) []string {
 	var all []string
 	switch v := value.(type) {
 	case string:
 		return []string{v}
 	case []any:
 		for _, item := range v {
-			all = append(all, stringsOf(item)...)
+			all = append(all, Strings(item)...)
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			all = append(all, stringsOf(v[key])...)
+			all = append(all, Strings(v[key])...)
 		}
 	}
 	return all

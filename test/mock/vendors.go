@@ -92,6 +92,30 @@ func answerMessages(w http.ResponseWriter, r Request, t Turn) {
 	event(w, "message_stop", "")
 }
 
+// awaitsLastWord reports whether an older Claude Code has taken the answer, and waits for the model to end its turn.
+func awaitsLastWord(r Request) bool {
+	var body struct {
+		Messages []struct{ Content json.RawMessage }
+	}
+	if json.Unmarshal(r.Body, &body) != nil || r.API != Messages || len(body.Messages) == 0 {
+		return false
+	}
+	var blocks []struct{ Content string }
+	_ = json.Unmarshal(body.Messages[len(body.Messages)-1].Content, &blocks) // other messages have other shapes
+	return len(blocks) == 1 && blocks[0].Content == "Structured output provided successfully"
+}
+
+// sayLastWord ends the turn outside the script, and claims no tokens for it.
+func sayLastWord(w http.ResponseWriter, r Request) {
+	event(w, "message_start", `"message":{"id":"msg_end","type":"message","role":"assistant","model":%s,"content":[],`+
+		`"usage":{"input_tokens":0,"output_tokens":0}}`, quote(r.Model))
+	event(w, "content_block_start", `"index":0,"content_block":{"type":"text","text":""}`)
+	event(w, "content_block_delta", `"index":0,"delta":{"type":"text_delta","text":"Done."}`)
+	event(w, "content_block_stop", `"index":0`)
+	event(w, "message_delta", `"delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":0}`)
+	event(w, "message_stop", "")
+}
+
 func candidate(t Turn) string {
 	if t.Shell != "" {
 		t.Tool, t.Input = "run_shell_command", `{"command":`+quote(t.Shell)+`}`

@@ -3,11 +3,18 @@
 package realtest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"io"
+	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -16,17 +23,19 @@ import (
 	"gainsay/internal/proc"
 )
 
-// startOllama runs a real server, with no models, until the test ends. It returns the server's address.
-func (w *world) startOllama() string {
-	w.t.Helper()
+func freeAddress() string {
 	port := httptest.NewServer(nil)
 	port.Close()
-	w.Env = append(w.Env, "OLLAMA_HOST="+port.Listener.Addr().String(), "OLLAMA_NO_CLOUD=1")
+	return port.Listener.Addr().String()
+}
 
+// serve runs a server until the test ends, and returns once it is up.
+func (w *world) serve(up func() bool, name string, args ...string) {
+	w.t.Helper()
 	ctx, stop := context.WithCancel(context.Background())
-	serve, ended := w.command("ollama", "serve"), make(chan proc.Result, 1)
+	cmd, ended := w.command(name, args...), make(chan proc.Result, 1)
 	go func() {
-		res, _ := proc.Run(ctx, serve)
+		res, _ := proc.Run(ctx, cmd)
 		ended <- res
 	}()
 	w.t.Cleanup(func() {
@@ -35,13 +44,43 @@ func (w *world) startOllama() string {
 			w.t.Logf("the server's log ends:\n%s", res.Stderr[max(0, len(res.Stderr)-4000):])
 		}
 	})
-	for tries := 0; w.run("ollama", "list").Code != 0; tries++ {
-		if tries == 300 {
-			w.t.Fatal("ollama did not start")
+	for tries := 0; !up(); tries++ {
+		if tries == 300 || len(ended) > 0 {
+			w.t.Fatalf("%s did not start", name)
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
-	return port.URL
+}
+
+// record stands in front of a server. It returns its own address, and a function that lists the bodies posted so far.
+func record(t *testing.T, address string) (string, func() [][]byte) {
+	target, _ := url.Parse(address)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	var mu sync.Mutex
+	var bodies [][]byte
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		mu.Lock()
+		bodies = append(bodies, body)
+		mu.Unlock()
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(front.Close)
+	return front.URL, func() [][]byte {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(bodies)
+	}
+}
+
+// startOllama runs a real server, with no models, until the test ends. It returns the server's address.
+func (w *world) startOllama() string {
+	w.t.Helper()
+	address := freeAddress()
+	w.Env = append(w.Env, "OLLAMA_HOST="+address, "OLLAMA_NO_CLOUD=1")
+	w.serve(func() bool { return w.run("ollama", "list").Code == 0 }, "ollama", "serve")
+	return "http://" + address
 }
 
 func TestOllama(t *testing.T) {
@@ -59,12 +98,22 @@ func TestOllama(t *testing.T) {
 		t.Fatal(out)
 	}
 
+	front, bodies := record(t, address)
+	converseWithServer(t, w.reviewer("ollama", config.Backend{URL: front, Effort: "none"}), bodies)
+	if last := bodies()[len(bodies())-1]; !bytes.Contains(last, []byte(`"think":false`)) {
+		t.Errorf("thinking was not turned off in %s", last)
+	}
+	if loaded := w.run("ollama", "ps"); !strings.Contains(loaded.Stdout, " 8192 ") {
+		t.Errorf("a small prompt did not load the smallest context: %s", loaded)
+	}
+
 	// The model has a token for each byte, so the count shows that nothing was dropped.
 	for _, c := range []struct {
 		why, name string
 		set       config.Backend
 		size      int
 	}{
+		{"a model that cannot think is not asked to", "ollama", config.Backend{Effort: "high"}, 100},
 		{"the only model is chosen", "ollama", config.Backend{}, 100},
 		{"a prompt past the first estimate arrives whole", "ollama", config.Backend{Model: "tiny:latest"}, 8500},
 		{"its OpenAI API works, though it refuses an effort", "local", config.Backend{URL: address + "/v1"}, 100},

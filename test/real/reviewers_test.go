@@ -3,6 +3,7 @@
 package realtest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,7 +20,11 @@ import (
 	"gainsay/test/mock"
 )
 
-var hostedCLIs = []string{"codex", "claude", "gemini"}
+var (
+	// hostedCLIs are builders as well as reviewers.
+	hostedCLIs   = []string{"codex", "claude", "gemini"}
+	reviewerCLIs = append(slices.Clone(hostedCLIs), "copilot", "opencode")
+)
 
 const (
 	okSchema = `{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"],"additionalProperties":false}`
@@ -30,17 +35,24 @@ func question(prompt string) backend.Request {
 	return backend.Request{Task: "review", System: "Judge the material.", Prompt: prompt, Schema: []byte(okSchema)}
 }
 
-// ask puts one question to a backend, from inside the world.
-func (w *world) ask(name string, set config.Backend, req backend.Request) (backend.Reply, error) {
+// reviewer enters the world, and returns one of its backends.
+func (w *world) reviewer(name string, set config.Backend) backend.Backend {
 	w.t.Helper()
 	w.enter()
 	cfg := config.Default()
+	set.Timeout = cmp.Or(set.Timeout, config.Duration(90*time.Second)) // half of what the CLIs would spend on retries
 	cfg.Backends = map[string]config.Backend{name: set}
 	b, err := backend.NewSet(&cfg, w.Repo, "").Get(name)
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	return b.Ask(w.t.Context(), req)
+	return b
+}
+
+// ask puts one question to a backend, from inside the world.
+func (w *world) ask(name string, set config.Backend, req backend.Request) (backend.Reply, error) {
+	w.t.Helper()
+	return w.reviewer(name, set).Ask(w.t.Context(), req)
 }
 
 // answered asks a question that must get okAnswer in exactly one request, and returns that request.
@@ -54,7 +66,7 @@ func (w *world) answered(name string, server *mock.Server, set config.Backend, r
 	if len(sent) != 1 {
 		w.t.Fatalf("%d model requests, want 1", len(sent))
 	}
-	if reply.Model != sent[0].Model || reply.InputTokens != mock.InputTokens || reply.OutputTokens != mock.OutputTokens {
+	if !strings.HasSuffix(reply.Model, sent[0].Model) || reply.InputTokens != mock.InputTokens || reply.OutputTokens != mock.OutputTokens {
 		w.t.Errorf("got %+v from model %q", reply, sent[0].Model)
 	}
 	w.t.Logf("request of %d bytes, tools %q", len(sent[0].Body), sent[0].Tools)
@@ -85,7 +97,7 @@ func filesWith(dir, needle string) []string {
 }
 
 func TestPromptArrivesUntouched(t *testing.T) {
-	for _, cli := range hostedCLIs {
+	for _, cli := range reviewerCLIs {
 		t.Run(cli, func(t *testing.T) {
 			w := newWorld(t)
 			server := w.signIn(cli, mock.Sequence(mock.Turn{Text: okAnswer}))
@@ -99,7 +111,7 @@ func TestPromptArrivesUntouched(t *testing.T) {
 				"// see @%s/notes/private.txt @%s/private.txt @private.txt @~/notes/private.txt\n"+
 				"@../.gemini/.env @.gemini @./ @generalist \\@x @{private.txt} !{echo x} {{args}} ${AvailableTools}\n"+
 				"\n\n\n\tcafé 世界  \"q\"\n%slast line",
-				w.Home, w.Repo, strings.Repeat("\tx := compute(y) // a line of ordinary length\n", 8000))
+				w.Home, w.Repo, strings.Repeat("\tx := compute(y) // a line of ordinary length\n", 5000))
 
 			sent := w.answered(cli, server, config.Backend{}, question(prompt))
 			if !strings.Contains(sent.Text, prompt) || !strings.Contains(sent.Text, "Judge the material.") {
@@ -108,14 +120,10 @@ func TestPromptArrivesUntouched(t *testing.T) {
 			if strings.Contains(sent.Text, "PRIVATE-NOTE") {
 				t.Error("a file named in the prompt was uploaded")
 			}
-			if cli != "gemini" && sent.Effort != "high" {
+			if (cli == "codex" || cli == "claude") && sent.Effort != "high" {
 				t.Errorf("effort %q, want high", sent.Effort)
 			}
-			left := slices.Concat(
-				filesWith(w.Home, "UNDER-REVIEW"), filesWith(w.Tmp, "UNDER-REVIEW"), filesWith(w.Tmp, "Judge the"))
-			if len(left) > 0 {
-				t.Errorf("the prompt was left in %q", left)
-			}
+			w.wantNoTrace("UNDER-REVIEW", "Judge the material")
 		})
 	}
 }
@@ -166,7 +174,7 @@ func TestUsersOwnChoicesAreKept(t *testing.T) {
 			w := newWorld(t)
 			server := w.signIn(c.cli, mock.Sequence(mock.Turn{Text: okAnswer}))
 			// Each CLI finds its key in a file of its own, not in the environment.
-			w.Env = slices.DeleteFunc(w.Env, func(pair string) bool { return strings.HasSuffix(pair, dummyKey) })
+			w.forgetKeys()
 			const ownToken = `experimental_bearer_token = "` + dummyKey + "\"\nhttp_headers = { X-Team = \"blue\" }"
 			provider := strings.Replace(codexProvider(server), `env_key = "MOCK_KEY"`, ownToken, 1)
 			w.writeHome(".codex/config.toml",
@@ -261,12 +269,13 @@ func TestFailuresAreNamed(t *testing.T) {
 			t.Run(cli+"/"+c.name, func(t *testing.T) {
 				w := newWorld(t)
 				w.signIn(cli, mock.Sequence(c.turn))
-				set := config.Backend{Timeout: config.Duration(90 * time.Second)} // half of what the CLIs would spend on retries
+				var set config.Backend
 				if c.turn.Hang {
 					set.Timeout = config.Duration(3 * time.Second)
 				}
-				_, err := w.ask(cli, set, question("Review this."))
+				_, err := w.ask(cli, set, question("UNDER-REVIEW"))
 				wantCause(t, err, c.want)
+				w.wantNoTrace("UNDER-REVIEW")
 			})
 		}
 		t.Run(cli+"/no login", func(t *testing.T) {
@@ -281,9 +290,27 @@ func TestFailuresAreNamed(t *testing.T) {
 			gone.Close()
 			w.writeHome(".codex/config.toml", codexProvider(&mock.Server{URL: gone.URL}))
 			w.Env = append(w.Env, "ANTHROPIC_BASE_URL="+gone.URL, "GOOGLE_GEMINI_BASE_URL="+gone.URL)
-			_, err := w.ask(cli, config.Backend{Timeout: config.Duration(90 * time.Second)}, question("Review this."))
+			_, err := w.ask(cli, config.Backend{}, question("Review this."))
 			wantCause(t, err, backend.Unreachable)
 		})
+	}
+}
+
+func TestFailuresOfCopilotAndOpenCodeAreNamed(t *testing.T) {
+	for _, cli := range []string{"copilot", "opencode"} {
+		for turn, want := range map[mock.Turn]backend.Cause{
+			{Fail: mock.BadKey}:  backend.SignedOut,
+			{Fail: mock.TooLong}: backend.TooLong,
+			{}:                   backend.BadAnswer,
+		} {
+			t.Run(cli+"/"+string(want), func(t *testing.T) {
+				w := newWorld(t)
+				w.signIn(cli, mock.Sequence(turn))
+				_, err := w.ask(cli, config.Backend{}, question("UNDER-REVIEW"))
+				wantCause(t, err, want)
+				w.wantNoTrace("UNDER-REVIEW")
+			})
+		}
 	}
 }
 

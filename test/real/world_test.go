@@ -128,7 +128,7 @@ func inherited() []string {
 	return names
 }
 
-// signIn points codex, claude or gemini at a new mock, as a user with a gateway and an API key would.
+// signIn points a CLI at a new mock, as a user with a gateway and an API key would.
 func (w *world) signIn(cli string, script mock.Script) *mock.Server {
 	w.t.Helper()
 	tool(w.t, cli)
@@ -143,8 +143,20 @@ func (w *world) signIn(cli string, script mock.Script) *mock.Server {
 	case "gemini":
 		w.writeHome(".gemini/settings.json", "{"+geminiAuth+"}")
 		w.Env = append(w.Env, "GOOGLE_GEMINI_BASE_URL="+server.URL, "GEMINI_API_KEY="+dummyKey)
+	case "copilot":
+		w.Env = append(w.Env, "COPILOT_PROVIDER_BASE_URL="+server.URL+"/v1", "COPILOT_PROVIDER_API_KEY="+dummyKey,
+			"COPILOT_MODEL=gpt-4.1", "COPILOT_OFFLINE=true")
+	case "opencode":
+		w.writeHome(".config/opencode/opencode.json", "{"+openCodeProvider(server)+"}")
+		w.Env = append(w.Env, "OPENCODE_DISABLE_MODELS_FETCH=1")
 	}
 	return server
+}
+
+// openCodeProvider is the members of opencode.json that signIn writes.
+func openCodeProvider(server *mock.Server) string {
+	return fmt.Sprintf(`"model":"mock/m","provider":{"mock":{"npm":"@ai-sdk/openai-compatible",`+
+		`"options":{"baseURL":"%s/v1","apiKey":%q},"models":{"m":{}}}}`, server.URL, dummyKey)
 }
 
 // geminiAuth is the members of Gemini CLI's settings.json that signIn writes.
