@@ -3,6 +3,7 @@ package backend
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"gainsay/internal/config"
+	"gainsay/internal/proc"
 )
 
 const (
@@ -18,9 +20,13 @@ const (
 )
 
 // claudeGuards go in the environment, and again in --settings, where they outrank the user's settings file.
-// Without the first, an @path in the prompt uploads that file. Without the second, a long conversation
-// is replaced by a summary of it.
-var claudeGuards = []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "DISABLE_AUTO_COMPACT=1", "CLAUDE_CODE_MAX_RETRIES=2"}
+var claudeGuards = []string{
+	"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in the prompt uploads that file
+	"DISABLE_AUTO_COMPACT=1",            // or a long conversation is replaced by a summary
+	"CLAUDE_CODE_MAX_RETRIES=2",
+	// These notes follow the newest turn, so they would keep the cache from serving the next one.
+	"CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO=1", "CLAUDE_CODE_DISABLE_CURRENT_DATE=1",
+}
 
 // claude drives `claude -p`.
 type claude struct {
@@ -98,7 +104,7 @@ func claudeSignedOut() error {
 
 type claudeEvent struct {
 	Type, Subtype, Result string
-	Message               struct{ Model string }
+	Message               json.RawMessage
 	IsError               bool            `json:"is_error"`
 	Structured            json.RawMessage `json:"structured_output"`
 	Status                int             `json:"api_error_status"`
@@ -112,42 +118,62 @@ type claudeEvent struct {
 	} `json:"rate_limit_info"`
 }
 
-// start runs a Claude Code that takes one turn after another on its stdin, and saves none of them.
-func (c *claude) start(req Request) (*claudeSession, error) {
+// claudeEntry is one line of a transcript. Claude Code would save its own in the user's home, so gainsay keeps one instead.
+type claudeEntry struct {
+	Type    string          `json:"type"`
+	Message json.RawMessage `json:"message"`
+	ID      string          `json:"uuid"`
+	Parent  string          `json:"parentUuid,omitempty"`
+	Time    time.Time       `json:"timestamp"`
+}
+
+// note adds a message to the conversation's transcript.
+func (t *Thread) note(role string, message json.RawMessage) {
+	entry := claudeEntry{role, message, rand.Text(), t.id, time.Now()}
+	t.transcript, t.id = t.transcript+encode(entry)+"\n", entry.ID
+}
+
+func (c *claude) command(req Request) (proc.Cmd, error) {
 	env := append(slices.Clone(claudeGuards), claudeEffortEnv+"="+effort(req, c.set, c.effort))
-	dir, err := req.Thread.folder(scratchFile{"system.md", instructions(req)}, scratchFile{"settings.json", claudeEnvSettings(env)})
-	if err != nil {
-		return nil, err
-	}
-	cmd := c.program.with("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
-		"--json-schema", string(req.Schema),
+	dir, err := req.Thread.folder(
+		scratchFile{"system.md", instructions(req)},
+		scratchFile{"settings.json", claudeEnvSettings(env)},
+	)
+	cmd := c.program.with("-p", "--output-format", "stream-json", "--verbose", "--json-schema", string(req.Schema),
 		"--no-session-persistence", "--safe-mode", "--setting-sources", "user", "--settings", dir.path("settings.json"),
 		"--strict-mcp-config", "--disable-slash-commands", "--permission-mode", "dontAsk",
 		"--system-prompt-file", dir.path("system.md"), "--tools", "")
+	cmd.Env = env
 	if c.set.Model != "" {
 		cmd.Args = append(cmd.Args, "--model="+c.set.Model)
 	}
-	cmd.Env = env
-	return startClaude(dir, cmd)
+	if req.Thread.open {
+		cmd.Args = append(cmd.Args, "--resume="+dir.path("turns.jsonl"))
+		err = os.WriteFile(dir.path("turns.jsonl"), []byte(req.Thread.transcript), 0o600)
+	}
+	return cmd, err
 }
 
 func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
-	var err error
-	if !req.Thread.open {
-		if req.Thread.claude, err = c.start(req); err != nil {
-			return Reply{}, err
-		}
+	cmd, err := c.command(req)
+	if err != nil {
+		return Reply{}, err
 	}
 	prompt := req.Prompt
 	if strings.HasPrefix(strings.TrimSpace(prompt), "/") {
 		prompt = joined("The material follows.", prompt) // or it is taken as a command
 	}
-	var model string
+	req.Thread.note("user", []byte(encode(chatMessage{Role: "user", Content: prompt})))
+	var result claudeEvent
+	var said struct{ Model string }
 	var resets int64
-	result, err := req.Thread.claude.say(ctx, prompt, func(e claudeEvent) {
+	_, err = stream(ctx, req.Thread.dir, cmd, prompt, func(e claudeEvent) {
 		switch {
-		case e.Type == "assistant":
-			model = cmp.Or(e.Message.Model, model)
+		case e.Type == "result":
+			result = e
+		case e.Type == "assistant" || e.Type == "user":
+			decode(e.Message, &said)
+			req.Thread.note(e.Type, e.Message)
 		case e.Subtype == "init":
 			req.Progress("thinking")
 		case e.Subtype == "api_retry":
@@ -159,14 +185,14 @@ func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
 	if !exited(err) {
 		return Reply{}, err
 	}
-	if result.IsError || result.Type == "" {
+	if err != nil || result.IsError || result.Type == "" {
 		return Reply{}, result.failure(err, resets)
 	}
-	req.Thread.open = true
+	req.Thread.open = said.Model != ""
 	u := result.Usage
 	return Reply{
 		Text:         structuredOr(result.Structured, result.Result),
-		Model:        model,
+		Model:        said.Model,
 		InputTokens:  u.Input + u.CacheRead + u.CacheWrite,
 		OutputTokens: u.Output,
 		CachedTokens: u.CacheRead,

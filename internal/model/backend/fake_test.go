@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -55,12 +54,7 @@ func saveJSON(path string, value any) {
 // play is the test binary acting as a CLI.
 func play(script string) int {
 	seen := call{Args: os.Args[1:], Env: os.Environ()}
-	var stdin []byte
-	if slices.Contains(seen.Args, "--no-session-persistence") {
-		stdin, _ = bufio.NewReader(os.Stdin).ReadBytes('\n') // Claude Code's stays open for the next turn
-	} else {
-		stdin, _ = io.ReadAll(os.Stdin)
-	}
+	stdin, _ := io.ReadAll(os.Stdin)
 	config, _ := os.ReadFile(userFile(os.Getenv("CODEX_HOME"), "config.toml"))
 	seen.CodexConfig = string(config)
 	schema, _ := os.ReadFile(os.Getenv("GAINSAY_SCHEMA"))

@@ -12,8 +12,8 @@ type Thread struct {
 	id  string
 	// total is the usage so far, for a CLI that counts from the start of the conversation.
 	total tokenUsage
-	// claude is the running process that holds the conversation in its memory.
-	claude *claudeSession
+	// transcript is the conversation so far, for Claude Code. Its last entry is named by id.
+	transcript string
 	// messages is the conversation so far, for a server.
 	messages []chatMessage
 }
@@ -27,9 +27,6 @@ type terms struct {
 
 // Close ends the conversation and removes whatever it left on disk. The Thread is then a new one.
 func (t *Thread) Close() {
-	if t.claude != nil {
-		t.claude.close()
-	}
 	if t.dir.dir != "" {
 		t.dir.remove()
 	}
