@@ -97,7 +97,8 @@ func (s *Session) Record(res Result) (_ Round, reused bool) {
 		r.round.Done = nil
 	}
 	s.foresee(r.round.Stamp, res.Foreseen)
-	last, failed := s.Reviewed()
+	_, failed := s.Reviewed()
+	last := s.ReviewedIn(s.Worktree)
 	if n := len(s.Rounds); r.round.Stopped && n > 0 {
 		last, failed = &s.Rounds[n-1], nil
 	}

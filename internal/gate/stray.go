@@ -162,6 +162,9 @@ func (s *Session) applyWhereabouts(e Event) error {
 	case e.Inventory != nil:
 		s.Inventory = *e.Inventory
 	case e.Site != nil:
+		if e.Site.Worktree != s.Worktree && len(s.Blockers()) > 0 {
+			s.forgetRoundsIn(s.Worktree)
+		}
 		s.Worktree = e.Site.Worktree
 		if s.Worktree == "" {
 			s.Branch = e.Site.Branch
@@ -176,6 +179,16 @@ func (s *Session) applyWhereabouts(e Event) error {
 		return errors.New("an event is of no known kind")
 	}
 	return nil
+}
+
+// forgetRoundsIn makes a worktree need a new review. Its blockers are about to
+// be ruled on in another, and a fix there does not mend the code here.
+func (s *Session) forgetRoundsIn(worktree string) {
+	for i := range s.heldIn {
+		if s.heldIn[i] == worktree {
+			s.heldIn[i] = "nowhere"
+		}
+	}
 }
 
 // ReviewedIn returns the last complete round in a worktree that still counts, or nil.

@@ -21,9 +21,10 @@ type Summary struct {
 	Abandoned Verdict `json:"abandoned,omitempty"`
 	// Gate is nil if none was ever armed.
 	Gate *Gate `json:"gate,omitempty"`
-	// Worktree and Covered are the session's.
+	// Worktree, Covered and Ceded are the session's.
 	Worktree string   `json:"worktree,omitempty"`
 	Covered  []string `json:"covered,omitempty"`
+	Ceded    []string `json:"ceded,omitempty"`
 	// Answers counts the complete rounds in which a reviewer answered.
 	Answers int `json:"answers,omitempty"`
 
@@ -102,6 +103,7 @@ func (s *Session) Summary() Summary {
 		Owner:           s.Owner,
 		Worktree:        s.Worktree,
 		Covered:         s.Covered,
+		Ceded:           s.Ceded,
 		Review:          s.Scope.Review(),
 		Exceptions:      len(s.Exceptions()),
 		Limit:           s.Limit(),

@@ -112,7 +112,7 @@ func (g *armed) sibling(dir string) (git.Place, bool) {
 // noteVisit records whose work another worktree of the repository holds, when an agent's hook fires there.
 func (g *armed) noteVisit(ctx context.Context, in input, byOwner bool) {
 	place, ok := g.sibling(in.Cwd)
-	if !ok || slices.Contains(g.summary.Covered, place.Name()) {
+	if !ok || slices.Contains(g.summary.Covered, place.Name()) || !byOwner && slices.Contains(g.summary.Ceded, place.Name()) {
 		return
 	}
 	// An agent that another agent started may be the owner's own helper.

@@ -17,6 +17,11 @@ type Standby struct {
 	Inventory gate.Inventory `json:"inventory"`
 }
 
+// IsFor reports whether a caller may be the owner. Not every host tells its agent's commands their session.
+func (next *Standby) IsFor(who caller.Caller) bool {
+	return !who.Person && (who.ID == "" || next.Owner.ID == "" || who.ID == next.Owner.ID)
+}
+
 func (l Ledger) standbyFile() string { return filepath.Join(l.sealDir, "standby.json") }
 
 // Standby returns the gate that stands by, or nil.

@@ -65,51 +65,48 @@ func (w *Worktree) MovedPin(ctx context.Context, s *gate.Session) (pin gate.Pin,
 		return s.Gate.Pin, false, err
 	}
 	own, err := look.account.own(ctx)
-	if err == nil {
-		pin, err = w.pinBefore(ctx, own)
-	}
-	return pin, true, err
-}
-
-// pinBefore pins the last commit before those of own that HEAD holds.
-func (w *Worktree) pinBefore(ctx context.Context, own []git.Commit) (gate.Pin, error) {
-	base, err := w.Repo.Before(ctx, own)
 	if err != nil {
-		return gate.Pin{}, err
+		return pin, false, err
 	}
-	pin, err := w.Repo.Pin(ctx, base)
-	return gate.Pin(pin), err
+	before, err := look.Store.PinBefore(ctx, own, s.Gate.Pin.Base)
+	return gate.Pin(before), true, err
 }
 
-// StandBy readies the gate that is to follow the session s, which has just passed, at the next edit.
-func (w *Worktree) StandBy(ctx context.Context, s *gate.Session) error {
-	own := w.At(w.Repo.Place())
-	own.UseLedgerOf(w.Repo.Place())
+// StandBy readies the gate that is to follow the session s, which has just
+// passed, at the next edit: here, and in the session's home if that is elsewhere.
+func (w *Worktree) StandBy(ctx context.Context, s *gate.Session) (err error) {
+	for _, p := range slices.Compact([]git.Place{w.Repo.Place(), w.home}) {
+		own := w.At(p)
+		own.UseLedgerOf(p)
+		err = errors.Join(err, own.standBy(ctx, s))
+	}
+	return err
+}
+
+func (w *Worktree) standBy(ctx context.Context, s *gate.Session) error {
 	next := ledger.Standby{Gate: gate.Gate{Policy: s.Gate.Policy, Chain: s.Gate.Chain}, Owner: s.Owner}
 	store := w.Repo.Scratch("")
 	defer store.Close()
-	var err error
-	if next.Gate.Pin, err = w.pinBefore(ctx, nil); err != nil {
+	head, err := w.Repo.Head(ctx)
+	if err != nil {
 		return err
 	}
-	if next.Inventory, err = own.Prepare(ctx, &next.Gate, store); err != nil {
+	next.Gate.Pin = gate.Pin{Base: head, Head: head}
+	if next.Inventory, err = w.Prepare(ctx, &next.Gate, store); err != nil {
 		return err
 	}
 	ledger.Remember(s.Owner.ID, w.Repo.Root)
-	return own.Ledger.SetStandby(&next)
+	return w.Ledger.SetStandby(&next)
 }
 
 // Wake arms the gate that stands by, if its owner has done anything more than commit or push the work that passed.
 func (w *Worktree) Wake(ctx context.Context) error {
 	next := w.Ledger.Standby()
-	if next == nil || w.Caller.Person || w.Caller.ID != "" && next.Owner.ID != "" && w.Caller.ID != next.Owner.ID {
+	if next == nil || w.site() != "" || !next.IsFor(w.Caller) {
 		return nil
 	}
-	own, busy, err := w.newWork(ctx, next)
+	busy, err := w.catchUp(ctx, next)
 	if err != nil || !busy {
-		return err
-	}
-	if next.Gate.Pin, err = w.pinBefore(ctx, own); err != nil {
 		return err
 	}
 	site := w.Site(ctx)
@@ -127,17 +124,17 @@ func (w *Worktree) Wake(ctx context.Context) error {
 	return err
 }
 
-// newWork adds the commits of the work that passed to the inventory. It returns
-// the builder's other commits, and reports whether there is any new work at all.
-func (w *Worktree) newWork(ctx context.Context, next *ledger.Standby) (own []git.Commit, busy bool, err error) {
+// catchUp moves the pin and the inventory of a gate that stands by past the
+// commits of the work that passed. It reports whether there is any new work.
+func (w *Worktree) catchUp(ctx context.Context, next *ledger.Standby) (busy bool, err error) {
 	look, err := w.Inspect(ctx, &gate.Session{Gate: &next.Gate, Inventory: next.Inventory}, nil)
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
 	defer look.Close()
 	s, err := look.newSearch(ctx)
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
 	passed := next.Gate.Start.Tree
 	revs := git.IDs(s.own)
@@ -150,7 +147,9 @@ func (w *Worktree) newWork(ctx context.Context, next *ledger.Standby) (own []git
 	ofPassed := slices.DeleteFunc(slices.Clone(s.own), git.Among(later))
 	next.Inventory.Commits = append(next.Inventory.Commits, git.IDs(ofPassed)...)
 	s.own = git.Only(s.own, later)
-	err = errors.Join(err1, s.run(ctx))
+	pin, err2 := s.Store.PinBefore(ctx, s.own, next.Gate.Pin.Base)
+	err = errors.Join(err1, err2, s.run(ctx))
+	next.Gate.Pin = gate.Pin(pin)
 	edited := s.snap.Tree != passed && s.differs(ctx, s.snap.Head)
-	return s.own, edited || len(s.own)+len(s.strays) > 0, err
+	return edited || len(s.own)+len(s.strays) > 0, err
 }

@@ -298,6 +298,14 @@ func (s *search) worktree(ctx context.Context, w *Worktree) error {
 	if err != nil {
 		return err
 	}
+	off, err := there.offBranch(ctx)
+	if err != nil || off != nil && there.isIdle(ctx) && len(s.session.Blockers()) == 0 {
+		return err
+	}
+	if off != nil {
+		off.ID = gate.StrayID(there.snap.Tree)
+		there.add(*off)
+	}
 	there.unfinished(ctx)
 	err = there.files(ctx)
 	for _, u := range there.strays {
@@ -332,7 +340,7 @@ func (s *search) worktree(ctx context.Context, w *Worktree) error {
 // workedIn reports whether there may be work of the builder's in a covered
 // worktree. One that was there before the gate must have a new commit or edit.
 func (s *search) workedIn(ctx context.Context, w *Worktree) (bool, error) {
-	if _, old := s.inventory.Worktrees[w.site()]; !old {
+	if w.site() == "" || !wasThere(s.session, w.Repo.Place()) && !s.session.Inventory.Time.IsZero() {
 		return true, nil
 	}
 	trail, err := s.trail()

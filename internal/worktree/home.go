@@ -40,9 +40,10 @@ func covers(home git.Place, s *gate.Session, p git.Place) bool {
 	if p.GitDir == home.GitDir || slices.Contains(s.Covered, p.Name()) {
 		return true
 	}
-	_, old := s.Inventory.Worktrees[p.Name()]
-	return home.Holds(p) && !old && !isAnothers(s, p)
+	return home.Holds(p) && !wasThere(s, p) && !isAnothers(s, p)
 }
+
+func wasThere(s *gate.Session, p git.Place) bool { return s.Inventory.Worktrees[p.Name()] != "" }
 
 // isAnothers reports whether another agent is known to work in p: its hooks fired there, or it armed a gate there.
 func isAnothers(s *gate.Session, p git.Place) bool {

@@ -42,7 +42,7 @@ func (l *Inspection) search(ctx context.Context, facts *gate.Facts) error {
 		return err
 	}
 	if facts.OffBranch != nil {
-		facts.Empty = len(s.own) == 0 && !s.differs(ctx, s.snap.Head)
+		facts.Empty = s.isIdle(ctx)
 		return nil
 	}
 	err = s.run(ctx)
@@ -64,6 +64,11 @@ func (l *Inspection) offBranch(ctx context.Context) (*gate.Stray, error) {
 		return nil, err
 	}
 	return s.offBranch(ctx)
+}
+
+// isIdle reports whether the builder has made no commit at all, and no edit here.
+func (s *search) isIdle(ctx context.Context) bool {
+	return len(s.own) == 0 && !s.differs(ctx, s.snap.Head)
 }
 
 // differs reports whether the working tree differs from a commit.

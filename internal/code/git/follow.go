@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -87,6 +88,17 @@ func notBuiltOn(history, own []Commit) []Commit {
 		marked[c.ID] = stamps[c.Stamp] || slices.ContainsFunc(c.Parents, func(id string) bool { return marked[id] })
 	}
 	return slices.DeleteFunc(slices.Clone(history), func(c Commit) bool { return marked[c.ID] })
+}
+
+// PinBefore pins the last commit before those of own that HEAD holds, and before any squash of them that has come in after since.
+func (s *Store) PinBefore(ctx context.Context, own []Commit, since string) (Pin, error) {
+	history, err1 := s.History(ctx, "HEAD", "^"+since)
+	squashed, err2 := s.repeating(ctx, history, Work{Commits: own, Uncommitted: func() Edits { return nil }})
+	base, err3 := s.Before(ctx, slices.Concat(own, squashed))
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return Pin{}, err
+	}
+	return s.Pin(ctx, base)
 }
 
 // repeating returns the commits that carry the work's edits under another name, as a squash merge does.
