@@ -12,6 +12,7 @@ import (
 	"gainsay/internal/cli/term"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/secret"
+	"gainsay/internal/command/detach"
 	"gainsay/internal/config"
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
@@ -82,6 +83,9 @@ func classify(err error) (int, *failure) {
 	if err == nil {
 		return exitDone, nil
 	}
+	if stored, ok := errors.AsType[*detach.Failure](err); ok {
+		return stored.Exit, &failure{stored.Code, stored.Message, stored.Next}
+	}
 	f := &failure{Code: "failed", Message: secret.Mask(err.Error()), Next: secret.Mask(fault.Next(err))}
 	if refusal, ok := errors.AsType[*fault.Refusal](err); ok {
 		f.Code = cmp.Or(refusal.Code, "refused")
@@ -112,9 +116,12 @@ func is[E error](err error) bool {
 	return ok
 }
 
-// wasInterrupted reports whether err only says that a signal, or the end of a server, stopped the command.
-func (a *app) wasInterrupted(err error) bool {
-	return a.ctx.Err() != nil && (errors.Is(err, a.ctx.Err()) || errors.Is(err, context.Cause(a.ctx)))
+// explained rewords an error that only says that a signal, or the end of a server, stopped the command.
+func (a *app) explained(err error) error {
+	if a.ctx.Err() != nil && (errors.Is(err, a.ctx.Err()) || errors.Is(err, context.Cause(a.ctx))) {
+		return errors.New("interrupted before it was done; run the command again")
+	}
+	return err
 }
 
 // finish reports how a command ended, and returns its exit code.
@@ -123,10 +130,7 @@ func (a *app) finish(err error) int {
 	if code, ok := errors.AsType[exit](err); ok {
 		return int(code)
 	}
-	if a.wasInterrupted(err) {
-		err = errors.New("interrupted before it was done; run the command again")
-	}
-	code, f := classify(err)
+	code, f := classify(a.explained(err))
 	if f == nil {
 		return code
 	}

@@ -22,6 +22,8 @@ import (
 // root is the whole command line.
 type root struct {
 	Review reviewCmd `cmd:"" group:"Review:" help:"Have a second model review the change."`
+	Wait   waitCmd   `cmd:"" group:"Review:" help:"Wait for a review in the background, and give its result."`
+	Log    logCmd    `cmd:"" group:"Review:" help:"List the repository's reviews, and what they cost."`
 	Fix    fixCmd    `cmd:"" group:"Review:" help:"Go through the open findings."`
 	Assess assessCmd `cmd:"" group:"Review:" help:"Ask whether a step or a task is really done."`
 
@@ -39,6 +41,7 @@ type root struct {
 	Doctor doctorCmd `cmd:"" group:"Set up:" help:"Check git, the config, the reviewers and the hosts."`
 	Trust  trustCmd  `cmd:"" group:"Set up:" help:"Let this repository's config run commands and choose servers (a person only)."`
 	hostCommands
+	Detached detachedCmd `cmd:"" hidden:""`
 
 	JSON    bool             `help:"Print one JSON document, on failure too."`
 	Version kong.VersionFlag `help:"Print the version."`

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gainsay/internal/caller"
+	"gainsay/internal/command/detach"
 	"gainsay/internal/fault"
 	"gainsay/internal/hook"
 )
@@ -23,6 +24,10 @@ type hostCommands struct {
 func answerHook(args []string) bool {
 	if len(args) == 0 || args[0] != "hook" || slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 		return false
+	}
+	if len(args) > 1 && args[1] == "post-commit" {
+		_ = detach.PostCommit(context.Background(), detachRequest{Agent: caller.Detect(os.Getenv, false).Agent}) // the commit stands
+		return true
 	}
 	hook.Hook(context.Background(), append(args, "")[1], os.Stdin, os.Stdout, hook.Program{Run: runForHook, Flags: flagsOf})
 	return true
@@ -47,7 +52,7 @@ func flagsOf(command string) map[string]bool {
 
 // hookCmd exists for the help text.
 type hookCmd struct {
-	Event string `arg:"" help:"stop, session-start, session-end, guard or typed."`
+	Event string `arg:"" help:"stop, session-start, session-end, guard, typed or post-commit."`
 }
 
 func (*hookCmd) Run() error {

@@ -14,6 +14,7 @@ import (
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
+	"gainsay/internal/ledger/memory"
 	"gainsay/internal/report"
 	"gainsay/internal/worktree"
 )
@@ -105,12 +106,19 @@ func listSessions(a *app, w *worktree.Worktree) error {
 		Verdict  gate.Verdict `json:"verdict"`
 		Rounds   int          `json:"rounds"`
 		Findings int          `json:"findings"`
+		Branch   string       `json:"branch"`
+		Commit   string       `json:"commit"`
+		Title    string       `json:"title"`
 	}
 	var doc struct {
 		Sessions []entry `json:"sessions"`
 	}
 	doc.Sessions = []entry{}
 	var sessions []*gate.Session
+	last := map[string]memory.Entry{}
+	for _, review := range slices.Backward(w.Memory().Log(memory.Filter{})) {
+		last[review.Session] = review
+	}
 	for _, id := range w.Ledger.Sessions() {
 		s, err := w.Ledger.Archived(id)
 		if err != nil {
@@ -118,7 +126,16 @@ func listSessions(a *app, w *worktree.Worktree) error {
 			continue
 		}
 		sessions = append(sessions, s)
-		doc.Sessions = append(doc.Sessions, entry{s.ID, s.Began, s.Ended().Verdict, len(s.Rounds), len(s.Findings)})
+		doc.Sessions = append(doc.Sessions, entry{
+			ID:       s.ID,
+			Began:    s.Began,
+			Verdict:  s.Ended().Verdict,
+			Rounds:   len(s.Rounds),
+			Findings: len(s.Findings),
+			Branch:   last[id].Branch,
+			Commit:   last[id].Commit,
+			Title:    last[id].Title,
+		})
 	}
-	return a.print(doc, func(p *term.Page) { p.Sessions(sessions) })
+	return a.print(doc, func(p *term.Page) { p.Sessions(sessions, last) })
 }

@@ -27,7 +27,8 @@ type reviewCmd struct {
 	Adversarial bool     `help:"Try to break confidence in the change, along a checklist."`
 	Deep        bool     `help:"Ask three different questions, at the reviewer's deepEffort."`
 	Full        bool     `help:"Send the whole change, whatever was reviewed before, and run failed checks again."`
-	DryRun      bool     `help:"Print the prompts, and call no one."`
+	DryRun      bool     `xor:"run" help:"Print the prompts, and call no one."`
+	Detach      bool     `xor:"run" help:"Return at once, and review in the background. The command wait gives the result."`
 	PolicyFrom  string   `placeholder:"REV" help:"Read the repository's config from REV, and not from the change."`
 }
 
@@ -104,17 +105,25 @@ func (c *reviewCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if c.Detach {
+		return c.detach(a, opts)
+	}
 	w.PolicyFrom = c.PolicyFrom
 	res, err := review.Run(a.ctx, w, opts)
+	return a.showResult(res, opts.DryRun, err)
+}
+
+// showResult prints what a review returned.
+func (a *app) showResult(res *review.Result, dry bool, err error) error {
 	if res == nil {
 		return err
 	}
 	// After an error, the round is shown only where it adds something: in JSON, or to say why it failed.
-	worthShowing := !opts.DryRun && (a.json || res.Round.Failure != "")
+	worthShowing := !dry && (a.json || res.Round.Failure != "")
 	if err != nil && !worthShowing {
 		return err
 	}
-	return a.showReview(res, opts.DryRun, err)
+	return a.showReview(res, dry, err)
 }
 
 // showReview prints a round. It returns failed, or else the exit code of the round's outcome.

@@ -28,6 +28,7 @@ type statusJSON struct {
 	Exceptions  []string           `json:"exceptions"`
 	Criteria    []string           `json:"criteria,omitempty"`
 	Assessments []*gate.Assessment `json:"assessments,omitempty"`
+	LeftOpen    worktree.LeftOpen  `json:"leftOpen,omitzero"`
 }
 
 func newStatusJSON(st *session.Status) statusJSON {
@@ -44,6 +45,7 @@ func newStatusJSON(st *session.Status) statusJSON {
 		Findings:    finding.Sorted(s.Findings),
 		Exceptions:  append([]string{}, s.Exceptions()...),
 		Assessments: s.Assessments,
+		LeftOpen:    st.LeftOpen,
 	}
 	if s.Gate != nil {
 		doc.Reviewer, doc.Criteria = s.Gate.Chain[0], s.Gate.Criteria

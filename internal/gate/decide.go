@@ -48,7 +48,8 @@ type Facts struct {
 	Elsewhere []Stamp
 	// OffBranch is set if the branch has nothing to do with the gate's.
 	OffBranch *Stray
-	Running   bool
+	// Running is true while a review runs, and Detached if no command is waiting for its result.
+	Running, Detached bool
 	// Damage says what is wrong with the ledger.
 	Damage string
 }
@@ -110,7 +111,7 @@ func (st Summary) Decide(f Facts) Decision {
 	var reasons []Reason
 	if f.Running {
 		const message = "A review is running. The next command waits for it, and prints its result."
-		reasons = append(reasons, reason(ReviewRunning, message, st.Review))
+		reasons = append(reasons, reason(ReviewRunning, message, Wait))
 	}
 	if f.OffBranch != nil {
 		return st.conclude(append([]Reason{reason(UnreadWork, f.OffBranch.What, f.OffBranch.Next)}, st.findingReasons()...))

@@ -31,6 +31,8 @@ type Scope struct {
 	Kind string `json:"kind"`
 	// Rev is the revision as the user gave it, for ScopeBase and ScopeCommit.
 	Rev string `json:"rev,omitempty"`
+	// From makes a ScopeCommit cover all the commits after this one, up to Rev.
+	From string `json:"from,omitempty"`
 }
 
 // Live reports whether the scope reads the working tree.

@@ -16,14 +16,23 @@ type Stop struct {
 // NotDone begins the message that lets an agent go without a pass.
 const NotDone = "gainsay: NOT DONE"
 
+// Wait is the command that gives the result of a running review.
+const Wait = "gainsay wait"
+
 // Stop answers the gate's owner, who was sent back blocks times in this turn
 // since the last complete round.
 func (st Summary) Stop(f Facts, blocks int) Stop {
 	if !st.Gated {
 		return Stop{}
 	}
-	if f.Running {
-		return Stop{Tell: "gainsay: a review is running, so the work has not passed yet. Its result: gainsay status"}
+	const running = "A review is running, so the work has not passed yet.\nNext: " + Wait
+	switch {
+	case f.Detached && blocks < st.Gate.Policy.MaxBlocks:
+		return Stop{Block: "gainsay: the work is not done. " + running}
+	case f.Detached:
+		return Stop{Tell: NotDone + ". " + running}
+	case f.Running:
+		return Stop{Tell: "gainsay: a review is running, so the work has not passed yet. Its result: " + Wait}
 	}
 	d := st.stopDecision(f)
 	limit := st.Gate.Policy.MaxBlocks

@@ -10,8 +10,11 @@ import (
 	"gainsay/internal/caller"
 	"gainsay/internal/code/git"
 	"gainsay/internal/config"
+	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
 	"gainsay/internal/model/panel"
+	"gainsay/internal/text"
+	"gainsay/internal/worktree"
 )
 
 const startEvent = "SessionStart"
@@ -35,7 +38,9 @@ func sessionStart(ctx context.Context, in input, program Program) reply {
 		return reply{SystemMessage: "gainsay: the gate could not be checked: " + panel.Explain(err)}
 	case g == nil && autoStarts(in):
 		return autoStart(ctx, in, in.Cwd, program)
-	case g == nil || in.SessionID == "":
+	case g == nil:
+		return leftOpen(ctx, in)
+	case in.SessionID == "":
 		return reply{}
 	}
 	f := familyOf(g)
@@ -65,6 +70,35 @@ func sessionStart(ctx context.Context, in input, program Program) reply {
 	}
 	status, _ := program.Run(ctx, g.place.Root, caller.Caller{Agent: in.owner()}, "status") // a failure explains itself
 	return reply{Specific: forModel(startEvent, head+gateRules+"\n\n"+brief(status))}
+}
+
+// leftOpen tells an agent of the blockers that reviews of its branch have left open.
+func leftOpen(ctx context.Context, in input) reply {
+	if len(git.Enclosing(in.Cwd)) == 0 {
+		return reply{}
+	}
+	w, err := worktree.Open(ctx, in.Cwd, caller.Caller{})
+	if err != nil {
+		return reply{}
+	}
+	s, err := w.Ledger.Load(ctx)
+	if err != nil {
+		return reply{}
+	}
+	if !s.Gated() { // a new agent has not seen the open blockers of that session either
+		s = &gate.Session{Findings: s.Findings}
+	}
+	left, _ := w.LeftOpen(ctx, s) // `status` says why it fails
+	if len(left.Findings) == 0 {
+		return reply{}
+	}
+	message := "gainsay: reviews of this branch have left " + text.Count(len(left.Findings), "blocker") + " open."
+	var list string
+	for _, f := range left.Findings[:min(len(left.Findings), 5)] {
+		list += fmt.Sprintf("\n- %s (%s) %q", text.Clip(f.Place(), 200), f.Severity, text.Clip(text.Line(f.Title), 120))
+	}
+	next := "\nTo work on them: " + left.Next
+	return reply{SystemMessage: message + next, Specific: forModel(startEvent, message+list+next)}
 }
 
 func stranger(in input) reply {
@@ -101,10 +135,11 @@ func autoStart(ctx context.Context, in input, dir string, program Program) reply
 		return reply{SystemMessage: "gainsay: autoStart could not arm the gate, so it is OFF.\n" + brief(out)}
 	}
 	visitGate(ctx, in, false)
+	left := leftOpen(ctx, in).Specific.Context
 	// The policy and any warnings are the person's to see: they did not ask for this start.
 	return reply{
 		SystemMessage: "gainsay: autoStart has armed the gate.\n" + brief(out),
-		Specific:      forModel(startEvent, "A gainsay gate holds this session. "+gateRules+"\n\n"+brief(out)),
+		Specific:      forModel(startEvent, "A gainsay gate holds this session. "+gateRules+"\n\n"+text.Join("\n\n", brief(out), left)),
 	}
 }
 

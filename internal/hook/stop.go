@@ -119,7 +119,8 @@ func (g *armed) stop(ctx context.Context, in input) reply {
 // answer puts the stop to the gate, and returns the root of the worktree that
 // the answer is about. It runs git only if the ledger's summary does not decide.
 func (g *armed) answer(ctx context.Context, blocks int) (_ gate.Stop, root string, err error) {
-	facts := gate.Facts{Running: g.ledger.Running(), Damage: g.damage}
+	detached := g.ledger.Detached().Busy()
+	facts := gate.Facts{Running: detached || g.ledger.Held(), Detached: detached, Damage: g.damage}
 	places := g.place.Others()
 	site := g.place
 	if i := slices.IndexFunc(places, func(p git.Place) bool { return p.Name() == g.summary.Worktree }); i >= 0 {

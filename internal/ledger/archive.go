@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -65,6 +66,9 @@ func (l Ledger) Aside(id string, change func(*gate.Session) error) (*gate.Sessio
 	tail, err := encode(s.Drain())
 	if err != nil {
 		return nil, err
+	}
+	if current, _, err := l.Peek(context.Background()); err == nil {
+		l.pruneKept(current.Session)
 	}
 	return s, l.archive(id, append(data, tail...))
 }
@@ -138,13 +142,18 @@ func (l Ledger) prune(current *gate.Session) {
 			stale = append(stale, l.Objects(f.Name()))
 		}
 	}
-	for _, suffix := range []string{patchesSuffix, damagedSuffix} {
-		ids := slices.DeleteFunc(l.list(suffix), func(id string) bool { return id == current.ID })
-		for _, id := range ids[:max(0, len(ids)-mostKept)] {
-			stale = append(stale, l.archived(id+suffix))
-		}
-	}
 	for _, name := range stale {
 		_ = os.RemoveAll(name)
+	}
+	l.pruneKept(current.ID)
+}
+
+// pruneKept removes the oldest diffs and damaged files, but for those of the current session.
+func (l Ledger) pruneKept(current string) {
+	for _, suffix := range []string{patchesSuffix, damagedSuffix} {
+		ids := slices.DeleteFunc(l.list(suffix), func(id string) bool { return id == current })
+		for _, id := range ids[:max(0, len(ids)-mostKept)] {
+			_ = os.Remove(l.archived(id + suffix))
+		}
 	}
 }

@@ -57,7 +57,7 @@ func use(t *testing.T, s *gate.Session) {
 	page.Status(status)
 	page.Final(status)
 	page.Worklist(status, s.Findings)
-	page.Sessions([]*gate.Session{s})
+	page.Sessions([]*gate.Session{s}, nil)
 	page.Review(&review.Result{Session: s})
 	res := gate.Result{Ran: []finding.Source{finding.Rules}}
 	for _, f := range s.Findings {

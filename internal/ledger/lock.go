@@ -75,7 +75,7 @@ func (l Ledger) Hold(ctx context.Context, waiting func()) (release func(), err e
 	if err := errors.Join(probe.Close(), os.Remove(probe.Name())); err != nil {
 		return nil, err
 	}
-	if l.Running() {
+	if l.Held() {
 		waiting()
 	}
 	lock := l.running()
@@ -85,9 +85,13 @@ func (l Ledger) Hold(ctx context.Context, waiting func()) (release func(), err e
 	return func() { _ = lock.Close() }, nil
 }
 
-// Running reports whether some process holds the mark.
-func (l Ledger) Running() bool {
-	lock := l.running()
+// Held reports whether some process holds the mark.
+func (l Ledger) Held() bool { return isHeld(l.running()) }
+
+// Running reports whether a review is running, or has been detached and is about to.
+func (l Ledger) Running() bool { return l.Held() || l.Detached().Busy() }
+
+func isHeld(lock *flock.Flock) bool {
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free

@@ -23,3 +23,6 @@ func reap(cmd *exec.Cmd) {
 		_ = cmd.Cancel() // an empty group is the usual case
 	}
 }
+
+// detached gives the process a session of its own, which no terminal's or group's signal reaches.
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -56,7 +57,7 @@ func BaseOf(ctx context.Context, repo *git.Repo, scope gate.Scope) (string, erro
 		return repo.MergeBase(ctx, scope.Rev)
 	case gate.ScopeCommit:
 		_, parent, err := commitTrees(ctx, repo, scope.Rev)
-		return parent, err
+		return cmp.Or(scope.From, parent), err
 	}
 	return repo.Head(ctx)
 }

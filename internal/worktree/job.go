@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"time"
 
 	"gainsay/internal/caller"
 	"gainsay/internal/code/change"
@@ -22,7 +23,7 @@ type Job struct {
 	// Session is the one that the result will go to, as it stood at the start.
 	Session *gate.Session
 	Policy  *config.Config
-	// Side is true if a gate is armed, and the result is to be kept apart from it.
+	// Side is true if the result is to be kept apart from the current session.
 	Side bool
 	// Dry is true if nothing is to be run, called or stored.
 	Dry      bool
@@ -37,11 +38,47 @@ type Job struct {
 	checks   gate.CheckRun
 }
 
+var errNested = errors.New("a check or a reviewer cannot start or wait for a review of the worktree that it is part of; " +
+	"take gainsay out of that command")
+
+// Commits returns the lane of the post-commit hook. It is the worktree's own, wherever its gate is.
+func (w *Worktree) Commits() ledger.Lane { return ledger.At(w.Repo.GitDir).Commits() }
+
+// Await waits for as long as some review is running.
+func (w *Worktree) Await(ctx context.Context, running func() bool) error {
+	for running() {
+		if os.Getenv(caller.ReviewerEnv) != "" {
+			return errNested
+		}
+		w.Progress("waiting for the review in the background")
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+// takeTurn waits for the reviews that a job on scope must follow, or could reuse, and marks it as running.
+func (w *Worktree) takeTurn(ctx context.Context, scope gate.Scope) (release func(), err error) {
+	if err := w.Wake(ctx); err != nil {
+		return nil, err
+	}
+	isOfUncommitted := func() bool {
+		st, _, _ := w.Ledger.Peek(ctx) // a ledger that cannot be read fails the job later
+		return scope.Kind == gate.ScopeStaged || scope.Kind == gate.ScopeWorktree && !st.Gated
+	}
+	if err := w.Await(ctx, func() bool { return w.Commits().Busy() && !isOfUncommitted() }); err != nil {
+		return nil, err
+	}
+	return w.Hold(ctx)
+}
+
 // Hold marks a review as running, after waiting for any that is.
 func (w *Worktree) Hold(ctx context.Context) (release func(), err error) {
-	if os.Getenv(caller.ReviewerEnv) != "" && w.Ledger.Running() {
-		return nil, errors.New("a check or a reviewer cannot start a review of the worktree that it is part of; " +
-			"take gainsay out of that command")
+	if os.Getenv(caller.ReviewerEnv) != "" && w.Ledger.Held() {
+		return nil, errNested
 	}
 	return w.Ledger.Hold(ctx, func() { w.Notify("Another review is running here. Waiting for it.") })
 }
@@ -51,11 +88,8 @@ func (w *Worktree) Hold(ctx context.Context) (release func(), err error) {
 func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ *Job, err error) {
 	w.LeaveEndedGate(ctx)
 	j := &Job{Worktree: w, Dry: dry, release: func() {}, site: w.Site(ctx)}
-	if !dry {
-		if err := w.Wake(ctx); err != nil {
-			return nil, err
-		}
-		if j.release, err = w.Hold(ctx); err != nil {
+	if !dry && !w.InBackground {
+		if j.release, err = w.takeTurn(ctx, scope); err != nil {
 			return nil, err
 		}
 	}
@@ -74,7 +108,7 @@ func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ 
 	if s.Gated() && w.Caller.Vendor == "" {
 		w.Caller.Vendor = s.Owner.Vendor
 	}
-	j.Side = s.Gated() && scope.Kind != gate.ScopeWorktree
+	j.Side = w.InBackground || s.Gated() && scope.Kind != gate.ScopeWorktree || w.wouldHide(ctx, s, scope)
 	if s.Gated() && !j.Side {
 		if j.Side, err = w.checkWhereabouts(ctx, s); err != nil {
 			return nil, err

@@ -58,7 +58,7 @@ func (p *Page) Review(res *review.Result) {
 		p.Gate(*res.Decision)
 	case res.Side:
 		p.gap()
-		p.line("This was a side review. The gated session is as it was.")
+		p.line("This was a side review. The session is as it was.")
 	case res.Next != "":
 		p.Next(res.Next)
 	case r.Outcome == gate.Incomplete:
@@ -94,6 +94,12 @@ func (p *Page) folded(findings []*finding.Finding, sessionID string) {
 		p.gap()
 		p.line("%s not shown; %s has everything.", count, p.name(text.Join(" ", "gainsay report --all", sessionID)))
 	}
+}
+
+// Detached says that a review has begun in the background.
+func (p *Page) Detached(next string) {
+	p.line("The review is running in the background. It is not a pass until it has given its result.")
+	p.Next(next)
 }
 
 // DryRun writes the prompts of a round exactly as they would be sent.

@@ -10,7 +10,9 @@ import (
 	"gainsay/internal/command/session"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/ledger/memory"
 	"gainsay/internal/text"
+	"gainsay/internal/worktree"
 )
 
 // Status writes a session at a glance.
@@ -19,6 +21,10 @@ func (p *Page) Status(st *session.Status) {
 	switch {
 	case st.Decision.Has(gate.LedgerDamaged):
 		p.Gate(st.Decision)
+		return
+	case s.ID == "" && st.LeftOpen.Next != "":
+		p.LeftOpen(st.LeftOpen, false)
+		p.Next(st.LeftOpen.Next)
 		return
 	case s.ID == "":
 		p.heading(1, bold, "No session in this worktree")
@@ -56,9 +62,12 @@ func (p *Page) Status(st *session.Status) {
 		target := p.prose(text.Clip(a.Target, 120))
 		p.item("%s (%s) %s", p.paint(bold, a.ID), a.Mode, joined(target, string(a.Verdict), string(a.State)))
 	}
+	p.LeftOpen(st.LeftOpen, false)
 	switch {
 	case s.Gated():
 		p.Gate(st.Decision)
+	case st.LeftOpen.Next != "" && len(s.Blockers()) == 0:
+		p.Next(st.LeftOpen.Next)
 	case s.End != nil:
 		p.Next("gainsay start")
 	default:
@@ -179,6 +188,11 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 		p.Gate(st.Decision)
 		return
 	}
+	if len(todo) == 0 && st.LeftOpen.Next != "" {
+		p.LeftOpen(st.LeftOpen, true)
+		p.Next(st.LeftOpen.Next)
+		return
+	}
 	if len(todo) == 0 {
 		p.heading(1, green, "No open findings")
 		for _, a := range st.Session.Assessments {
@@ -197,7 +211,25 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 		p.gap()
 		p.line("%d more follow when these are resolved.", more)
 	}
+	p.LeftOpen(st.LeftOpen, false)
 	p.howToResolve(todo[0])
+}
+
+// LeftOpen lists the blockers that are in no session, with their grounds if inFull.
+func (p *Page) LeftOpen(left worktree.LeftOpen, inFull bool) {
+	if len(left.Findings) == 0 {
+		return
+	}
+	p.heading(2, red, text.Count(len(left.Findings), "blocker")+" left open by earlier reviews of this branch")
+	for _, f := range left.Findings[:min(len(left.Findings), worklistInFull)] {
+		about := joined(p.prose(f.Title), p.name(f.Place()))
+		if inFull {
+			about = joined(about, p.prose(f.Why), p.prose(f.Fix))
+		}
+		p.item("(%s) %s", f.Severity, about)
+	}
+	p.gap()
+	p.line("%s brings them into the session, where they can be closed.", p.name(left.Next))
 }
 
 // howToResolve ends a page that has shown findings in full.
@@ -227,13 +259,15 @@ func (p *Page) Started(st *session.Status) {
 	p.Gate(st.Decision)
 }
 
-// Sessions lists archived sessions.
-func (p *Page) Sessions(sessions []*gate.Session) {
+// Sessions lists archived sessions. last holds the last review of each, by its id.
+func (p *Page) Sessions(sessions []*gate.Session, last map[string]memory.Entry) {
 	if len(sessions) == 0 {
 		p.line("No session has been archived.")
 	}
 	for _, s := range sessions {
 		p.item("%s", joined(p.name(s.ID), s.Scope.Kind, string(s.Ended().Verdict),
-			text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding")))
+			text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding"), p.work(last[s.ID])))
 	}
+	p.gap()
+	p.line("%s lists the reviews of all worktrees, also of removed ones.", p.name("gainsay log"))
 }

@@ -23,7 +23,10 @@ func (r *round) consultMemory(ctx context.Context) error {
 	if r.mayRecall() {
 		r.situation.recalled = r.recall(ctx)
 	}
-	remembered := r.situation.recalled.findings
+	remembered, err := r.withLeftOpen(ctx, r.situation.recalled.findings)
+	if err != nil {
+		return err
+	}
 	if err := r.readDecisions(ctx, remembered); err != nil {
 		return err
 	}

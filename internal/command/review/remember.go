@@ -115,21 +115,24 @@ func (r *round) position(ctx context.Context) <-chan git.Position {
 func (r *round) remember(ctx context.Context, res *Result, at git.Position) {
 	round := res.Round
 	review := memory.Review{
-		Time:      time.Now(),
-		Session:   res.Session.ID,
-		Round:     round.Number,
-		Branch:    at.Branch,
-		Commit:    at.Commit,
-		Title:     text.Clip(text.Line(secret.Mask(r.title(at, round))), 120),
-		Outcome:   round.Outcome,
-		Reviewers: round.Reviewers,
-		Usage:     round.Usage,
-		Summary:   round.Summary,
-		Risk:      round.Risk,
-		Unsent:    round.Unsent,
-		Blockers:  len(res.Session.Blockers()),
-		Terms:     r.terms(ctx),
-		Edits:     r.edits(),
+		Entry: memory.Entry{
+			Time:      time.Now(),
+			Session:   res.Session.ID,
+			Round:     round.Number,
+			Branch:    cmp.Or(r.opts.Branch, at.Branch),
+			Commit:    at.Commit,
+			Title:     text.Clip(text.Line(secret.Mask(r.title(at, round))), 120),
+			Outcome:   round.Outcome,
+			Reviewers: round.Reviewers,
+			Usage:     round.Usage,
+			Blockers:  len(res.Session.Blockers()),
+		},
+		Base:    round.Base,
+		Summary: round.Summary,
+		Risk:    round.Risk,
+		Unsent:  round.Unsent,
+		Terms:   r.terms(ctx),
+		Edits:   r.edits(),
 	}
 	review.Terms.Seats = nil
 	if round.Complete() {
@@ -138,6 +141,9 @@ func (r *round) remember(ctx context.Context, res *Result, at git.Position) {
 	for _, f := range res.Session.Findings {
 		if f.Section == finding.Issue && !f.IsClosed() {
 			review.Findings++
+		}
+		if f.Blocking && f.Source != finding.Check {
+			review.Blocking = append(review.Blocking, f.Description())
 		}
 		switch {
 		case f.Source != finding.Model: // the rules and the checks run every time

@@ -27,6 +27,8 @@ type Options struct {
 	Context string
 	Focus   string
 	Purpose Purpose
+	// Branch is the one that the work is on, if that need not be checked out.
+	Branch string
 
 	Adversarial, Deep bool
 	// Full reviews the whole change again, and runs failed checks again.
@@ -45,7 +47,7 @@ type Result struct {
 	Round   gate.Round
 	// Reused is true if nothing was new, so that Round is an earlier one.
 	Reused bool
-	// Side is true if the review was kept apart from an armed gate.
+	// Side is true if the review was kept apart from the current session.
 	Side bool
 	// Nitpicks is the includeNitpicks setting.
 	Nitpicks bool

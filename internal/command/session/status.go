@@ -23,11 +23,20 @@ type Status struct {
 	Policy   *config.Config
 	// Gated is true while a gate is armed, even if its ledger cannot be read.
 	Gated bool
+	// LeftOpen is set by Show alone.
+	LeftOpen worktree.LeftOpen
 }
 
 // Show reports on the current session. It stores nothing.
 func Show(ctx context.Context, w *worktree.Worktree) (*Status, error) {
-	return show(ctx, w, w.Ledger.Running(), nil)
+	st, err := show(ctx, w, w.Ledger.Running(), nil)
+	if err != nil {
+		return nil, err
+	}
+	if st.LeftOpen, err = w.LeftOpen(ctx, st.Session); err != nil {
+		w.Notify("What earlier reviews left open could not be checked: " + err.Error())
+	}
+	return st, nil
 }
 
 // content is the change as it is now. Its Stamp is zero if that cannot be read, and so matches no review.

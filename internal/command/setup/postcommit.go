@@ -21,9 +21,10 @@ import (
 const (
 	// optIn is a key of the repository's own git config. A hooks folder may be shared with other repositories or people.
 	optIn = "gainsay.postCommit"
-	// ourLine never fails and never waits. It goes first, because the rest of a hook may exit.
-	ourLine = `if [ "$(git config --local ` + optIn + `)" = true ]; then (GAINSAY_COMMIT=$(git rev-parse HEAD) ` +
-		"gainsay hook post-commit </dev/null >/dev/null 2>&1 &); fi # gainsay setup\n"
+	// ourLine never fails. The command only queues the commit, so that whatever follows `git commit` finds its review running.
+	// The line goes first, because the rest of a hook may exit.
+	ourLine = `if [ "$(git config --local ` + optIn + `)" = true ]; then ` +
+		"gainsay hook post-commit </dev/null >/dev/null 2>&1 || :; fi # gainsay setup\n"
 	// A hook that cannot take ourLine is moved aside. It is called through a link, since some go by their own name.
 	aside    = ".before-gainsay"
 	ourHook  = "#!/bin/sh\n" + ourLine + "# gainsay setup wrote this file.\n"

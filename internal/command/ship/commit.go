@@ -15,8 +15,8 @@ import (
 	"gainsay/internal/worktree"
 )
 
-// trailerKey names the trailer of a commit whose content passed.
-const trailerKey = "Gainsay-Review"
+// TrailerKey names the trailer of a commit whose content passed.
+const TrailerKey = "Gainsay-Review"
 
 // Committed is the result of a commit.
 type Committed struct {
@@ -102,7 +102,7 @@ func byReviewerOf(g *gate.Gate, s *gate.Session) bool {
 func cleanMessage(message string) (string, error) {
 	lines := slices.DeleteFunc(text.Lines(text.Safe(message)), func(line string) bool {
 		key, _, found := strings.Cut(line, ":")
-		return found && strings.EqualFold(strings.TrimSpace(key), trailerKey)
+		return found && strings.EqualFold(strings.TrimSpace(key), TrailerKey)
 	})
 	if message = strings.TrimSpace(strings.Join(lines, "\n")); message == "" {
 		return "", fault.Usage("the commit message is empty; give one with -m")
@@ -136,7 +136,7 @@ func (c *content) trailer() string {
 		}
 		names = append(names, text.Clip(text.Line(r.Name), 120))
 	}
-	return fmt.Sprintf("%s: %s by %s, tree %s", trailerKey, c.decision.Verdict, strings.Join(names, " and "), c.tree)
+	return fmt.Sprintf("%s: %s by %s, tree %s", TrailerKey, c.decision.Verdict, strings.Join(names, " and "), c.tree)
 }
 
 // preview describes the commit that c would make.

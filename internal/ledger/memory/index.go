@@ -26,13 +26,16 @@ func versionKey(v Version) string { return checksum([]byte(v.Path + "\x00" + v.M
 func patchKey(patch string) string { return checksum([]byte(patch)) }
 
 func (m Memory) addToIndex(r Review) (err error) {
-	if len(r.Terms.Seats) == 0 {
-		return nil
-	}
 	shards := map[string][]byte{}
 	add := func(key string) {
 		// The line break comes first, so that a line which a killed writer left unfinished spoils no other.
 		shards[m.shardOf(key)] = append(shards[m.shardOf(key)], "\n"+key+r.ID...)
+	}
+	if r.Branch != "" && len(r.Blocking)+len(r.Open)+len(r.Settled) > 0 {
+		add(branchKey(r.Branch))
+	}
+	if len(r.Terms.Seats) == 0 {
+		r.Edits = nil // it can stand in for no other review
 	}
 	for _, edit := range r.Edits {
 		add(versionKey(edit.From))
@@ -60,11 +63,7 @@ func (f *finder) lookup(key string) (found []*Review) {
 	if _, loaded := f.shards[name]; !loaded {
 		f.shards[name], _ = os.ReadFile(name) // most are not there at first
 	}
-	var ids []string
-	for _, after := range bytes.Split(f.shards[name], []byte("\n"+key))[1:] {
-		ids = append(ids, string(after[:min(len(after), idLength)]))
-	}
-	slices.Reverse(ids)
+	ids := idsUnder(f.shards[name], key)
 	for _, id := range ids[:min(len(ids), maxPerKey)] {
 		if _, loaded := f.reviews[id]; !loaded {
 			f.reviews[id] = f.Read(id)
@@ -74,4 +73,12 @@ func (f *finder) lookup(key string) (found []*Review) {
 		}
 	}
 	return found
+}
+
+// idsUnder returns the ids that a shard has under a key, newest first.
+func idsUnder(shard []byte, key string) (ids []string) {
+	for _, after := range slices.Backward(bytes.Split(shard, []byte("\n"+key))[1:]) {
+		ids = append(ids, string(after[:min(len(after), idLength)]))
+	}
+	return ids
 }

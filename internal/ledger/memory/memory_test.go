@@ -24,7 +24,8 @@ func edit(path, from, to string) Edit {
 
 // failing returns a review of some edits that left one finding open.
 func failing(edits ...Edit) Review {
-	return Review{Time: time.Now(), Terms: terms, Edits: edits, Open: []finding.Finding{{Fingerprint: "bug", Title: "A bug"}}}
+	open := []finding.Finding{{Fingerprint: "bug", Title: "A bug"}}
+	return Review{Entry: Entry{Time: time.Now()}, Terms: terms, Edits: edits, Open: open}
 }
 
 func recallOf(m Memory, edits ...Edit) Recalled {
@@ -46,9 +47,9 @@ func remember(t testing.TB, m Memory, r Review) {
 
 func TestAFindingOnOneWayIsKeptThoughAnotherIsClean(t *testing.T) {
 	m := At(t.TempDir())
-	remember(t, m, Review{Time: time.Now(), Terms: terms, Edits: []Edit{edit("a", "0", "1")}})
+	remember(t, m, Review{Entry: Entry{Time: time.Now()}, Terms: terms, Edits: []Edit{edit("a", "0", "1")}})
 	remember(t, m, failing(edit("a", "1", "2")))
-	remember(t, m, Review{Time: time.Now(), Terms: terms, Edits: []Edit{edit("a", "0", "2")}})
+	remember(t, m, Review{Entry: Entry{Time: time.Now()}, Terms: terms, Edits: []Edit{edit("a", "0", "2")}})
 	if got := recallOf(m, edit("a", "0", "2")); !got.Covered["a"] || len(got.Findings) != 1 {
 		t.Errorf("got %+v", got)
 	}

@@ -6,7 +6,6 @@ package memory
 
 import (
 	"slices"
-	"time"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
@@ -16,24 +15,13 @@ import (
 // Review is one round, as it is remembered.
 type Review struct {
 	// ID is set when it is read. Ids sort by time.
-	ID      string    `json:"-"`
-	Time    time.Time `json:"time"`
-	Session string    `json:"session"`
-	Round   int       `json:"round"`
-	// Branch is empty for a detached HEAD. Commit is the one that was reviewed, or that the work was on top of.
-	Branch string `json:"branch"`
-	Commit string `json:"commit"`
-	Title  string `json:"title"`
-
-	Outcome   gate.Outcome    `json:"outcome"`
-	Reviewers []gate.Reviewer `json:"reviewers"`
-	Usage     gate.Usage      `json:"usage"`
-	Summary   string          `json:"summary"`
-	Risk      string          `json:"risk"`
-	Unsent    []string        `json:"unsent,omitempty"`
-	// Findings counts the unclosed issues from all sources, and Blockers those of them that block.
-	Findings int `json:"findings"`
-	Blockers int `json:"blockers"`
+	ID string `json:"-"`
+	Entry
+	// Base is the commit, or the empty tree, that the change started from.
+	Base    string   `json:"base"`
+	Summary string   `json:"summary"`
+	Risk    string   `json:"risk"`
+	Unsent  []string `json:"unsent,omitempty"`
 
 	// Terms has no Seats if the round cannot stand in for another.
 	Terms Terms  `json:"terms"`
@@ -41,6 +29,8 @@ type Review struct {
 	// Open are the models' findings that no reviewer has closed. Settled holds the fingerprints of the others.
 	Open    []finding.Finding `json:"open,omitempty"`
 	Settled []string          `json:"settled,omitempty"`
+	// Blocking are the blockers, from the models or the rules, that the round left.
+	Blocking []finding.Finding `json:"blocking,omitempty"`
 }
 
 // Version is the state of one path. It has no Mode and no ID if nothing is there.

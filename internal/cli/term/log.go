@@ -1,0 +1,32 @@
+package term
+
+import (
+	"fmt"
+
+	"gainsay/internal/ledger/memory"
+	"gainsay/internal/text"
+)
+
+// Log lists reviews, which may be only the newest of those in totals.
+func (p *Page) Log(entries []memory.Entry, totals memory.Totals) {
+	p.heading(1, bold, joined(text.Count(totals.Reviews, "review"), tally(totals.Findings, totals.Blockers), cost(totals.Usage, false)))
+	for _, e := range entries {
+		date := e.Time.Local().Format("2006-01-02 15:04")
+		p.item("%s", joined(date, p.work(e), p.paint(bold, string(e.Outcome)), tally(e.Findings, e.Blockers), cost(e.Usage, false)))
+	}
+	if more := totals.Reviews - len(entries); more > 0 {
+		p.line("%d more are in the totals. %s lists them all.", more, p.name("--limit 0"))
+	}
+}
+
+// work names what a review was of.
+func (p *Page) work(e memory.Entry) string {
+	return joined(p.prose(e.Branch), text.Short(e.Commit), p.prose(text.Clip(e.Title, 60)))
+}
+
+func tally(findings, blockers int) string {
+	if blockers == 0 {
+		return text.Count(findings, "finding")
+	}
+	return fmt.Sprintf("%s (%d blocking)", text.Count(findings, "finding"), blockers)
+}

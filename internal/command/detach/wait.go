@@ -1,0 +1,121 @@
+package detach
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"gainsay/internal/command/review"
+	"gainsay/internal/fault"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger"
+	"gainsay/internal/worktree"
+)
+
+// Wait waits for the reviews that are running, and returns the last result as review.Run would now.
+func Wait(ctx context.Context, w *worktree.Worktree) (*review.Result, error) {
+	w.LeaveEndedGate(ctx)
+	if err := w.Await(ctx, w.Ledger.Running); err != nil {
+		return nil, err
+	}
+	// A commit's result never hides one that was asked for.
+	last, run := lastOf(w.Ledger.Detached())
+	if last.Collected || last.Time.IsZero() {
+		if err := w.Await(ctx, w.Commits().Busy); err != nil {
+			return nil, err
+		}
+		if other, _ := lastOf(w.Commits()); other.Time.After(last.Time) {
+			last = other
+		}
+	} else {
+		last.Collected = true
+		_ = run.Save(last.encode()) // or else it is given once more
+	}
+	s, err := w.Ledger.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if last.Position != positionOf(s) {
+		last = lastRound(w, s)
+	}
+	for _, notice := range last.Notices {
+		w.Notify(notice)
+	}
+	return last.result(ctx, w, s)
+}
+
+// lastOf returns the zero record if the lane has none that can be read.
+func lastOf(lane ledger.Lane) (r record, run ledger.Run) {
+	run, ok := lane.Last()
+	if data, err := run.Result(); !ok || err != nil || json.Unmarshal(data, &r) != nil {
+		return record{}, run
+	}
+	return r, run
+}
+
+// lastRound describes the session as it stands, for when a command in the foreground has moved it on.
+func lastRound(w *worktree.Worktree, s *gate.Session) record {
+	if len(s.Rounds) == 0 {
+		return record{Done: true}
+	}
+	round := s.Rounds[len(s.Rounds)-1]
+	return record{Done: true, Review: &review.Result{Root: w.Repo.Root, Session: s, Round: round}}
+}
+
+func (r record) result(ctx context.Context, w *worktree.Worktree, current *gate.Session) (*review.Result, error) {
+	switch {
+	case !r.Done:
+		killed := errors.New("the detached review was killed before it was done, which is not a pass")
+		return nil, fault.WithNext(killed, r.Scope.Review())
+	case r.Review == nil && r.Failure != nil:
+		return nil, r.Failure
+	case r.Review == nil:
+		return nil, fault.WithNext(fault.Usage("no review is running, and there is no result to give"), "gainsay review --detach")
+	}
+	err := refresh(ctx, w, r.Review, current)
+	switch {
+	case r.Failure != nil && err != nil:
+		return nil, r.Failure
+	case r.Failure != nil:
+		return r.Review, r.Failure
+	case err != nil:
+		return nil, err
+	}
+	return r.Review, nil
+}
+
+// refresh gives res its session. Findings may have been closed since the review, and files edited.
+func refresh(ctx context.Context, w *worktree.Worktree, res *review.Result, current *gate.Session) (err error) {
+	switch res.Session.ID {
+	case "": // there was nothing to review
+		return nil
+	case current.ID:
+		res.Session = current
+	default:
+		res.Session, err = w.Ledger.Archived(res.Session.ID)
+		return err
+	}
+	if res.Round.Complete() && res.Round.Files > 0 && current.Limit() == "" {
+		res.Round.Outcome = current.Outcome(false)
+	}
+	policy, err := w.Policy(ctx, current)
+	if err != nil {
+		return err
+	}
+	look, err := w.Inspect(ctx, current, policy)
+	if err != nil {
+		return err
+	}
+	defer look.Close()
+	res.Nitpicks, res.Decision = policy.IncludeNitpicks, nil
+	if current.Gated() {
+		d, err := look.Decide(current, false)
+		res.Decision = &d
+		return err
+	}
+	if res.Round.Complete() && !look.Is(res.Round.Stamp) {
+		w.Notify("Files have changed since this review began, and it says nothing of those edits.")
+		res.Next = current.Scope.Review()
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package worktree
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
+	"gainsay/internal/code/snapshot"
+	"gainsay/internal/finding"
+	"gainsay/internal/finding/match"
+	"gainsay/internal/gate"
+	"gainsay/internal/ledger/memory"
+	"gainsay/internal/text"
+)
+
+// LeftOpen holds the blockers that earlier reviews of the branch left open, and that the current session lacks.
+type LeftOpen struct {
+	Findings []*finding.Finding `json:"findings"`
+	// Next is the command that brings them into a session.
+	Next string `json:"next"`
+}
+
+// LeftOpen returns those whose code is still in the working tree, and that no one has closed.
+func (w *Worktree) LeftOpen(ctx context.Context, current *gate.Session) (open LeftOpen, err error) {
+	left := w.LeftBeside(ctx, current)
+	if len(left) == 0 {
+		return open, nil
+	}
+	policy, err := w.Policy(ctx, current)
+	if err != nil {
+		return open, err
+	}
+	look, err := w.Inspect(ctx, &gate.Session{}, policy)
+	if err != nil {
+		return open, err
+	}
+	defer look.Close()
+	snap, err := look.Snap()
+	if err != nil {
+		return open, err
+	}
+	if left, err = StillThere(ctx, look.Store.Tree(snap.Tree), left); err != nil || len(left) == 0 {
+		return open, err
+	}
+	for _, f := range left {
+		f.State, f.Blocking = finding.Open, true
+		open.Findings = append(open.Findings, &f.Finding)
+	}
+	open.Findings = finding.Sorted(open.Findings)
+	open.Next = w.commandCovering(ctx, left, current.Gated())
+	return open, nil
+}
+
+// LeftBeside returns the branch's remembered blockers that the session s does not know, and that no one has closed.
+func (w *Worktree) LeftBeside(ctx context.Context, s *gate.Session) []memory.Left {
+	branch := w.Repo.Branch(ctx)
+	if !git.IsBranch(branch) {
+		return nil
+	}
+	left := w.Memory().LeftOn(git.ShortRef(branch))
+	if len(left) == 0 {
+		return nil
+	}
+	dealtWith := map[string]bool{}
+	for _, f := range s.Findings {
+		dealtWith[f.Fingerprint] = dealtWith[f.Fingerprint] || f.IsClosed() || s.Active()
+	}
+	for _, d := range w.Memory().Decisions(pathsOfLeft(left)) {
+		dealtWith[d.Fingerprint] = dealtWith[d.Fingerprint] || !d.Revoked
+	}
+	read := map[string]bool{}
+	for _, f := range left {
+		if id := f.Review.Session; !read[id] {
+			read[id] = true
+			for _, closed := range w.closedIn(id) {
+				dealtWith[closed.Fingerprint] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(left, func(f memory.Left) bool { return dealtWith[f.Fingerprint] })
+}
+
+// closedIn returns the findings that were closed by the end of an archived session, unless by a decision, which can be taken back.
+func (w *Worktree) closedIn(session string) []*finding.Finding {
+	s, err := w.Ledger.Archived(session)
+	if err != nil { // it is the current one, or another worktree's
+		return nil
+	}
+	return finding.Where(s.Findings, func(f *finding.Finding) bool {
+		_, isDecision := DecisionOn(s, f)
+		return f.IsClosed() && !isDecision
+	})
+}
+
+func pathsOfLeft(left []memory.Left) (paths []string) {
+	for _, f := range left {
+		paths = append(paths, f.File)
+	}
+	return paths
+}
+
+// StillThere returns the blockers whose quoted code is in tree, or whose file is as it was reviewed.
+func StillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there []memory.Left, err error) {
+	if len(left) == 0 {
+		return nil, nil
+	}
+	blobs, err := tree.Lookup(ctx, slices.Compact(slices.Sorted(slices.Values(pathsOfLeft(left)))))
+	if err != nil {
+		return nil, err
+	}
+	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool { return !diff.Regular(b.Mode) })
+	versions, indexes := map[string]string{}, map[string]*match.Index{}
+	err = tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
+		path := blobs[i].Path
+		versions[path] = blobs[i].ID
+		indexes[path] = match.NewIndex(snapshot.Mask(&diff.File{Path: path, New: text.Lines(string(text.Decode(data)))}).File)
+		return nil
+	})
+	for _, f := range left {
+		isUnedited := func(e memory.Edit) bool { return e.To.Path == f.File && e.To.ID == versions[f.File] }
+		found := slices.ContainsFunc(f.Review.Edits, isUnedited)
+		if index := indexes[f.File]; index != nil {
+			if span, quoted := index.Exact(f.Quote, f.Line); quoted {
+				f.Line, found = span.Start+1, true
+			}
+		}
+		if found {
+			there = append(there, f)
+		}
+	}
+	return there, err
+}
+
+// commandCovering returns the command whose change holds the code of all these blockers.
+func (w *Worktree) commandCovering(ctx context.Context, left []memory.Left, gated bool) string {
+	base := "HEAD"
+	for _, f := range left {
+		if f.Review.Base == w.Repo.EmptyTree() {
+			return gate.Scope{Kind: gate.ScopeAll}.Review()
+		}
+		if older, err := w.Repo.Output(ctx, "merge-base", base, f.Review.Base); err == nil {
+			base = older
+		}
+	}
+	// The branch as a whole leaves out what a rebase has brought in since, and is what `pr` will ask for.
+	trunk, ahead := w.Repo.Ahead(ctx, "HEAD")
+	oldest := slices.MinFunc(left, func(a, b memory.Left) int { return a.Review.Time.Compare(b.Review.Time) }).Review
+	if ahead > 0 && (oldest.Commit == oldest.Base || !w.Repo.IsAncestor(ctx, oldest.Commit, trunk)) {
+		base = trunk
+	} else {
+		base = text.Short(base)
+	}
+	if gated {
+		return "gainsay start --base " + text.ShellWord(base)
+	}
+	return gate.Scope{Kind: gate.ScopeBase, Rev: base}.Review()
+}
+
+// wouldHide reports whether a review of scope would replace the session s, and not see the code of all its blockers.
+func (w *Worktree) wouldHide(ctx context.Context, s *gate.Session, scope gate.Scope) bool {
+	if scope.Kind != gate.ScopeCommit || scope == s.Scope || !s.Active() || len(s.Blockers()) == 0 || !w.OnBranchOf(ctx, s) {
+		return false
+	}
+	tree, parent, err := commitTrees(ctx, w.Repo, scope.Rev)
+	if err != nil || parent != s.Base {
+		return true
+	}
+	changed, _ := w.Repo.Output(ctx, "diff-tree", "-r", "-z", "--name-only", parent, tree) // with none, all would be hidden
+	paths := strings.Split(changed, "\x00")
+	return slices.ContainsFunc(s.Blockers(), func(f *finding.Finding) bool { return !slices.Contains(paths, f.File) })
+}
