@@ -117,7 +117,8 @@ func (t *totals) addMasks(commit string, f *diff.File, show bool) {
 			}
 			t.masked++
 			if show {
-				fmt.Printf("MASK  %s %s | %.200s | %.200s\n", text.Short(commit), f.Path, text.Line(f.New[i]), text.Line(masked[i]))
+				fmt.Printf("MASK  %s %s | %.200s | %.200s\n", text.Short(commit), f.Path,
+					text.Line(f.New[i]), text.Line(masked[i]))
 			}
 		}
 	}

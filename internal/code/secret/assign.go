@@ -33,6 +33,9 @@ func (s *scanner) assignment(start, end int) {
 		s.substitution(nameOf(word), start)
 		return
 	}
+	if hasSuffix(s.before(start), `HeaderField: "`) { // Swift gives the value first
+		s.follow(nameOf(word).vague(), start-len(s.before(start)))
+	}
 	n, op := readOperator(s.after(end))
 	if op == noOperator {
 		return
@@ -47,6 +50,8 @@ func (s *scanner) assignment(start, end int) {
 		s.follow(a.name, a.from)
 	case op == element:
 		s.element(a.name, a.from)
+	case op == equals && !a.tight() && s.isSecondTarget(start):
+		s.argument(2, a.from)
 	case quote(s.line[a.from]):
 		s.quoted(a)
 	case op == equals, op == colon:
@@ -55,6 +60,12 @@ func (s *scanner) assignment(start, end int) {
 	case op == space:
 		s.neighbour(a)
 	}
+}
+
+// isSecondTarget reports whether the name at an offset is the b of the statement "a, b = x, y".
+func (s *scanner) isSecondTarget(at int) bool {
+	first, found := strings.CutSuffix(strings.TrimSpace(s.before(at)), ",")
+	return found && first != "" && run(first, "_.") == len(first)
 }
 
 // readOperator returns the operator that s starts with, and where the value after it starts.
@@ -78,7 +89,7 @@ func readOperator(s string) (n int, op operator) {
 		return 0, noOperator
 	case rest[0] == ',':
 		rest, op = rest[1:], comma
-	case rest[0] == '(':
+	case rest[0] == '(', op == noOperator && strings.HasPrefix(rest, `{"`):
 		rest, op = rest[1:], bracket
 	case signs != "":
 		for _, sign := range [...]string{"===", "!==", "||=", "??=", "==", "!=", ":=", "?=", "=>", "<-", "=", ":"} {
@@ -169,6 +180,10 @@ func (s *scanner) judgeString(n name, at int, sure bool) int {
 }
 
 func (s *scanner) quoted(a assignment) {
+	isVerb := isOneOf(a.text, "pass") && (a.op == space || s.line[a.from] == '`') // as in "pass `--force`"
+	if isVerb || a.op == comma && strings.HasSuffix(s.line[:a.start], "/") {
+		a.name = a.vague()
+	}
 	sure := true
 	switch before := strings.ToLower(strings.TrimRight(s.before(a.start), `"' `)); a.op {
 	case comma:
@@ -177,7 +192,8 @@ func (s *scanner) quoted(a assignment) {
 		sure = setter || a.text[0] == '-' || capitals(a.text) && strings.HasSuffix(before, "(")
 	case bracket:
 		method := a.text[strings.LastIndexByte(a.text, '.')+1:]
-		sure = hasPrefix(strings.ToLower(method), "set", "with") || method != a.text && isOneOf(method, "password", "apiKey")
+		sure = hasPrefix(strings.ToLower(method), "set", "with") || method != a.text && isOneOf(method, "password", "apiKey") ||
+			s.line[a.end] == '{'
 	case space:
 		sure = s.syntax != freeText || capitals(a.text) || a.text[0] == '-'
 	case colon:
@@ -219,8 +235,9 @@ func (s *scanner) bare(a assignment) {
 		s.setting(a.name, a.from)
 	default:
 		value := trimClosers(rest[:until(rest, " \t\"'`\\")])
-		sure := s.isData(a, value, opensString)
-		if sure || typed(value) {
+		sure := s.isData(a, value, opensString) || a.tight() && hasSuffix(before, ",") && s.syntax != code
+		isVariable := s.syntax == code && run(value, "_") == len(value) && !random(value) && !s.startsLine(a.start)
+		if sure || typed(value) && !isVariable {
 			s.judge(a.name, a.from, a.from+len(value), sure || a.hint == password)
 		}
 		if len(value) > reach {
@@ -231,6 +248,9 @@ func (s *scanner) bare(a assignment) {
 
 // trimClosers takes from a value's end the punctuation of what surrounds it.
 func trimClosers(value string) string {
+	if first, next, _ := strings.Cut(value, ","); strings.HasPrefix(next[run(next, "_.-"):], "=") { // a list of options
+		value = first
+	}
 	value = strings.TrimRight(value, ",;")
 	if !strings.ContainsAny(value, "([{") {
 		value = strings.TrimRight(value, ",;)]}")
@@ -290,7 +310,7 @@ func (s *scanner) neighbour(a assignment) {
 	if strings.HasPrefix(value, "-") {
 		return
 	}
-	if !flag && !directive {
+	if !flag && !directive && (s.syntax != settings || !typed(value)) {
 		a.name = a.vague()
 	}
 	s.judge(a.name, a.from, a.from+len(value), s.syntax >= shell)

@@ -38,7 +38,7 @@ func yields(lead string) bool {
 	lead = strings.TrimRight(lead, " ")
 	isDefault := hasSuffix(lead, "||", "??", "?:", " ?", " :", " else", "default", "default=", "default:", "default(",
 		"unwrap_or(", "|_|", "orelse(", ") {") || hasSuffix(" "+lead, " or") || lead == "{" || lead == "("
-	isSecondArgument := hasSuffix(lead, `",`, "',") && contains(lead, "env", "coalesce")
+	isSecondArgument := hasSuffix(lead, ",") && contains(lead, "env", "coalesce")
 	converts := hasSuffix(lead, "[]byte(", "bytes(", "from(", "new string(", "aws.string(", "encode(", "decode(", "decodestring(",
 		"atob(", "utf8.parse(", "some(", ".of(", "ptr(", "ptr.to(", "secretstr(", "secret::new(", "sensitive(", "plaintext(")
 	return isDefault || isSecondArgument || converts
@@ -57,7 +57,8 @@ func secretArgument(callee string) int {
 		isOneOf(method, "login", "authenticate", "UserPassword", "createHmac", "createCipheriv", "basic", "simple_bind_s") ||
 		callee == "hmac.New":
 		return 2
-	case isOneOf(method, "getConnection", "PDO", "mysqli", "mysqli_connect", "mysql_connect", "PlainAuth", "hash_hmac"):
+	case isOneOf(method, "getConnection", "PDO", "mysqli", "mysqli_connect", "mysql_connect", "PlainAuth", "hash_hmac",
+		"Sequelize", "connect"):
 		return 3
 	}
 	return 0

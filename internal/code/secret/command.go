@@ -24,7 +24,7 @@ func programOf(word string) program {
 		return program{flags: "-p", glued: true}
 	case "login", "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "cqlsh", "cypher-shell":
 		return program{flags: "-p"}
-	case "sqlcmd", "bcp", "zip", "unzip", "ipmitool", "mosquitto_pub", "mosquitto_sub":
+	case "sqlcmd", "bcp", "zip", "unzip", "ipmitool", "mosquitto_pub", "mosquitto_sub": //nolint:misspell // the broker's own spelling
 		return program{flags: "-P"}
 	case "ldapsearch", "ldapadd", "ldapmodify":
 		return program{flags: "-w"}
@@ -75,7 +75,7 @@ func (s *scanner) command(start, end int) {
 func (s *scanner) flag(start, end int) {
 	for flag := range strings.FieldsSeq(s.program.flags) {
 		at := start + len(flag)
-		joined := len(flag) == 2 && (at < end || s.program.glued)
+		joined := isOneOf(flag, "-p", "-u") // others may start a longer flag, as -k does -keyout
 		if !strings.HasPrefix(s.line[start:end], flag) || !joined && at != end {
 			continue
 		}

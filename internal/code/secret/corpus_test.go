@@ -40,7 +40,8 @@ func madeUp() map[string]string {
 		"«spaced»":    "tuba " + "Marmalade7",
 		"«phrase»":    "purple tuba " + "eats marmalade",
 		"«digits»":    "8472" + "0193",
-		"«pair»":      "neo4j/" + "Marmalade7",
+		"«pair»":      "admin:" + "Marma!ade7",
+		"«escaped»":   `\"` + generate(base62, 30) + `\"`,
 		"«hex»":       generate(hex, 32),
 		"«random»":    generate(base62, 36),
 		"«base64»":    generate(base62+"+/", 42) + "==",
@@ -55,7 +56,7 @@ func TestEveryFormIsMasked(t *testing.T) {
 		toValue, toMarker = append(toValue, slot, value), append(toMarker, slot, Marker)
 	}
 	fill, mask := strings.NewReplacer(toValue...), strings.NewReplacer(toMarker...)
-	for _, name := range []string{"forms.txt"} {
+	for _, name := range []string{"forms.txt", "more_forms.txt"} {
 		forms, exact := readForms(t, name), 0
 		for _, f := range forms {
 			masked := MaskFile(f.path, text.Lines(fill.Replace(f.text)))

@@ -183,7 +183,7 @@ func (s *scanner) word(start, end int) {
 	if rest[0] == '(' {
 		s.call(word, end+1)
 	}
-	if end >= s.valueEnd {
+	if end >= s.valueEnd && (s.subject.hint != noHint || hasCue(word)) {
 		s.assignment(start, end)
 	}
 }

@@ -220,14 +220,15 @@ func TestConcurrentUse(t *testing.T) {
 }
 
 func TestIsFile(t *testing.T) {
-	for _, name := range strings.Fields(`.env api/.env.local .ENV prod.env .env.production .env.bak id_rsa .ssh/id_ed25519_work tls/server.key a.pem
-		release.jks .netrc home/.aws/credentials terraform.tfstate terraform.tfstate.backup client_secret_1.json .docker/config.json`) {
+	for _, name := range strings.Fields(`.env api/.env.local .ENV prod.env .env.production .env.bak id_rsa
+		.ssh/id_ed25519_work tls/server.key a.pem release.jks .netrc home/.aws/credentials
+		terraform.tfstate terraform.tfstate.backup client_secret_1.json .docker/config.json`) {
 		if !IsFile(name) {
 			t.Errorf("%s is secret", name)
 		}
 	}
-	for _, name := range strings.Fields(`.env.example .env.local.sample example.env .env.template env.go .env.ts secrets.go credentials.py id_rsa.pub
-		key.go config.json .environment .env/lib/site.txt docs/credentials.md client_secret.go`) {
+	for _, name := range strings.Fields(`.env.example .env.local.sample example.env .env.template env.go .env.ts
+		secrets.go credentials.py id_rsa.pub key.go config.json .environment .env/lib/site.txt docs/credentials.md client_secret.go`) {
 		if IsFile(name) {
 			t.Errorf("%s is not secret", name)
 		}
@@ -251,11 +252,15 @@ func BenchmarkSource(b *testing.B) {
 	}
 }
 
-// BenchmarkLongLine repeats, over 10 MB, each thing that makes the scanner look ahead.
+// BenchmarkLongLine repeats, over 1 MB, each thing that makes the scanner look ahead.
 func BenchmarkLongLine(b *testing.B) {
-	for _, unit := range []string{"a", "sk-ant-", "eyJ.", "token=", "password=\"", "token:'\\", "a://b:", "Bearer ",
-		"<token>", "token>", "BEGIN PRIVATE KEY ", "ATATT3aaaaaaaaaaaaaaaaaaaaa=", "?token=a"} {
-		line := strings.Repeat(unit, 10<<20/len(unit))
+	for _, unit := range []string{
+		"a", "sk-ant-", "eyJ.", "token=", `password="`, `token:'\`, "a://b:", "Bearer ",
+		"<token>", "token>", "BEGIN PRIVATE KEY ",
+		"ATATT3aaaaaaaaaaaaaaaaaaaaa=", "?token=a", "Bearer a", "pw=${", "pw={{", "login(",
+		"pw=f(", "echo ", "mysql -p", "pw a,", `pw=\"`,
+	} {
+		line := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(strings.Trim(unit, " /"), func(b *testing.B) {
 			b.SetBytes(int64(len(line)))
 			for b.Loop() {

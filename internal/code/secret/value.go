@@ -13,7 +13,8 @@ func (s *scanner) judge(n name, from, to int, sure bool) {
 	value := s.line[from:to]
 	if strings.HasPrefix(value, "${") {
 		s.substitution(n, from+len("${"))
-	} else if strings.HasPrefix(value, "{{") {
+	}
+	if hasPrefix(value, "${", "{{") {
 		s.follow(n, from)
 	}
 	if n.hint == tokenName && s.syntax >= shell && hasSuffix(n.noun, "token", "key") {
@@ -146,7 +147,7 @@ func template(value string) bool {
 	case '%':
 		return len(value) <= 2 || last == '%' || hasPrefix(value, "%(", "%{", "%s", "%v", "%[")
 	case '{', '<', '[':
-		return last == first+2
+		return last == first+2 || strings.HasPrefix(value, "[^")
 	case '@', '_':
 		return last == first
 	}

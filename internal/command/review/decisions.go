@@ -8,6 +8,7 @@ import (
 	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger/memory"
+	"gainsay/internal/rules"
 )
 
 // readDecisions finds what people have decided about the files of the change, and those of the known findings.
@@ -29,6 +30,12 @@ func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembere
 		}
 	}
 	r.decisions, err = r.job.Decisions(ctx, r.job.Store.Tree(base), paths)
+	if err != nil || !r.holdsSecret() {
+		return err
+	}
+	// A secret may have been waived in another file.
+	all, err := r.job.Decisions(ctx, r.job.Store.Tree(base), nil)
+	r.decisions = append(r.decisions, slices.DeleteFunc(all, func(d memory.Decision) bool { return !rules.IsSecret(d.Rule) })...)
 	return err
 }
 
@@ -64,9 +71,10 @@ func (r *round) dismissedAlready(ctx context.Context) (out []gate.Recalled, err 
 func (r *round) dismissalsOf(firing []finding.Finding) map[string]gate.Dismissal {
 	dismissals := map[string]gate.Dismissal{}
 	for _, d := range r.decisions {
-		covers := func(f finding.Finding) bool { return f.Fingerprint == d.Fingerprint && f.CodeID == d.CodeID }
-		if d.Source == finding.Rules && slices.ContainsFunc(firing, covers) {
-			dismissals[d.Fingerprint] = dismissalOf(d)
+		for _, f := range firing {
+			if d.Covers(&f) {
+				dismissals[f.Fingerprint] = dismissalOf(d)
+			}
 		}
 	}
 	return dismissals

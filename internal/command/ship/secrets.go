@@ -13,6 +13,7 @@ import (
 	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/ledger/memory"
 	"gainsay/internal/rules"
 	"gainsay/internal/text"
 )
@@ -144,22 +145,18 @@ func linesOf(data []byte) []string {
 	return text.Lines(string(bytes.Join(pieces, []byte("\n"))))
 }
 
-// waived reports whether a person has dismissed the very value of a leak.
-func (p *PullRequest) waived(c *content, leak finding.Finding) bool {
-	covers := func(f *finding.Finding) bool { return dismissed(f) && f.Last().CodeID == leak.CodeID }
-	return slices.ContainsFunc(append(slices.Collect(p.archive()), c.session), func(s *gate.Session) bool {
-		return slices.ContainsFunc(s.Findings, covers)
-	})
-}
-
 // describeLeaks has a line for each secret that a commit brings in, and that no person has waived.
 func (p *PullRequest) describeLeaks(ctx context.Context, c *content, rev Revision, where string) (lines []string, err error) {
 	found, err := p.leaks(ctx, c.look.Store, rev)
 	if err != nil {
 		return nil, err
 	}
+	var decisions []memory.Decision
+	if len(found) > 0 {
+		decisions, err = p.w.Decisions(ctx, c.look.Store.Tree(p.route.mergeBase), nil)
+	}
 	for _, f := range found {
-		if !p.waived(c, f) {
+		if !slices.ContainsFunc(decisions, func(d memory.Decision) bool { return d.Covers(&f) }) {
 			lines = append(lines, fmt.Sprintf("\n- %s, %s: %s", where, text.Clip(f.Place(), 100), f.Title))
 		}
 	}

@@ -10,7 +10,16 @@ import (
 	"sync"
 
 	"gainsay/internal/disk"
+	"gainsay/internal/finding"
+	"gainsay/internal/rules"
 )
+
+// Covers reports whether d dismisses a finding of the rules. A decision
+// about a secret holds for that value wherever it stands, and for no other.
+func (d Decision) Covers(f *finding.Finding) bool {
+	samePlace := d.Fingerprint == f.Fingerprint || rules.IsSecret(f.Rule)
+	return d.Source == finding.Rules && samePlace && d.CodeID == f.CodeID
+}
 
 // SecretID returns a function that names a secret's value. The names are keyed,
 // and the key never leaves the repository, so no guess can be checked against one.
