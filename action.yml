@@ -11,7 +11,7 @@ inputs:
       `checks` be set. The base branch's .gainsay.json gives the rest.
     default: "{}"
   waiver-label:
-    description: The label that waives the findings of the commit that it is put on. Empty allows no waiver.
+    description: The label that waives what blocks when it is put on, while that code is the same. Empty allows no waiver.
     default: gainsay-waive
   post:
     description: Whether to comment on the pull request, which needs gh and the permission to write pull requests.
@@ -35,6 +35,16 @@ runs:
       with:
         go-version: "1.26"
         cache: false
+    # A fork's pull_request jobs run the fork's code, which could write their cache, so they get no memory.
+    - id: memory
+      if: >-
+        github.event.pull_request && (github.event_name != 'pull_request' ||
+        github.event.pull_request.head.repo.full_name == github.repository)
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/gainsay-memory
+        key: gainsay-${{ github.event.pull_request.number }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: gainsay-${{ github.event.pull_request.number }}-${{ github.job }}-
     - id: review
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/packaging/action.sh"
@@ -44,3 +54,9 @@ runs:
         INPUT_POST: ${{ inputs.post }}
         INPUT_SARIF: ${{ inputs.sarif }}
         GAINSAY_GITHUB_TOKEN: ${{ (inputs.post == 'true' || github.event_name == 'merge_group') && inputs.token || '' }}
+    # A job that fails has findings to remember.
+    - if: always() && steps.memory.outcome == 'success'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/gainsay-memory
+        key: ${{ steps.memory.outputs.cache-primary-key }}

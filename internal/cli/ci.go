@@ -9,7 +9,8 @@ import (
 )
 
 type ciCmd struct {
-	WaiverLabel string `placeholder:"NAME" help:"The label that waives the findings of the commit that it is put on."`
+	WaiverLabel string `placeholder:"NAME" help:"The label that waives what blocks when it is put on."`
+	Memory      string `placeholder:"DIR" help:"Keep each pull request's memory in DIR, and not in the git folder."`
 	Post        bool   `help:"Comment on the pull request."`
 	SARIF       string `name:"sarif" placeholder:"FILE" help:"Also write SARIF to FILE."`
 }
@@ -28,6 +29,11 @@ func (c *ciCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	done, err := event.Isolate(a.ctx, w, c.Memory)
+	if err != nil {
+		return err
+	}
+	defer done()
 	outcome, r, err := event.Review(a.ctx, w, c.WaiverLabel)
 	if err := errors.Join(err, ci.SetOutcome(outcome)); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
+	"gainsay/internal/ledger/memory"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
@@ -74,7 +75,7 @@ func sessionStart(ctx context.Context, in input, program Program) reply {
 
 // leftOpen tells an agent of the blockers that reviews of its branch have left open.
 func leftOpen(ctx context.Context, in input) reply {
-	if len(git.Enclosing(in.Cwd)) == 0 {
+	if here := git.Enclosing(in.Cwd); len(here) == 0 || !memory.At(here[0].CommonDir()).Exists() {
 		return reply{}
 	}
 	w, err := worktree.Open(ctx, in.Cwd, caller.Caller{})

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,7 +20,7 @@ import (
 )
 
 // Memory returns what the repository remembers, which all its worktrees share.
-func (w *Worktree) Memory() memory.Memory { return memory.At(w.Repo.CommonDir) }
+func (w *Worktree) Memory() memory.Memory { return memory.At(cmp.Or(w.MemoryIn, w.Repo.CommonDir)) }
 
 // SharedWaivers is the tracked folder of shared decisions. Each has a file of its own, so that branches never conflict.
 const SharedWaivers = ".gainsay-waivers"

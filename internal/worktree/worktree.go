@@ -23,6 +23,8 @@ type Worktree struct {
 	Caller caller.Caller
 	// PolicyFrom, if set, is the revision whose config files count, in place of the working tree's.
 	PolicyFrom string
+	// MemoryIn, if set, is the folder that holds the memory, in place of the common git folder.
+	MemoryIn string
 	// InBackground is true in the process of the post-commit hook, whose reviews neither wait for nor touch the session.
 	InBackground bool
 	// Notify passes on something that the user should know. Progress says what is going on now.

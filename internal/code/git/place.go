@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -68,6 +69,9 @@ func (p Place) Others() (others []Place) {
 	}
 	return others
 }
+
+// CommonDir returns the git folder that all the repository's working trees share. It starts no process.
+func (p Place) CommonDir() string { return cmp.Or(readLink(p.GitDir, "commondir"), p.GitDir) }
 
 // Holds reports whether the other working tree lies below this one's root.
 func (p Place) Holds(other Place) bool {

@@ -3,6 +3,7 @@ package ci
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 	"gainsay/internal/code/diff"
 	"gainsay/internal/command/review"
 	"gainsay/internal/fault"
-	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
 	"gainsay/internal/report"
@@ -24,12 +24,15 @@ import (
 // Outcome is how a job ended: a gate.Outcome, or Waived.
 type Outcome string
 
-// Waived is the outcome of a complete review whose blockers a label let through.
+// Waived is the outcome of a complete review whose blockers a label, or a shared decision, let through.
 const Waived Outcome = "waived"
 
 // Review reviews the pull request. label names the one that waives its findings.
 func (e *Event) Review(ctx context.Context, w *worktree.Worktree, label string) (Outcome, report.Report, error) {
 	r := report.Report{Project: filepath.Base(w.Repo.Root), Root: w.Repo.Root}
+	if err := e.forgetWaivers(ctx, w, label); err != nil {
+		return Outcome(gate.Incomplete), r, err
+	}
 	res, err := e.review(ctx, w)
 	if err != nil {
 		return Outcome(gate.Incomplete), r, err
@@ -44,20 +47,13 @@ func (e *Event) Review(ctx context.Context, w *worktree.Worktree, label string) 
 	if err != nil {
 		w.Notify("The pull request's labels cannot be read, so none waives: " + err.Error())
 	}
+	note = cmp.Or(note, waivedBefore(w, res.Round.Tree))
 	if note == "" {
 		return outcome, r, nil
 	}
-	// The waiver is not stored: a runner that keeps its checkout must not carry it to the next commit.
-	var ids []string
-	for _, f := range r.Session.Blockers() {
-		ids = append(ids, f.ID)
-	}
-	err = r.Session.Waive(ids, finding.AcceptedRisk, note, res.Round.Content)
+	err = waive(ctx, w, res, note)
 	r.Decision = decide(r.Session)
-	if r.Decision.Verdict.Passed() {
-		outcome = Waived
-	}
-	return outcome, r, err
+	return outcomeOf(r.Decision, res.Round), r, err
 }
 
 // decide gives the verdict on the content that was just reviewed. A review of nothing leaves no round.
@@ -73,6 +69,8 @@ func outcomeOf(d gate.Decision, last gate.Round) Outcome {
 	switch {
 	case d.Verdict.Passed() && last.Outcome == gate.NothingToReview:
 		return Outcome(gate.NothingToReview)
+	case d.Verdict == gate.CleanWithExceptions:
+		return Waived
 	case d.Verdict.Passed():
 		return Outcome(gate.Pass)
 	case last.Outcome == gate.Fix:

@@ -22,13 +22,19 @@ const tokenEnv = "GAINSAY_GITHUB_TOKEN"
 type Event struct {
 	Action string
 	// Label is the one that was added or removed.
-	Label  struct{ Name string }
+	Label  Label
 	Sender struct{ Login string }
 	// Pull is filled in from Queue in a merge queue.
 	Pull struct {
 		Number      int
 		Title, Body string
-		Base, Head  struct{ SHA string }
+		Base, Head  struct {
+			SHA  string
+			Repo struct {
+				Name string `json:"full_name"`
+			}
+		}
+		Labels []Label
 	} `json:"pull_request"`
 	// Queue is nil outside a merge queue.
 	Queue *struct {
@@ -40,6 +46,11 @@ type Event struct {
 
 	name, token string
 }
+
+// Label is one of a pull request's.
+type Label struct{ Name string }
+
+func (l Label) is(name string) bool { return name != "" && strings.EqualFold(l.Name, name) }
 
 // ReadEvent reads the event of this job, and takes the token out of the environment.
 func ReadEvent() (*Event, error) {
@@ -94,9 +105,8 @@ func (e *Event) mayRunChecks() bool { return e.name == "pull_request" || e.name 
 
 // waiver returns the note with which label waives the findings, or "" if it does not.
 func (e *Event) waiver(ctx context.Context, clone *git.Repo, label string) (string, error) {
-	isLabel := func(name string) bool { return label != "" && strings.EqualFold(name, label) }
-	// A label stays on through later pushes, so it counts only for the commit that it was put on.
-	if e.Action == "labeled" && isLabel(e.Label.Name) {
+	// A label stays on through later pushes, so it waives only what blocks when it is put on.
+	if e.Action == "labeled" && e.Label.is(label) {
 		return e.Sender.Login + " added the label " + strconv.Quote(label), nil
 	}
 	if e.Queue == nil || e.Pull.Number == 0 || label == "" {
@@ -108,7 +118,7 @@ func (e *Event) waiver(ctx context.Context, clone *git.Repo, label string) (stri
 		return "", err
 	}
 	labels, err := hub.Labels(ctx, e.Pull.Number)
-	if !slices.ContainsFunc(labels, isLabel) {
+	if !slices.ContainsFunc(labels, func(name string) bool { return Label{name}.is(label) }) {
 		return "", err
 	}
 	return "the queued pull request has the label " + strconv.Quote(label), nil

@@ -28,6 +28,12 @@ const lockWait = 20 * time.Second
 
 func (m Memory) reviewsDir() string { return filepath.Join(m.dir, "reviews") }
 
+// Exists reports whether anything has ever been remembered.
+func (m Memory) Exists() bool {
+	_, err := os.Stat(m.dir)
+	return err == nil
+}
+
 // write runs do while no other writer does.
 func (m Memory) write(ctx context.Context, do func() error) error {
 	if err := errors.Join(os.MkdirAll(m.reviewsDir(), 0o700), os.MkdirAll(m.indexDir(), 0o700)); err != nil {
