@@ -193,6 +193,6 @@ func TestShipKeepsADismissalFromAnEarlierCommit(t *testing.T) {
 	w.write("more.py", "x = 1\n")
 	w.gainsay(0, "review")
 	w.gainsay(0, "pr", "-m", "More")
-	w.wantCalls(3)
+	w.wantCalls(2) // the two reviews cover the branch between them
 	w.has(w.now().Pulls[0].Body, "divides by zero", "b is never zero")
 }
