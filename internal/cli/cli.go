@@ -25,6 +25,7 @@ type root struct {
 	Wait   waitCmd   `cmd:"" group:"Review:" help:"Wait for a review in the background, and give its result."`
 	Log    logCmd    `cmd:"" group:"Review:" help:"List the repository's reviews, and what they cost."`
 	Fix    fixCmd    `cmd:"" group:"Review:" help:"Go through the open findings."`
+	Ask    askCmd    `cmd:"" group:"Review:" help:"Put a question about a finding or the change to the reviewer."`
 	Assess assessCmd `cmd:"" group:"Review:" help:"Ask whether a step or a task is really done."`
 
 	Start     startCmd     `cmd:"" group:"The gate:" help:"Arm the gate: pin the base and freeze the policy."`

@@ -130,7 +130,7 @@ func listSessions(a *app, w *worktree.Worktree) error {
 			ID:       s.ID,
 			Began:    s.Began,
 			Verdict:  s.Ended().Verdict,
-			Rounds:   len(s.Rounds),
+			Rounds:   s.RoundNumber(),
 			Findings: len(s.Findings),
 			Branch:   last[id].Branch,
 			Commit:   last[id].Commit,

@@ -17,10 +17,7 @@ import (
 type reviewCmd struct {
 	Focus words `arg:"" optional:"" sep:"none" help:"What to take extra care over, in free text."`
 
-	Staged bool    `xor:"scope" help:"Review the index."`
-	Base   *string `xor:"scope" placeholder:"REF" help:"Review everything since the branch left REF."`
-	Commit *string `xor:"scope" placeholder:"REV" help:"Review one commit, against its first parent."`
-	All    bool    `xor:"scope" help:"Audit the whole repository."`
+	scopeFlags
 
 	With        []string `placeholder:"A" help:"The reviewer, or several as a panel. There is no fallback."`
 	Context     string   `placeholder:"diff|files|repo" help:"How much code to send with the change."`
@@ -45,12 +42,13 @@ Examples:
 
   gainsay review
   gainsay review --base main focus on the SQL
+  gainsay review --pr 12 --path src/api
+  gainsay review --plan docs/design.md
   gainsay review --with codex,claude --adversarial`
 }
 
 func (c *reviewCmd) options() (review.Options, error) {
 	opts := review.Options{
-		Scope:       gate.Scope{Kind: gate.ScopeWorktree},
 		With:        c.With,
 		Context:     strings.ToLower(c.Context),
 		Focus:       c.Focus.String(),
@@ -58,16 +56,6 @@ func (c *reviewCmd) options() (review.Options, error) {
 		Deep:        c.Deep,
 		Full:        c.Full,
 		DryRun:      c.DryRun,
-	}
-	switch {
-	case c.Staged:
-		opts.Scope.Kind = gate.ScopeStaged
-	case c.All:
-		opts.Scope.Kind = gate.ScopeAll
-	case c.Base != nil:
-		opts.Scope = gate.Scope{Kind: gate.ScopeBase, Rev: *c.Base}
-	case c.Commit != nil:
-		opts.Scope = gate.Scope{Kind: gate.ScopeCommit, Rev: *c.Commit}
 	}
 	if !slices.Contains([]string{"", config.ContextDiff, config.ContextFiles, config.ContextRepo}, opts.Context) {
 		return opts, fault.Usage(fmt.Sprintf("--context %q is none of diff, files and repo", c.Context))
@@ -103,6 +91,10 @@ func (c *reviewCmd) Run(a *app) error {
 	}
 	w, err := a.open()
 	if err != nil {
+		return err
+	}
+	opts.Dir = a.here()
+	if opts.Scope, opts.Input, err = c.read(a, w.Repo.Root); err != nil {
 		return err
 	}
 	if c.Detach {

@@ -37,7 +37,7 @@ func newStatusJSON(st *session.Status) statusJSON {
 		Gated:       st.Gated,
 		Session:     s.ID,
 		Ended:       s.End != nil,
-		Round:       len(s.Rounds),
+		Round:       s.RoundNumber(),
 		Base:        s.Base,
 		Owner:       s.Owner.ID,
 		Reviewer:    st.Policy.Backend,

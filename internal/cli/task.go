@@ -2,9 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"gainsay/internal/code/secret"
@@ -24,7 +21,11 @@ type taskFlags struct {
 func (t taskFlags) read(a *app) (task criteria.Task, err error) {
 	const maxTitleBytes, maxTextBytes = 200, 6000
 	if t.Task != "" {
-		if task, err = t.parse(a); err != nil {
+		data, err := a.readInput("--task", t.Task, criteria.MaxBytes)
+		if err != nil {
+			return task, err
+		}
+		if task, err = criteria.Parse(data); err != nil {
 			return task, fault.Usage(fmt.Sprintf("--task %s: %v", text.Path(t.Task), err))
 		}
 	}
@@ -39,32 +40,4 @@ func (t taskFlags) read(a *app) (task criteria.Task, err error) {
 		err = fault.Usage("--criterion is empty; say what must hold")
 	}
 	return task, err
-}
-
-func (t taskFlags) parse(a *app) (criteria.Task, error) {
-	in := a.Stdin
-	if secret.IsFile(filepath.ToSlash(t.Task)) {
-		return criteria.Task{}, fmt.Errorf("this is a secret file, and criteria are sent to the reviewer; name a Markdown file")
-	}
-	if t.Task != "-" {
-		f, err := os.Open(a.path(t.Task))
-		if err != nil {
-			return criteria.Task{}, err
-		}
-		defer f.Close()
-		in = f
-	}
-	data, err := io.ReadAll(io.LimitReader(in, criteria.MaxBytes+1))
-	if err != nil {
-		return criteria.Task{}, err
-	}
-	return criteria.Parse(data)
-}
-
-// path resolves a file name that the caller gave.
-func (a *app) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(a.Dir, name)
 }

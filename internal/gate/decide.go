@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gainsay/internal/code/diff"
 	"gainsay/internal/fault"
 	"gainsay/internal/text"
 )
@@ -53,17 +52,6 @@ type Facts struct {
 	// Damage says what is wrong with the ledger.
 	Damage string
 }
-
-// Gaps are what a verdict does not vouch for.
-type Gaps struct {
-	// Unread are the changed paths that no reviewer read, or read only in part.
-	Unread []diff.Skipped `json:"unread,omitempty"`
-	// ChecksNotRun were left out for want of trust.
-	ChecksNotRun []string `json:"checksNotRun,omitempty"`
-}
-
-// Gaps returns those of the round.
-func (r *Round) Gaps() Gaps { return Gaps{Unread: r.Skipped, ChecksNotRun: r.ChecksNotRun} }
 
 func (f Facts) is(s Stamp) bool { return s != Stamp{} && f.Is(s) }
 

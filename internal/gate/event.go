@@ -219,7 +219,7 @@ func (s *Session) Drain() []Event {
 func (s *Session) step(f *finding.Finding, step finding.Step) {
 	step.Time = s.Now
 	if step.Round == 0 {
-		step.Round = len(s.Rounds)
+		step.Round = s.RoundNumber()
 	}
 	if step.CodeID == "" {
 		step.CodeID = f.CodeID

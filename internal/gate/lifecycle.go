@@ -203,10 +203,8 @@ func (s *Session) Ended() Decision {
 	if n := len(s.Rounds); n > 0 {
 		last = s.Rounds[n-1].Stamp
 	}
-	var gaps Gaps
-	if round, _ := s.Reviewed(); round != nil {
-		gaps = round.Gaps()
-	}
+	round, _ := s.Reviewed()
+	gaps := s.Gaps(round)
 	gaps.Unread = slices.Concat(gaps.Unread, s.WaivedPaths())
 	if s.End != nil && !s.End.Abandoned {
 		return Decision{Verdict: s.End.Verdict, Reasons: []Reason{}, Gaps: gaps}

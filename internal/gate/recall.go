@@ -43,7 +43,7 @@ type Recalled struct {
 func (s *Session) Recall(findings []Recalled) {
 	for _, in := range findings {
 		known := s.byID[in.ID]
-		round := Round{Number: len(s.Rounds) + 1, Stamp: Stamp{Content: in.Content}}
+		round := Round{Number: s.RoundNumber() + 1, Stamp: Stamp{Content: in.Content}}
 		r := recorder{Session: s, round: round, ruled: map[string]bool{}}
 		fixedSince := mended(known) && in.Content == ""
 		switch {

@@ -43,6 +43,8 @@ type Ruling struct {
 	By       string
 	// Exception is true if a fallback of the builder's own vendor gave it.
 	Exception bool
+	// Undone is true if no reviewer was asked, because the change that had the problem is gone.
+	Undone bool
 	// Seen is the length of the finding's history when it was sent.
 	Seen int
 }
@@ -71,7 +73,11 @@ type recorder struct {
 // that changes nothing is not a new round: the last is returned, as reused.
 func (s *Session) Record(res Result) (_ Round, reused bool) {
 	r := recorder{Session: s, round: res.Round, ruled: map[string]bool{}}
-	r.round.Number, r.round.Time = len(s.Rounds)+1, s.Now
+	r.round.Time = s.Now
+	r.round.Number = s.RoundNumber() + 1
+	if r.round.OfNothing {
+		r.round.Number = s.RoundNumber()
+	}
 	for _, m := range res.Moves {
 		if f := s.byID[m.ID]; f != nil && (f.File != m.File || f.Line != m.Line || f.CodeID != m.CodeID || m.Quote != "") {
 			s.emit(Event{Move: &m})
@@ -234,6 +240,10 @@ func (r *recorder) rule(ruling Ruling) {
 		return
 	}
 	switch {
+	case ruling.Undone:
+		step := finding.Step{Action: finding.Cleared, State: finding.Closed, By: "gainsay", Resolution: finding.Fixed}
+		step.Note = "the change was undone"
+		r.take(f, step)
 	case !ruling.Resolved:
 		if f.Blocking {
 			r.open(f, finding.Upheld, ruling.By, ruling.Reason)

@@ -113,7 +113,7 @@ func (s *Session) resolution(f *finding.Finding, c Claim) (finding.Step, error) 
 	}
 	switch {
 	case !f.Blocking:
-	case c.As == finding.Fixed && StoodOn(f, c.Content):
+	case c.As == finding.Fixed && StoodOn(f, c.Content) && s.Scope.canSeeEdits():
 		return step, &fault.Refusal{
 			Message: f.ID + " cannot be fixed: the code is exactly as it was when the problem was found. " +
 				"Change the code, or dispute the finding.",

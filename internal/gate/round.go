@@ -79,6 +79,9 @@ type Round struct {
 	Removed int            `json:"removed"`
 	Skipped []diff.Skipped `json:"skipped"`
 	Usage   Usage          `json:"usage"`
+	// OfNothing is true if no path had changed and no reviewer was asked. That is no round: it is stored
+	// only to show that the content was seen, and it has the number of the round before it.
+	OfNothing bool `json:"ofNothing,omitempty"`
 	// Vouchers are the reviewers that have read all of the change, in this round or in those that it builds on.
 	Vouchers []Voucher `json:"vouchers,omitempty"`
 	Reuse    Reuse     `json:"reuse,omitzero"`
@@ -92,6 +95,14 @@ func (r *Round) ShownTree() string {
 		return ""
 	}
 	return r.Tree
+}
+
+// RoundNumber returns the number of the last round, or 0.
+func (s *Session) RoundNumber() int {
+	if len(s.Rounds) == 0 {
+		return 0
+	}
+	return s.Rounds[len(s.Rounds)-1].Number
 }
 
 // NoteUnsent adds requests to Unsent, as far as there is room.

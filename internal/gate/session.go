@@ -14,40 +14,7 @@ import (
 	"gainsay/internal/caller"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
-	"gainsay/internal/text"
 )
-
-// Kinds of Scope.
-const (
-	ScopeWorktree = "worktree"
-	ScopeStaged   = "staged"
-	ScopeBase     = "base"
-	ScopeCommit   = "commit"
-	ScopeAll      = "all"
-)
-
-// Scope says what is reviewed.
-type Scope struct {
-	Kind string `json:"kind"`
-	// Rev is the revision as the user gave it, for ScopeBase and ScopeCommit.
-	Rev string `json:"rev,omitempty"`
-	// From makes a ScopeCommit cover all the commits after this one, up to Rev.
-	From string `json:"from,omitempty"`
-}
-
-// Live reports whether the scope reads the working tree.
-func (s Scope) Live() bool { return s.Kind != ScopeStaged && s.Kind != ScopeCommit }
-
-// Review returns the command that reviews this scope again.
-func (s Scope) Review() string {
-	switch s.Kind {
-	case ScopeStaged, ScopeAll:
-		return "gainsay review --" + s.Kind
-	case ScopeBase, ScopeCommit:
-		return "gainsay review --" + s.Kind + " " + text.ShellWord(text.Clip(text.Line(s.Rev), 100))
-	}
-	return "gainsay review"
-}
 
 // Stamp identifies what was looked at.
 type Stamp struct {

@@ -35,6 +35,7 @@ func (e effect) hints() *sdk.ToolAnnotations {
 
 const (
 	opinion  = " verdict reason fix-item=fixItems"
+	scope    = "staged base commit range pr patch plan all path=paths"
 	assessor = " base with deep"
 	task     = " task criterion=criteria"
 )
@@ -42,13 +43,15 @@ const (
 var tools = []tool{
 	{"start", records, "base" + task,
 		"Arm the gate before the work."},
-	{"review", records, "focus staged base commit all with context adversarial deep full detach",
+	{"review", records, scope + " focus with context adversarial deep full detach",
 		"Have a second model review the change and rule on your claims. Name reviewers only if the user does. " +
 			"Takes minutes; after a timeout, call it again for the result."},
 	{"wait", reads, "",
 		"Wait for a detached review, and get its result. After a timeout, call it again."},
 	{"log", reads, "branch path since until",
 		"List the repository's past reviews."},
+	{"ask", reads, "question with",
+		"Ask the reviewer about a finding or the change. It takes no round."},
 	{"fix", reads, "id=ids",
 		"List the open findings to work through."},
 	{"resolve", records, "id=ids as note of",

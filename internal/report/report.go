@@ -95,6 +95,9 @@ func newView(r Report) *view {
 	v.Shown = finding.Where(v.All, func(f *finding.Finding) bool { return r.Nitpicks || f.Section != finding.Nitpick })
 	v.Unfolded = finding.Where(v.All, func(f *finding.Finding) bool { return r.Nitpicks || !f.Minor() })
 	for _, round := range s.Rounds {
+		if round.OfNothing {
+			continue
+		}
 		round = hide.round(round)
 		v.Rounds = append(v.Rounds, round)
 		v.Usage.Add(round.Usage)

@@ -79,11 +79,14 @@ func (v *view) Byline() string {
 	return line + "."
 }
 
-// Gaps lists what the verdict does not vouch for: the paths that were not read, and the checks that were not run.
+// Gaps lists what the verdict does not vouch for: the code that was not read, and the checks that were not run.
 func (v *view) Gaps() []diff.Skipped {
 	gaps := slices.Clone(v.Decision.Unread)
 	for _, check := range v.Decision.ChecksNotRun {
 		gaps = append(gaps, diff.Skipped{File: text.Clip(check, brief), Reason: "a check that was not run, for want of trust"})
+	}
+	for _, request := range v.Decision.Unsent {
+		gaps = append(gaps, diff.Skipped{File: request, Reason: "the reviewer asked for it, and it was not sent"})
 	}
 	return gaps
 }

@@ -31,6 +31,14 @@ func (w *Worktree) compare(ctx context.Context, store *git.Store, cfg *config.Co
 	base := s.Base
 	c := &Comparison{Scope: s.Scope, Store: store, Filter: filter, Base: func() (string, error) { return base, nil }}
 	c.Filter.Gated = s.Gate != nil || w.PolicyFrom != ""
+	c.Filter.Only = s.Scope.Only()
+	if s.Scope.Brought() {
+		c.Filter.Gated = true // its author may be anyone
+		c.Base = func() (string, error) { return c.Scope.From, nil }
+	}
+	if s.Scope.Kind == gate.ScopePlan {
+		c.Filter.Settings = append(slices.Clone(c.Filter.Settings), c.PlanPath())
+	}
 	if s.Gate != nil {
 		c.Scope = gate.Scope{Kind: gate.ScopeWorktree}
 		c.Filter.Unwatched = s.Gate.Unwatched
@@ -48,8 +56,11 @@ func (s *Comparison) site() string {
 	return s.account.w.site()
 }
 
-// BaseOf returns what a scope is compared with.
+// BaseOf returns what a scope is compared with. For a change that is still to be brought in, that is not known.
 func BaseOf(ctx context.Context, repo *git.Repo, scope gate.Scope) (string, error) {
+	if scope.Brought() {
+		return scope.From, nil
+	}
 	switch scope.Kind {
 	case gate.ScopeAll:
 		return repo.EmptyTree(), nil
@@ -72,6 +83,9 @@ func commitTrees(ctx context.Context, repo *git.Repo, rev string) (tree, parent 
 
 // Snapshot takes the comparison as it is now.
 func (s *Comparison) Snapshot(ctx context.Context) (git.Snapshot, error) {
+	if s.Scope.Brought() {
+		return s.broughtSnapshot(ctx)
+	}
 	switch s.Scope.Kind {
 	case gate.ScopeStaged:
 		return s.Store.Staged(ctx)
@@ -147,7 +161,7 @@ func (w *Worktree) Inspect(ctx context.Context, s *gate.Session, cfg *config.Con
 	store := w.Repo.Scratch(w.Ledger.Objects(s.ID))
 	if s.Gate != nil {
 		cfg = &s.Gate.Policy.Config
-	} else if s.Base == "" || !w.Repo.Has(ctx, s.Base) {
+	} else if !w.canRead(ctx, s) {
 		s = &gate.Session{Scope: gate.Scope{Kind: gate.ScopeWorktree}}
 		if s.Base, err = BaseOf(ctx, w.Repo, s.Scope); err != nil {
 			return nil, err
@@ -158,6 +172,14 @@ func (w *Worktree) Inspect(ctx context.Context, s *gate.Session, cfg *config.Con
 		return nil, err
 	}
 	return comparison.Inspect(ctx), nil
+}
+
+// canRead reports whether the base of a session without a gate is still there.
+func (w *Worktree) canRead(ctx context.Context, s *gate.Session) bool {
+	if s.Scope.Brought() {
+		return s.Active() // its snapshots go when it ends
+	}
+	return s.Base != "" && w.Repo.Has(ctx, s.Base)
 }
 
 // Facts returns what the gate needs to know, beside the ledger, to decide on a session.

@@ -108,35 +108,88 @@ func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ 
 	if s.Gated() && w.Caller.Vendor == "" {
 		w.Caller.Vendor = s.Owner.Vendor
 	}
-	j.Side = w.InBackground || s.Gated() && scope.Kind != gate.ScopeWorktree || w.wouldHide(ctx, s, scope)
+	j.Side = w.InBackground || s.Gated() && scope != gate.Scope{Kind: gate.ScopeWorktree} || w.wouldHide(ctx, s, scope)
 	if s.Gated() && !j.Side {
 		if j.Side, err = w.checkWhereabouts(ctx, s); err != nil {
 			return nil, err
 		}
 	}
 	if !s.Gated() || j.Side {
-		base, err := BaseOf(ctx, w.Repo, scope)
-		if err != nil {
+		if s, err = j.sessionFor(ctx, s, scope); err != nil {
 			return nil, err
 		}
-		if j.Side || !s.Active() || s.Base != base || !w.sameChange(ctx, s, scope) {
-			s = &gate.Session{}
-			s.Begin(ledger.NewID(), scope, base)
-			j.unstored = w.Ledger.Objects(s.ID)
-		}
-		s.Block(j.Policy.BlockingSeverities)
-		s.SetScope(scope)
 	}
-	store := w.Repo.Keep(w.Ledger.Objects(s.ID))
-	if dry || j.Side {
-		store = w.Repo.Scratch(w.Ledger.Objects(s.ID))
-	}
-	if j.Comparison, err = w.compare(ctx, store, j.Policy, s); err != nil {
+	return j, j.open(ctx, s)
+}
+
+// Consult begins a job that only reads what the session under way is about, or else the uncommitted work.
+func (w *Worktree) Consult(ctx context.Context) (*Job, error) {
+	s, err := w.Ledger.Load(ctx)
+	if err != nil {
 		return nil, err
 	}
-	j.Session, j.checks = s, s.Checks
-	j.Backends = backend.NewSet(j.Policy, w.Repo.Root, w.Caller.Vendor)
-	return j, nil
+	if !s.Active() {
+		return w.BeginJob(ctx, gate.Scope{Kind: gate.ScopeWorktree}, true)
+	}
+	j := &Job{Worktree: w, Dry: true, release: func() {}}
+	if j.Policy, err = w.Policy(ctx, s); err != nil {
+		return nil, err
+	}
+	return j, j.open(ctx, s)
+}
+
+// sessionFor returns the session without a gate that a job on scope belongs to: s if it is about that change, or else a new one.
+func (j *Job) sessionFor(ctx context.Context, s *gate.Session, scope gate.Scope) (*gate.Session, error) {
+	scope = j.PreferRemote(ctx, scope)
+	base, err := j.baseFor(ctx, s, scope)
+	if err != nil {
+		return nil, err
+	}
+	carriesOn := !j.Side && s.Active() && (s.Base == base || scope.Brought()) && j.sameChange(ctx, s, scope)
+	if !carriesOn {
+		s = j.newSession(scope, base)
+	}
+	s.Block(j.Policy.BlockingSeverities)
+	if !scope.Brought() {
+		s.SetScope(scope)
+	}
+	return s, nil
+}
+
+// baseFor is BaseOf, except that some paths of a gate's work are compared with the gate's base.
+func (j *Job) baseFor(ctx context.Context, s *gate.Session, scope gate.Scope) (string, error) {
+	if !s.Gated() || scope.Kind != gate.ScopeWorktree || scope.Paths == "" {
+		return BaseOf(ctx, j.Repo, scope)
+	}
+	look, err := j.Worktree.Inspect(ctx, s, nil)
+	if err != nil {
+		return "", err
+	}
+	defer look.Close()
+	return look.Base()
+}
+
+func (j *Job) newSession(scope gate.Scope, base string) *gate.Session {
+	s := &gate.Session{}
+	s.Begin(ledger.NewID(), scope, base)
+	s.Block(j.Policy.BlockingSeverities)
+	j.unstored = j.Ledger.Objects(s.ID)
+	return s
+}
+
+// open gives the job its session, and the means to read what that is about.
+func (j *Job) open(ctx context.Context, s *gate.Session) (err error) {
+	store := j.Repo.Keep(j.Ledger.Objects(s.ID))
+	if j.Dry || j.Side {
+		store = j.Repo.Scratch(j.Ledger.Objects(s.ID))
+	}
+	j.Session = s
+	j.checks = s.Checks
+	if j.Backends == nil {
+		j.Backends = backend.NewSet(j.Policy, j.Repo.Root, j.Caller.Vendor)
+	}
+	j.Comparison, err = j.compare(ctx, store, j.Policy, s)
+	return err
 }
 
 // checkWhereabouts reports whether the branch is unrelated to that of the gated
@@ -160,7 +213,12 @@ func (w *Worktree) checkWhereabouts(ctx context.Context, s *gate.Session) (offBr
 // sameChange reports whether scope, on the base of s, names the change that s
 // is about. Work that was reviewed and then committed is found again by --base.
 func (w *Worktree) sameChange(ctx context.Context, s *gate.Session, scope gate.Scope) bool {
-	if !w.OnBranchOf(ctx, s) {
+	switch {
+	case s.Scope.Paths != scope.Paths:
+		return false
+	case scope.Brought():
+		return s.Scope.Kind == scope.Kind && s.Scope.Rev == scope.Rev
+	case !w.OnBranchOf(ctx, s):
 		return false
 	}
 	if scope.Kind == gate.ScopeBase && s.Scope.Kind == gate.ScopeWorktree {

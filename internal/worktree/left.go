@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/snapshot"
@@ -160,7 +161,17 @@ func (w *Worktree) commandCovering(ctx context.Context, left []memory.Left, gate
 
 // wouldHide reports whether a review of scope would replace the session s, and not see the code of all its blockers.
 func (w *Worktree) wouldHide(ctx context.Context, s *gate.Session, scope gate.Scope) bool {
-	if scope.Kind != gate.ScopeCommit || scope == s.Scope || !s.Active() || len(s.Blockers()) == 0 || !w.OnBranchOf(ctx, s) {
+	hasOwnBlockers := s.Active() && len(s.Blockers()) > 0 && !s.Scope.Brought()
+	if !hasOwnBlockers || scope == s.Scope || !w.OnBranchOf(ctx, s) {
+		return false
+	}
+	isOutside := func(f *finding.Finding) bool {
+		return !slices.ContainsFunc(scope.Only(), func(path string) bool { return change.Under(f.File, path) })
+	}
+	if scope.Brought() || scope.Paths != "" && slices.ContainsFunc(s.Blockers(), isOutside) {
+		return true
+	}
+	if scope.Kind != gate.ScopeCommit {
 		return false
 	}
 	tree, parent, err := commitTrees(ctx, w.Repo, scope.Rev)

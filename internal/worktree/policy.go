@@ -22,9 +22,7 @@ func filterOf(cfg *config.Config) (change.Filter, error) {
 // gaps returns what a verdict on the session would not vouch for, on the content that the inspection finds.
 func (l *Inspection) gaps(s *gate.Session) (gaps gate.Gaps) {
 	last := s.ReviewedIn(l.site())
-	if last != nil {
-		gaps = last.Gaps()
-	}
+	gaps = s.Gaps(last)
 	if s.Gate != nil {
 		gaps.ChecksNotRun = ChecksNotRun(&s.Gate.Policy.Config)
 	}

@@ -8,6 +8,7 @@
 //	review.N  the Nth review that was posted, as JSON
 //	files     the answer to a request for a pull request's files, a JSON object for each
 //	labels    the labels of every pull request, as JSON objects with commas between them
+//	proposal  if it is there, the whole answer to a request for a pull request
 //	log       a line for each call: the host, the token and the arguments
 //	mode      words that make it fail: signed-out, down (no pull request can be made),
 //	          moved (no inline comment is accepted)
@@ -109,7 +110,7 @@ func createPull() {
 func api(method, number, part string) {
 	switch method + " " + part {
 	case "GET ":
-		fmt.Printf(`{"head":{"sha":"abc"},"labels":[%s]}`, read("labels"))
+		fmt.Print(cmp.Or(read("proposal"), fmt.Sprintf(`{"head":{"sha":"abc"},"labels":[%s]}`, read("labels"))))
 	case "PATCH ":
 		p := loadPull(number)
 		decode(stdin(), &p)

@@ -94,6 +94,8 @@ func (c *call) answer() []byte {
 	}
 	var answer any
 	switch os.Getenv("GAINSAY_TASK") {
+	case "ask":
+		return []byte(`{"answer": "It fails on an empty list."}`)
 	case "verify":
 		answer = c.verify()
 	case "assess":

@@ -137,6 +137,8 @@ func (p *Page) whatWasRead(res *review.Result) {
 		scope = "the index"
 	case gate.ScopeCommit:
 		scope = "commit " + p.name(s.Rev)
+	case gate.ScopeRange, gate.ScopePull, gate.ScopePatch, gate.ScopePlan:
+		scope = s.Kind + " " + p.name(s.Rev)
 	}
 	p.item("%s %s in %s against base %s: %s, +%d -%d", p.paint(dim, "Read:"), scope, p.name(res.Root),
 		text.Short(r.Base), text.Count(r.Files, "file"), r.Added, r.Removed)
@@ -152,6 +154,7 @@ func (p *Page) whatWasRead(res *review.Result) {
 		}
 		p.labelled("Reviewer", joined(strings.Join(names, ", "), verifier, cost(r.Usage, res.Reused)))
 	}
+	p.unsent(r.Unsent)
 	p.field("Reused", reuse(r.Reuse))
 	few(p, "Skipped", r.Skipped, p.skipped)
 }
@@ -229,4 +232,13 @@ func reuse(r gate.Reuse) string {
 		covered += fmt.Sprintf(" and part of %d more", r.Partly)
 	}
 	return fmt.Sprintf("%s, from %s (--full sends all)", covered, text.Count(r.Reviews, "earlier review"))
+}
+
+// Answer writes a reviewer's reply to a question.
+func (p *Page) Answer(a *review.Answer) {
+	p.labelled("Reviewer", joined(p.reviewer(a.Reviewer), cost(a.Usage, false)))
+	p.gap()
+	for line := range strings.Lines(a.Text) {
+		p.wrap("> ", "> ", p.prose(line))
+	}
 }

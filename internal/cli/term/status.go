@@ -32,12 +32,12 @@ func (p *Page) Status(st *session.Status) {
 		p.Next("gainsay start")
 		return
 	case s.End != nil:
-		rounds := text.Count(len(s.Rounds), "round")
+		rounds := text.Count(s.RoundNumber(), "round")
 		p.heading(1, bold, fmt.Sprintf("No gate. The last session ended after %s: %s", rounds, s.End.Verdict))
 	case s.Gated():
-		p.heading(1, bold, fmt.Sprintf("Gated session, round %d", len(s.Rounds)))
+		p.heading(1, bold, fmt.Sprintf("Gated session, round %d", s.RoundNumber()))
 	default:
-		p.heading(1, bold, fmt.Sprintf("No gate. Review session, round %d", len(s.Rounds)))
+		p.heading(1, bold, fmt.Sprintf("No gate. Review session, round %d", s.RoundNumber()))
 	}
 	p.settings(st)
 	all := finding.Sorted(s.Findings)
@@ -151,7 +151,7 @@ func (p *Page) Final(st *session.Status) {
 		p.line("No reviewable file differs from the base, so there was nothing to review.")
 	} else {
 		p.line("%s reviewed in %s, with %s.",
-			text.Count(last.Files, "file"), text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding"))
+			text.Count(last.Files, "file"), text.Count(s.RoundNumber(), "round"), text.Count(len(s.Findings), "finding"))
 	}
 	p.gaps(st.Decision.Gaps)
 	exceptions := finding.Where(s.Findings, func(f *finding.Finding) bool { return f.Exception })
@@ -168,9 +168,17 @@ func (p *Page) Final(st *session.Status) {
 // gaps names what a pass does not vouch for.
 func (p *Page) gaps(gaps gate.Gaps) {
 	few(p, "Not read", gaps.Unread, p.skipped)
+	p.unsent(gaps.Unsent)
+	for _, doubt := range gaps.Doubts {
+		p.field("Open question", fmt.Sprintf("%s (%s) %s", doubt.ID, doubt.Severity, doubt.Title))
+	}
 	for _, check := range gaps.ChecksNotRun {
 		p.labelled("Check not run", p.name(text.Clip(check, 200))+" (it needs "+p.name("gainsay trust")+")")
 	}
+}
+
+func (p *Page) unsent(requests []string) {
+	p.field("Asked for, and not sent", strings.Join(requests, ", "))
 }
 
 // Abandoned says that a session has ended without a pass.
@@ -266,7 +274,7 @@ func (p *Page) Sessions(sessions []*gate.Session, last map[string]memory.Entry) 
 	}
 	for _, s := range sessions {
 		p.item("%s", joined(p.name(s.ID), s.Scope.Kind, string(s.Ended().Verdict),
-			text.Count(len(s.Rounds), "round"), text.Count(len(s.Findings), "finding"), p.work(last[s.ID])))
+			text.Count(s.RoundNumber(), "round"), text.Count(len(s.Findings), "finding"), p.work(last[s.ID])))
 	}
 	p.gap()
 	p.line("%s lists the reviews of all worktrees, also of removed ones.", p.name("gainsay log"))

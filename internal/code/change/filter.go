@@ -34,8 +34,10 @@ type Filter struct {
 	Exclude *pattern.List
 	// Private keeps more files from being sent as context. It may be nil.
 	Private *pattern.List
-	// Settings are gainsay's own files. An edit to one is always reviewed.
+	// Settings are gainsay's own files, or a plan. An edit to one is always reviewed.
 	Settings []string
+	// Only, unless it is empty, holds the files and folders that the change is narrowed to.
+	Only []string
 	// Gated honours only those marks and folders that the base already had.
 	Gated bool
 	// Unwatched are the files that git was ignoring edits to when the gate was

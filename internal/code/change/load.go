@@ -67,7 +67,7 @@ func (l *loader) load(ctx context.Context, files []*diff.File) error {
 	if err := l.findSecretText(ctx, files); err != nil {
 		return err
 	}
-	reviewed, unsent := l.sift(files)
+	reviewed, unsent := l.sift(l.narrow(files))
 	if l.opts.NoHunks {
 		unsent = nil
 	}

@@ -2,29 +2,28 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
 // Messages returns those of the newest commits that tip has and base lacks, newest first.
-// It leaves out trailers that name people, and gainsay's own.
-func (r *Repo) Messages(ctx context.Context, base, tip string) (messages []string, err error) {
+func (s *Store) Messages(ctx context.Context, base, tip string) (messages []string, err error) {
 	args := []string{"log", "-z", "--max-count=40", "--format=%B", "--no-show-signature", "--end-of-options", tip}
-	if base != r.EmptyTree() {
+	if base != s.EmptyTree() {
 		args = append(args, "^"+base)
 	}
-	out, err := r.Output(ctx, append(args, "--")...)
+	out, err := s.output(ctx, append(args, "--")...)
 	for message := range strings.SplitSeq(out, "\x00") {
-		var kept strings.Builder
-		for line := range strings.Lines(message) {
-			if !isCredit(line) {
-				kept.WriteString(line)
-			}
-		}
-		if trimmed := strings.TrimSpace(kept.String()); trimmed != "" {
-			messages = append(messages, trimmed)
+		if kept := WithoutCredits(message); kept != "" {
+			messages = append(messages, kept)
 		}
 	}
 	return messages, err
+}
+
+// WithoutCredits returns a commit message without the trailers that name people, and without gainsay's own.
+func WithoutCredits(message string) string {
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(strings.Split(message, "\n"), isCredit), "\n"))
 }
 
 func isCredit(line string) bool {

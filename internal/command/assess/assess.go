@@ -151,7 +151,7 @@ func scopeOf(ctx context.Context, w *worktree.Worktree, base string) gate.Scope 
 		w.Notify("--base is not used: a gated assessment covers everything since the gate's own base.")
 	case base != "":
 		return gate.Scope{Kind: gate.ScopeBase, Rev: base}
-	case s.Active() && !s.Gated() && s.Scope.Kind == gate.ScopeBase:
+	case s.Active() && !s.Gated() && s.Scope.Kind == gate.ScopeBase && s.Scope.Paths == "":
 		if now, err := worktree.BaseOf(ctx, w.Repo, s.Scope); err == nil && now == s.Base {
 			return s.Scope
 		}

@@ -28,7 +28,9 @@ type situation struct {
 	findings []*finding.Finding
 	// outOfSight holds the ids of the findings whose code no reviewer would be shown.
 	outOfSight map[string]bool
-	recalled   recalled
+	// undone holds the ids of the findings that went with a change which is now empty.
+	undone   map[string]bool
+	recalled recalled
 }
 
 // plan is what a round sends.
@@ -86,7 +88,7 @@ func changedLines(f *diff.File) int {
 // makePlan works out what is new since the last complete round, and what needs a ruling. It does no I/O.
 func makePlan(s situation) plan {
 	p := plan{later: s.buildsOnBaseline(), whole: s.change.Files, moves: s.moves(), asked: map[string]int{}}
-	if p.later {
+	if p.later && !s.change.Empty() {
 		p.whole, p.edits = s.unseen()
 	}
 	p.leaveOut(s.recalled)
@@ -97,7 +99,7 @@ func makePlan(s situation) plan {
 		}
 	}
 	unruled := slices.DeleteFunc(slices.Clone(s.findings), func(f *finding.Finding) bool {
-		return !gate.NeedsRuling(f) || s.upheldInRetry(f) || s.outOfSight[f.ID]
+		return !gate.NeedsRuling(f) || s.upheldInRetry(f) || s.outOfSight[f.ID] || s.undone[f.ID]
 	})
 	nothingIsNew := p.isPartial() && !p.sendsCode() && !slices.ContainsFunc(unruled, s.mayHaveChanged)
 	if s.hasModel && !nothingIsNew {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"gainsay/internal/code/git"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/prompt"
@@ -25,9 +26,13 @@ func (r *round) commitMessages(ctx context.Context) []string {
 	var messages []string
 	switch scope := r.job.Scope; {
 	case scope.Kind == gate.ScopeCommit:
-		messages, _ = r.job.Repo.Messages(ctx, r.change.Base, scope.Rev)
+		messages, _ = r.job.Store.Messages(ctx, r.change.Base, scope.Rev)
+	case scope.Kind == gate.ScopeRange, scope.Kind == gate.ScopePull:
+		messages, _ = r.job.Store.Messages(ctx, scope.From, scope.To)
+	case scope.Kind == gate.ScopePatch:
+		messages = messageOf(r.opts.Input)
 	case scope.Kind == gate.ScopeBase, r.job.Session.Gated():
-		messages, _ = r.job.Repo.Messages(ctx, r.change.Base, "HEAD")
+		messages, _ = r.job.Store.Messages(ctx, r.change.Base, "HEAD")
 	}
 	return messages
 }
@@ -80,4 +85,13 @@ func withoutBlankLines(s string) string {
 		}
 	}
 	return b.String()
+}
+
+// messageOf returns the commit message in a patch that `git format-patch` wrote.
+func messageOf(patch []byte) []string {
+	mail, _, isMail := strings.Cut(string(patch), "\n---\n")
+	if _, message, hasSubject := strings.Cut(mail, "\nSubject: "); isMail && hasSubject {
+		return []string{git.WithoutCredits(message)}
+	}
+	return nil
 }

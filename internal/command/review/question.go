@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	"gainsay/internal/code/secret"
+	"gainsay/internal/code/snapshot"
+	"gainsay/internal/config"
 	"gainsay/internal/finding"
+	"gainsay/internal/gate"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
@@ -23,6 +26,9 @@ func (r *round) gather(ctx context.Context) (found background, err error) {
 	messages := make(chan []string, 1)
 	go func() { messages <- r.commitMessages(ctx) }()
 	found.Background, err = r.job.Background(ctx, r.source, r.files, r.context, len(r.plan.whole) == 0)
+	if err == nil && r.isOfPlan() && len(r.files) > 0 && r.context == config.ContextRepo {
+		found.Excerpts, err = r.codeNamedIn(ctx, r.files[0])
+	}
 	found.messages = <-messages
 	return found, err
 }
@@ -40,6 +46,9 @@ func (r *round) brief(background background) panel.Brief[answer] {
 	if r.plan.isPartial() {
 		material.Heading = "What has changed since the last review, which covered the rest"
 		material.Details = slices.DeleteFunc(material.Details, func(d prompt.Detail) bool { return d.Whole != nil })
+	}
+	if r.isOfPlan() { // a step makes sense only beside the others
+		material.Details = []prompt.Detail{{Whole: func(*snapshot.File) bool { return true }}}
 	}
 	for _, f := range r.known {
 		if r.asks(f.ID) {
@@ -63,6 +72,16 @@ func (r *round) asks(id string) bool {
 	return asked
 }
 
+func (r *round) isOfPlan() bool { return r.job.Scope.Kind == gate.ScopePlan }
+
+// rubric names the instructions.
+func (r *round) rubric() string {
+	if r.isOfPlan() {
+		return "plan"
+	}
+	return "review"
+}
+
 // deepPasses name the further questions of a deep review. Each has a text.
 var deepPasses = []string{"pass-reach", "pass-sequences"}
 
@@ -75,6 +94,7 @@ func (r *round) question(background background, limit int) panel.Question[answer
 	r.writeEarlierRounds(&closing, limit/10)
 	q := panel.Question[answer]{
 		Task:     "review",
+		Rubric:   r.rubric(),
 		Schema:   answerSchema(len(r.known) > 0, false),
 		Opening:  r.opening(background, limit),
 		Closing:  closing.String(),

@@ -15,7 +15,7 @@ import (
 	"gainsay/internal/ledger/memory"
 )
 
-// consultMemory takes in what people have decided, and then what earlier reviews have covered, and plans anew.
+// consultMemory takes in what people have decided, and then what earlier reviews have covered.
 func (r *round) consultMemory(ctx context.Context) error {
 	if r.change.Untouched() {
 		return nil
@@ -39,7 +39,6 @@ func (r *round) consultMemory(ctx context.Context) error {
 		return err
 	}
 	r.situation.findings = r.job.Session.Findings
-	r.plan = makePlan(r.situation)
 	return nil
 }
 
@@ -62,7 +61,7 @@ type recalled struct {
 
 // mayRecall reports whether the round has code to send that an earlier review could have covered.
 func (r *round) mayRecall() bool {
-	return !r.opts.Full && len(r.seats) > 0 && r.plan.sendsCode() && r.job.Session.Limit() == "" && !r.stoppedByCheck()
+	return !r.opts.Full && !r.isOfPlan() && len(r.seats) > 0 && r.plan.sendsCode() && r.job.Session.Limit() == "" && !r.stoppedByCheck()
 }
 
 // recall asks the memory about the files that the plan would send. If what it offers cannot be read, it offers nothing.

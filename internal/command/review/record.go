@@ -33,7 +33,11 @@ func (r *round) run(ctx context.Context, res *Result) error {
 	}
 	for _, f := range r.known {
 		result.Moves = append(result.Moves, moveTo(&f.Finding))
+		if r.situation.undone[f.ID] {
+			result.Rulings = append(result.Rulings, gate.Ruling{ID: f.ID, Undone: true, Seen: len(f.History)})
+		}
 	}
+	result.Round.OfNothing = r.change.Untouched() && !r.needsModel()
 	if len(r.files)+r.plan.reuse.Reviews == 0 { // no code is new, so the judgement of the criteria holds
 		result.Foreseen = r.judgedBefore()
 	}
@@ -58,6 +62,8 @@ func (r *round) run(ctx context.Context, res *Result) error {
 		for _, review := range r.situation.recalled.reviews {
 			result.Round.Reviewers = panel.Credit(result.Round.Reviewers, review.Reviewers...)
 		}
+	case r.plan.later && r.change.Empty():
+		result.Repeat = true
 	case r.plan.later && len(r.files) == 0:
 		result.Round.Reviewers = r.situation.baseline.Reviewers
 		result.Round.Vouchers = r.situation.baseline.Vouchers
@@ -115,7 +121,7 @@ func (r *round) takeIn(ctx context.Context, answers panel.Result[answer], result
 	round.Vouchers = r.vouchers(ctx, round.Reviewers)
 	round.Summary = cmp.Or(summaryOf(answers), round.Summary)
 	round.Risk = cmp.Or(riskOf(answers), round.Risk)
-	result.Rulings = r.rulings(answers.Seats)
+	result.Rulings = append(result.Rulings, r.rulings(answers.Seats)...)
 	for _, reply := range answers.Replies() {
 		round.NoteUnsent(reply.Unsent)
 	}

@@ -103,8 +103,11 @@ func editOf(f *diff.File, masked *snapshot.File) memory.Edit {
 // position says where the round's work is. It starts early, and its result is needed only at the end.
 func (r *round) position(ctx context.Context) <-chan git.Position {
 	rev := "HEAD"
-	if r.job.Scope.Kind == gate.ScopeCommit {
-		rev = r.job.Scope.Rev
+	switch scope := r.job.Scope; scope.Kind {
+	case gate.ScopeCommit:
+		rev = scope.Rev
+	case gate.ScopeRange:
+		rev = scope.To
 	}
 	position := make(chan git.Position, 1)
 	go func() { position <- r.job.Repo.Position(ctx, rev) }()
@@ -135,7 +138,7 @@ func (r *round) remember(ctx context.Context, res *Result, at git.Position) {
 		Edits:   r.edits(),
 	}
 	review.Terms.Seats = nil
-	if round.Complete() {
+	if round.Complete() && !r.isOfPlan() { // a plan is right or wrong only beside the code of its day
 		review.Terms.Seats = round.Vouchers
 	}
 	for _, f := range res.Session.Findings {

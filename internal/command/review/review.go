@@ -8,21 +8,23 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/panel"
-	"gainsay/internal/text"
 	"gainsay/internal/worktree"
 )
 
 // Options are the flags of a review.
 type Options struct {
 	Scope gate.Scope
-	With  []string
+	// Input is the text of a patch or a plan.
+	Input []byte
+	// Dir is the folder in which the command was given.
+	Dir  string
+	With []string
 	// Context overrides contextScope. In a gated session it can only widen it.
 	Context string
 	Focus   string
@@ -88,7 +90,7 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 		Nitpicks: job.Policy.IncludeNitpicks,
 	}
 	if limit := job.Session.Limit(); limit != "" && !opts.DryRun {
-		res.Round.Number = len(job.Session.Rounds)
+		res.Round.Number = job.Session.RoundNumber()
 		res.Round.Outcome = gate.Fix
 		res.Reused = true
 		return res, errors.Join(gate.LimitRefusal(limit), r.decide(ctx, res))
@@ -97,7 +99,9 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 	if opts.DryRun {
 		return res, r.preview(ctx, res)
 	}
-	r.hint(ctx, res)
+	if err := r.hint(ctx, res); err != nil {
+		return nil, err
+	}
 	if r.hasNothingToStore() {
 		res.Round.Outcome = gate.NothingToReview
 		res.Session.ID = ""
@@ -108,12 +112,20 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 
 // read seats the panel while it takes the snapshot, and then runs the checks.
 func (r *round) read(ctx context.Context) (err error) {
+	if r.job.Scope.Brought() {
+		if err := r.job.Bring(ctx, func() (from, to string, err error) { return r.bring(ctx) }); err != nil {
+			return err
+		}
+	}
 	session := r.job.Session
 	r.job.Search = r.context == config.ContextRepo && len(session.Rounds) == 0
 	seated := make(chan error, 1)
 	go func() { seated <- r.seat(ctx) }()
 	r.change, err = r.job.Read(ctx)
 	if err := cmp.Or(<-seated, err); err != nil {
+		return err
+	}
+	if err := r.checkPaths(ctx); err != nil {
 		return err
 	}
 	hasWork := !r.change.Untouched() || len(session.Blockers()) > 0
@@ -158,26 +170,6 @@ func (r *round) noteSize(round gate.Round) {
 	if limit > 0 && lines > limit && !r.plan.isPartial() {
 		r.job.Notify(fmt.Sprintf("The change has %d lines, which is over diffLimit (%d). "+
 			"All of it is reviewed, but smaller changes get better reviews.", lines, limit))
-	}
-}
-
-// hint points out the review that was probably meant.
-func (r *round) hint(ctx context.Context, res *Result) {
-	if r.opts.Scope.Kind != gate.ScopeWorktree || r.job.Session.Gated() {
-		return
-	}
-	if focus := r.opts.Focus; focus != "" && !strings.ContainsAny(focus, " \n") {
-		if _, err := r.job.Repo.Commit(ctx, focus); err == nil {
-			r.job.Notify(fmt.Sprintf("%q is taken as the focus. "+
-				"To review since that revision, or that commit alone, put --base or --commit before it.", focus))
-		}
-	}
-	if !r.change.Empty() {
-		return
-	}
-	if trunk, n := r.job.Repo.Ahead(ctx, r.change.Base); n > 0 {
-		r.job.Notify(fmt.Sprintf("Nothing is uncommitted, but this branch has %s beyond %s.", text.Count(n, "commit"), trunk))
-		res.Next = gate.Scope{Kind: gate.ScopeBase, Rev: trunk}.Review()
 	}
 }
 

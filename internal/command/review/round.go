@@ -84,9 +84,11 @@ func (r *round) prepare(ctx context.Context) error {
 	if err := r.followKnown(ctx, r.plan.moves); err != nil {
 		return err
 	}
+	r.situation.undone = r.undone()
 	if err := r.consultMemory(ctx); err != nil {
 		return err
 	}
+	r.plan = makePlan(r.situation)
 	for _, f := range r.plan.whole {
 		r.files = append(r.files, r.source.File(f.Path))
 	}

@@ -52,3 +52,18 @@ func (r *round) isAsInLastRound(ctx context.Context, file diff.Blob) bool {
 	then, _ := r.job.Store.Tree(rounds[len(rounds)-1].Tree).Lookup(ctx, []string{file.Path}) // it may be lost to `git gc`
 	return len(then) > 0 && then[0].ID == file.ID
 }
+
+// undone returns the ids of the models' findings that went with a change which is now empty. Each
+// has lost its quoted code, or else every file is back as it was in the base that it was found on.
+func (r *round) undone() map[string]bool {
+	ids := map[string]bool{}
+	if !r.change.Empty() {
+		return ids
+	}
+	onOtherBase := func(round gate.Round) bool { return round.Base != r.change.Base }
+	allIsBack := r.change.Untouched() && !slices.ContainsFunc(r.job.Session.Rounds, onOtherBase)
+	for _, f := range r.known {
+		ids[f.ID] = !r.situation.outOfSight[f.ID] && (allIsBack || f.LostItsQuote())
+	}
+	return ids
+}

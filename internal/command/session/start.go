@@ -61,7 +61,7 @@ func held(ctx context.Context, w *worktree.Worktree, do func(*gate.Session) erro
 func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts StartOptions, then func(*gate.Session)) error {
 	scope := gate.Scope{Kind: gate.ScopeWorktree}
 	if opts.Base != "" {
-		scope = gate.Scope{Kind: gate.ScopeBase, Rev: opts.Base}
+		scope = w.PreferRemote(ctx, gate.Scope{Kind: gate.ScopeBase, Rev: opts.Base})
 	}
 	base, err := worktree.BaseOf(ctx, w.Repo, scope)
 	if err != nil {
@@ -142,7 +142,7 @@ func repin(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 // carriesOn reports whether a gate on base takes over the ungated session s.
 // One that has only assessed an empty change has nothing to say of the work to come.
 func carriesOn(ctx context.Context, w *worktree.Worktree, s *gate.Session, base string) bool {
-	if !s.Active() || s.Base != base || !s.Scope.Live() || !w.OnBranchOf(ctx, s) {
+	if !s.Active() || s.Base != base || !s.Scope.Live() || s.Scope.Paths != "" || !w.OnBranchOf(ctx, s) {
 		return false
 	}
 	store := w.Repo.Scratch(w.Ledger.Objects(s.ID))

@@ -45,7 +45,7 @@ func take(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged boo
 		return inspect(ctx, w, s, staged)
 	}
 	var seen map[string]bool
-	if s.Gate != nil || s.ID != "" && w.Repo.IsAncestor(ctx, s.Base, "HEAD") {
+	if s.Gate != nil || s.ID != "" && s.Scope.CanVouchForCommit() && w.Repo.IsAncestor(ctx, s.Base, "HEAD") {
 		if c, err := inspect(ctx, w, s, staged); err == nil {
 			if c.decision.Verdict.Passed() || s.End == nil && w.OnBranchOf(ctx, s) {
 				return c, nil

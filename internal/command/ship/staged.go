@@ -15,7 +15,9 @@ import (
 // then means to ship the index alone. It may be the current session, or one in the archive: a side review, or
 // one that a review of some commit has replaced. A gate's later rounds change nothing, since the gate demands them.
 func stagedReview(w *worktree.Worktree, current *gate.Session) *gate.Session {
-	ofUncommitted := func(s *gate.Session) bool { return s.Scope.Live() || s.Scope.Kind == gate.ScopeStaged }
+	ofUncommitted := func(s *gate.Session) bool {
+		return s.Scope.Live() && s.Scope.Paths == "" || s.Scope.Kind == gate.ScopeStaged
+	}
 	latest := current
 	for _, id := range slices.Backward(w.Ledger.Sessions()) {
 		if ofUncommitted(current) && id <= current.ID {

@@ -52,6 +52,9 @@ type Placed struct {
 	removed bool
 }
 
+// LostItsQuote reports whether an earlier finding had a place, and the code that it quoted is no longer there.
+func (p *Placed) LostItsQuote() bool { return p.Quote != "" && p.CodeID != "" && !p.quoted }
+
 // Update gives p all that f says, but for its place.
 func (p *Placed) Update(f *finding.Finding) {
 	placed := p.Finding

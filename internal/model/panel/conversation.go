@@ -194,7 +194,7 @@ func (c *conversation[T]) request() (backend.Request, string) {
 	q := c.question
 	request := backend.Request{
 		Task:     q.Task,
-		System:   prompt.System(q.Task),
+		System:   q.system(),
 		Schema:   q.Schema,
 		Deep:     q.Deep,
 		Thread:   c.thread,

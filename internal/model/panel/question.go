@@ -1,12 +1,16 @@
 package panel
 
-import "gainsay/internal/model/prompt"
+import (
+	"cmp"
+
+	"gainsay/internal/model/prompt"
+)
 
 // Question is what stays the same across the parts of one task.
 type Question[T any] struct {
-	// Task names the instructions, and is a `command` reviewer's GAINSAY_TASK.
-	Task   string
-	Schema Schema
+	// Task is a `command` reviewer's GAINSAY_TASK. It also names the instructions, unless Rubric does.
+	Task, Rubric string
+	Schema       Schema
 	// Opening comes before the first receipt. It should change little from call to call.
 	Opening string
 	// Closing comes after each part's material.
@@ -40,11 +44,13 @@ const noteRoom = 1200
 
 // Room returns how many bytes of material fit in a request of limit bytes.
 func (q Question[T]) Room(limit int) int {
-	return limit - len(prompt.System(q.Task)) - len(q.Opening) - len(q.Closing) - prompt.ReceiptBytes - noteRoom
+	return limit - len(q.system()) - len(q.Opening) - len(q.Closing) - prompt.ReceiptBytes - noteRoom
 }
 
 // preview returns the first request for a part, as a `command` reviewer reads it.
 func (q Question[T]) preview(part *prompt.Part) string {
 	sealed, _ := prompt.Seal(q.Opening, part.Text()+q.Closing)
-	return prompt.System(q.Task) + sealed
+	return q.system() + sealed
 }
+
+func (q Question[T]) system() string { return prompt.System(cmp.Or(q.Rubric, q.Task)) }

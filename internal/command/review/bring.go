@@ -1,0 +1,111 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"gainsay/internal/code/git"
+	"gainsay/internal/fault"
+	"gainsay/internal/gate"
+	"gainsay/internal/github"
+	"gainsay/internal/text"
+)
+
+// bring works out the two ends of a change that is not checked out.
+func (r *round) bring(ctx context.Context) (from, to string, err error) {
+	switch scope := r.job.Scope; scope.Kind {
+	case gate.ScopeRange:
+		return r.bringRange(ctx, scope.Rev)
+	case gate.ScopePull:
+		return r.bringPull(ctx, scope.Rev)
+	case gate.ScopePatch:
+		return r.bringPatch(ctx)
+	}
+	return r.bringPlan(ctx)
+}
+
+// bringRange covers the commits that B has and A lacks, be it written A..B or A...B.
+func (r *round) bringRange(ctx context.Context, revs string) (from, to string, err error) {
+	first, last, isRange := strings.Cut(revs, "..")
+	if !isRange {
+		return "", "", fault.Usage(fmt.Sprintf("--range %q is not of the form A..B; for one commit, use --commit", revs))
+	}
+	if from, err = r.job.Repo.Commit(ctx, cmp.Or(first, "HEAD")); err != nil {
+		return "", "", err
+	}
+	if to, err = r.job.Repo.Commit(ctx, cmp.Or(strings.TrimPrefix(last, "."), "HEAD")); err != nil {
+		return "", "", err
+	}
+	from, err = r.job.Store.Fork(ctx, from, to)
+	if err == nil && from == to {
+		err = fault.Usage(fmt.Sprintf("--range %q holds no commits; the older revision comes first", revs))
+	}
+	return from, to, err
+}
+
+func (r *round) bringPull(ctx context.Context, name string) (from, to string, err error) {
+	forge, err := github.Open(ctx, r.job.Repo)
+	if err != nil {
+		return "", "", err
+	}
+	number, err := forge.PullNumber(name)
+	if err != nil {
+		return "", "", err
+	}
+	pull, err := forge.Proposal(ctx, number)
+	if err != nil {
+		return "", "", err
+	}
+	r.opts.Purpose = Purpose{pull.Title, github.AuthorsPart(pull.Body)}
+	if err := r.job.Store.Fetch(ctx, remoteOf(ctx, r.job.Repo, forge), pull.Base.SHA, pull.Head.SHA); err != nil {
+		return "", "", fmt.Errorf("the commits of pull request %d could not be fetched: %w", number, err)
+	}
+	from, err = r.job.Store.Fork(ctx, pull.Base.SHA, pull.Head.SHA)
+	return from, pull.Head.SHA, err
+}
+
+// remoteOf returns the name of the remote that is the forge's repository, or else "origin".
+func remoteOf(ctx context.Context, repo *git.Repo, forge *github.Repo) string {
+	remotes, _ := repo.Output(ctx, "config", "--get-regexp", `^remote\..*\.url$`) // it fails if there is none
+	for _, line := range text.Lines(remotes) {
+		key, address, _ := strings.Cut(line, " ")
+		if forge.Is(github.ParseRemote(address)) {
+			return strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".url")
+		}
+	}
+	return "origin"
+}
+
+// bringPatch applies the patch to the working tree's snapshot. A patch of the uncommitted work itself fits only HEAD.
+func (r *round) bringPatch(ctx context.Context) (from, to string, err error) {
+	snap, err := r.job.Filter.Worktree(ctx, r.job.Store)
+	if err != nil {
+		return "", "", err
+	}
+	for _, from := range []string{snap.Tree, snap.Head} {
+		if to, err = r.job.Store.Apply(ctx, from, r.opts.Input); err == nil {
+			return from, to, nil
+		}
+	}
+	return "", "", fault.Usage(fmt.Sprintf("the patch applies neither to the working tree nor to HEAD (%v); "+
+		"check out the commit that it was made against", err))
+}
+
+// bringPlan makes the plan a new file in the working tree's snapshot, so that its findings have lines like any others.
+func (r *round) bringPlan(ctx context.Context) (from, to string, err error) {
+	path := r.job.PlanPath()
+	if r.job.Filter.KeepsPrivate(path) {
+		return "", "", fault.Usage(fmt.Sprintf("%s is a secret or excluded file, and a plan is sent to the reviewer", text.Path(path)))
+	}
+	snap, err := r.job.Filter.Worktree(ctx, r.job.Store)
+	if err != nil {
+		return "", "", err
+	}
+	if from, err = r.job.WithPlan(ctx, snap.Tree, nil); err != nil {
+		return "", "", err
+	}
+	to, err = r.job.WithPlan(ctx, from, r.opts.Input)
+	return from, to, err
+}

@@ -1,0 +1,90 @@
+package review
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gainsay/internal/code/diff"
+	"gainsay/internal/code/related"
+	"gainsay/internal/code/snapshot"
+)
+
+// Bounds on the code that comes with a plan. The reviewer can ask for the rest.
+const (
+	maxNames       = 40
+	maxNamedLines  = 900
+	maxLinesOfFile = 120
+)
+
+// codeNamedIn returns the definitions and the files that the new lines of a plan name.
+func (r *round) codeNamedIn(ctx context.Context, plan *snapshot.File) ([]related.Excerpt, error) {
+	paths, symbols := namesIn(plan)
+	var found []related.Excerpt
+	for _, name := range symbols[:min(len(symbols), maxNames)] {
+		excerpts, err := r.source.Symbol(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		definitions := slices.DeleteFunc(excerpts, func(e related.Excerpt) bool { return !e.Defines })
+		found = append(found, definitions[:min(len(definitions), 2)]...)
+	}
+	files, err := r.change.Tree.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range paths[:min(len(paths), maxNames)] {
+		i := slices.IndexFunc(files, func(b diff.Blob) bool { return strings.HasSuffix("/"+b.Path, "/"+name) })
+		if i < 0 || files[i].Path == plan.Path {
+			continue
+		}
+		if f, err := r.source.Read(ctx, files[i].Path); err == nil { // one that is withheld is left out
+			start := diff.Span{End: min(len(f.New), maxLinesOfFile)}
+			found = append(found, related.Excerpt{Path: f.Path, Spans: []diff.Span{start}, Why: "named in the plan"})
+		}
+	}
+	lines := 0
+	for i, e := range found {
+		found[i].For = plan.Path
+		for _, span := range e.Spans {
+			lines += span.Len()
+		}
+		if lines > maxNamedLines {
+			return found[:i+1], nil
+		}
+	}
+	return found, nil
+}
+
+// namesIn returns the words of a plan's new lines that could be paths, and those that look like names in code.
+func namesIn(plan *snapshot.File) (paths, symbols []string) {
+	separates := func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_./-`(", c)
+	}
+	met := map[string]bool{}
+	for _, h := range plan.Hunks {
+		for _, word := range strings.FieldsFunc(strings.Join(plan.New[h.New.Start:h.New.End], " "), separates) {
+			name, _, called := strings.Cut(strings.TrimLeft(word, "(`"), "(")
+			name = strings.TrimPrefix(strings.TrimRight(name, ".`"), "./")
+			if len(name) < 3 || met[name] {
+				continue
+			}
+			marked := called || strings.Contains(word, "`") || strings.Contains(name, "_") || hasInnerCapital(name)
+			if path.Ext(name) != "" || strings.Contains(name, "/") {
+				paths = append(paths, name)
+				met[name] = true
+			}
+			if marked && !strings.ContainsAny(name, "/-") {
+				symbols = append(symbols, name)
+				met[name] = true
+			}
+		}
+	}
+	return paths, symbols
+}
+
+func hasInnerCapital(word string) bool {
+	return strings.ContainsFunc(word[1:], unicode.IsUpper) && strings.ContainsFunc(word, unicode.IsLower)
+}
