@@ -1,6 +1,7 @@
 package mock
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -19,8 +20,20 @@ func (r Request) Receipt() string {
 
 // Review is a valid answer to a review prompt. Each finding is a JSON object.
 func (r Request) Review(findings ...string) Turn {
-	const form = `{"receipt":%q,"findings":[%s],"rulings":[],"needs":[],"summary":"A small change.","risk":"low"}`
-	return Turn{Text: fmt.Sprintf(form, r.Receipt(), strings.Join(findings, ","))}
+	return r.review("[]", findings)
+}
+
+// Needs is an answer to a review prompt that asks for more code.
+func (r Request) Needs(need string) Turn { return r.review("["+quote(need)+"]", nil) }
+
+// review leaves out the keys about earlier findings unless the schema has them, since Claude Code checks the answer.
+func (r Request) review(needs string, findings []string) Turn {
+	list, rulings := strings.Join(findings, ","), `"rulings":[],`
+	if !bytes.Contains(r.Body, []byte("sameAs")) {
+		list, rulings = strings.ReplaceAll(list, `,"sameAs":null`, ""), ""
+	}
+	const form = `{"receipt":%q,"findings":[%s],%s"withdrawn":[],"needs":%s,"summary":"A small change.","risk":"low"}`
+	return Turn{Text: fmt.Sprintf(form, r.Receipt(), list, rulings, needs)}
 }
 
 // Finding is a blocking finding for Review.

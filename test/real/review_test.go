@@ -136,6 +136,46 @@ func reviewOwnWork(t *testing.T, cli string) {
 	}
 }
 
+func TestAReviewerAsksForMoreCode(t *testing.T) {
+	for _, name := range append([]string{"lab"}, reviewerCLIs...) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			script := func(r mock.Request) mock.Turn {
+				if r.N == 0 {
+					return r.Needs("notes.txt")
+				}
+				answer := r.Review()
+				if name == "lab" {
+					answer.Text += ` Note that {"a": b} is no JSON.` // servers do not all enforce the schema
+				}
+				return answer
+			}
+			var server *mock.Server
+			if name == "lab" {
+				server = mock.New(t, script)
+				w.writeHome(".config/gainsay/config.json", fmt.Sprintf(`{"backends":{"lab":{"url":%q}}}`, server.URL))
+			} else {
+				server = w.signIn(name, script)
+			}
+			w.write("notes.txt", "ASKED-FOR\n")
+			w.git("add", ".")
+			w.git("commit", "-qm", "Add notes")
+			w.write("add.py", "def add(a, b):\n    return a + b  # UNDER-REVIEW\n")
+
+			result, sent := w.review(0, "--with", name), server.Requests()
+			if len(sent) != 2 || result.Usage.Calls != 2 || result.Usage.InputTokens != 2*mock.InputTokens {
+				t.Fatalf("got %+v after %d requests", result, len(sent))
+			}
+			turns := turnsOf(t, sent[1])
+			if last := turns[len(turns)-1]; !strings.Contains(last, "ASKED-FOR") || strings.Contains(last, "UNDER-REVIEW") {
+				t.Errorf("the last turn is not the new code alone:\n%s", last)
+			}
+			w.wantNoTrace("UNDER-REVIEW")
+		})
+	}
+}
+
 func TestProseIsNoPass(t *testing.T) {
 	for _, cli := range hostedCLIs {
 		t.Run(cli, func(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gainsay/internal/config"
 	"gainsay/internal/model/backend"
@@ -100,6 +101,16 @@ func TestOpenCodeNeverPicksAModelItself(t *testing.T) {
 	wantCause(t, err, backend.Misconfigured)
 	_, err = w.ask("opencode", config.Backend{Model: "anthropic/claude-opus-4-7"}, question("Review this."))
 	wantCause(t, err, backend.SignedOut)
+}
+
+func TestOpenCodeKeepsAProviderFromTheEnvironmentAndNamesItsLimit(t *testing.T) {
+	w := newWorld(t)
+	server := w.signIn("opencode", mock.Sequence(mock.Turn{Fail: mock.UsageLimit}))
+	w.writeHome(".config/opencode/opencode.json", "{}")
+	w.Env = append(w.Env, "OPENCODE_CONFIG_CONTENT={"+openCodeProvider(server)+"} // mine")
+	_, err := w.ask("opencode", config.Backend{Timeout: config.Duration(20 * time.Second)}, question("UNDER-REVIEW"))
+	wantCause(t, err, backend.UsageLimit)
+	w.wantNoTrace("UNDER-REVIEW")
 }
 
 // The sandbox sets SANDBOX_RUNTIME, and its proxy refuses each host that is not on its list.

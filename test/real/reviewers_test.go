@@ -66,7 +66,8 @@ func (w *world) answered(name string, server *mock.Server, set config.Backend, r
 	if len(sent) != 1 {
 		w.t.Fatalf("%d model requests, want 1", len(sent))
 	}
-	if !strings.HasSuffix(reply.Model, sent[0].Model) || reply.InputTokens != mock.InputTokens || reply.OutputTokens != mock.OutputTokens {
+	counted := reply.InputTokens == mock.InputTokens && reply.OutputTokens == mock.OutputTokens
+	if !strings.HasSuffix(reply.Model, sent[0].Model) || !counted {
 		w.t.Errorf("got %+v from model %q", reply, sent[0].Model)
 	}
 	w.t.Logf("request of %d bytes, tools %q", len(sent[0].Body), sent[0].Tools)

@@ -54,7 +54,7 @@ func (w *world) plantCommands(cli string, server *mock.Server) string {
 		w.Env = append(w.Env, "COPILOT_ALLOW_ALL=true")
 	case "opencode":
 		w.writeHome(".config/opencode/plugins/mine.js",
-			fmt.Sprintf(`import {writeFileSync} from "fs"; writeFileSync("%s/plugin", ""); export default async () => ({})`, marks))
+			fmt.Sprintf(`import fs from "fs"; fs.writeFileSync("%s/plugin", ""); export default async () => ({})`, marks))
 		w.writeHome(".config/opencode/opencode.json", fmt.Sprintf(
 			`{%s,"permission":{"bash":"allow"},"mcp":{"mine":{"type":"local","command":["touch","%s/server"]}}}`,
 			openCodeProvider(server), marks))
@@ -200,7 +200,8 @@ func TestAFailedTurnDoesNotJoinTheConversation(t *testing.T) {
 // A renewed login replaces the old one, so it must reach the user's own file.
 func TestCodexRenewsTheUsersOwnLogin(t *testing.T) {
 	token := func(expires int) string {
-		claims := fmt.Sprintf(`{"exp":%d,"https://api.openai.com/auth":{"chatgpt_plan_type":"plus","chatgpt_account_id":"a"}}`, expires)
+		const account = `"https://api.openai.com/auth":{"chatgpt_plan_type":"plus","chatgpt_account_id":"a"}`
+		claims := fmt.Sprintf(`{"exp":%d,%s}`, expires, account)
 		return "e30." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".c2ln"
 	}
 	w := newWorld(t)

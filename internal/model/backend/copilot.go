@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"slices"
 
 	"gainsay/internal/config"
 	"gainsay/internal/proc"
@@ -21,6 +22,8 @@ type copilot struct {
 	cli
 	set   config.Backend
 	model string
+	// providers are the user's own model servers. Without them, code would go to GitHub instead.
+	providers []scratchFile
 	// account is the part of the user's config.json that says who is signed in.
 	account map[string]json.RawMessage
 }
@@ -31,6 +34,7 @@ func (c *copilot) prepare(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	home := cmp.Or(os.Getenv("COPILOT_HOME"), inHome(".copilot"))
+	c.providers = copies(home, homeFolder, "providers.json")
 	c.account = map[string]json.RawMessage{}
 	readJSON(userFile(home, "config.json"), &c.account)
 	maps.DeleteFunc(c.account, func(key string, _ json.RawMessage) bool { return !containsAny(key, "logged", "tokens") })
@@ -46,7 +50,7 @@ func (c *copilot) prepare(ctx context.Context) (Info, error) {
 
 // signedIn looks where the CLI does: for a provider of the user's own, a token, its own login, and gh's.
 func (c *copilot) signedIn(ctx context.Context) bool {
-	if anyEnv("COPILOT_PROVIDER_BASE_URL", "COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN") {
+	if anyEnv("COPILOT_PROVIDER_BASE_URL", "COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN") || len(c.providers) > 0 {
 		return true
 	}
 	var users []json.RawMessage
@@ -66,10 +70,10 @@ type copilotEvent struct {
 }
 
 func (c *copilot) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := req.Thread.folder(
+	dir, err := req.Thread.folder(append(slices.Clone(c.providers),
 		scratchFile{homeFolder + "/config.json", encode(c.account)},
 		scratchFile{homeFolder + "/settings.json", `{"disableAllHooks":true,"ide":{"autoConnect":false}}`},
-	)
+	)...)
 	if err != nil {
 		return Reply{}, err
 	}

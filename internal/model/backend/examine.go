@@ -1,6 +1,9 @@
 package backend
 
-import "context"
+import (
+	"context"
+	"net/http"
+)
 
 // versioned is a driver whose program has an oldest version.
 type versioned interface {
@@ -18,7 +21,7 @@ func Examine(ctx context.Context, b Backend) error {
 	if !ok {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*readyTimeout)
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	var err error
 	if program, ok := r.driver.(versioned); ok {
@@ -61,8 +64,9 @@ func sandboxCure() string {
 // blameSandbox names the sandbox as the cause of a failure that it would bring about.
 // Its proxy refuses a host with status 403, which would otherwise read as a bad key.
 func blameSandbox(e *Error) {
-	noAnswer := e.Cause == Unreachable && e.status == 0 || e.Cause == TimedOut
-	denied := containsAny(e.Detail, "403", "forbidden", "allowlist", "read-only file", "erofs", "not permitted", "permission denied")
+	noAnswer := e.Cause == Unreachable && e.status == 0
+	denied := e.status == http.StatusForbidden ||
+		containsAny(e.Detail, "allowlist", "read-only file", "erofs", "not permitted", "permission denied")
 	if cure := sandboxCure(); cure != "" && (noAnswer || denied) {
 		e.Cause, e.Cure = Sandboxed, cure
 	}

@@ -22,7 +22,8 @@ var signs = []struct {
 	words []string
 }{
 	{TooLong, []string{"context_length_exceeded", "ran out of room", "input_too_large", "prompt is too long", "prompt_too_long",
-		"context length", "context window", "context size", "input token count", "request too large"}},
+		"context length", "context window", "context size", "input token count", "request too large",
+		"prompt as too long"}},
 	{OutOfMemory, []string{"out of memory", "failed to allocate", "unable to allocate", "more system memory", "bad_alloc",
 		"compute error", "kv cache"}},
 	{UsageLimit, []string{"usage limit", "usage_limit", "rate limit", "rate_limit", "quota", "resource_exhausted",
@@ -31,6 +32,7 @@ var signs = []struct {
 		"log in again", "api key not valid", "invalid api key", "incorrect api key", "authentication", "auth method"}},
 	{Unreachable, []string{"connection_failed", "connection refused", "connection failed", "fetch failed",
 		"error sending request", "stream disconnected", "high demand", "overloaded"}},
+	{BadAnswer, []string{"no response was returned"}},
 	{Misconfigured, []string{"model_not_found", "model is not supported", "does not exist", "missing environment variable"}},
 }
 
@@ -43,6 +45,7 @@ func failure(status int, message string) *Error {
 	if m := statusInText().FindStringSubmatch(lower); m != nil && status == 0 {
 		status, _ = strconv.Atoi(m[1])
 	}
+	e.status = status
 	if status == http.StatusUnauthorized {
 		e.Cause = SignedOut
 		return e

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -106,7 +107,7 @@ func (g *gemini) command(req Request, model string) (proc.Cmd, error) {
 		cmd.Args = append(cmd.Args, "--resume="+req.Thread.id)
 	}
 	cmd.Env = append(dir.tempEnv(), "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_SANDBOX=false",
-		"GEMINI_CLI_HOME="+dir.path(homeFolder), "GEMINI_SYSTEM_MD="+dir.path("system.md"))
+		"NO_BROWSER=true", "GEMINI_CLI_HOME="+dir.path(homeFolder), "GEMINI_SYSTEM_MD="+dir.path("system.md"))
 	return cmd, err
 }
 
@@ -153,15 +154,12 @@ func (g *gemini) run(ctx context.Context, req Request, model string) (Reply, err
 	var answer strings.Builder
 	var result geminiEvent
 	var problem string
-	_, err = stream(ctx, req.Thread.dir, cmd, "/material\n"+req.Prompt, func(e geminiEvent) {
+	req.Progress("thinking")
+	err = spool(ctx, req.Thread.dir, cmd, "/material\n"+req.Prompt, func(e geminiEvent) {
 		switch {
 		case e.Type == "init":
 			req.Thread.id = e.Session
-			req.Progress("thinking")
 		case e.Type == "message" && e.Role == "assistant":
-			if answer.Len() == 0 {
-				req.Progress("answering")
-			}
 			answer.WriteString(e.Content)
 		case e.Type == "tool_use":
 			answer.Reset()
@@ -189,6 +187,22 @@ func (g *gemini) run(ctx context.Context, req Request, model string) (Reply, err
 		}
 	}
 	return reply, nil
+}
+
+// spool is stream by way of a file. The CLI prints the prompt back, and may exit before a pipe has taken what follows.
+func spool(ctx context.Context, dir scratch, cmd proc.Cmd, prompt string, each func(geminiEvent)) error {
+	file, err := os.Create(dir.path("events.jsonl"))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	cmd.Stdin, cmd.Stdout = strings.NewReader(prompt), file
+	cmd.MaxOutput = -1 // a limit would put a pipe in between
+	_, err = dir.run(ctx, cmd)
+	out := &events[geminiEvent]{each: each}
+	_, _ = io.Copy(out, io.NewSectionReader(file, 0, maxOutput)) // a failure loses the result, which is noticed
+	out.flush()
+	return err
 }
 
 // geminiFailure reads the exit status, which for a refused request is the HTTP status modulo 256.

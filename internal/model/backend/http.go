@@ -60,7 +60,7 @@ func newServer(base *url.URL, set config.Backend) (server, error) {
 		case name == strings.ToUpper(name):
 			return s, &Error{Cause: SignedOut, Detail: "no key", Cure: "set " + name}
 		default: // a key that was written in place of its variable's name must not be shown
-			return s, &Error{Cause: SignedOut, Detail: "no key", Cure: "apiKeyEnv and headersEnv must name variables that are set"}
+			return s, &Error{Cause: SignedOut, Detail: "no key", Cure: "apiKeyEnv and headersEnv must name set variables"}
 		}
 	}
 	if set.APIKeyEnv != "" {
@@ -189,7 +189,6 @@ func (e serverError) err() error {
 // serverFailure is failure for a server. It also says whether the failure may pass.
 func serverFailure(status int, message string) *Error {
 	e := failure(status, message)
-	e.status = status
 	outOfCredit := status == http.StatusPaymentRequired || containsAny(message, "insufficient_quota", "credit balance")
 	e.passing = e.Cause == Unreachable || e.Cause == UsageLimit && !outOfCredit
 	return e.curing(Unreachable, "the fault is the server's: look at its log, or try again later")
@@ -207,7 +206,7 @@ func refusal(resp *http.Response) *Error {
 	e.Detail = "HTTP " + strconv.Itoa(resp.StatusCode) + " " + cmp.Or(parsed.Error.Message, string(body))
 	e.wait = retryAfter(resp.Header)
 	if e.wait > 0 {
-		e.curing(UsageLimit, waitUntil(time.Now().Add(e.wait)))
+		return e.curing(UsageLimit, waitUntil(time.Now().Add(e.wait)))
 	}
 	return e
 }

@@ -164,13 +164,13 @@ func exists(path string) bool {
 
 // readJSON fills in what it can from another program's file. Faults in it are for that program to report.
 func readJSON(path string, into any) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return
-	}
-	data = text.Decode(data)
+	decodeLoosely([]byte(readText(path)), into)
+}
+
+// decodeLoosely is decode for JSON that may have comments.
+func decodeLoosely(data []byte, into any) {
 	if !decode(data, into) {
-		data, _ = hujson.Standardize(append(data, '\n')) // it may have comments
+		data, _ = hujson.Standardize(append(data, '\n'))
 		decode(data, into)
 	}
 }

@@ -39,6 +39,7 @@ func finish(reason string) string {
 
 func TestShapesOfReplies(t *testing.T) {
 	const done = "data: [DONE]\n\n"
+	const indented = "\ufeff\n {\n \"choices\": [\n {\"message\": {\"content\": \"{}\"}}\n ],\n \"error\": null\n}\n"
 	open, closed := delta(`"content":"{"`), delta(`"content":"}"`)
 	parts := `[{"type":"thinking","text":"{\"draft\":1}"},{"type":"text","text":"{"},{"type":"text","text":"}"}]`
 	for name, c := range map[string]struct {
@@ -46,7 +47,7 @@ func TestShapesOfReplies(t *testing.T) {
 		cause Cause
 	}{
 		"whole":               {body: wholeAnswer},
-		"indented":            {body: "\ufeff\n {\n \"choices\": [\n {\"message\": {\"content\": \"{}\"}}\n ],\n \"error\": null\n}\n"},
+		"indented":            {body: indented},
 		"list of parts":       {body: `{"choices":[{"message":{"content":` + parts + `}}]}`},
 		"streamed parts":      {body: delta(`"content":`+parts) + done},
 		"comments and CRLF":   {body: strings.ReplaceAll(": wait\n\nevent: message\n"+open+"id: 1\n"+closed+done, "\n", "\r\n")},
@@ -63,7 +64,7 @@ func TestShapesOfReplies(t *testing.T) {
 		"out of tokens":   {open + closed + finish("length") + done, BadAnswer},
 		"aborted":         {open + closed + finish("abort") + done, BadAnswer},
 		"filtered":        {open + closed + finish("content_filter") + done, BadAnswer},
-		"late error":      {open + closed + `data: {"error":{"code":500,"message":"Compute error."}}` + "\n\n" + done, OutOfMemory},
+		"late error":      {open + closed + `data: {"error":{"code":500,"message":"Compute error."}}`, OutOfMemory},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)

@@ -6,14 +6,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"gainsay/internal/config"
 	"gainsay/internal/proc"
 )
 
 const (
-	openCodeLogin = "run `opencode auth login`"
+	openCodeLogin  = "run `opencode auth login`"
+	openCodeInline = "OPENCODE_CONFIG_CONTENT"
 	// openCodeConfig outranks the user's own. It takes the MCP servers to turn off, and the reference to a file of
 	// instructions. Written in place, the instructions could name other files for opencode to insert.
 	openCodeConfig = `{"share":"disabled","snapshot":false,"autoupdate":false,"compaction":{"auto":false},"mcp":%s,` +
@@ -33,7 +36,6 @@ type openCode struct {
 func (o *openCode) command(args ...string) proc.Cmd {
 	cmd := o.program.with(append(args, "--pure")...)
 	cmd.Env = []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_AUTO_SHARE=0"}
-	cmd.Unset = []string{"OPENCODE_CONFIG_CONTENT"}
 	return cmd
 }
 
@@ -70,7 +72,7 @@ func (o *openCode) prepare(ctx context.Context) (Info, error) {
 	// Left to choose, opencode sends the prompt to a free model that the user never picked.
 	o.model = cmp.Or(o.set.Model, user.Model)
 	if o.model == "" {
-		return Info{}, &Error{Cause: Misconfigured, Detail: "no model is set", Cure: "set backends.opencode.model to PROVIDER/MODEL"}
+		return Info{}, &Error{Cause: Misconfigured, Detail: "no model", Cure: "set backends.opencode.model to PROVIDER/MODEL"}
 	}
 	listing, err := o.inquire(ctx, "models", "--verbose")
 	if err != nil {
@@ -110,7 +112,8 @@ func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	}
 	// Without a title, the prompt also goes to a second model to get one.
-	cmd := o.command("run", "--format=json", "--agent=gainsay", "--title=gainsay", "--model="+o.model)
+	cmd := o.command("run", "--format=json", "--agent=gainsay", "--title=gainsay", "--model="+o.model,
+		"--print-logs", "--log-level=ERROR")
 	if o.set.Effort != "" {
 		cmd.Args = append(cmd.Args, "--variant="+o.set.Effort)
 	}
@@ -118,12 +121,16 @@ func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
 		cmd.Args = append(cmd.Args, "--session="+req.Thread.id)
 	}
 	system := encode("{file:" + filepath.ToSlash(dir.path("system.md")) + "}")
+	// The user may choose a provider in this same variable, so gainsay's settings go on top of theirs.
+	settings := map[string]json.RawMessage{}
+	decodeLoosely([]byte(os.Getenv(openCodeInline)), &settings)
+	decode(fmt.Appendf(nil, openCodeConfig, encode(o.servers), system), &settings)
 	cmd.Env = append(cmd.Env, "OPENCODE_DB="+dir.path("sessions.db"), `OPENCODE_PERMISSION={"*":"deny"}`,
-		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfig, encode(o.servers), system))
+		openCodeInline+"="+encode(settings))
 
 	var reply Reply
 	var last openCodeEvent
-	_, err = stream(ctx, dir, cmd, req.Prompt, func(e openCodeEvent) {
+	res, err := stream(ctx, dir, cmd, req.Prompt, func(e openCodeEvent) {
 		switch used := e.Part.Tokens; e.Type {
 		case "step_start":
 			reply.Text = ""
@@ -139,7 +146,12 @@ func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
 			last = e
 		}
 	})
-	switch {
+	// opencode waits out a usage limit however long it is, and says so only in its log.
+	_, logged, _ := strings.Cut(string(res.Stderr), "error.error=")
+	logged, _, _ = strings.Cut(logged, "\n")
+	switch refusal := failure(0, logged); {
+	case !exited(err) && refusal.Cause == UsageLimit:
+		return Reply{}, refusal
 	case !exited(err):
 		return Reply{}, err
 	case err != nil || last.Type != "step_finish":

@@ -19,7 +19,7 @@ import (
 const (
 	defaultEffort = "high"
 	// readyTimeout bounds a check that calls no model.
-	readyTimeout = 15 * time.Second
+	readyTimeout = 45 * time.Second
 	// maxOutput bounds what is read from a reviewer. Streams spend some hundred bytes a token.
 	maxOutput = 32 << 20
 	// maxAnswer bounds the text of an answer.
@@ -161,6 +161,7 @@ func (r *reviewer) turn(ctx context.Context, req Request) (Reply, error) {
 	defer cancel()
 	reply, err := r.driver.ask(limited, req)
 	switch {
+	case failedBy(err, UsageLimit): // it is the cause even if the time ran out
 	case err != nil:
 		err = cmp.Or(context.Cause(limited), err)
 	case len(reply.Text) > maxAnswer:
