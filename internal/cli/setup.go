@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"gainsay/internal/cli/term"
@@ -64,7 +65,7 @@ func reviewerVariables() (names []string) {
 		return nil // doctor reports it
 	}
 	for _, b := range loaded.Backends {
-		names = append(names, b.APIKeyEnv)
+		names = append(slices.AppendSeq(names, maps.Values(b.HeadersEnv)), b.APIKeyEnv)
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })

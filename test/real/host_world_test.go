@@ -135,15 +135,16 @@ func (h *hosted) judge(r mock.Request) mock.Turn {
 			conditions = append(conditions, fmt.Sprintf(`{"id":%q,"met":%q,"evidence":"See the return."}`, id, met))
 		}
 	}
-	switch {
-	case len(conditions) > 0:
-		return mock.Turn{Text: fmt.Sprintf(`{"receipt":%q,"verdict":%q,"conditions":[%s],`+
-			`"missedIssues":[],"fixItems":%s,"followUps":[]}`,
-			r.Receipt(), verdict, strings.Join(conditions, ","), items)}
-	case wrong && len(rulings) == 0:
-		return r.Review(mock.Finding("add subtracts", "add.py", 2, "return a - b"))
+	answer := r.Review()
+	if wrong && len(rulings) == 0 {
+		answer = r.Review(mock.Finding("add subtracts", "add.py", 2, "return a - b"))
 	}
-	return mock.Turn{Text: strings.Replace(r.Review().Text, `"rulings":[]`, `"rulings":[`+strings.Join(rulings, ",")+"]", 1)}
+	answer.Text = strings.Replace(answer.Text, `"rulings":[]`, `"rulings":[`+strings.Join(rulings, ",")+"]", 1)
+	if len(conditions) > 0 { // a review under a gate with criteria is asked about them too
+		const form = `,"verdict":%q,"conditions":[%s],"missedIssues":[],"fixItems":%s,"followUps":[]}`
+		answer.Text = strings.TrimSuffix(answer.Text, "}") + fmt.Sprintf(form, verdict, strings.Join(conditions, ","), items)
+	}
+	return answer
 }
 
 // edit changes add.py, and then takes the step.
