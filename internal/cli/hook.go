@@ -26,7 +26,8 @@ func answerHook(args []string) bool {
 		return false
 	}
 	if len(args) > 1 && args[1] == "post-commit" {
-		_ = detach.PostCommit(context.Background(), detachRequest{Agent: caller.Detect(os.Getenv, false).Agent}) // the commit stands
+		// The commit stands, whatever becomes of its review.
+		_ = detach.PostCommit(context.Background(), detachRequest{Agent: caller.Detect(os.Getenv, false).Agent})
 		return true
 	}
 	hook.Hook(context.Background(), append(args, "")[1], os.Stdin, os.Stdout, hook.Program{Run: runForHook, Flags: flagsOf})
