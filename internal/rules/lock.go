@@ -137,32 +137,29 @@ func StaleLocks(ctx context.Context, c *change.Change) (found []finding.Finding,
 	return found, nil
 }
 
-// unchangedLock returns the lock file nearest above a manifest, with its text. It returns none if that has changed.
+// unchangedLock returns the lock file nearest above a manifest, with its text. It returns
+// none if any above it has changed, since a workspace may keep a lock that it no longer uses.
 func unchangedLock(ctx context.Context, c *change.Change, file string, names []string) (lock, content string, err error) {
+	var paths []string
 	for dir := file; dir != "."; {
 		dir = path.Dir(dir)
-		var paths []string
 		for _, name := range names {
 			paths = append(paths, path.Join(dir, name))
 		}
-		now, err := c.Tree.Lookup(ctx, paths)
-		if err != nil {
-			return "", "", err
-		}
-		if len(now) == 0 {
-			continue
-		}
-		before, err := c.Tree.Store.Tree(c.Base).Lookup(ctx, paths)
-		if err != nil || !slices.Equal(before, now) {
-			return "", "", err
-		}
-		err = c.Tree.Read(ctx, []string{now[0].ID}, func(_ int, data []byte) error {
-			content = string(data)
-			return nil
-		})
-		return now[0].Path, content, err
 	}
-	return "", "", nil
+	now, err := c.Tree.Lookup(ctx, paths)
+	if err != nil || len(now) == 0 || !diff.Regular(now[0].Mode) {
+		return "", "", err
+	}
+	before, err := c.Tree.Store.Tree(c.Base).Lookup(ctx, paths)
+	if err != nil || !slices.Equal(before, now) {
+		return "", "", err
+	}
+	err = c.Tree.Read(ctx, []string{now[0].ID}, func(_ int, data []byte) error {
+		content = string(data)
+		return nil
+	})
+	return now[0].Path, content, err
 }
 
 var (

@@ -42,6 +42,9 @@ func (s *scanner) assignment(start, end int) {
 	}
 	a := assignment{op: op, start: start, end: end, from: end + n}
 	a.name = s.resolve(word, a)
+	if a.hint > mentioned {
+		s.nameReach = end + reach/4
+	}
 	if s.noteSubject(a) || a.hint == noHint {
 		return
 	}

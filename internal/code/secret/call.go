@@ -58,7 +58,7 @@ func secretArgument(callee string) int {
 		callee == "hmac.New":
 		return 2
 	case isOneOf(method, "getConnection", "PDO", "mysqli", "mysqli_connect", "mysql_connect", "PlainAuth", "hash_hmac",
-		"Sequelize", "connect"):
+		"Sequelize", "connect", "create_user", "create_superuser"):
 		return 3
 	}
 	return 0
@@ -66,8 +66,12 @@ func secretArgument(callee string) int {
 
 // call finds the secret among the arguments that start at line[from:].
 func (s *scanner) call(callee string, from int) {
-	if strings.ContainsAny(s.after(from), `"'`) {
-		s.argument(secretArgument(callee), from)
+	if !strings.ContainsAny(s.after(from), `"'`) {
+		return
+	}
+	s.argument(secretArgument(callee), from)
+	if hasSuffix(callee, "btoa", "b64encode", "Buffer.from") && contains(s.before(from), "Basic", "auth") {
+		s.operand(from+stringPrefix(s.line[from:]), ":")
 	}
 }
 

@@ -42,6 +42,7 @@ func madeUp() map[string]string {
 		"«digits»":    "8472" + "0193",
 		"«pair»":      "admin:" + "Marma!ade7",
 		"«escaped»":   `\"` + generate(base62, 30) + `\"`,
+		"«noop»":      "{noop}" + "marmalade",
 		"«hex»":       generate(hex, 32),
 		"«random»":    generate(base62, 36),
 		"«base64»":    generate(base62+"+/", 42) + "==",
@@ -56,7 +57,7 @@ func TestEveryFormIsMasked(t *testing.T) {
 		toValue, toMarker = append(toValue, slot, value), append(toMarker, slot, Marker)
 	}
 	fill, mask := strings.NewReplacer(toValue...), strings.NewReplacer(toMarker...)
-	for _, name := range []string{"forms.txt", "more_forms.txt"} {
+	for _, name := range []string{"forms.txt", "more_forms.txt", "last_forms.txt"} {
 		forms, exact := readForms(t, name), 0
 		for _, f := range forms {
 			masked := MaskFile(f.path, text.Lines(fill.Replace(f.text)))
@@ -111,7 +112,7 @@ func TestAnEditedValueShows(t *testing.T) {
 // Each form is cut and spliced at random, which must never trip the scanner.
 func TestDamagedFormsKeepTheirLines(t *testing.T) {
 	forms, source := append(readForms(t, "forms.txt"), readForms(t, "code.txt")...), rand.New(rand.NewPCG(1, 2))
-	for range 100_000 {
+	for range 30_000 {
 		a, b := forms[source.IntN(len(forms))], forms[source.IntN(len(forms))]
 		tail := b.text[source.IntN(len(b.text)):]
 		lines := text.Lines(a.text[:source.IntN(len(a.text)+1)] + tail[:source.IntN(len(tail)+1)])

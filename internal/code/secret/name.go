@@ -38,7 +38,7 @@ func hasCue(word string) bool {
 		}
 		if i+2 < len(word) {
 			switch string([]byte{word[i] | 0x20, word[i+1] | 0x20, word[i+2] | 0x20}) {
-			case "pas", "psk", "sec", "tok", "key", "aut", "cre", "sal", "pep", "sig", "coo", "ses", "nam", "var":
+			case "pas", "psk", "sec", "tok", "key", "aut", "cre", "sal", "pep", "sig", "coo", "ses", "nam", "var", "env":
 				return true
 			}
 		}

@@ -74,6 +74,8 @@ type scanner struct {
 	next string // the line after it
 	// valueEnd and tokenEnd are how far the line has been read as a value and as a token.
 	valueEnd, tokenEnd int
+	// nameReach is the offset up to which the name of a secret is close by, on this line.
+	nameReach int
 
 	key     privateKey
 	subject subject
@@ -88,7 +90,7 @@ func scan(file string, lines []string) []hit {
 	}
 	for i, line := range lines {
 		s.line, s.at, s.valueEnd, s.tokenEnd = strings.TrimSuffix(line, "\r"), i, 0, 0
-		s.next = ""
+		s.next, s.nameReach = "", 0
 		if i+1 < len(lines) {
 			s.next = lines[i+1]
 		}
@@ -158,7 +160,10 @@ func (s *scanner) words() {
 		}
 		s.command(start, end)
 		if end < len(line) {
+			s.unnamed(start, end)
 			s.word(start, end)
+		} else if s.syntax == settings && line[start] == '-' { // in a list of arguments, the next item is its value
+			s.subject = subject{name: nameOf(line[start:end]), line: s.at, indent: indent(line), open: true}
 		}
 	}
 }

@@ -20,7 +20,7 @@ const maxFields = 12
 func (s *scanner) resolve(word string, a assignment) name {
 	isField := a.op == equals || a.op == colon || a.op == element
 	if s.subject.hint != noHint && isField && s.at-s.subject.line <= maxFields &&
-		(isOneOf(word, "value", "default", "defaultValue", "ParameterValue") || word == "string" && a.op == element) {
+		(isOneOf(word, "value", "default", "defaultValue", "envDefault", "ParameterValue") || word == "string" && a.op == element) {
 		return s.subject.name
 	}
 	return nameOf(word)
@@ -40,7 +40,7 @@ func (s *scanner) noteSubject(a assignment) bool {
 		}
 	case a.op == comma && a.hint != noHint && quote(s.line[a.end]): // as in add_argument("--password", default="x")
 		found.nests = true
-	case isOneOf(word, "name", "key", "ParameterKey", "variable") && a.op != comma && !strings.HasSuffix(s.line[:a.start], "</"):
+	case isOneOf(word, "name", "key", "ParameterKey", "variable", "env") && a.op != comma && !strings.HasSuffix(s.line[:a.start], "</"):
 		text := strings.TrimLeft(s.after(a.from), `"'`)
 		found.name = nameOf(text[:run(text, "_.-:/")])
 		if tag := until(text, "<>"); a.tight() && tag < len(text) && text[tag] == '>' {
@@ -76,7 +76,16 @@ func (s *scanner) continueSubject() {
 	}
 	n := s.subject.name
 	if item {
-		n, from, rest = n.vague(), from+2, rest[2:]
+		from, rest = from+2, rest[2:]
+		if n.text[0] != '-' {
+			n = n.vague()
+		}
+	}
+	if n.text[0] == '-' {
+		s.subject = subject{}
+		if !item || rest[0] == '-' {
+			return
+		}
 	}
 	from += stringPrefix(rest)
 	if quote(s.line[from]) {

@@ -37,6 +37,35 @@ func (s *scanner) judge(n name, from, to int, sure bool) {
 	}
 }
 
+// unnamed finds a secret that starts with the word line[start:end], and that shows by its own look what it is.
+func (s *scanner) unnamed(start, end int) {
+	opener := byte(' ')
+	if start > 0 {
+		opener = s.line[start-1]
+	}
+	switch next := s.line[end]; {
+	case next == opener && quote(next):
+		word := s.line[start:end]
+		nearName := start < s.nameReach && len(word) > shortestToken && random(word) && !strings.Contains(word, ".")
+		if nearName || strings.HasPrefix(s.line[end+1:], ".toCharArray(") && strings.Contains(s.before(start), "Store") {
+			s.add(start, end, kindVague, false)
+		}
+	case strings.IndexByte("!@#", next) >= 0 && (quote(opener) || opener == ' ' && s.syntax >= shell):
+		value := s.after(start)[:run(s.after(start), "!@#$*_")]
+		closes := strings.HasPrefix(s.after(start+len(value))+" ", string(opener))
+		if closes && meetsPasswordRules(value) {
+			s.addValue(start, start+len(value), kindPassword)
+		}
+	}
+}
+
+// meetsPasswordRules reports whether value has all that a sign-up form asks for, and is no Class#method.
+func meetsPasswordRules(value string) bool {
+	_, member, _ := strings.Cut(value, "#")
+	return len(value) >= 8 && count(value, upper) > 0 && count(value, lower) > 0 && count(value, digit) > 0 &&
+		(member == "" || digit(member[0]))
+}
+
 // substitution finds the default in ${NAME:-default}, whose variable starts at line[at:].
 func (s *scanner) substitution(n name, at int) {
 	rest := s.after(at)
@@ -70,7 +99,7 @@ func isSecret(n name, value string, sure bool) bool {
 	case reference(value), validationRule(value), !hasDigit && label(n, value):
 		return false
 	case spaced:
-		return sure && passphrase(n, value)
+		return sure && (n.hint > tokenName || n.noun == "salt") && passphrase(n, value)
 	case n.hint == tokenName || !sure:
 		least := 10
 		if strings.Contains(n.noun, "pass") {
