@@ -21,10 +21,10 @@ func typed(ctx context.Context, in input, program Program) reply {
 		return reply{}
 	}
 	switch name {
-	case "review", "pr":
+	case "review", "ask", "pr":
 		// These outlast a hook, so the model runs them.
 		flags, focus := splitFlags(in.Args, program.Flags(name))
-		if name == "review" && focus != "" {
+		if name != "pr" && focus != "" {
 			flags = append(flags, "--", focus)
 		}
 		line := "gainsay " + name
