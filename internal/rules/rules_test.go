@@ -125,6 +125,28 @@ func TestSecretFiles(t *testing.T) {
 	}
 }
 
+func TestASecretIsKnownByItsWholeValue(t *testing.T) {
+	ids := func(rows ...string) (all []string) {
+		in := Input{Files: []*diff.File{edit("a.py", rows)}, SecretID: func(value string) string { return value }}
+		for _, f := range Run(in) {
+			all = append(all, f.CodeID)
+		}
+		return all
+	}
+	var rows, tokens []string
+	for n := range 2 * maxPerRule {
+		tokens = append(tokens, "ghp_"+generate(36+n))
+		rows = append(rows, "+f("+strings.Repeat("x, ", maxQuote)+`"`+tokens[n]+`")`)
+	}
+	if got := ids(rows...); !slices.Equal(got, tokens) {
+		t.Errorf("far along lines that mask alike: got %q", got)
+	}
+	got := ids(" -----BEGIN PRIVATE"+" KEY-----", " "+generate(64), "-"+generate(63), "+"+generate(65))
+	if !slices.Equal(got, []string{generate(64) + "\n" + generate(65)}) {
+		t.Errorf("a key whose second row was edited: got %q", got)
+	}
+}
+
 func skippedTests(n int) []string {
 	rows := []string{" package a"}
 	for i := range n {

@@ -24,7 +24,8 @@ func programOf(word string) program {
 		return program{flags: "-p", glued: true}
 	case "login", "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "cqlsh", "cypher-shell":
 		return program{flags: "-p"}
-	case "sqlcmd", "bcp", "zip", "unzip", "ipmitool", "mosquitto_pub", "mosquitto_sub": //nolint:misspell // the broker's own spelling
+	case "sqlcmd", "bcp", "zip", "unzip", "ipmitool",
+		"mosquitto_pub", "mosquitto_sub": //nolint:misspell // the broker's own spelling
 		return program{flags: "-P"}
 	case "ldapsearch", "ldapadd", "ldapmodify":
 		return program{flags: "-w"}

@@ -228,7 +228,8 @@ func TestIsFile(t *testing.T) {
 		}
 	}
 	for _, name := range strings.Fields(`.env.example .env.local.sample example.env .env.template env.go .env.ts
-		secrets.go credentials.py id_rsa.pub key.go config.json .environment .env/lib/site.txt docs/credentials.md client_secret.go`) {
+		secrets.go credentials.py id_rsa.pub key.go config.json
+		.environment .env/lib/site.txt docs/credentials.md client_secret.go`) {
 		if IsFile(name) {
 			t.Errorf("%s is not secret", name)
 		}

@@ -19,8 +19,9 @@ const maxFields = 12
 // resolve returns the name that word stands for.
 func (s *scanner) resolve(word string, a assignment) name {
 	isField := a.op == equals || a.op == colon || a.op == element
-	if s.subject.hint != noHint && isField && s.at-s.subject.line <= maxFields &&
-		(isOneOf(word, "value", "default", "defaultValue", "envDefault", "ParameterValue") || word == "string" && a.op == element) {
+	holdsValue := isOneOf(word, "value", "default", "defaultValue", "envDefault", "ParameterValue") ||
+		word == "string" && a.op == element
+	if s.subject.hint != noHint && isField && holdsValue && s.at-s.subject.line <= maxFields {
 		return s.subject.name
 	}
 	return nameOf(word)
@@ -32,6 +33,7 @@ func (s *scanner) noteSubject(a assignment) bool {
 	rest, word := s.line[a.from:], s.line[a.start:a.end]
 	found := subject{name: a.name, line: s.at}
 	assigns := a.op == equals || a.op == colon
+	holdsName := isOneOf(word, "name", "key", "ParameterKey", "variable", "env")
 	switch {
 	case rest == "" || assigns && len(rest) <= 3 && strings.Trim(rest, `([{\|>-+ `) == "":
 		found.nests, found.open = assigns, assigns
@@ -40,7 +42,7 @@ func (s *scanner) noteSubject(a assignment) bool {
 		}
 	case a.op == comma && a.hint != noHint && quote(s.line[a.end]): // as in add_argument("--password", default="x")
 		found.nests = true
-	case isOneOf(word, "name", "key", "ParameterKey", "variable", "env") && a.op != comma && !strings.HasSuffix(s.line[:a.start], "</"):
+	case holdsName && a.op != comma && !strings.HasSuffix(s.line[:a.start], "</"):
 		text := strings.TrimLeft(s.after(a.from), `"'`)
 		found.name = nameOf(text[:run(text, "_.-:/")])
 		if tag := until(text, "<>"); a.tight() && tag < len(text) && text[tag] == '>' {
