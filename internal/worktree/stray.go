@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
@@ -47,6 +49,10 @@ func (l *Inspection) search(ctx context.Context, facts *gate.Facts) error {
 	}
 	err = s.run(ctx)
 	facts.Strays = s.strays
+	facts.Unread = slices.DeleteFunc(facts.Unread, func(skipped diff.Skipped) bool { // these have been looked into
+		dir := filepath.Join(l.Store.Root, skipped.File)
+		return slices.ContainsFunc(s.covered[1:], func(p git.Place) bool { return p.Root == dir })
+	})
 	for _, round := range s.elsewhere {
 		facts.Elsewhere = append(facts.Elsewhere, round.Stamp)
 		facts.Unread = slices.Concat(facts.Unread, round.Skipped)
