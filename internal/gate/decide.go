@@ -58,6 +58,11 @@ func (f Facts) is(s Stamp) bool { return s != Stamp{} && f.Is(s) }
 // isExactly is like is, but the skipped paths count too, as they do for the checks and the rules.
 func (f Facts) isExactly(s Stamp) bool { return f.is(s) && (s.Tree == "" || f.is(Stamp{Tree: s.Tree})) }
 
+// holdsTheWork reports whether a stamp is of the content here or, with no work here, of that in another worktree.
+func (f Facts) holdsTheWork(s Stamp) bool {
+	return f.is(s) || f.Empty && slices.ContainsFunc(f.Elsewhere, s.Same)
+}
+
 // stuckIf marks a reason that the builder can do nothing about, if cannot is true.
 func (r Reason) stuckIf(cannot bool) Reason {
 	r.stuck = cannot
@@ -163,7 +168,7 @@ func (st Summary) assessmentReasons(f Facts) []Reason {
 	switch {
 	case st.Held != nil:
 		return []Reason{reason(AssessmentNeeded, "Assessment "+st.Held.Message, st.Held.Next).stuckIf(f.is(st.Held.Failed))}
-	case st.TaskNeeded && !f.is(st.Task) && !(f.Empty && slices.ContainsFunc(f.Elsewhere, st.Task.Same)):
+	case st.TaskNeeded && !f.holdsTheWork(st.Task):
 		const message = "The task's criteria have no PASS on this content. Give your own verdict: pass, fix or uncertain."
 		return []Reason{reason(AssessmentNeeded, message, reassess("", ModeTask))}
 	}

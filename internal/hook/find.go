@@ -116,7 +116,8 @@ func (g *armed) noteVisit(ctx context.Context, in input, byOwner bool) {
 		return
 	}
 	// An agent that another agent started may be the owner's own helper.
-	byAnother := in.SessionID != "" && g.summary.Owner.ID != "" && !(in.vendor() == caller.Anthropic && caller.Nested(os.Getenv))
+	nested := in.vendor() == caller.Anthropic && caller.Nested(os.Getenv)
+	byAnother := in.SessionID != "" && g.summary.Owner.ID != "" && !nested
 	hasOwnGate, _ := gateAt(ctx, place)
 	_, _ = g.ledger.Update(ctx, func(s *gate.Session) error { // a damaged ledger shuts the gate anyway
 		switch {

@@ -140,7 +140,7 @@ func autoStart(ctx context.Context, in input, dir string, program Program) reply
 	// The policy and any warnings are the person's to see: they did not ask for this start.
 	return reply{
 		SystemMessage: "gainsay: autoStart has armed the gate.\n" + brief(out),
-		Specific:      forModel(startEvent, "A gainsay gate holds this session. "+gateRules+"\n\n"+text.Join("\n\n", brief(out), left)),
+		Specific:      forModel(startEvent, text.Join("\n\n", "A gainsay gate holds this session. "+gateRules, brief(out), left)),
 	}
 }
 

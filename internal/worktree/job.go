@@ -108,11 +108,8 @@ func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ 
 	if s.Gated() && w.Caller.Vendor == "" {
 		w.Caller.Vendor = s.Owner.Vendor
 	}
-	j.Side = w.InBackground || s.Gated() && scope != gate.Scope{Kind: gate.ScopeWorktree} || w.wouldHide(ctx, s, scope)
-	if s.Gated() && !j.Side {
-		if j.Side, err = w.checkWhereabouts(ctx, s); err != nil {
-			return nil, err
-		}
+	if j.Side, err = w.isSide(ctx, s, scope); err != nil {
+		return nil, err
 	}
 	if !s.Gated() || j.Side {
 		if s, err = j.sessionFor(ctx, s, scope); err != nil {
@@ -120,6 +117,16 @@ func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ 
 		}
 	}
 	return j, j.open(ctx, s)
+}
+
+// isSide reports whether the result of a job on scope is to be kept apart from the session s.
+func (w *Worktree) isSide(ctx context.Context, s *gate.Session, scope gate.Scope) (bool, error) {
+	otherScope := s.Gated() && scope != gate.Scope{Kind: gate.ScopeWorktree}
+	side := w.InBackground || otherScope || w.wouldHide(ctx, s, scope)
+	if side || !s.Gated() {
+		return side, nil
+	}
+	return w.checkWhereabouts(ctx, s)
 }
 
 // Consult begins a job that only reads what the session under way is about, or else the uncommitted work.

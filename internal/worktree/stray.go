@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -197,8 +198,11 @@ func (s *search) refs(ctx context.Context) error {
 	if len(left) == 0 {
 		return nil
 	}
-	refs, err := s.Store.RefsWith(ctx, left)
-	if err != nil {
+	// Their branch may be gone because the server has squashed it into the default one.
+	squashed, err1 := s.Store.Squashes(ctx, left, cmp.Or(s.Store.Trunk(ctx), "HEAD"), "^HEAD")
+	left = append(left, squashed...)
+	refs, err2 := s.Store.RefsWith(ctx, left)
+	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
 	readAside := sync.OnceValue(func() git.Edits { return s.readAside(ctx) })

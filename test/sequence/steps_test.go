@@ -132,13 +132,14 @@ func (w *world) squashMerge() {
 		return
 	}
 	merged := w.onServer(fmt.Sprintf("git merge -q --squash origin/%s && git commit -qm 'squash %d'", branch, w.next()))
-	if merged && w.do("git switch -q main && git pull -q --no-rebase --no-edit origin main") {
+	if merged && w.do("git switch -q main && "+w.pick("git pull -q --no-rebase --no-edit origin main", "git fetch -q")) {
 		w.dof("git branch -qD %[1]s; %[2]s", branch, w.pick("true", "git push -q origin :"+branch))
 	}
 }
 
 func (w *world) onServer(script string) bool {
-	return w.dof("cd %s/server && git fetch -q && git reset -q --hard origin/main && %s && git push -q origin main", w.dir, script)
+	const update = "git fetch -q && git reset -q --hard origin/main"
+	return w.dof("cd %s/server && %s && %s && git push -q origin main", w.dir, update, script)
 }
 
 func (w *world) ignore() {

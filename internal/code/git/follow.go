@@ -92,13 +92,21 @@ func notBuiltOn(history, own []Commit) []Commit {
 
 // PinBefore pins the last commit before those of own that HEAD holds, and before any squash of them that has come in after since.
 func (s *Store) PinBefore(ctx context.Context, own []Commit, since string) (Pin, error) {
-	history, err1 := s.History(ctx, "HEAD", "^"+since)
-	squashed, err2 := s.repeating(ctx, history, Work{Commits: own, Uncommitted: func() Edits { return nil }})
-	base, err3 := s.Before(ctx, slices.Concat(own, squashed))
-	if err := errors.Join(err1, err2, err3); err != nil {
+	squashed, err1 := s.Squashes(ctx, own, "HEAD", "^"+since)
+	base, err2 := s.Before(ctx, slices.Concat(own, squashed))
+	if err := errors.Join(err1, err2); err != nil {
 		return Pin{}, err
 	}
 	return s.Pin(ctx, base)
+}
+
+// Squashes returns the commits among revs that repeat the edits of own.
+func (s *Store) Squashes(ctx context.Context, own []Commit, revs ...string) ([]Commit, error) {
+	history, err := s.History(ctx, revs...)
+	if err != nil {
+		return nil, err
+	}
+	return s.repeating(ctx, history, Work{Commits: own, Uncommitted: func() Edits { return nil }})
 }
 
 // repeating returns the commits that carry the work's edits under another name, as a squash merge does.

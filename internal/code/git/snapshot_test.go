@@ -3,6 +3,7 @@
 package git
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -119,5 +121,30 @@ func TestManyFilesGoIntoPacksThatOutliveGC(t *testing.T) {
 	}
 	if got := run(t, dir, own, "count-objects"); !strings.HasPrefix(got, "2 objects") {
 		t.Errorf("want a tree and one blob loose, got %s", got)
+	}
+}
+
+// A sandbox mounts /dev/null over dotfiles. A pipe is the same to git, and needs no privilege.
+func TestAMaskedFileIsNoChange(t *testing.T) {
+	dir := t.TempDir()
+	name := filepath.Join(dir, ".mcp.json")
+	run(t, dir, nil, "init", "-q")
+	if err := os.WriteFile(name, []byte("{}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run(t, dir, nil, "add", "-A")
+	run(t, dir, nil, "commit", "-qm", "first")
+	if err := errors.Join(os.Remove(name), syscall.Mkfifo(name, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	repo, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	store := repo.Scratch("")
+	defer store.Close()
+	snap, err := store.Worktree(t.Context(), Capture{})
+	if err != nil || snap.Tree != run(t, dir, nil, "rev-parse", "HEAD^{tree}") || len(snap.Omitted) > 0 {
+		t.Errorf("the snapshot is %+v, with the error %v", snap, err)
 	}
 }

@@ -125,7 +125,9 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 }
 
 // repin returns the pin that a second start leaves, and reports whether the gate moves to this branch.
-func repin(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts StartOptions, asked gate.Pin) (gate.Pin, bool, error) {
+func repin(
+	ctx context.Context, w *worktree.Worktree, s *gate.Session, opts StartOptions, asked gate.Pin,
+) (gate.Pin, bool, error) {
 	w.Notify("The gate was already armed, and keeps its policy.")
 	pin, moved, err := w.MovedPin(ctx, s)
 	if moved {
