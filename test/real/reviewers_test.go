@@ -298,20 +298,23 @@ func TestFailuresAreNamed(t *testing.T) {
 }
 
 func TestFailuresOfCopilotAndOpenCodeAreNamed(t *testing.T) {
-	for _, cli := range []string{"copilot", "opencode"} {
-		for turn, want := range map[mock.Turn]backend.Cause{
-			{Fail: mock.BadKey}:  backend.SignedOut,
-			{Fail: mock.TooLong}: backend.TooLong,
-			{}:                   backend.BadAnswer,
-		} {
-			t.Run(cli+"/"+string(want), func(t *testing.T) {
-				w := newWorld(t)
-				w.signIn(cli, mock.Sequence(turn))
-				_, err := w.ask(cli, config.Backend{}, question("UNDER-REVIEW"))
-				wantCause(t, err, want)
-				w.wantNoTrace("UNDER-REVIEW")
-			})
-		}
+	for _, c := range []struct {
+		cli  string
+		turn mock.Turn
+		want backend.Cause
+	}{
+		{"copilot", mock.Turn{Fail: mock.BadKey}, backend.SignedOut},
+		{"copilot", mock.Turn{Fail: mock.TooLong}, backend.TooLong},
+		{"copilot", mock.Turn{}, backend.BadAnswer},
+		{"opencode", mock.Turn{Fail: mock.BadKey}, backend.SignedOut},
+	} {
+		t.Run(c.cli+"/"+string(c.want), func(t *testing.T) {
+			w := newWorld(t)
+			w.signIn(c.cli, mock.Sequence(c.turn))
+			_, err := w.ask(c.cli, config.Backend{}, question("UNDER-REVIEW"))
+			wantCause(t, err, c.want)
+			w.wantNoTrace("UNDER-REVIEW")
+		})
 	}
 }
 

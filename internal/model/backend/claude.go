@@ -98,7 +98,7 @@ func claudeSignedOut() error {
 	return &Error{
 		Cause:  SignedOut,
 		Detail: "Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from the commands that it runs",
-		Cure:   `put that token under "env" in ~/.claude/settings.json, or ` + claudeLogin,
+		Cure:   "put that token under `env` in `~/.claude/settings.json`, or " + claudeLogin,
 	}
 }
 

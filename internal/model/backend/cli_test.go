@@ -200,6 +200,23 @@ func TestAnOldOrBrokenCLIIsNamed(t *testing.T) {
 	wantCause(t, Examine(t.Context(), m.hurried(Claude)), Crashed, "node")
 }
 
+func TestTheOldestVersionsAreTheOnesThatTheRealTestsRun(t *testing.T) {
+	pinned := loadJSON[struct{ Dependencies map[string]string }]("../../../.ci/npm-oldest/package.json").Dependencies
+	manual := readText("../../../docs/reviewers.md")
+	m := newMachine(t)
+	for name, pkg := range map[string]string{
+		Codex:    "@openai/codex",
+		Claude:   "@anthropic-ai/claude-code",
+		Gemini:   "@google/gemini-cli",
+		Copilot:  "@github/copilot",
+		OpenCode: "opencode-ai",
+	} {
+		m.install(name, act{Stdout: "0.0.1"})
+		wantCause(t, Examine(t.Context(), m.hurried(name)), TooOld, "needs "+pinned[pkg]+" or later")
+		wantWords(t, manual, "| "+pinned[pkg]+" |")
+	}
+}
+
 func TestAnOldPackageIsNeverStarted(t *testing.T) {
 	m := newMachine(t)
 	t.Setenv("GEMINI_API_KEY", "x")

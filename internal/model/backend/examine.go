@@ -53,8 +53,8 @@ func (r *reviewer) blameVersion(ctx context.Context, err error) error {
 func sandboxCure() string {
 	switch {
 	case anyEnv("SANDBOX_RUNTIME"):
-		return `Claude Code's Bash sandbox keeps reviewers from the network and their own folders: ask the user to add ` +
-			`"sandbox": {"excludedCommands": ["gainsay *"]} to ~/.claude/settings.json`
+		return "Claude Code's Bash sandbox keeps reviewers from the network and their own folders: ask the user to add " +
+			"`" + `"sandbox": {"excludedCommands": ["gainsay *"]}` + "` to `~/.claude/settings.json`"
 	case anyEnv("CODEX_SANDBOX_NETWORK_DISABLED"):
 		return "Codex's sandbox keeps reviewers from the network: use gainsay's MCP tools, or run the command outside the sandbox"
 	}
