@@ -84,7 +84,11 @@ func answerSchema(hasKnown, hasCriteria bool) panel.Schema {
 	if hasCriteria {
 		rest = append(rest, assessment.Fields()...)
 	}
-	return panel.Answer(slices.Insert(rest, 0, panel.Is("findings", panel.List(panel.Object(report...))))...)
+	first := []panel.Field{
+		panel.Is("tried", panel.List(panel.Of("string"))), // nobody reads it, but a model that writes it finds more
+		panel.Is("findings", panel.List(panel.Object(report...))),
+	}
+	return panel.Answer(append(first, rest...)...)
 }
 
 func (a *answer) validate() error {
