@@ -37,6 +37,8 @@ type Gate struct {
 	Chain []string `json:"chain"`
 	Pin   Pin      `json:"pin"`
 	Start Stamp    `json:"start"`
+	// Below is the local branch that the work is stacked on, if that is not the default one.
+	Below string `json:"below,omitempty"`
 	// Task is the title of the task that has these Criteria.
 	Task     string             `json:"task,omitempty"`
 	Criteria []string           `json:"criteria,omitempty"`

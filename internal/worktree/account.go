@@ -84,7 +84,7 @@ func (a *account) own(ctx context.Context) ([]git.Commit, error) {
 }
 
 // work returns all that the base must not move over. That takes in what the
-// user committed in any worktree, unless another agent is known to work there.
+// user committed in any worktree, unless another agent is known to work there or it is on the branch below.
 func (a *account) work(ctx context.Context, store *git.Store) (git.Work, error) {
 	own, err := a.own(ctx)
 	if err != nil {
@@ -93,7 +93,9 @@ func (a *account) work(ctx context.Context, store *git.Store) (git.Work, error) 
 	trail, _ := a.trail() // own has read it
 	if len(a.foreign) > 0 {
 		user, _ := a.w.Repo.Output(ctx, "config", "user.email") // with none, any author may be the user
-		unclaimed := slices.DeleteFunc(slices.Clone(a.foreign), func(p git.Place) bool { return isAnothers(a.session, p) })
+		unclaimed := slices.DeleteFunc(slices.Clone(a.foreign), func(p git.Place) bool {
+			return isAnothers(a.session, p) || a.w.Repo.At(p).Branch(ctx) == a.session.Gate.Below
+		})
 		own = append(own, slices.DeleteFunc(madeIn(trail, unclaimed...), func(c git.Commit) bool {
 			return a.isOld(c) || user != "" && c.Author != user
 		})...)
@@ -111,6 +113,7 @@ func (a *account) work(ctx context.Context, store *git.Store) (git.Work, error) 
 		Commits:     own,
 		Older:       madeIn(trail, a.covered...),
 		Uncommitted: reviewed,
+		Below:       a.session.Gate.Below,
 		Traced:      trail.Heads[a.w.home.Name()].Reaches(a.session.Gate.Pin.Head),
 	}, nil
 }

@@ -276,8 +276,8 @@ func (s *search) describe(ctx context.Context, ref git.Ref) gate.Stray {
 	switch {
 	case git.IsBranch(ref.Name):
 		u.What, u.Else = "The branch "+name, "git branch -D "+name
-		inUse := func(p git.Place) bool { return s.w.Repo.At(p).Branch(ctx) == ref.Name }
-		if !s.differs(ctx, s.base) && len(s.session.Blockers()) == 0 && !slices.ContainsFunc(s.foreign, inUse) {
+
+		if !s.differs(ctx, s.base) && len(s.session.Blockers()) == 0 && !s.isCheckedOut(ctx, ref.Name) {
 			u.Next = "git switch " + name
 		}
 	case strings.HasPrefix(ref.Name, "refs/tags/"):
@@ -288,12 +288,21 @@ func (s *search) describe(ctx context.Context, ref git.Ref) gate.Stray {
 	return u
 }
 
+// isCheckedOut reports whether another worktree is on a branch, so that git would not switch to it.
+func (s *search) isCheckedOut(ctx context.Context, ref string) bool {
+	isOn := func(p git.Place) bool { return s.w.Repo.At(p).Branch(ctx) == ref }
+	return git.IsBranch(ref) && slices.ContainsFunc(s.w.Repo.Place().Others(), isOn)
+}
+
 // offBranch returns the way back if the home worktree is on a branch that has
 // nothing to do with the gate's, or nil. A branch is related if it holds the
 // work of the gate's branch, or if there is none yet, the base.
 func (s *search) offBranch(ctx context.Context) (*gate.Stray, error) {
 	was, now := s.session.Branch, s.Store.Branch(ctx)
 	if s.w.site() != "" || was == "" || was == now || !git.IsBranch(was) && !git.IsBranch(now) {
+		return nil, nil
+	}
+	if s.isCheckedOut(ctx, was) { // there is no way back to it
 		return nil, nil
 	}
 	tip, err := s.Store.Commit(ctx, was)

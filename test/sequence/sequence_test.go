@@ -123,8 +123,8 @@ func (w *world) follow(next string) {
 		return
 	}
 	if next == "gainsay fix" {
-		w.do(`grep -rlE '  # BUG' --include='*.py' --exclude-dir=.claude . | while read -r f; do
-			sed 's/  # BUG.*//' "$f" >"$f.new" && mv "$f.new" "$f"; done; gainsay review`)
+		w.do(`grep -rlE '  # BUG|^<<<<<<<' --exclude-dir=.git --exclude-dir=.claude . | while read -r f; do
+			sed -E 's/  # BUG.*//; /^(<<<<<<<|=======|>>>>>>>)/d' "$f" >"$f.new" && mv "$f.new" "$f"; done; gainsay review`)
 		return
 	}
 	if w.do(next) || strings.Contains(next, "gainsay ") {

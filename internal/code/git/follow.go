@@ -30,6 +30,8 @@ type Work struct {
 	Commits, Older []Commit
 	// Uncommitted holds edits that were seen in a working tree.
 	Uncommitted func() Edits
+	// Below is a local branch that counts as published.
+	Below string
 	// Traced is false if the reflogs do not reach back to the pin, so that any commit may be the builder's.
 	Traced bool
 }
@@ -60,7 +62,7 @@ func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error))
 	if err != nil {
 		return "", err
 	}
-	unpublished, err := s.History(ctx, append(s.notPublished(ctx), head, "^"+base)...)
+	unpublished, err := s.History(ctx, append(s.notPublished(ctx, work.Below), head, "^"+base)...)
 	if err != nil {
 		return "", err
 	}
@@ -125,13 +127,13 @@ func (s *Store) repeating(ctx context.Context, commits []Commit, work Work) ([]C
 }
 
 // notPublished returns revisions that leave out what others can have seen: the
-// remotes, the last fetch, and the local default branch unless HEAD is on it.
-func (r *Repo) notPublished(ctx context.Context) []string {
+// remotes, the last fetch, and the local default branch and the one below, unless HEAD is on them.
+func (r *Repo) notPublished(ctx context.Context, below string) []string {
 	revs := []string{"^FETCH_HEAD"}
 	current := r.Branch(ctx)
 	// With no list, nothing counts as published.
 	out, _ := r.Output(ctx, "for-each-ref", "--format=%(refname)", "refs/remotes", "refs/heads/main", "refs/heads/master")
-	for ref := range strings.FieldsSeq(out) {
+	for ref := range strings.FieldsSeq(out + " " + below) {
 		if ref != current {
 			revs = append(revs, "^"+ref)
 		}

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"path"
 	"strconv"
 	"strings"
 
@@ -85,6 +86,18 @@ func (r *Repo) Trunk(ctx context.Context) string {
 		}
 	}
 	return ""
+}
+
+// TopicBranch returns the full name of the local branch that rev names, or "" if that is none or the default one.
+func (r *Repo) TopicBranch(ctx context.Context, rev string) string {
+	ref := "refs/heads/" + ShortRef(rev)
+	if rev == "" || path.Base(ref) == path.Base(r.Trunk(ctx)) {
+		return ""
+	}
+	if _, err := r.Output(ctx, "show-ref", "--verify", "--quiet", ref); err != nil {
+		return ""
+	}
+	return ref
 }
 
 // Ahead returns the default branch, and how many commits commit has beyond it. It is 0 if that cannot be told.

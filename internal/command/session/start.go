@@ -88,6 +88,7 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 		if g, inventory, err = newGate(ctx, w, id, gate.Pin(pin)); err != nil {
 			return err
 		}
+		g.Below = w.Repo.TopicBranch(ctx, opts.Base)
 		owner.ID = cmp.Or(opts.Owner, owner.ID)
 		noteEarlierCommits(ctx, w, opts, base)
 		if id != s.ID {
