@@ -89,8 +89,8 @@ var (
 )
 
 // allRounds compares the bytes of a whole trial with those of its first row.
-func allRounds(most float64) goal {
-	return goal{"× first round's bytes, in all", most, func(_ result, trial []result) float64 {
+func allRounds() goal {
+	return goal{"× first round's bytes, in all", 1.3, func(_ result, trial []result) float64 {
 		sum := 0
 		for _, r := range trial {
 			if sum += r.BytesSent; r.Failure != "" {

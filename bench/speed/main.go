@@ -183,7 +183,7 @@ func (l *lab) repos() (repos []*repo, err error) {
 func (r *repo) scenes() []scene {
 	scenes := slices.Concat(r.reviewScenes(), r.gateScenes())
 	if r.smallest {
-		scenes = slices.Concat([]scene{r.idleScene()}, scenes, r.ledgerScenes(), r.limitScenes())
+		scenes = slices.Concat([]scene{r.idleScene()}, scenes, r.ledgerScenes(), r.memoryScenes(), r.limitScenes())
 	}
 	return scenes
 }

@@ -123,7 +123,7 @@ func (r *repo) roundsScene() scene {
 		return steps(r.mending(c, first, first+2), r.claiming(c, first, first+2))
 	}
 	third := round("review, round 3", 0, fix(2))
-	third.goals = []goal{allRounds(1.3)}
+	third.goals = []goal{allRounds()}
 	return scene{c.String() + ", three rounds", r.making(c), []trial{{
 		round("review, round 1", 4, r.forget, r.applying(c), r.step("start")), round("review, round 2", 2, fix(0)), third,
 		{name: "review, nothing new", cmd: r.cli("review --json"), check: all(reviewed(c.files, 0), calls(0))},

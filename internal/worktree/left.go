@@ -42,7 +42,7 @@ func (w *Worktree) LeftOpen(ctx context.Context, current *gate.Session) (open Le
 	if err != nil {
 		return open, err
 	}
-	if left, err = StillThere(ctx, look.Store.Tree(snap.Tree), left); err != nil || len(left) == 0 {
+	if left, err = w.StillOpen(ctx, look.Store.Tree(snap.Tree), left); err != nil || len(left) == 0 {
 		return open, err
 	}
 	for _, f := range left {
@@ -54,13 +54,13 @@ func (w *Worktree) LeftOpen(ctx context.Context, current *gate.Session) (open Le
 	return open, nil
 }
 
-// LeftBeside returns the branch's remembered blockers that the session s does not know, and that no one has closed.
-func (w *Worktree) LeftBeside(ctx context.Context, s *gate.Session) []memory.Left {
+// LeftBeside returns the branch's remembered blockers that the session s does not know. paths are as for LeftOn.
+func (w *Worktree) LeftBeside(ctx context.Context, s *gate.Session, paths ...string) []memory.Left {
 	branch := w.Repo.Branch(ctx)
 	if !git.IsBranch(branch) {
 		return nil
 	}
-	left := w.Memory().LeftOn(git.ShortRef(branch))
+	left := w.Memory().LeftOn(git.ShortRef(branch), paths...)
 	if len(left) == 0 {
 		return nil
 	}
@@ -68,6 +68,16 @@ func (w *Worktree) LeftBeside(ctx context.Context, s *gate.Session) []memory.Lef
 	for _, f := range s.Findings {
 		dealtWith[f.Fingerprint] = dealtWith[f.Fingerprint] || f.IsClosed() || s.Active()
 	}
+	return slices.DeleteFunc(left, func(f memory.Left) bool { return dealtWith[f.Fingerprint] })
+}
+
+// StillOpen returns those of left whose code is in tree, and that no one has closed since their review.
+func (w *Worktree) StillOpen(ctx context.Context, tree *git.Tree, left []memory.Left) ([]memory.Left, error) {
+	left, err := stillThere(ctx, tree, left)
+	if len(left) == 0 {
+		return nil, err
+	}
+	dealtWith := map[string]bool{}
 	for _, d := range w.Memory().Decisions(pathsOfLeft(left)) {
 		dealtWith[d.Fingerprint] = dealtWith[d.Fingerprint] || !d.Revoked
 	}
@@ -80,10 +90,10 @@ func (w *Worktree) LeftBeside(ctx context.Context, s *gate.Session) []memory.Lef
 			}
 		}
 	}
-	return slices.DeleteFunc(left, func(f memory.Left) bool { return dealtWith[f.Fingerprint] })
+	return slices.DeleteFunc(left, func(f memory.Left) bool { return dealtWith[f.Fingerprint] }), err
 }
 
-// closedIn returns the findings that were closed by the end of an archived session, unless by a decision, which can be taken back.
+// closedIn returns the closed findings of an archived session. It leaves out decisions, which can be taken back.
 func (w *Worktree) closedIn(session string) []*finding.Finding {
 	s, err := w.Ledger.Archived(session)
 	if err != nil { // it is the current one, or another worktree's
@@ -102,8 +112,8 @@ func pathsOfLeft(left []memory.Left) (paths []string) {
 	return paths
 }
 
-// StillThere returns the blockers whose quoted code is in tree, or whose file is as it was reviewed.
-func StillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there []memory.Left, err error) {
+// stillThere returns the blockers whose quoted code is in tree, or whose file is as it was reviewed.
+func stillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there []memory.Left, err error) {
 	if len(left) == 0 {
 		return nil, nil
 	}
@@ -116,7 +126,8 @@ func StillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there 
 	err = tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
 		path := blobs[i].Path
 		versions[path] = blobs[i].ID
-		indexes[path] = match.NewIndex(snapshot.Mask(&diff.File{Path: path, New: text.Lines(string(text.Decode(data)))}).File)
+		file := &diff.File{Path: path, New: text.Lines(string(text.Decode(data)))}
+		indexes[path] = match.NewIndex(snapshot.Mask(file).File)
 		return nil
 	})
 	for _, f := range left {

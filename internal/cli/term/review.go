@@ -59,6 +59,9 @@ func (p *Page) Review(res *review.Result) {
 	case res.Side:
 		p.gap()
 		p.line("This was a side review. The session is as it was.")
+		if r.Outcome == gate.Fix && res.Session.Scope.Kind == gate.ScopeCommit {
+			p.Next(fixCommand)
+		}
 	case res.Next != "":
 		p.Next(res.Next)
 	case r.Outcome == gate.Incomplete:

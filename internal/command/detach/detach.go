@@ -51,8 +51,8 @@ func (r record) encode() []byte {
 	return data
 }
 
-// Command is the hidden command that a detached process runs. It reads its request from stdin.
-const Command = "detached"
+// command is the hidden command that a detached process runs. It reads its request from stdin.
+const command = "detached"
 
 // Start starts a detached process in dir, and returns once everyone can see that it runs.
 func Start(dir string, request any, unset ...string) error {
@@ -61,8 +61,9 @@ func Start(dir string, request any, unset ...string) error {
 		return err
 	}
 	data, _ := json.Marshal(request) // plain fields always encode
-	problem, err := proc.Detach(proc.Cmd{Name: self, Args: []string{Command}, Dir: dir, Stdin: bytes.NewReader(data), Unset: unset})
-	if problem = strings.TrimSpace(problem); problem != "" {
+	cmd := proc.Cmd{Name: self, Args: []string{command}, Dir: dir, Stdin: bytes.NewReader(data), Unset: unset}
+	answer, err := proc.Detach(cmd)
+	if problem := strings.TrimSpace(answer); problem != "" {
 		err = errors.New(problem)
 	}
 	if err != nil {

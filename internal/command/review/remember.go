@@ -145,7 +145,7 @@ func (r *round) remember(ctx context.Context, res *Result, at git.Position) {
 		if f.Section == finding.Issue && !f.IsClosed() {
 			review.Findings++
 		}
-		if f.Blocking && f.Source != finding.Check {
+		if f.Blocking && f.Source != finding.Check && !r.job.Scope.Brought() { // what was brought is not the branch's
 			review.Blocking = append(review.Blocking, f.Description())
 		}
 		switch {

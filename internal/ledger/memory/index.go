@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"gainsay/internal/proc/pool"
 )
 
 // The index says which reviews hold an edit that starts from a version, or that has a patch. It is 256 files
@@ -31,8 +33,8 @@ func (m Memory) addToIndex(r Review) (err error) {
 		// The line break comes first, so that a line which a killed writer left unfinished spoils no other.
 		shards[m.shardOf(key)] = append(shards[m.shardOf(key)], "\n"+key+r.ID...)
 	}
-	if r.Branch != "" && len(r.Blocking)+len(r.Open)+len(r.Settled) > 0 {
-		add(branchKey(r.Branch))
+	for _, key := range r.branchKeys() {
+		add(key)
 	}
 	if len(r.Terms.Seats) == 0 {
 		r.Edits = nil // it can stand in for no other review
@@ -58,27 +60,34 @@ type finder struct {
 }
 
 // lookup returns the reviews under a key, newest first.
-func (f *finder) lookup(key string) (found []*Review) {
+func (f *finder) lookup(key string) []*Review {
+	ids := f.ids(key)
+	return slices.DeleteFunc(f.read(ids[:min(len(ids), maxPerKey)]), func(r *Review) bool { return !r.Terms.Meets(f.wanted) })
+}
+
+// ids returns the ids under a key, newest first.
+func (f *finder) ids(key string) (ids []string) {
 	name := f.shardOf(key)
 	if _, loaded := f.shards[name]; !loaded {
 		f.shards[name], _ = os.ReadFile(name) // most are not there at first
 	}
-	ids := idsUnder(f.shards[name], key)
-	for _, id := range ids[:min(len(ids), maxPerKey)] {
-		if _, loaded := f.reviews[id]; !loaded {
-			f.reviews[id] = f.Read(id)
-		}
-		if r := f.reviews[id]; r != nil && r.Terms.Meets(f.wanted) {
-			found = append(found, r)
-		}
-	}
-	return found
-}
-
-// idsUnder returns the ids that a shard has under a key, newest first.
-func idsUnder(shard []byte, key string) (ids []string) {
-	for _, after := range slices.Backward(bytes.Split(shard, []byte("\n"+key))[1:]) {
+	for _, after := range slices.Backward(bytes.Split(f.shards[name], []byte("\n"+key))[1:]) {
 		ids = append(ids, string(after[:min(len(after), idLength)]))
 	}
 	return ids
+}
+
+// read returns those of the reviews with these ids that are whole.
+func (f *finder) read(ids []string) []*Review {
+	reviews := make([]*Review, len(ids))
+	pool.Each(len(ids), func(i int) {
+		reviews[i] = f.reviews[ids[i]]
+		if reviews[i] == nil {
+			reviews[i] = f.Read(ids[i])
+		}
+	})
+	for i, id := range ids {
+		f.reviews[id] = reviews[i]
+	}
+	return slices.DeleteFunc(reviews, func(r *Review) bool { return r == nil })
 }
