@@ -102,7 +102,7 @@ func (e *Event) review(ctx context.Context, w *worktree.Worktree) (*review.Resul
 		Scope:   gate.Scope{Kind: gate.ScopeBase, Rev: base},
 		Purpose: review.Purpose{Title: e.Pull.Title, Body: github.AuthorsPart(e.Pull.Body)},
 	})
-	if err == nil && len(res.Session.Checks.Results) > 0 {
+	if err == nil && len(policy.Checks) > 0 {
 		err = needUnedited(ctx, w, checkout, res)
 	}
 	return res, err
@@ -112,11 +112,11 @@ func (e *Event) review(ctx context.Context, w *worktree.Worktree) (*review.Resul
 func needUnedited(ctx context.Context, w *worktree.Worktree, checkout string, res *review.Result) error {
 	store := w.Repo.Scratch(w.Ledger.Objects(res.Session.ID))
 	defer store.Close()
-	proposed, err := store.Compare(ctx, res.Session.Base, checkout)
+	proposed, err := store.Compare(ctx, res.Round.Base, checkout)
 	if err != nil {
 		return err
 	}
-	edits, err := store.Compare(ctx, checkout, res.Session.Checks.Tree)
+	edits, err := store.Compare(ctx, checkout, res.Round.Tree)
 	for _, f := range edits {
 		skipped := slices.ContainsFunc(res.Round.Skipped, func(s diff.Skipped) bool { return s.File == f.Path })
 		inPull := slices.ContainsFunc(proposed, func(p *diff.File) bool {
