@@ -45,8 +45,8 @@ func TestGoals(t *testing.T) {
 		"the best peer": {beatsPeer,
 			[]result{first, broken, {Peer: true, WallMs: 300}, {Peer: true, WallMs: 120}}, 0.25, true},
 		"no peer":               {beatsPeer, []result{first}, none, false},
-		"all rounds":            {allRounds(1.3), []result{first}, 1.2, true},
-		"a failed round":        {allRounds(1.3), []result{first, broken}, none, false},
+		"all rounds":            {allRounds(), []result{first}, 1.2, true},
+		"a failed round":        {allRounds(), []result{first, broken}, none, false},
 		"memory not measured":   {mib(32), nil, none, false},
 		"only if it is refused": {ifRefused(true, ms(1)), nil, none, false},
 	} {
