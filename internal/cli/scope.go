@@ -54,7 +54,7 @@ func (f scopeFlags) read(a *app, root string) (scope gate.Scope, input []byte, e
 		input, err = a.readInput("--patch", *f.Patch, maxPatchBytes)
 	case f.Plan != nil:
 		scope = gate.Scope{Kind: gate.ScopePlan, Rev: a.fileOrStdin(*f.Plan)}
-		input, err = a.readInput("--plan", *f.Plan, maxPlanBytes)
+		input, err = a.readPlan(*f.Plan)
 	default:
 		scope.Kind = gate.ScopeWorktree
 	}
@@ -74,18 +74,36 @@ func (a *app) here() string {
 }
 
 // path resolves a file name that the caller gave.
+// No shell has read a slash command, so it may still have "~/" for the home folder.
 func (a *app) path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
+		return filepath.Join(home, name[1:])
+	}
 	return filepath.Join(a.here(), name)
 }
 
+// fileOrStdin returns the file that name leads to, through any links. A pipe cannot be read twice, so it counts as stdin.
 func (a *app) fileOrStdin(name string) string {
-	if name == gate.Stdin {
-		return name
+	target, _ := filepath.EvalSymlinks(a.path(name)) // it fails for some pipes
+	if info, err := os.Stat(target); name == gate.Stdin || err != nil || !info.Mode().IsRegular() {
+		return gate.Stdin
 	}
-	return a.path(name)
+	return target
+}
+
+// readPlan refuses what no reviewer could fault, and so would pass: a binary document, or a file's name in place of its text.
+func (a *app) readPlan(name string) ([]byte, error) {
+	plan, err := a.readInput("--plan", name, maxPlanBytes)
+	switch {
+	case bytes.Contains(plan, []byte{0}), bytes.HasPrefix(plan, []byte("%PDF-")):
+		return nil, fault.Usage(fmt.Sprintf("--plan %s: it is not text; save it as plain text or Markdown", text.Path(name)))
+	case len(bytes.Fields(plan)) == 1 && filepath.Ext(string(plan)) != "":
+		return nil, fault.Usage("the plan is only a file's name; give that file's text")
+	}
+	return plan, err
 }
 
 // readInput reads the file that a flag names, or stdin. Its text is for a reviewer, so it cannot be a secret file.

@@ -45,6 +45,8 @@ type Facts struct {
 	// Strays is the work that lies outside the change. Elsewhere are the reviewed contents of the gate's other worktrees.
 	Strays    []Stray
 	Elsewhere []Stamp
+	// Beside names the uncommitted edits that a review of some paths, or of something brought in, has not read.
+	Beside string
 	// OffBranch is set if the branch has nothing to do with the gate's.
 	OffBranch *Stray
 	// Running is true while a review runs, and Detached if no command is waiting for its result.
@@ -152,6 +154,9 @@ func (st Summary) contentReasons(f Facts) []Reason {
 	switch {
 	case needsReview && f.is(st.Failed):
 		return []Reason{reason(ReviewFailed, "The last review did not complete: "+st.Failure, st.Review).stuckIf(true)}
+	case !needsReview && st.Open.Count == 0 && f.Beside != "":
+		message := "The last review did not read the uncommitted edits to " + f.Beside + "."
+		return []Reason{reason(UnreviewedChanges, message, Scope{}.Review())}
 	case reviewed:
 		return nil
 	case f.is(st.Reviewed):

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/gate"
@@ -60,6 +61,41 @@ func (s *Comparison) broughtSnapshot(ctx context.Context) (snap git.Snapshot, er
 	}
 	snap.Tree, err = s.Store.TreeOf(ctx, s.Scope.To)
 	return snap, err
+}
+
+// editsBeside names the uncommitted edits that a round did not read as they are now. It returns "" if there is none.
+func (s *Comparison) editsBeside(ctx context.Context, round *gate.Round) (string, error) {
+	filter := s.Filter
+	filter.Only = nil
+	snap, err := filter.Worktree(ctx, s.Store)
+	if err != nil {
+		return "", err
+	}
+	uncommitted, err := change.Load(ctx, s.Store, snap.Head, snap, change.Options{Filter: filter, NoHunks: true})
+	if err != nil {
+		return "", err
+	}
+	since, err := s.Store.Compare(ctx, round.Tree, snap.Tree)
+	if err != nil {
+		return "", err
+	}
+	wasRead := map[string]bool{}
+	for _, path := range round.Paths {
+		wasRead[path] = true
+	}
+	for _, f := range since {
+		delete(wasRead, f.Path)
+	}
+	var unread []string
+	for _, f := range uncommitted.Files {
+		if !wasRead[f.Path] {
+			unread = append(unread, f.Path)
+		}
+	}
+	if len(unread) == 0 {
+		return "", nil
+	}
+	return pathList(unread), nil
 }
 
 // PlanPath returns the path that the plan under review has in the snapshot.

@@ -120,6 +120,7 @@ type Inspection struct {
 
 	whereabouts func(*gate.Facts) error
 	partOf      func(tree string) bool
+	beside      func(*gate.Round) (string, error)
 }
 
 // Inspect begins an inspection of the comparison.
@@ -127,6 +128,7 @@ func (s *Comparison) Inspect(ctx context.Context) *Inspection {
 	l := &Inspection{Comparison: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
 	l.whereabouts = func(facts *gate.Facts) error { return l.search(ctx, facts) }
 	l.partOf = func(tree string) bool { return l.editsAreIn(ctx, tree) }
+	l.beside = func(last *gate.Round) (string, error) { return l.editsBeside(ctx, last) }
 	l.Change = sync.OnceValues(func() (*change.Change, error) {
 		snap, err := l.Snap()
 		if err != nil {
@@ -193,6 +195,9 @@ func (l *Inspection) Facts(s *gate.Session, running bool) gate.Facts {
 	if last == nil || last.Files == 0 {
 		ch, err := l.Change()
 		facts.Empty, l.Err = err == nil && ch.Untouched(), err
+	}
+	if s.Active() && !l.Scope.CanVouchForCommit() && last != nil && l.Err == nil {
+		facts.Beside, l.Err = l.beside(last)
 	}
 	if _, err := l.Snap(); err != nil || !s.Gated() || l.account == nil { // what cannot be read matches no review
 		return facts

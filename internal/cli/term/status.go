@@ -153,6 +153,9 @@ func (p *Page) Final(st *session.Status) {
 		p.line("%s reviewed in %s, with %s.",
 			text.Count(last.Files, "file"), text.Count(s.RoundNumber(), "round"), text.Count(len(s.Findings), "finding"))
 	}
+	if s.ID != "" && !s.Scope.CanVouchForCommit() {
+		p.line("It covers only %s.", p.name(s.Scope.Review()))
+	}
 	p.gaps(st.Decision.Gaps)
 	exceptions := finding.Where(s.Findings, func(f *finding.Finding) bool { return f.Exception })
 	p.list("Exceptions", exceptions, func(f *finding.Finding) string {

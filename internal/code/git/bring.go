@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -38,19 +37,23 @@ func (s *Store) TreeOf(ctx context.Context, id string) (string, error) {
 }
 
 // Apply returns the tree that a patch makes of another.
-func (s *Store) Apply(ctx context.Context, tree string, patch []byte) (patched string, err error) {
+func (s *Store) Apply(ctx context.Context, tree string, patch Patch) (patched string, err error) {
 	dir, err := os.MkdirTemp("", "gainsay-index-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	for _, args := range []string{"read-tree " + tree, "apply --cached --ignore-whitespace --whitespace=nowarn", "write-tree"} {
+	apply := "apply --cached --ignore-whitespace --whitespace=nowarn"
+	if patch.lacksPrefixes() {
+		apply += " -p0"
+	}
+	for _, args := range []string{"read-tree " + tree, apply, "write-tree"} {
 		cmd, err := s.command(strings.Fields("-c core.splitIndex=false -c core.sparseCheckout=false " + args)...)
 		if err != nil {
 			return "", err
 		}
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(dir, "index"))
-		cmd.Stdin = bytes.NewReader(patch)
+		cmd.Stdin = strings.NewReader(string(patch))
 		if patched, err = output(ctx, cmd); err != nil {
 			return "", err
 		}

@@ -10,6 +10,7 @@ import (
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
+	"gainsay/internal/proc"
 	"gainsay/internal/text"
 )
 
@@ -80,24 +81,37 @@ func remoteOf(ctx context.Context, repo *git.Repo, forge *github.Repo) string {
 
 // bringPatch applies the patch to the working tree's snapshot. A patch of the uncommitted work itself fits only HEAD.
 func (r *round) bringPatch(ctx context.Context) (from, to string, err error) {
+	patch := git.NewPatch(r.opts.Input)
+	for _, source := range patch.Sources() {
+		if r.job.Filter.KeepsPrivate(source) {
+			const private = "the patch copies or moves %s, a secret or excluded file; take that part out of it"
+			return "", "", fault.Usage(fmt.Sprintf(private, text.Path(source)))
+		}
+	}
 	snap, err := r.job.Filter.Worktree(ctx, r.job.Store)
 	if err != nil {
 		return "", "", err
 	}
 	for _, from := range []string{snap.Tree, snap.Head} {
-		if to, err = r.job.Store.Apply(ctx, from, r.opts.Input); err == nil {
+		if to, err = r.job.Store.Apply(ctx, from, patch); err == nil {
 			return from, to, nil
 		}
 	}
+	if proc.ExitCode(err) > 1 {
+		return "", "", fault.Usage(fmt.Sprintf("git cannot read the patch (%v); give all that `git diff --no-color` prints", err))
+	}
 	return "", "", fault.Usage(fmt.Sprintf("the patch applies neither to the working tree nor to HEAD (%v); "+
-		"check out the commit that it was made against", err))
+		"check out the commit that it was made against, or if it is committed, use --commit or --range", err))
 }
 
 // bringPlan makes the plan a new file in the working tree's snapshot, so that its findings have lines like any others.
 func (r *round) bringPlan(ctx context.Context) (from, to string, err error) {
+	if r.job.Scope.Paths != "" {
+		return "", "", fault.Usage("--path cannot narrow a plan; say in the focus which part matters")
+	}
 	path := r.job.PlanPath()
 	if r.job.Filter.KeepsPrivate(path) {
-		return "", "", fault.Usage(fmt.Sprintf("%s is a secret or excluded file, and a plan is sent to the reviewer", text.Path(path)))
+		return "", "", fault.Usage(text.Path(path) + " is a secret or excluded file, and a plan is sent to the reviewer")
 	}
 	snap, err := r.job.Filter.Worktree(ctx, r.job.Store)
 	if err != nil {

@@ -20,10 +20,17 @@ func (r *round) hint(ctx context.Context, res *Result) error {
 		return nil
 	}
 	if flag := r.flagMeantByFocus(ctx); flag != "" {
-		command := "gainsay review --" + flag + " " + text.ShellWord(r.opts.Focus)
+		value := r.opts.Focus
+		switch {
+		case flag == "path" && r.change.Untouched():
+			flag = "all --path"
+		case flag == gate.ScopeBase && r.isAheadOfHead(ctx, value):
+			flag, value = gate.ScopeRange, "HEAD.."+value
+		}
+		command := "gainsay review --" + flag + " " + text.ShellWord(value)
 		if r.change.Untouched() {
-			problem := fmt.Sprintf("%q is taken as the focus, and there is no change to review; did you mean --%s?", r.opts.Focus, flag)
-			return fault.WithNext(fault.Usage(problem), command)
+			const mistaken = "%q is taken as the focus, and there is no change to review; did you mean --%s?"
+			return fault.WithNext(fault.Usage(fmt.Sprintf(mistaken, r.opts.Focus, flag)), command)
 		}
 		r.job.Notify(fmt.Sprintf("%q is taken as the focus. If it is what you want reviewed: %s", r.opts.Focus, command))
 	}
@@ -35,6 +42,10 @@ func (r *round) hint(ctx context.Context, res *Result) error {
 		res.Next = gate.Scope{Kind: gate.ScopeBase, Rev: trunk}.Review()
 	}
 	return nil
+}
+
+func (r *round) isAheadOfHead(ctx context.Context, rev string) bool {
+	return r.job.Repo.IsAncestor(ctx, "HEAD", rev) && !r.job.Repo.IsAncestor(ctx, rev, "HEAD")
 }
 
 // flagMeantByFocus returns the flag whose value a one-word focus looks like, or "".
@@ -81,7 +92,7 @@ func (r *round) checkPaths(ctx context.Context) error {
 			return err
 		}
 		if len(now)+len(before) == 0 {
-			return fault.Usage(fmt.Sprintf("--path %s is no file or folder that git sees here; check its spelling", text.Path(path)))
+			return fault.Usage("--path " + text.Path(path) + " is no file or folder that git sees here; check its spelling")
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ func (r *round) consultMemory(ctx context.Context) error {
 		return err
 	}
 	r.situation.findings = r.job.Session.Findings
-	return nil
+	return r.noteOutOfSight(ctx)
 }
 
 // adopt gives findings to the round's own copy of the session. They reach the ledger with the round's result.
@@ -61,7 +61,8 @@ type recalled struct {
 
 // mayRecall reports whether the round has code to send that an earlier review could have covered.
 func (r *round) mayRecall() bool {
-	return !r.opts.Full && !r.isOfPlan() && len(r.seats) > 0 && r.plan.sendsCode() && r.job.Session.Limit() == "" && !r.stoppedByCheck()
+	wouldSend := len(r.seats) > 0 && r.plan.sendsCode() && r.job.Session.Limit() == "" && !r.stoppedByCheck()
+	return wouldSend && !r.opts.Full && !r.isOfPlan()
 }
 
 // recall asks the memory about the files that the plan would send. If what it offers cannot be read, it offers nothing.

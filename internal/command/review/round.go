@@ -72,8 +72,9 @@ func (r *round) prepare(ctx context.Context) error {
 	}
 	r.situation.baseline, r.situation.failed = r.job.Session.Reviewed()
 	r.situation.delta, r.situation.rebased = r.since(ctx, r.situation.baseline)
-	var err error
-	if r.situation.outOfSight, err = r.outOfSight(ctx); err != nil {
+	r.situation.outOfSight = map[string]bool{}
+	err := r.noteOutOfSight(ctx)
+	if err != nil {
 		return err
 	}
 	if r.staleLocks, err = rules.StaleLocks(ctx, r.change); err != nil {

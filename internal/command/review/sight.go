@@ -9,12 +9,15 @@ import (
 	"gainsay/internal/gate"
 )
 
-// outOfSight returns the ids of the blockers that this round cannot judge, because their file has left
-// the review without being mended: a new pattern excludes it, or the base has taken it in.
-func (r *round) outOfSight(ctx context.Context) (map[string]bool, error) {
-	hidden := map[string]bool{}
+// noteOutOfSight notes the blockers that this round cannot judge, because their file has left the review
+// without being mended: a new pattern or --path leaves it out, or the base has taken it in.
+func (r *round) noteOutOfSight(ctx context.Context) error {
+	hidden := r.situation.outOfSight
 	var ids []string
 	for _, f := range r.job.Session.Blockers() {
+		if hidden[f.ID] {
+			continue
+		}
 		if r.checkWasDropped(f) {
 			hidden[f.ID] = true
 			r.job.Notify(f.ID + " stands, because its check no longer runs. Bring the check back, or have a person waive it.")
@@ -30,7 +33,7 @@ func (r *round) outOfSight(ctx context.Context) (map[string]bool, error) {
 		}
 		now, err := r.change.Tree.Lookup(ctx, []string{f.File})
 		if err != nil {
-			return nil, err
+			return err
 		}
 		hidden[f.ID] = len(now) > 0 && (withheld || r.isAsInLastRound(ctx, now[0]))
 		if hidden[f.ID] && withheld {
@@ -41,7 +44,7 @@ func (r *round) outOfSight(ctx context.Context) (map[string]bool, error) {
 		r.job.Notify("No reviewer can rule on " + gate.List(ids) + ", whose code is now left out. " +
 			"Bring the file back into the review, or have a person waive the finding.")
 	}
-	return hidden, nil
+	return nil
 }
 
 func (r *round) isAsInLastRound(ctx context.Context, file diff.Blob) bool {
