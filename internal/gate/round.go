@@ -36,6 +36,8 @@ type Usage struct {
 	PromptBytes  int `json:"promptBytes"`
 	InputTokens  int `json:"inputTokens"`
 	OutputTokens int `json:"outputTokens"`
+	// CachedTokens is the part of InputTokens that the provider read from its cache, if it says.
+	CachedTokens int `json:"cachedTokens,omitempty"`
 }
 
 // Add adds v to u.
@@ -44,6 +46,7 @@ func (u *Usage) Add(v Usage) {
 	u.PromptBytes += v.PromptBytes
 	u.InputTokens += v.InputTokens
 	u.OutputTokens += v.OutputTokens
+	u.CachedTokens += v.CachedTokens
 }
 
 // Round is one review.

@@ -102,7 +102,13 @@ func (c *conversation[T]) next(ctx context.Context) (reading, error) {
 	if reply.Continued {
 		sent = len(request.FollowUp)
 	}
-	c.reply.Usage.Add(gate.Usage{Calls: 1, PromptBytes: sent, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens})
+	c.reply.Usage.Add(gate.Usage{
+		Calls:        1,
+		PromptBytes:  sent,
+		InputTokens:  reply.InputTokens,
+		OutputTokens: reply.OutputTokens,
+		CachedTokens: reply.CachedTokens,
+	})
 	c.reply.By.Model = cmp.Or(Clean(reply.Model, 80), c.reply.By.Model)
 
 	answer := read(reply.Text, receipt, c.question.Schema)

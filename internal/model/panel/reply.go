@@ -132,12 +132,15 @@ func oneLine(object json.RawMessage) string {
 }
 
 // beginsAnswer reports whether the object at the start of s opens with one of the
-// answer's own keys, or ends before its first key does. Any other brace is prose.
+// answer's own keys, or ends part of the way into one. Any other brace is prose.
 func beginsAnswer(s string, schema Schema) bool {
 	inside := strings.TrimSpace(s[1:])
 	quoted, isKey := strings.CutPrefix(inside, `"`)
 	key, _, closed := strings.Cut(quoted, `"`)
-	return inside == "" || isKey && (!closed || schema.has(key))
+	if !closed {
+		return inside == "" || isKey && schema.hasKeyBeginning(key)
+	}
+	return isKey && schema.has(key)
 }
 
 // wholeEntries cuts a broken object off after the last whole entry of one of its

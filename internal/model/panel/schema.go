@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strings"
 )
 
 // Schema is a JSON Schema in the subset that every vendor takes: each property
@@ -55,3 +56,12 @@ func Text(name string) Field { return Is(name, Of("string")) }
 
 // has reports whether an object of the schema has this key.
 func (s Schema) has(key string) bool { return bytes.Contains(s, []byte(`"`+key+`":{"type"`)) }
+
+func (s Schema) hasKeyBeginning(start string) bool {
+	for _, after := range strings.Split(string(s), `"`+start)[1:] {
+		if _, rest, _ := strings.Cut(after, `"`); strings.HasPrefix(rest, `:{"type"`) {
+			return true
+		}
+	}
+	return start == ""
+}
