@@ -37,7 +37,7 @@ func event(ts *testscript.TestScript, args []string) {
 		return strings.TrimSpace(ts.ReadFile("stdout"))
 	}
 	subject := `"pull_request": {"number": 1, "title": "Divide", "body": "So that bills can be split.",
-		"base": {"sha": %q}, "head": {"sha": %q}}`
+		"base": {"sha": %q, "ref": "main"}, "head": {"sha": %q}}`
 	if args[0] == "merge_group" {
 		subject = `"merge_group": {"head_ref": "refs/heads/gh-readonly-queue/main/pr-1-abc", "base_sha": %q, "head_sha": %q}`
 	}

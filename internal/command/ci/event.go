@@ -29,8 +29,8 @@ type Event struct {
 		Number      int
 		Title, Body string
 		Base, Head  struct {
-			SHA  string
-			Repo struct {
+			SHA, Ref string
+			Repo     struct {
 				Name string `json:"full_name"`
 			}
 		}
@@ -81,6 +81,13 @@ func (e *Event) base(ctx context.Context, repo *git.Repo) (string, error) {
 	// By default a job gets the head merged into the base branch's tip, which may be newer than the event's base.
 	if merged, _ := repo.Commit(ctx, "HEAD^2"); merged == head {
 		return repo.Commit(ctx, "HEAD^1")
+	}
+	// The head may have taken in commits of the base branch that are newer than the event's base.
+	tip, err := repo.Commit(ctx, "refs/remotes/origin/"+e.Pull.Base.Ref)
+	if err == nil && repo.IsAncestor(ctx, e.Pull.Base.SHA, tip) && !repo.IsAncestor(ctx, head, tip) {
+		if shared, err := repo.MergeBase(ctx, tip); err == nil && !repo.IsAncestor(ctx, shared, e.Pull.Base.SHA) {
+			return tip, nil
+		}
 	}
 	if _, err := repo.MergeBase(ctx, e.Pull.Base.SHA); err != nil {
 		return "", fault.Usage("the checkout lacks the history of the base branch; " + e.checkoutAdvice())
