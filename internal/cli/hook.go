@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"gainsay/internal/caller"
 	"gainsay/internal/command/detach"
@@ -26,7 +27,8 @@ func answerHook(args []string) bool {
 		return false
 	}
 	if len(args) > 1 && args[1] == "post-commit" {
-		// The commit stands, whatever becomes of its review.
+		// The commit stands, whatever becomes of its review, and git never waits long for it to be queued.
+		time.AfterFunc(5*time.Second, func() { os.Exit(exitDone) })
 		_ = detach.PostCommit(context.Background(), detachRequest{Agent: caller.Detect(os.Getenv, false).Agent})
 		return true
 	}

@@ -161,6 +161,9 @@ func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Dia
 	default:
 		err = backend.Examine(ctx, b)
 	}
+	if errors.Is(err, backend.ErrUnproven) {
+		detail, err = err.Error(), nil
+	}
 	if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Cause == backend.NotInstalled {
 		return Diagnosis{reviewers, name, Absent, strings.TrimPrefix(panel.Explain(err), name+": ")}
 	} else if err != nil {

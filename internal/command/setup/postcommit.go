@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 
 	"gainsay/internal/code/git"
 	"gainsay/internal/disk"
+	"gainsay/internal/fault"
 	"gainsay/internal/proc"
 	"gainsay/internal/text"
 )
@@ -25,11 +27,15 @@ const (
 	// The line goes first, because the rest of a hook may exit.
 	ourLine = `if [ "$(git config --local ` + optIn + `)" = true ]; then ` +
 		"gainsay hook post-commit </dev/null >/dev/null 2>&1 || :; fi # gainsay setup\n"
-	// A hook that cannot take ourLine is moved aside. It is called through a link, since some go by their own name.
+	// A hook that cannot take ourLine is moved aside. Hooks go by their own name, and look for files beside
+	// and above themselves. So it is called through a twin of the hooks folder, which holds a link to each of its files.
 	aside    = ".before-gainsay"
 	ourHook  = "#!/bin/sh\n" + ourLine + "# gainsay setup wrote this file.\n"
-	runAside = `previous="$(dirname "$0")/` + aside + `/post-commit"` + "\n" +
-		`[ ! -x "$previous" ] || exec "$previous" "$@"` + "\n"
+	runAside = `hooks=$(CDPATH= cd -P "$(dirname "$0")" && pwd)
+twin=$hooks` + aside + `
+(cd "$twin" && ln -s "../${hooks##*/}"/* .) 2>/dev/null
+[ ! -x "$twin/post-commit" ] || exec "$twin/post-commit" "$@"
+`
 )
 
 // installed is a hook file, and the git config file of a repository that uses it.
@@ -63,6 +69,17 @@ func gitPath(ctx context.Context, dir, name string) (string, error) {
 	args := []string{"rev-parse", "--path-format=absolute", "--git-path", name}
 	res, err := proc.Run(ctx, proc.Cmd{Name: "git", Args: args, Dir: dir})
 	return filepath.Clean(strings.TrimRight(string(res.Stdout), "\r\n")), err
+}
+
+// adopt lists the hook of a repository that was moved or copied after it was set up.
+func (rec *record) adopt(ctx context.Context, root, config string) error {
+	hooks, err := gitPath(ctx, root, "hooks")
+	entry := installed{filepath.Join(hooks, "post-commit"), config}
+	_, unset := proc.Run(ctx, proc.Cmd{Name: "git", Args: []string{"config", "--file", config, optIn}})
+	if unset == nil && !slices.Contains(rec.hooks, entry) {
+		rec.hooks = append(rec.hooks, entry)
+	}
+	return err
 }
 
 // AddPostCommit has every commit in the repository reviewed in the background.
@@ -110,7 +127,7 @@ func (r *Result) AddPostCommit(ctx context.Context, repo *git.Repo) error {
 
 func addLine(hook string) error {
 	if err := os.MkdirAll(filepath.Dir(hook), 0o755); err != nil {
-		return err
+		return fmt.Errorf("git's hooks folder cannot hold a hook (%w); see `git config core.hooksPath`", err)
 	}
 	info, err := os.Lstat(hook)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -125,12 +142,18 @@ func addLine(hook string) error {
 	if shebang != "" && info.Mode().IsRegular() && runs {
 		return os.WriteFile(hook, []byte(shebang+ourLine+script[len(shebang):]), 0)
 	}
-	link := filepath.Join(filepath.Dir(hook), aside, "post-commit")
-	if err := os.Mkdir(filepath.Dir(link), 0o755); err != nil {
+	if _, err := os.Lstat(hook + aside); err == nil {
+		return fault.Usage(text.Path(hook+aside) + " is an earlier hook that has since been replaced; " +
+			"delete it or move it away, and run this again")
+	}
+	hooks := filepath.Dir(hook)
+	twin := hooks + aside
+	if err := errors.Join(os.RemoveAll(twin), os.Mkdir(twin, 0o755)); err != nil {
 		return err
 	}
-	if err := os.Symlink("../post-commit"+aside, link); err != nil {
-		return errors.Join(err, os.Remove(filepath.Dir(link)))
+	target := filepath.Join("..", filepath.Base(hooks), "post-commit"+aside)
+	if err := os.Symlink(target, filepath.Join(twin, "post-commit")); err != nil {
+		return errors.Join(err, os.Remove(twin))
 	}
 	if err := os.Rename(hook, hook+aside); err != nil {
 		return err
@@ -151,6 +174,9 @@ func (r *Result) RemovePostCommit(ctx context.Context, root string) error {
 	var config string
 	if root != "" {
 		if config, err = gitPath(ctx, root, "config"); err != nil {
+			return err
+		}
+		if err := rec.adopt(ctx, root, config); err != nil {
 			return err
 		}
 	}
@@ -184,7 +210,7 @@ func removeLine(hook string) error {
 	case withoutOurLine(ourHook):
 		return os.Remove(hook)
 	case withoutOurLine(ourHook + runAside):
-		return errors.Join(os.Rename(hook+aside, hook), os.RemoveAll(filepath.Join(filepath.Dir(hook), aside)))
+		return errors.Join(os.Rename(hook+aside, hook), os.RemoveAll(filepath.Dir(hook)+aside))
 	default:
 		return os.WriteFile(hook, []byte(rest), 0)
 	}

@@ -57,6 +57,9 @@ func Folder() (string, error) {
 	return filepath.Join(data, "gainsay"), nil
 }
 
+// mark names the file whose presence says that the host was given the plugin in folder.
+func (h host) mark(folder string) string { return filepath.Join(folder, "in-"+h.program) }
+
 // choose returns the hosts that were named, or with no names those that are on PATH.
 func choose(names []string) (chosen []host, err error) {
 	for _, h := range hosts {
@@ -93,7 +96,10 @@ func (r *Result) Install(ctx context.Context, names, variables []string) error {
 	r.Changed = append(r.Changed, "Wrote the plugin to "+text.Path(market))
 	err = r.each(chosen, "Installed the plugin in ", func(h host) error {
 		_ = h.run(ctx, market, h.remove) // if something is still in the way, installing says so
-		return h.run(ctx, market, h.install)
+		if err := h.run(ctx, market, h.install); err != nil {
+			return err
+		}
+		return os.WriteFile(h.mark(folder), nil, 0o600)
 	})
 	r.Left = append(r.Left, "Restart any agent that is running.")
 	if self, isOnPath := onPath(); !isOnPath {
@@ -124,12 +130,28 @@ func (r *Result) Remove(ctx context.Context, names []string) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	err = r.each(chosen, "Removed the plugin from ", func(h host) error { return h.run(ctx, folder, h.remove) })
+	err = r.each(chosen, "Removed the plugin from ", func(h host) error {
+		err := h.run(ctx, folder, h.remove)
+		if err == nil || errors.Is(err, errAbsent) {
+			_ = os.Remove(h.mark(folder)) // an install from a clone has none
+		}
+		return err
+	})
 	if err != nil || len(names) > 0 {
 		return err
 	}
 	if err := r.RemovePostCommit(ctx, ""); err != nil {
 		return err
+	}
+	// A host whose marketplace is gone reports errors, and Codex then lists no plugins at all.
+	for _, h := range hosts {
+		if _, err := os.Stat(h.mark(folder)); err == nil {
+			r.Left = append(r.Left, fmt.Sprintf("%s still has the plugin. Put `%s` on PATH and run this again, "+
+				"or if it is gone for good, delete %s", h.name, h.program, text.Path(folder)))
+		}
+	}
+	if len(r.Left) > 0 {
+		return nil
 	}
 	return os.RemoveAll(folder)
 }
@@ -167,7 +189,7 @@ func (h host) run(ctx context.Context, dir string, commands []string) error {
 		case !installing && (strings.Contains(said, "not found") || strings.Contains(said, "not configured")):
 			return errAbsent
 		default:
-			said = cmp.Or(said[strings.LastIndex(said, "\n")+1:], err.Error())
+			said = cmp.Or(text.Clip(strings.Join(strings.Fields(said), " "), 600), err.Error())
 			return fmt.Errorf("`%s %s` failed: %s; mend that or upgrade %s, and run this again", h.program, command, said, h.name)
 		}
 	}

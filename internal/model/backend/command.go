@@ -31,6 +31,8 @@ func (c *command) prepare(context.Context) (Info, error) {
 	return Info{Model: c.set.Model, Parallel: hostedParallel}, nil
 }
 
+func (*command) examine(context.Context) error { return ErrUnproven }
+
 // resolve makes a path absolute: the program runs elsewhere, but its user wrote it as seen from the root.
 // An argument counts as a path if it has a folder or an extension, and is there.
 func (c *command) resolve(word string, isProgram bool) string {

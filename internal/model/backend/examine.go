@@ -2,6 +2,7 @@ package backend
 
 import (
 	"context"
+	"errors"
 	"net/http"
 )
 
@@ -14,6 +15,9 @@ type versioned interface {
 type examiner interface {
 	examine(ctx context.Context) error
 }
+
+// ErrUnproven is Examine's answer where it found no fault, but nothing short of a question would show one.
+var ErrUnproven = errors.New("untried until `gainsay doctor --call`")
 
 // Examine makes every check of a ready backend that needs no model. It may start the backend's program.
 func Examine(ctx context.Context, b Backend) error {
@@ -30,13 +34,13 @@ func Examine(ctx context.Context, b Backend) error {
 	if d, ok := r.driver.(examiner); ok && err == nil {
 		err = d.examine(ctx)
 	}
-	if _, own := r.driver.(*command); !own && err == nil && sandboxCure() != "" {
+	faultless := err == nil || errors.Is(err, ErrUnproven)
+	if _, own := r.driver.(*command); !own && faultless && sandboxCure() != "" {
 		err = &Error{Cause: Unreachable, Detail: "only `gainsay doctor --call` can show that it gets through"}
+	} else if faultless {
+		return err
 	}
-	if err != nil {
-		return r.explain(err)
-	}
-	return nil
+	return r.explain(err)
 }
 
 // blameVersion replaces a failure that an old program would explain, if the program is too old.

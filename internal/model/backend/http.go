@@ -172,6 +172,9 @@ type serverError struct {
 
 func (e *serverError) UnmarshalJSON(data []byte) error {
 	type plain serverError
+	if none := string(data); none == "{}" || none == "false" {
+		return nil
+	}
 	if json.Unmarshal(data, &e.Message) != nil && decode(data, (*plain)(e)) {
 		e.Message = cmp.Or(e.Message, string(data))
 	}

@@ -3,6 +3,7 @@ package backend
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -72,6 +73,9 @@ var versionInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // checkVersion starts the program to ask its version, and fails if it is too old or does not start.
 func (c *cli) checkVersion(ctx context.Context) error {
 	res, err := probe(ctx, c.program.with("--version"))
+	if err == nil && len(res.Stdout) == 0 {
+		err = errors.New("it prints no version")
+	}
 	if err != nil {
 		return &Error{Cause: Crashed, Detail: err.Error(), Cure: "check that `" + c.name + " --version` works"}
 	}

@@ -27,6 +27,8 @@ type openAI struct {
 	model  string
 	// window is the model's context in tokens, or 0 if the server does not say.
 	window int
+	// listed is whether the server's list has the model.
+	listed bool
 	// doubt is why the list of models suggests that a request would fail.
 	doubt error
 	// refused holds the options that the server has turned down.
@@ -43,6 +45,8 @@ func (o *openAI) prepare(ctx context.Context) (Info, error) {
 	if o.server, err = newServer(base, o.set); err != nil {
 		return Info{}, err
 	}
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
 	if err := o.survey(ctx); err != nil {
 		return Info{}, err
 	}
@@ -70,8 +74,7 @@ type listedModel struct {
 // survey reads the model's window from the server's list, if it has one, and adopts an only model.
 // It fails only if there is no server: a key that may not list models may still use one.
 func (o *openAI) survey(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, listTimeout)
-	defer cancel()
+	o.doubt = nil
 	var list struct{ Data []listedModel }
 	err := o.server.call(ctx, "models", nil, &list)
 	e, _ := errors.AsType[*Error](err)
@@ -89,13 +92,23 @@ func (o *openAI) survey(ctx context.Context) error {
 		// A server with one model, such as llama.cpp, often answers to any name.
 		if m.ID == o.model || len(list.Data) == 1 {
 			o.model = cmp.Or(o.model, m.ID)
+			o.listed = o.model == m.ID
 			o.window = cmp.Or(m.Meta.Context, m.MaxModelLen, m.ContextLength, m.ContextWindow)
 		}
 	}
 	return nil
 }
 
-func (o *openAI) examine(context.Context) error { return o.doubt }
+// examine reads the list again, and waits for it longer than a review does.
+func (o *openAI) examine(ctx context.Context) error {
+	if err := o.survey(ctx); err != nil {
+		return err
+	}
+	if o.doubt == nil && !o.listed {
+		return ErrUnproven
+	}
+	return o.doubt
+}
 
 func (o *openAI) login() string {
 	return "check the key in " + cmp.Or(strings.Join(secretNames(o.set), " and "), "the variable that apiKeyEnv names")

@@ -22,6 +22,8 @@ const (
 	highLimit
 	lowLimit
 	answerSchema
+	// systemRole is the instructions as a message of their own. The chat templates of some models, such as Gemma, have none.
+	systemRole
 )
 
 // complaints holds the words by which a server points at each option, in the order in which options are given up.
@@ -29,6 +31,7 @@ var complaints = []struct {
 	option option
 	words  []string
 }{
+	{systemRole, []string{"system role", "system message", "'system'", "developer instruction", "roles must alternate"}},
 	{pastReasoning, []string{"reasoning_content", "'reasoning'", `"reasoning"`, "messages"}},
 	{deepEffort | usualEffort, []string{"effort", "thinking"}},
 	{streamUsage, []string{"stream_options", "include_usage"}},
@@ -54,7 +57,7 @@ func blame(e *Error, sent option) option {
 			return first(sent & c.option)
 		}
 	}
-	return first(sent &^ (streaming | oldLimitName))
+	return first(sent &^ (streaming | oldLimitName | systemRole))
 }
 
 type chatRequest struct {
@@ -90,6 +93,10 @@ func (o *openAI) request(req Request, conversation []chatMessage, refused option
 		if m.reasoning != (reasoning{}) && !use(pastReasoning) {
 			body.Messages[i].reasoning = reasoning{}
 		}
+	}
+	if !use(systemRole) {
+		body.Messages[1].Content = joined(body.Messages[0].Content, body.Messages[1].Content)
+		body.Messages = body.Messages[1:]
 	}
 	if req.Deep && use(deepEffort) {
 		body.Effort = o.set.DeepEffort

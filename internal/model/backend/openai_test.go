@@ -2,6 +2,7 @@ package backend
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -56,6 +57,9 @@ func TestShapesOfReplies(t *testing.T) {
 		"event on two lines":  {body: "data:{\"choices\":\ndata:[{\"delta\":{\"content\":\"{}\"}}]}\n\n" + done},
 		"no choices at first": {body: "data: {\"choices\":[]}\n\n" + delta(`"content":null`) + open + closed + done},
 		"repeated at the end": {body: open + closed + "data: " + wholeAnswer + "\n\n" + done},
+		"pings":               {body: "event: ping\ndata: ping\n\n" + open + "data: keep-alive\n\n" + closed + done},
+		"an empty error":      {body: `{"error":{},` + wholeAnswer[1:]},
+		"torn after the end":  {body: open + closed + finish("stop") + "data: {\"usa\n\n"},
 		"reasoning":           {body: delta(`"reasoning":"{\"a\":1}"`) + delta(`"reasoning_content":"b"`) + open + closed + done},
 
 		"reasoning alone": {delta(`"reasoning_content":"{}"`) + finish("stop") + done, BadAnswer},
@@ -95,6 +99,7 @@ func TestRefusedOptionsAreLeftOutOnce(t *testing.T) {
 		"high limit":   {[]string{"32768"}, "max_tokens is too large", 0, 2, `"max_tokens":8192`},
 		"window":       {[]string{"32768"}, "maximum context length is 30000", 0, 2, `"max_tokens":8192`},
 		"limit's name": {[]string{"max_tokens"}, "use max_completion_tokens", 900, 2, `"max_completion_tokens":900`},
+		"system role":  {[]string{`"role":"system"`}, "System role not supported", 0, 2, question.System},
 		"no reason":    {[]string{"effort", "response_format"}, "bad field", 900, 5, `"max_tokens":900`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -244,6 +249,17 @@ func TestAServersConversationKeepsItsReasoningAndOnlyWholeTurns(t *testing.T) {
 	}
 }
 
+func TestAModelThatIsNotListedIsUnproven(t *testing.T) {
+	for body, status := range map[string]int{"no list": 404, `{"data":[{"id":"a"},{"id":"b"}]}`: 200} {
+		m := newMachine(t)
+		address := serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, status) })
+		m.cfg.Backends["mine"] = config.Backend{URL: address, Model: "c"}
+		if err := Examine(t.Context(), m.hurried("mine")); !errors.Is(err, ErrUnproven) {
+			t.Errorf("%s: %v", body, err)
+		}
+	}
+}
+
 func TestExamineReadsTheListOfModels(t *testing.T) {
 	for _, c := range []struct {
 		status int
@@ -251,7 +267,6 @@ func TestExamineReadsTheListOfModels(t *testing.T) {
 		cause  Cause
 	}{
 		{200, `{"data":[{"id":"a"}]}`, ""},
-		{404, "no list", ""},
 		{200, `{"data":[{"id":"a"},{"id":"b"}]}`, Misconfigured},
 		{200, "<html>", BadAnswer},
 		{401, "no", SignedOut},

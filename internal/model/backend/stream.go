@@ -95,6 +95,8 @@ func (s server) receive(ctx context.Context, path string, body any, d *draft, re
 	err = readChunks(bufio.NewReader(heard), func(chunk []byte) error { return read(d, chunk) })
 	_, named := errors.AsType[*Error](err)
 	switch {
+	case d.finish != "" && !named:
+		return nil // the answer has ended, so it does not matter how the connection does
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case limited.N == 0:
@@ -164,8 +166,10 @@ func readEvents(body io.Reader, each func([]byte) error) error {
 	var value []byte
 	for lines.Scan() {
 		data, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
-		if isData {
-			value = append(value, bytes.TrimSpace(data)...)
+		data = bytes.TrimSpace(data)
+		isPing := len(value) == 0 && !bytes.ContainsAny(data, "{}[]")
+		if isData && !isPing {
+			value = append(value, data...)
 		}
 		switch {
 		case len(value) == 0:
