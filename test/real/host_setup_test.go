@@ -84,6 +84,27 @@ func TestHostSetupAfterAGitURL(t *testing.T) {
 	}
 }
 
+func TestHostDoctorSeesDamagedHooks(t *testing.T) {
+	for cli, plugin := range map[string]string{
+		"claude": ".local/share/gainsay/marketplace/plugin",
+		"gemini": ".gemini/extensions/gainsay",
+	} {
+		t.Run(cli, func(t *testing.T) {
+			t.Parallel()
+			h := &hosted{world: newWorld(t), cli: cli}
+			h.must("gainsay", "setup", cli)
+			h.writeHome(plugin+"/hooks/hooks.json", `{"hooks":{}}`)
+			h.doctor("hooks file is damaged")
+			h.must("gainsay", "setup", cli)
+			h.doctor("the gate is on")
+			if cli == "claude" {
+				h.write(".claude/settings.json", `{"env":{"GAINSAY_REVIEWER":"1"}}`)
+				h.doctor("silences the hooks")
+			}
+		})
+	}
+}
+
 func TestHostDoctorNamesTheSandbox(t *testing.T) {
 	t.Parallel()
 	h := newHosted(t, "claude", "")

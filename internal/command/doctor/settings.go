@@ -12,6 +12,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"gainsay/internal/caller"
 	"gainsay/internal/text"
 )
 
@@ -19,6 +20,7 @@ import (
 type hookSettings struct {
 	DisableAllHooks       *bool
 	AllowManagedHooksOnly bool
+	Env                   map[string]any
 	Sandbox               struct {
 		Enabled          *bool
 		ExcludedCommands []string
@@ -78,11 +80,21 @@ func inSandbox(home, root string) bool {
 	return os.Getenv("SANDBOX_RUNTIME") != "" || enabled != nil && *enabled && !cured
 }
 
+const damagedHooks = "the plugin's hooks file is damaged; run `gainsay setup`"
+
+// lacksStopHook reports whether the plugin in dir would hold no one. Hosts list such a plugin as working.
+func lacksStopHook(dir string) bool {
+	data, _ := os.ReadFile(filepath.Join(dir, "hooks", "hooks.json"))
+	return !json.Valid(data) || !strings.Contains(string(data), "gainsay hook stop")
+}
+
 func claudeOff(ctx context.Context, home, root string) (string, error) {
 	type plugin struct {
 		ID      string
 		Enabled bool
 		Errors  []string
+		// A plugin is read from a marketplace that is a folder, and otherwise from the cache.
+		ReadFromFolder, InstallPath string
 	}
 	var plugins []plugin
 	if err := list(ctx, root, &plugins, "claude", "plugin", "list", "--json"); err != nil {
@@ -96,10 +108,17 @@ func claudeOff(ctx context.Context, home, root string) (string, error) {
 		return "the plugin is disabled here; run `claude plugin enable " + plugins[0].ID + "`", nil
 	case len(plugins[i].Errors) > 0:
 		return "the plugin does not load: " + text.Clip(plugins[i].Errors[0], 300), nil
+	case lacksStopHook(cmp.Or(plugins[i].ReadFromFolder, plugins[i].InstallPath)):
+		return damagedHooks, nil
 	}
 	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
 		if value := os.Getenv(name); value != "" && value != "0" && value != "false" {
 			return name + " is set, which turns hooks off; unset it", nil
+		}
+	}
+	for _, name := range claudeSettings(home, root) {
+		if readSettings(name).Env[caller.ReviewerEnv] != nil {
+			return caller.ReviewerEnv + " silences the hooks, and is set in " + name, nil
 		}
 	}
 	for _, name := range managedSettings() {
@@ -131,6 +150,8 @@ func geminiOff(ctx context.Context, home, root string) (string, error) {
 		return "", errNotInstalled
 	case !extensions[i].IsActive:
 		return "the extension is disabled here; run `gemini extensions enable gainsay --scope workspace`", nil
+	case lacksStopHook(filepath.Join(home, "extensions", "gainsay")):
+		return damagedHooks, nil
 	}
 	decided := false
 	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), "/etc/gemini-cli/settings.json")
