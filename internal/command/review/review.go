@@ -69,6 +69,9 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 		const tooLong = "the focus has %d bytes, and the limit is %d; shorten it"
 		return nil, fault.Usage(fmt.Sprintf(tooLong, len(opts.Focus), MaxFocusBytes))
 	}
+	if err := noteIntent(ctx, w, opts); err != nil {
+		return nil, err
+	}
 	job, err := w.BeginJob(ctx, opts.Scope, opts.DryRun)
 	if err != nil {
 		return nil, err
@@ -108,6 +111,25 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 		return res, nil
 	}
 	return r.finish(ctx, res)
+}
+
+// noteIntent records whether the user means to commit the index alone, before anything can fail.
+// A gate's own rounds say nothing of that, since the gate demands them.
+func noteIntent(ctx context.Context, w *worktree.Worktree, opts Options) error {
+	switch {
+	case opts.DryRun:
+	case opts.Scope.Kind == gate.ScopeStaged:
+		head, err := w.Repo.Head(ctx)
+		if err != nil {
+			return err
+		}
+		return w.Ledger.NoteStaged(head)
+	case opts.Scope.Live() && opts.Scope.Paths == "":
+		if st, _, err := w.Ledger.Peek(ctx); err == nil && !st.Gated {
+			return w.Ledger.ForgetStaged()
+		}
+	}
+	return nil
 }
 
 // read seats the panel while it takes the snapshot, and then runs the checks.

@@ -71,7 +71,7 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 	}
 	defer index.close()
 	switch {
-	case len(index.files) == 0, index.tree == c.tree && c.decision.Verdict.Passed():
+	case len(index.files) == 0 && s.Gate != nil && c.decision.Verdict.Passed(), index.tree == c.tree && c.decision.Verdict.Passed():
 		return c.commit(ctx, w, message)
 	case s.Gated() && !index.passedFor(s.Gate):
 		return nil, &fault.Refusal{

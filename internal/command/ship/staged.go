@@ -14,6 +14,7 @@ import (
 // stagedReview returns the latest session about uncommitted work, if it is a review of the index. The user
 // then means to ship the index alone. It may be the current session, or one in the archive: a side review, or
 // one that a review of some commit has replaced. A gate's later rounds change nothing, since the gate demands them.
+// For a review that stored nothing, it returns a session with no rounds.
 func stagedReview(w *worktree.Worktree, current *gate.Session) *gate.Session {
 	ofUncommitted := func(s *gate.Session) bool {
 		return s.Scope.Live() && s.Scope.Paths == "" || s.Scope.Kind == gate.ScopeStaged
@@ -27,6 +28,10 @@ func stagedReview(w *worktree.Worktree, current *gate.Session) *gate.Session {
 			latest = s
 			break
 		}
+	}
+	id, head := w.Ledger.Staged()
+	if stored := latest.Scope.Kind == gate.ScopeStaged && latest.Base == head; id > latest.ID && !stored {
+		return &gate.Session{Scope: gate.Scope{Kind: gate.ScopeStaged}, Base: head}
 	}
 	if latest.Scope.Kind != gate.ScopeStaged {
 		return nil
