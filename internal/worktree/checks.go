@@ -47,7 +47,7 @@ func (j *Job) RunChecks(ctx context.Context, ch *change.Change, again bool) (*ch
 	}
 	// A formatter's edits are new content, which the other checks have yet to see.
 	for range 2 {
-		results, err := j.runEachCheck(ctx)
+		results, err := j.runEachCheck(ctx, secret.Masker(ch.Files))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -74,7 +74,7 @@ func ChecksNotRun(policy *config.Config) (commands []string) {
 	return commands
 }
 
-func (j *Job) runEachCheck(ctx context.Context) (results []gate.CheckResult, err error) {
+func (j *Job) runEachCheck(ctx context.Context, mask func(string) string) (results []gate.CheckResult, err error) {
 	timeout := time.Duration(j.Policy.CheckTimeout)
 	for _, command := range j.Policy.Checks {
 		result := gate.CheckResult{Command: secret.Mask(command)}
@@ -97,7 +97,7 @@ func (j *Job) runEachCheck(ctx context.Context) (results []gate.CheckResult, err
 		case err != nil:
 			result.Failure = "was killed, or could not start"
 		}
-		result.Output = ending(secret.Mask(string(res.Stderr)), checkOutputBytes)
+		result.Output = ending(mask(string(res.Stderr)), checkOutputBytes)
 		if result.Failure != "" {
 			result.Signature = signatureOf(result.Failure, secret.Mask(string(printed)), j.Repo.Root)
 		}

@@ -33,18 +33,12 @@ func (s *scanner) assignment(start, end int) {
 		s.substitution(nameOf(word), start)
 		return
 	}
-	if hasSuffix(s.before(start), `HeaderField: "`) { // Swift gives the value first
-		s.follow(nameOf(word).vague(), start-len(s.before(start)))
-	}
 	n, op := readOperator(s.after(end))
 	if op == noOperator {
 		return
 	}
 	a := assignment{op: op, start: start, end: end, from: end + n}
 	a.name = s.resolve(word, a)
-	if a.hint > mentioned {
-		s.nameReach = end + reach/4
-	}
 	if s.noteSubject(a) || a.hint == noHint {
 		return
 	}
@@ -79,8 +73,8 @@ func readOperator(s string) (n int, op operator) {
 	if closed := strings.TrimLeft(s, `"')] `); isFallback(closed) {
 		return len(s) - len(closed), fallback
 	}
-	rest := strings.TrimLeft(s, `\"']`)
-	if strings.HasPrefix(rest, "[") { // the size of a C array
+	rest := strings.TrimPrefix(strings.TrimLeft(s, `\"']`), "**") // the name may be bold, in Markdown
+	if strings.HasPrefix(rest, "[") {                             // the size of a C array
 		rest = strings.TrimPrefix(rest[1+run(rest[1:], "_"):], "]")
 	}
 	if trimmed := strings.TrimLeft(rest, " \t"); trimmed != rest {
@@ -105,7 +99,7 @@ func readOperator(s string) (n int, op operator) {
 			}
 		}
 	}
-	rest = strings.TrimLeft(rest, " \t")
+	rest = strings.TrimLeft(strings.TrimPrefix(rest, "** "), " \t")
 	if typ := declaredType(rest); typ > 0 && (op == colon || op == space) {
 		rest, op = rest[typ:], equals
 	}
@@ -240,7 +234,7 @@ func (s *scanner) bare(a assignment) {
 		value := trimClosers(rest[:until(rest, " \t\"'`\\")])
 		sure := s.isData(a, value, opensString) || a.tight() && hasSuffix(before, ",") && s.syntax != code
 		isVariable := s.syntax == code && run(value, "_") == len(value) && !random(value) && !s.startsLine(a.start)
-		if sure || typed(value) && !isVariable {
+		if sure || s.syntax == freeText && joinedWords(value) || typed(value) && !isVariable {
 			s.judge(a.name, a.from, a.from+len(value), sure || a.hint == password)
 		}
 		if len(value) > reach {

@@ -16,12 +16,8 @@ func (s *scanner) follow(n name, from int) {
 		case quote(c):
 			start, end := literal(s.line, i)
 			isKey := hasPrefix(s.line[min(end+1, len(s.line)):], ":")
-			switch {
-			case isKey || hasPrefix(s.line[start:], "{{", "${"):
-			case yields(s.line[from:i]):
+			if !isKey && !hasPrefix(s.line[start:], "{{", "${") && yields(s.line[from:i]) {
 				s.judgeString(n, i, true)
-			default:
-				s.judgeString(n.vague(), i, false)
 			}
 			i = end
 		}
@@ -50,11 +46,12 @@ func secretArgument(callee string) int {
 	switch {
 	case hasSuffix(callee, "hmac.new", "hmac.NewKey") ||
 		isOneOf(method, "SecretKeySpec", "hmacShaKeyFor", "HMAC256", "HMAC512", "SymmetricSecurityKey", "SignedString",
-			"NewCookieStore", "NewCipher", "Fernet", "cookieParser", "from_secret"):
+			"NewCookieStore", "NewCipher", "cookieParser", "from_secret"):
 		return 1
 	case hasSuffix(callee, "jwt.sign", "jwt.verify", "jwt.encode", "jwt.decode", "JWT.encode", "JWT.decode", "WiFi.begin") ||
 		hasSuffix(method, "BasicAuth", "DigestAuth", "basicAuth", "basic_auth", "Credential", "Credentials", "Authentication") ||
-		isOneOf(method, "login", "authenticate", "UserPassword", "createHmac", "createCipheriv", "basic", "simple_bind_s") ||
+		isOneOf(method, "login", "authenticate", "UserPassword", "createHmac", "createCipheriv", "basic", "simple_bind_s",
+			"encrypt", "decrypt") || hasSuffix(callee, "Store.load", "store.load") ||
 		callee == "hmac.New":
 		return 2
 	case isOneOf(method, "getConnection", "PDO", "mysqli", "mysqli_connect", "mysql_connect", "PlainAuth", "hash_hmac",

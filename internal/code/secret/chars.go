@@ -42,6 +42,8 @@ func count(s string, is func(byte) bool) int {
 	return n
 }
 
+func mixedCase(s string) bool { return count(s, upper) > 0 && count(s, lower) > 0 }
+
 func indent(s string) int { return len(s) - len(strings.TrimLeft(s, " \t")) }
 
 func hasPrefix(s string, prefixes ...string) bool {

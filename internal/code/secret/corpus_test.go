@@ -39,6 +39,9 @@ func madeUp() map[string]string {
 		"«bracketed»": "tuba[9]" + "Marm(alade)",
 		"«spaced»":    "tuba " + "Marmalade7",
 		"«phrase»":    "purple tuba " + "eats marmalade",
+		"«seed»":      strings.Repeat("purple tuba eats ", 3) + "more old marmalade",
+		"«signed»":    "Tuba" + "@4771",
+		"«hook»":      "4771/" + generate(base62, 40),
 		"«digits»":    "8472" + "0193",
 		"«pair»":      "admin:" + "Marma!ade7",
 		"«escaped»":   `\"` + generate(base62, 30) + `\"`,
@@ -57,7 +60,7 @@ func TestEveryFormIsMasked(t *testing.T) {
 		toValue, toMarker = append(toValue, slot, value), append(toMarker, slot, Marker)
 	}
 	fill, mask := strings.NewReplacer(toValue...), strings.NewReplacer(toMarker...)
-	for _, name := range []string{"forms.txt", "more_forms.txt", "last_forms.txt"} {
+	for _, name := range []string{"forms.txt", "more_forms.txt", "last_forms.txt", "common_forms.txt"} {
 		forms, exact := readForms(t, name), 0
 		for _, f := range forms {
 			masked := MaskFile(f.path, text.Lines(fill.Replace(f.text)))
@@ -106,6 +109,19 @@ func TestAnEditedValueShows(t *testing.T) {
 		if got := strings.Join(after, "\n"); got != c.want || Mask(got) != got {
 			t.Errorf("%s: got %q, then %q; want %q", c.name, got, Mask(got), c.want)
 		}
+	}
+}
+
+func TestAValueOfTheChangeIsMaskedWhereverItIsRepeated(t *testing.T) {
+	was, is := madeUp()["«dotted»"], madeUp()["«bracketed»"]
+	mask := Masker([]*diff.File{{
+		Path:    "a.yaml",
+		OldPath: "a.yaml",
+		Old:     []string{"password: " + was},
+		New:     []string{"password: " + is, "db_password: postgres"},
+	}})
+	if got := mask("postgres wanted " + was + ", got " + is); got != "postgres wanted [masked], got [masked]" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -38,7 +38,8 @@ func hasCue(word string) bool {
 		}
 		if i+2 < len(word) {
 			switch string([]byte{word[i] | 0x20, word[i+1] | 0x20, word[i+2] | 0x20}) {
-			case "pas", "psk", "sec", "tok", "key", "aut", "cre", "sal", "pep", "sig", "coo", "ses", "nam", "var", "env":
+			case "pas", "psk", "sec", "tok", "key", "aut", "cre", "sal", "pep", "sig", "coo", "ses", "nam", "var", "env",
+				"mne":
 				return true
 			}
 		}
@@ -118,7 +119,7 @@ func hintOf(text string) (hint, string) {
 	if noun := flat.ending("token", "privatekey", "appkey", "credential", "credentials", "auth", "salt", "pepper"); noun != "" {
 		return tokenName, noun
 	}
-	if noun := flat.ending("key", "keys", "sig", "authorization", "cookie", "sessionid"); noun != "" {
+	if noun := flat.ending("key", "keys", "sig", "authorization", "cookie", "sessionid", "mnemonic"); noun != "" {
 		return mentioned, noun
 	}
 	for _, noun := range [...]string{"passw", "secret", "token", "apikey"} {

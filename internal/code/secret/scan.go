@@ -62,20 +62,31 @@ func syntaxOf(file string) syntax {
 	return freeText
 }
 
+// enter takes the syntax of what a document quotes: a fenced block, or a file in a patch.
+func (s *scanner) enter() {
+	if file, ok := strings.CutPrefix(s.line, "+++ "); ok {
+		s.syntax = syntaxOf(file[:until(file, "\t")])
+	} else if name, ok := strings.CutPrefix(strings.TrimLeft(s.line, " "), "```"); ok {
+		// A block of code stays free text, since it may be cut short or hold a command's output.
+		if s.syntax = syntaxOf("." + name[:run(name, "")]); s.syntax == code {
+			s.syntax = freeText
+		}
+	}
+}
+
 // scanner holds what is known part way through a text.
 type scanner struct {
 	syntax syntax
 	// captions is true for a file of translations, where a password is a word on a screen.
 	captions bool
-	hits     []hit
+	// data is true for a test or a table, which are full of digests and ids.
+	data bool
+	hits []hit
 
-	line string
-	at   int    // the index of line
-	next string // the line after it
+	previous, line, next string
+	at                   int // the index of line
 	// valueEnd and tokenEnd are how far the line has been read as a value and as a token.
 	valueEnd, tokenEnd int
-	// nameReach is the offset up to which the name of a secret is close by, on this line.
-	nameReach int
 
 	key     privateKey
 	subject subject
@@ -86,19 +97,25 @@ type scanner struct {
 func scan(file string, lines []string) []hit {
 	s := scanner{
 		syntax:   syntaxOf(file),
+		data:     lang.IsTest(file) || hasSuffix(file, ".csv", ".tsv", ".jsonl", ".sql", ".snap", ".pbxproj"),
 		captions: contains("/"+file, "/locale", "/i18n/", "/l10n/", "/lang/", "/translations/", "/messages", "/strings.xml"),
 	}
+	isDocument := s.syntax == freeText
 	for i, line := range lines {
+		s.previous, s.next = s.line, ""
 		s.line, s.at, s.valueEnd, s.tokenEnd = strings.TrimSuffix(line, "\r"), i, 0, 0
-		s.next, s.nameReach = "", 0
 		if i+1 < len(lines) {
 			s.next = lines[i+1]
+		}
+		if isDocument {
+			s.enter()
 		}
 		if s.key.open {
 			s.keyLine()
 		}
 		s.continueSubject()
 		s.words()
+		s.unnamed()
 		if !strings.HasSuffix(s.line, `\`) {
 			s.program = program{}
 		}
@@ -160,7 +177,6 @@ func (s *scanner) words() {
 		}
 		s.command(start, end)
 		if end < len(line) {
-			s.unnamed(start, end)
 			s.word(start, end)
 		} else if s.syntax == settings && line[start] == '-' { // in a list of arguments, the next item is its value
 			s.subject = subject{name: nameOf(line[start:end]), line: s.at, indent: indent(line), open: true}

@@ -1,8 +1,10 @@
 // Package secret finds and masks credentials in text, and knows secret files by name.
 //
 // A secret is known by its own format, as a provider's token is, or by its
-// place: after a telling name, in a URL, as an argument. Only literal values
-// are masked, since the reviewer needs to see expressions and references.
+// place: after a telling name, in a URL, as an argument. A literal that looks
+// generated is one wherever it stands, unless its place shows it to be a digest,
+// an id or data. Only literal values are masked, since the reviewer needs to
+// see expressions and references.
 //
 // Text is read in one pass, and all functions are safe for concurrent use.
 package secret
@@ -10,6 +12,7 @@ package secret
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"gainsay/internal/code/diff"
 )
@@ -64,6 +67,28 @@ func MaskFile(path string, lines []string) []string { return mask(lines, scan(pa
 
 // Mask is MaskFile for free text. Line endings are kept.
 func Mask(s string) string { return strings.Join(MaskFile("", strings.Split(s, "\n")), "\n") }
+
+// Masker returns Mask for text that may repeat a secret of the files with nothing beside it to
+// show what it is, as a failing test or a commit message does. Plain words, such as "postgres", are left.
+func Masker(files []*diff.File) func(string) string {
+	const shortest = 6
+	known := sync.OnceValue(func() *strings.Replacer {
+		var values, pairs []string
+		for _, f := range files {
+			for _, m := range append(Find(f.OldPath, f.Old), Find(f.Path, f.New)...) {
+				values = append(values, strings.Split(m.Value, "\n")...)
+			}
+		}
+		slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) }) // one value may start another
+		for _, value := range values {
+			if len(value) >= shortest && count(value, lower) < len(value) {
+				pairs = append(pairs, value, Marker)
+			}
+		}
+		return strings.NewReplacer(pairs...)
+	})
+	return func(s string) string { return known().Replace(Mask(s)) }
+}
 
 // MaskChange masks both versions of a changed file. A value that replaces
 // another becomes NewMarker, so that the edit can be seen.

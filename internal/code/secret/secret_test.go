@@ -91,6 +91,7 @@ func TestValuesKnownByPlace(t *testing.T) {
 		`passphrase = "§"`:                         "correct horse " + "battery staple",
 		`  password: §`:                            word,
 		`  password: § # why`:                      "open" + "sesame",
+		`the password: § is mine`:                  "Tuba." + "Marma1ade",
 		`db.password=§`:                            "open" + "sesame",
 		"const token =\n  '§';":                    long,
 		"PASSWORD = (\n  \"§\"\n)":                 word,
@@ -141,7 +142,8 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 		`token = "identifier"`, `if token == "EOF" {`, `tokenURL = "https://example.com/oauth2/token"`, `secretName: tls-cert-1`,
 		`fields = ["password", "email"]`, `log("password: " + mask(p) + "!")`, `"password=" + password + "&x"`,
 		`secrets: inherit`, `id-token: write`,
-		`sum := "` + generate(hex, 64) + `"`, `key: "` + generate(hex, 32) + `"`, `publicKey = "` + generate(base62, 44) + `"`,
+		`sum := "` + generate(hex, 64) + `"`,
+		`cacheKey: "` + generate(hex, 32) + `"`, `publicKey = "` + generate(base62, 44) + `"`,
 		`postgres://user:${PASSWORD}@db`, `"%s://%s:%s@%s"`, `http://localhost:8080/@me`, `ssh://git@host:22/x`,
 		`http://host:80?mail=a@b.c`,
 		`class="sk-fading-circle-with-a-long-name"`, `hf_hub_download_with_retries_and_backoff()`, `task-` + generate(hex, 32),
@@ -259,7 +261,7 @@ func BenchmarkLongLine(b *testing.B) {
 		"a", "sk-ant-", "eyJ.", "token=", `password="`, `token:'\`, "a://b:", "Bearer ",
 		"<token>", "token>", "BEGIN PRIVATE KEY ",
 		"ATATT3aaaaaaaaaaaaaaaaaaaaa=", "?token=a", "Bearer a", "pw=${", "pw={{", "login(",
-		"pw=f(", "echo ", "mysql -p", "pw a,", `pw=\"`,
+		"pw=f(", "echo ", "mysql -p", "pw a,", "a!", "aB3dE5gH7jK9mN1pQ3sT5 ", `pw=\"`,
 	} {
 		line := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(strings.Trim(unit, " /"), func(b *testing.B) {

@@ -54,6 +54,7 @@ func (s *scanner) url(start int) {
 	case colon >= 0 && colon < at && query(authority[colon+1:at]):
 	case colon >= 0 && colon+1 < at && !template(authority[colon+1:at]):
 		s.addValue(start+colon+1, start+at, kindURL)
+		s.valueEnd = max(s.valueEnd, start+at) // a user such as oauth2 is no name of a secret
 	case random(authority[:at]) && !template(authority[:at]):
 		s.add(start, start+at, kindVague, false)
 	}

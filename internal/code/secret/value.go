@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-const awsSecretLen = 40
+const (
+	awsSecretLen = 40
+	// seedWords is the length of a wallet's shortest seed phrase.
+	seedWords = 12
+)
 
 // judge adds line[from:to] if it is a secret under the name n. Unless the syntax
 // makes it sure that the text is a literal of that name, more is asked of it.
@@ -37,35 +41,6 @@ func (s *scanner) judge(n name, from, to int, sure bool) {
 	}
 }
 
-// unnamed finds a secret that starts with the word line[start:end], and that shows by its own look what it is.
-func (s *scanner) unnamed(start, end int) {
-	opener := byte(' ')
-	if start > 0 {
-		opener = s.line[start-1]
-	}
-	switch next := s.line[end]; {
-	case next == opener && quote(next):
-		word := s.line[start:end]
-		nearName := start < s.nameReach && len(word) > shortestToken && random(word) && !strings.Contains(word, ".")
-		if nearName || strings.HasPrefix(s.line[end+1:], ".toCharArray(") && strings.Contains(s.before(start), "Store") {
-			s.add(start, end, kindVague, false)
-		}
-	case strings.IndexByte("!@#", next) >= 0 && (quote(opener) || opener == ' ' && s.syntax >= shell):
-		value := s.after(start)[:run(s.after(start), "!@#$*_")]
-		closes := strings.HasPrefix(s.after(start+len(value))+" ", string(opener))
-		if closes && meetsPasswordRules(value) {
-			s.addValue(start, start+len(value), kindPassword)
-		}
-	}
-}
-
-// meetsPasswordRules reports whether value has all that a sign-up form asks for, and is no Class#method.
-func meetsPasswordRules(value string) bool {
-	_, member, _ := strings.Cut(value, "#")
-	return len(value) >= 8 && count(value, upper) > 0 && count(value, lower) > 0 && count(value, digit) > 0 &&
-		(member == "" || digit(member[0]))
-}
-
 // substitution finds the default in ${NAME:-default}, whose variable starts at line[at:].
 func (s *scanner) substitution(n name, at int) {
 	rest := s.after(at)
@@ -93,7 +68,7 @@ func isSecret(n name, value string, sure bool) bool {
 	spaced, hasDigit := strings.ContainsAny(value, " \t"), count(value, digit) > 0
 	switch {
 	case n.hint == mentioned:
-		return generatedKey(n, value)
+		return generatedKey(n, value) || n.noun == "mnemonic" && len(strings.Fields(value)) >= seedWords
 	case random(value) && !spaced:
 		return true
 	case reference(value), validationRule(value), !hasDigit && label(n, value):
@@ -219,4 +194,10 @@ func typed(value string) bool {
 	sized := isOneOf(number, "16", "32", "64", "128", "256", "384", "512") || hasSuffix(value, "Array")
 	numberedVariable := len(number) < 3 && (nameOf(value).hint != noHint || hasPrefix(value, "arg", "param"))
 	return count(value, digit) > 0 && !strings.ContainsAny(value, "._") && !sized && !numberedVariable
+}
+
+// joinedWords reports whether a value in prose is a password such as Summer.2024, and no expression such as Auth0.secret.
+func joinedWords(value string) bool {
+	joined := strings.ContainsAny(value, "._") && run(value, "_.-") == len(value)
+	return joined && upper(value[0]) && mixedCase(value) && nameOf(value).hint == noHint && typed(flatten(value))
 }

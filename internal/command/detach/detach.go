@@ -96,6 +96,9 @@ func (p *Process) begin(ctx context.Context, lane ledger.Lane, scope gate.Scope)
 // Review runs one review, as `review` would.
 func (p *Process) Review(ctx context.Context, opts review.Options) error {
 	p.Worktree.LeaveEndedGate(ctx)
+	if err := review.NoteIntent(ctx, p.Worktree, opts); err != nil { // the starter may commit as soon as it is let go
+		return err
+	}
 	if err := p.begin(ctx, p.Worktree.Ledger.Detached(), opts.Scope); err != nil {
 		return err
 	}

@@ -44,10 +44,11 @@ func (r *round) writePurpose(w *prompt.Writer, messages []string, limit int) {
 		room = min(room, maxLaterPurposeBytes)
 	}
 	var claims prompt.Writer
+	mask := secret.Masker(r.change.Files)
 	claim := func(name, words string) {
 		if strings.TrimSpace(words) != "" {
 			claims.Subheading("%s", name)
-			claims.Quote(text.Clip(withoutBlankLines(secret.Mask(words)), room))
+			claims.Quote(text.Clip(withoutBlankLines(mask(words)), room))
 		}
 	}
 	if s := r.job.Session; s.Gated() {
@@ -57,7 +58,7 @@ func (r *round) writePurpose(w *prompt.Writer, messages []string, limit int) {
 		}
 	}
 	claim("The pull request", r.opts.Purpose.Title+"\n"+r.opts.Purpose.Body)
-	claim("Commit messages, newest first", joinMessages(messages, room))
+	claim("Commit messages, newest first", joinMessages(messages, room, mask))
 	if claims.Len() > 0 {
 		w.Heading("What the change is for")
 		w.WriteString(prompt.Text("purpose"))
@@ -67,12 +68,12 @@ func (r *round) writePurpose(w *prompt.Writer, messages []string, limit int) {
 }
 
 // joinMessages gives each message a fair share of room, and at least its subject.
-func joinMessages(messages []string, room int) string {
+func joinMessages(messages []string, room int, mask func(string) string) string {
 	const subjectBytes = 100
 	var b strings.Builder
 	for i, message := range messages {
 		share := max((room-b.Len())/(len(messages)-i), subjectBytes)
-		b.WriteString(text.Clip(secret.Mask(message), share) + "\n")
+		b.WriteString(text.Clip(mask(message), share) + "\n")
 	}
 	return b.String()
 }

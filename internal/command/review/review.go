@@ -69,7 +69,7 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 		const tooLong = "the focus has %d bytes, and the limit is %d; shorten it"
 		return nil, fault.Usage(fmt.Sprintf(tooLong, len(opts.Focus), MaxFocusBytes))
 	}
-	if err := noteIntent(ctx, w, opts); err != nil {
+	if err := NoteIntent(ctx, w, opts); err != nil {
 		return nil, err
 	}
 	job, err := w.BeginJob(ctx, opts.Scope, opts.DryRun)
@@ -113,9 +113,9 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 	return r.finish(ctx, res)
 }
 
-// noteIntent records whether the user means to commit the index alone, before anything can fail.
+// NoteIntent records whether the user means to commit the index alone, before anything can fail.
 // A gate's own rounds say nothing of that, since the gate demands them.
-func noteIntent(ctx context.Context, w *worktree.Worktree, opts Options) error {
+func NoteIntent(ctx context.Context, w *worktree.Worktree, opts Options) error {
 	switch {
 	case opts.DryRun:
 	case opts.Scope.Kind == gate.ScopeStaged:

@@ -70,8 +70,9 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 		return nil, err
 	}
 	defer index.close()
+	leftToGate := len(index.files) == 0 && s.Gate != nil
 	switch {
-	case len(index.files) == 0 && s.Gate != nil && c.decision.Verdict.Passed(), index.tree == c.tree && c.decision.Verdict.Passed():
+	case c.decision.Verdict.Passed() && (leftToGate || index.tree == c.tree):
 		return c.commit(ctx, w, message)
 	case s.Gated() && !index.passedFor(s.Gate):
 		return nil, &fault.Refusal{
