@@ -120,7 +120,7 @@ func scan(file string, lines []string) []hit {
 			s.program = program{}
 		}
 	}
-	return merge(append(s.hits, kubernetesData(lines)...))
+	return merge(append(s.hits, kubernetesData(lines, lang.Of(file).Program())...))
 }
 
 // merge sorts hits, and joins those that touch under the more telling kind.

@@ -104,7 +104,7 @@ func (s *scanner) continueSubject() {
 }
 
 // kubernetesData finds the values of each Kubernetes Secret, whose names say nothing.
-func kubernetesData(lines []string) (hits []hit) {
+func kubernetesData(lines []string, inProgram bool) (hits []hit) {
 	for i, read := 0, 0; i < len(lines); i++ {
 		if key, value := field(lines[i]); key != "kind" || value != "Secret" {
 			continue
@@ -118,13 +118,19 @@ func kubernetesData(lines []string) (hits []hit) {
 		for start > read && inObject(lines[start]) && inObject(lines[start-1]) {
 			start--
 		}
-		for end < len(lines) && inObject(lines[end]) {
+		for end < len(lines) && inObject(lines[end]) && (!inProgram || !endsString(lines[end-1])) {
 			end++
 		}
 		hits = append(hits, dataValues(lines[:end], start, depth)...)
 		i, read = end-1, end
 	}
 	return hits
+}
+
+// endsString reports whether a line of a program closes the string of many lines that it is in.
+func endsString(line string) bool {
+	word := strings.Trim(line, " \t\r;,)")
+	return contains(line, "`", `"""`, "'''", `"#`) || word != "" && capitals(word) // as a here-document ends
 }
 
 // dataValues finds the values under "data" and "stringData", in an object whose own fields are indented by depth.
@@ -136,13 +142,16 @@ func dataValues(lines []string, start, depth int) (hits []hit) {
 		switch trimmed := strings.TrimSpace(line); {
 		case trimmed == "" || hasPrefix(trimmed, "#", "{{", "-----"):
 			continue
-		case indent(line) <= depth:
+		case indent(line) <= depth, indent(line) < entryDepth:
 			inData, entryDepth = key == "data" || key == "stringData", 0
 			continue
 		case entryDepth == 0:
 			entryDepth = indent(line)
 		case indent(line) > entryDepth: // a line of a block
 			value = trimmed
+		}
+		if before, _, closes := strings.Cut(value, "`"); closes && i == len(lines)-1 {
+			value = before
 		}
 		if inData && count(value, alnum) > 0 && !template(value) {
 			at := strings.LastIndex(line, value)

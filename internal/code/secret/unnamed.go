@@ -129,7 +129,9 @@ func (s *scanner) isIdentifier(at int) bool {
 	}
 	for range 3 {
 		word, start := lastWord(lead)
-		if strings.ContainsAny(lead[start:], ",;") { // the word belongs to another argument or statement
+		whole := lead[len(strings.TrimRightFunc(lead[:start], func(r rune) bool { return alnum(byte(r)) })):]
+		isValue := random(whole[:run(whole, "")]) || word == "masked"
+		if isValue || strings.ContainsAny(lead[start:], ",;") { // the word belongs to another value or statement
 			break
 		}
 		if namesIdentifier(word) || namesIdentifier(strings.TrimSuffix(word, "s")) {
@@ -141,9 +143,9 @@ func (s *scanner) isIdentifier(at int) bool {
 }
 
 func namesIdentifier(word string) bool {
-	return isOneOf(word,
+	return isOneOf(word, "v", "u", "d", // a version or a user in a query, and a path in SVG
 		"sha", "md", "hash", "hashes", "digest", "checksum", "sum", "integrity", "etag", "fingerprint", "thumbprint",
-		"commit", "rev", "revision", "pin", "ref", "version", "v", "sig", "signature",
+		"commit", "rev", "revision", "pin", "ref", "version", "sig", "signature",
 		"id", "uid", "uuid", "guid", "oid", "address", "class", "name", "path", "file", "cache", "idempotency", "cursor", "trace",
 		"public", "pub", "publishable", "site", "cert", "certificate", "nonce", "verification", "example")
 }
