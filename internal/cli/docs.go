@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
+	"io/fs"
+	"slices"
 	"strings"
 
 	"gainsay/docs"
@@ -20,19 +22,21 @@ type docPage struct {
 }
 
 func (c *docsCmd) Run(a *app) error {
-	files, err := docs.Pages.ReadDir(".")
+	files, err := fs.Glob(docs.Pages, "*.md")
 	if err != nil {
 		return err
 	}
+	const first = "tutorial.md"
+	files = append([]string{first}, slices.DeleteFunc(files, func(file string) bool { return file == first })...)
 	want := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(c.Page), "docs/"), ".md")
 	var pages []docPage
 	var out strings.Builder
 	for _, file := range files {
-		data, err := docs.Pages.ReadFile(file.Name())
+		data, err := docs.Pages.ReadFile(file)
 		if err != nil {
 			return err
 		}
-		page := docPage{Name: strings.TrimSuffix(file.Name(), ".md"), Topics: topics(string(data))}
+		page := docPage{Name: strings.TrimSuffix(file, ".md"), Topics: topics(string(data))}
 		switch want {
 		case "":
 			fmt.Fprintf(&out, "- %s: %s\n", page.Name, strings.Join(page.Topics, "; "))
@@ -60,10 +64,13 @@ func (c *docsCmd) Run(a *app) error {
 
 // topics lists a page's title and its sections.
 func topics(page string) (list []string) {
+	inExample := false
 	for line := range strings.Lines(page) {
+		if strings.HasPrefix(line, "```") {
+			inExample = !inExample
+		}
 		mark, title, _ := strings.Cut(line, " ")
-		isPageTitle := mark == "#" && list == nil
-		if isPageTitle || mark == "##" {
+		if !inExample && (mark == "#" || mark == "##") {
 			list = append(list, strings.TrimSpace(title))
 		}
 	}

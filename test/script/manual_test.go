@@ -5,6 +5,7 @@ package script
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -30,6 +31,9 @@ func manual(t *testing.T) map[string]string {
 	}
 	return pages
 }
+
+// fenced matches a code block, and captures its language and its text.
+var fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 
 // world is what the examples take for granted: a branch with a change, a remote, a task file and an archived session.
 const world = `
@@ -70,7 +74,6 @@ func shellExample(block string) (script string) {
 
 func TestExamplesInTheManual(t *testing.T) {
 	dir := t.TempDir()
-	fenced := regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 	for name, page := range manual(t) {
 		for i, m := range fenced.FindAllStringSubmatch(page, -1) {
 			var script string
@@ -89,6 +92,31 @@ func TestExamplesInTheManual(t *testing.T) {
 		}
 	}
 	testscript.Run(t, testscript.Params{Dir: dir, Setup: setup, Cmds: commands})
+}
+
+// TestTutorial runs all of the tutorial's commands in one shell. They must print what it shows, where "…" is any text.
+func TestTutorial(t *testing.T) {
+	var typed, shown strings.Builder
+	for _, m := range fenced.FindAllStringSubmatch(manual(t)["../../docs/tutorial.md"], -1) {
+		for line := range strings.Lines(m[2]) {
+			if command, isCommand := strings.CutPrefix(line, "$ "); isCommand || m[1] == "sh" {
+				typed.WriteString(command)
+			} else {
+				shown.WriteString(line)
+			}
+		}
+	}
+	home := t.TempDir()
+	if err := os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	shell := exec.Command("sh", "-c", typed.String())
+	shell.Dir, shell.Env = home, []string{"PATH=" + bin, "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
+	out, err := shell.CombinedOutput()
+	want := regexp.MustCompile(`(?s)\A` + strings.ReplaceAll(regexp.QuoteMeta(shown.String()), "…", ".*") + `\z`)
+	if err != nil || !want.Match(out) {
+		t.Errorf("the tutorial shows:\n%s\nits commands print (error: %v):\n%s", &shown, err, out)
+	}
 }
 
 func TestLinksInTheManual(t *testing.T) {
