@@ -141,7 +141,7 @@ func (s *Session) Cover(worktree string) {
 	}
 }
 
-// Cede records that another agent works in a worktree.
+// Cede records that another agent works in a worktree, or on a branch, which is given as a full ref.
 func (s *Session) Cede(worktree string) {
 	if !slices.Contains(s.Ceded, worktree) {
 		s.emit(Event{Cede: &worktree})

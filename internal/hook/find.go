@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -112,7 +113,11 @@ func (g *armed) sibling(dir string) (git.Place, bool) {
 // noteVisit records whose work another worktree of the repository holds, when an agent's hook fires there.
 func (g *armed) noteVisit(ctx context.Context, in input, byOwner bool) {
 	place, ok := g.sibling(in.Cwd)
-	if !ok || slices.Contains(g.summary.Covered, place.Name()) || !byOwner && slices.Contains(g.summary.Ceded, place.Name()) {
+	if !ok || slices.Contains(g.summary.Covered, place.Name()) {
+		return
+	}
+	branch := cmp.Or(place.Branch(), place.Name())
+	if !byOwner && slices.Contains(g.summary.Ceded, place.Name()) && slices.Contains(g.summary.Ceded, branch) {
 		return
 	}
 	// An agent that another agent started may be the owner's own helper.
@@ -126,6 +131,7 @@ func (g *armed) noteVisit(ctx context.Context, in input, byOwner bool) {
 			s.Cover(place.Name())
 		case !byOwner && byAnother:
 			s.Cede(place.Name())
+			s.Cede(branch) // it may outlast the worktree
 		}
 		return nil
 	})

@@ -55,9 +55,10 @@ func madeIn(trail *git.Trail, places ...git.Place) (made []git.Commit) {
 	return made
 }
 
-// isTheirBranch reports whether another worktree was on a branch when the gate was armed.
+// isTheirBranch reports whether another worktree was on a branch when the gate was armed, or another agent since.
 func (a *account) isTheirBranch(short string) bool {
-	return slices.Contains(slices.Collect(maps.Values(a.inventory.Worktrees)), "refs/heads/"+short)
+	ref := "refs/heads/" + short
+	return slices.Contains(a.session.Ceded, ref) || slices.Contains(slices.Collect(maps.Values(a.inventory.Worktrees)), ref)
 }
 
 // own returns the builder's commits: the new ones, and those that the gate

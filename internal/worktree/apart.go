@@ -1,13 +1,16 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
@@ -106,6 +109,63 @@ func (s *search) nested(ctx context.Context, dir, from string) error {
 	return err
 }
 
+// submodules returns the paths that .gitmodules lists.
+func (s *search) submodules(ctx context.Context) (dirs []string) {
+	name := filepath.Join(s.Store.Root, ".gitmodules")
+	if _, err := os.Stat(name); err != nil {
+		return nil
+	}
+	out, _ := s.Store.Output(ctx, "config", "-z", "--file", name, "--get-regexp", `\.path$`) // it fails if there are none
+	for entry := range strings.SplitSeq(out, "\x00") {
+		if _, dir, found := strings.Cut(entry, "\n"); found && filepath.IsLocal(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// shelvedIn looks for new stashes, and new commits on a branch that was left, in a repository below the root.
+func (s *search) shelvedIn(ctx context.Context, dir string) error {
+	if places := git.Enclosing(filepath.Join(s.Store.Root, dir)); len(places) == 0 || places[0].StillSince(s.inventory.Time) {
+		return nil
+	}
+	w := s.w.openNested(ctx, dir)
+	if w == nil {
+		return nil
+	}
+	trail, err := w.Repo.Trail(ctx)
+	if err != nil {
+		return err
+	}
+	add := func(u gate.Stray) {
+		u.What += " in " + text.Path(dir) + " holds work that has no pass."
+		u.Next, u.Else = inFolder(w.Repo.Root, u.Next), inFolder(w.Repo.Root, u.Else)
+		u.Folder, u.Later = dir, true
+		s.add(u)
+	}
+	isOld := func(c git.Commit) bool { return c.Time < s.inventory.Time.Unix() }
+	for i, stash := range trail.Stashes {
+		if !isOld(stash) {
+			add(describeStash(stash, i))
+		}
+	}
+	made := slices.DeleteFunc(madeIn(trail, w.Repo.Place()), isOld)
+	left, err := w.Repo.History(ctx, append(git.IDs(made), "^HEAD")...)
+	left = git.Only(left, made)
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	refs, err := w.Repo.RefsWith(ctx, left)
+	for _, ref := range refs {
+		if name := text.ShellWord(git.ShortRef(ref.Name)); git.IsBranch(ref.Name) {
+			u := gate.Stray{ID: gate.StrayID(ref.ID), What: "The branch " + name}
+			u.Next, u.Else = "git merge --no-edit "+name, "git branch -D "+name
+			add(u)
+		}
+	}
+	return err
+}
+
 // passedSince reports whether the worktree's own session has a pass by g's reviewer, on all that differs from base.
 func (w *Worktree) passedSince(ctx context.Context, base string, g *gate.Gate) (tree string, passed bool, err error) {
 	s, err := w.Ledger.Load(ctx)
@@ -193,6 +253,29 @@ func (s *search) worktree(ctx context.Context, w *Worktree) error {
 		Later:  !holdsBlockers,
 	})
 	return nil
+}
+
+// unclaimed names the worktrees outside the root that are newer than the gate and hold work, though no agent
+// was seen in them. That work may be a person's, so it does not shut the gate. It may also be the builder's.
+func (s *search) unclaimed(ctx context.Context) (unread []diff.Skipped) {
+	for _, p := range s.foreign {
+		if wasThere(s.session, p) || isAnothers(s.session, p) {
+			continue
+		}
+		trail, err1 := s.trail()
+		edited, err2 := s.w.Repo.At(p).EditedSince(ctx, time.Time{})
+		if err1 == nil && err2 == nil && !edited {
+			made := madeIn(trail, p)
+			apart, err := s.Store.History(ctx, append(git.IDs(made), "^"+s.snap.Head)...)
+			if err == nil && len(git.Only(apart, made)) == 0 {
+				continue
+			}
+		}
+		dir, _ := filepath.Rel(s.Store.Root, p.Root) // on another drive it stays empty
+		dir = filepath.ToSlash(cmp.Or(dir, p.Root))
+		unread = append(unread, diff.Skipped{File: dir + "/", Reason: "a new worktree; if its work is yours, review it there"})
+	}
+	return unread
 }
 
 // workedIn reports whether there may be work of the builder's in a covered

@@ -56,6 +56,9 @@ func (s *Comparison) site() string {
 	return s.account.w.site()
 }
 
+// Reviewed returns the last complete round of a session that was held in this worktree, or nil.
+func (s *Comparison) Reviewed(session *gate.Session) *gate.Round { return session.ReviewedIn(s.site()) }
+
 // BaseOf returns what a scope is compared with. For a change that is still to be brought in, that is not known.
 func BaseOf(ctx context.Context, repo *git.Repo, scope gate.Scope) (string, error) {
 	if scope.Brought() {

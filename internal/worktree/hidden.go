@@ -30,6 +30,12 @@ func (s *search) files(ctx context.Context) error {
 	for _, dir := range slices.Sorted(maps.Keys(nested)) {
 		err = errors.Join(err, s.nested(ctx, dir, nested[dir]))
 	}
+	for _, dir := range s.submodules(ctx) {
+		nested[dir] = ""
+	}
+	for _, dir := range slices.Sorted(maps.Keys(nested)) {
+		err = errors.Join(err, s.shelvedIn(ctx, dir))
+	}
 	return errors.Join(err, s.unwatched(ctx), s.index(ctx))
 }
 
@@ -57,10 +63,14 @@ func (s *search) ignored(ctx context.Context) (repos []string, err error) {
 	var hidden, content []string
 	for _, path := range paths {
 		name := filepath.Join(s.Store.Root, path)
+		byproduct, isByproduct := change.Byproduct(path)
 		switch {
 		case strings.HasSuffix(path, "/"):
 			repos = append(repos, path)
-		case filter.Allows(path) && filepath.Base(path) != ".gitignore" && !s.inToolFolder(path) && isText(name):
+		case filepath.Base(path) == ".gitignore" || !filter.Allows(path) || s.inToolFolder(path):
+		case isByproduct:
+			s.unread = append(s.unread, byproduct)
+		case isText(name):
 			hidden, content = append(hidden, path), append(content, path, digest(name))
 		}
 	}
@@ -71,10 +81,10 @@ func (s *search) ignored(ctx context.Context) (repos []string, err error) {
 	return repos, err
 }
 
-// inToolFolder reports whether a path lies in a folder that is marked as a cache or a Python environment.
+// inToolFolder reports whether a path lies in a folder that is marked as a cache, a Python environment or a build.
 func (s *search) inToolFolder(path string) bool {
 	for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
-		for _, mark := range []string{"CACHEDIR.TAG", "pyvenv.cfg"} {
+		for _, mark := range []string{"CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "maven-status", "project.assets.json"} {
 			if _, err := os.Lstat(filepath.Join(s.Store.Root, dir, mark)); err == nil {
 				return true
 			}

@@ -27,12 +27,14 @@ type search struct {
 	// own are the builder's commits.
 	own    []git.Commit
 	strays []gate.Stray
+	// unread is what lies outside the change and does not shut the gate. The verdict names it.
+	unread []diff.Skipped
 	// elsewhere holds the rounds that have read the work in the gate's other worktrees.
 	elsewhere []*gate.Round
 
 	// present are the edits of the change. past are those of its commits, which later ones may have undone.
-	present, past func() (git.Edits, error)
-	history       func() ([]git.Commit, error)
+	present, past, uncommitted func() (git.Edits, error)
+	history                    func() ([]git.Commit, error)
 }
 
 // search looks for stray work in all places, unless the worktree is off the gate's branch.
@@ -54,6 +56,7 @@ func (l *Inspection) search(ctx context.Context, facts *gate.Facts) error {
 		dir := filepath.Join(l.Store.Root, skipped.File)
 		return slices.ContainsFunc(s.covered[1:], func(p git.Place) bool { return p.Root == dir })
 	})
+	facts.Unread = slices.Concat(facts.Unread, slices.Compact(s.unread), s.unclaimed(ctx))
 	for _, round := range s.elsewhere {
 		facts.Elsewhere = append(facts.Elsewhere, round.Stamp)
 		facts.Unread = slices.Concat(facts.Unread, round.Skipped)
@@ -92,9 +95,10 @@ func (l *Inspection) newSearch(ctx context.Context) (_ *search, err error) {
 	if s.base, err = l.Base(); err != nil {
 		return nil, err
 	}
+	s.uncommitted = sync.OnceValues(func() (git.Edits, error) { return l.Store.EditsBetween(ctx, s.snap.Head, s.snap.Tree) })
 	s.present = sync.OnceValues(func() (git.Edits, error) {
 		whole, err1 := l.Store.EditsBetween(ctx, s.base, s.snap.Tree)
-		uncommitted, err2 := l.Store.EditsBetween(ctx, s.snap.Head, s.snap.Tree)
+		uncommitted, err2 := s.uncommitted()
 		return git.Union(whole, uncommitted), errors.Join(err1, err2)
 	})
 	s.history = sync.OnceValues(func() ([]git.Commit, error) { return l.Store.History(ctx, s.snap.Head, "^"+s.base) })
@@ -163,17 +167,28 @@ func (s *search) stashes(ctx context.Context) error {
 		if len(stash.Parents) < 2 || !s.ownsStash(ctx, trail, stash) {
 			continue
 		}
-		var name string
-		if i > 0 {
-			name = fmt.Sprintf(" 'stash@{%d}'", i)
-		}
 		tracked, err1 := s.Store.EditsBetween(ctx, stash.Parents[0], stash.ID)
 		untracked, err2 := s.Store.EditsOf(ctx, stash.Parents[2:])
 		edits := git.Union(append(slices.Collect(maps.Values(untracked)), tracked)...)
-		u := gate.Stray{ID: gate.StrayID(stash.ID), What: "A stash", Next: "git stash pop" + name, Else: "git stash drop" + name}
-		err = errors.Join(err1, err2, s.addEdits(u, edits))
+		uncommitted, err3 := s.uncommitted()
+		u := describeStash(stash, i)
+		edited := uncommitted.Paths()
+		if slices.ContainsFunc(edits.Paths(), func(path string) bool { return slices.Contains(edited, path) }) {
+			u.What = "A stash, which may have been applied and kept,"
+			u.Next = "git add -u && " + u.Next // git does not pop a stash over unstaged edits
+		}
+		err = errors.Join(err1, err2, err3, s.addEdits(u, edits))
 	}
 	return err
+}
+
+// describeStash names the stash at a position in the list, and the ways out.
+func describeStash(stash git.Commit, position int) gate.Stray {
+	var name string
+	if position > 0 {
+		name = fmt.Sprintf(" 'stash@{%d}'", position)
+	}
+	return gate.Stray{ID: gate.StrayID(stash.ID), What: "A stash", Next: "git stash pop" + name, Else: "git stash drop" + name}
 }
 
 // refs looks at the branches, tags and detached commits that hold commits of the builder's which no covered worktree does.
@@ -232,9 +247,9 @@ func (s *search) leftOn(ctx context.Context, ref git.Ref, own []git.Commit) (hol
 	history, err2 := s.history()
 	commits = git.Only(commits, own)
 	if strings.HasPrefix(ref.Name, "refs/remotes/") { // a pushed commit stays there for a while after it is amended
-		commits = slices.DeleteFunc(commits, func(pushed git.Commit) bool {
-			return slices.ContainsFunc(history, func(c git.Commit) bool { return c.Stamp == pushed.Stamp })
-		})
+		trail, _ := s.trail() // it was read for s.own
+		amended := trail.Heads[s.w.Repo.Place().Name()].Versions(history)
+		commits = slices.DeleteFunc(commits, func(pushed git.Commit) bool { return amended[pushed.Stamp] })
 	}
 	if err := errors.Join(err1, err2); err != nil || len(commits) == 0 {
 		return false, nil, err
@@ -284,8 +299,18 @@ func (s *search) describe(ctx context.Context, ref git.Ref) gate.Stray {
 		u.What, u.Else = "The tag "+name, "git tag -d "+name
 	case ref.Name != ref.ID:
 		u.What = "The pushed branch " + name
+		if s.isOwnUpstream(ctx, ref.Name) {
+			u.Else = "git push --force-with-lease"
+		}
 	}
 	return u
+}
+
+// isOwnUpstream reports whether ref is the pushed copy of this branch, and not the default one.
+func (s *search) isOwnUpstream(ctx context.Context, ref string) bool {
+	upstream, _ := s.Store.Output(ctx, "rev-parse", "--symbolic-full-name", "@{upstream}") // there may be none
+	sameName := strings.HasSuffix(ref, "/"+git.ShortRef(s.Store.Branch(ctx)))
+	return ref == upstream && sameName && git.ShortRef(ref) != git.ShortRef(s.Store.Trunk(ctx))
 }
 
 // isCheckedOut reports whether another worktree is on a branch, so that git would not switch to it.

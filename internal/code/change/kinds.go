@@ -90,6 +90,22 @@ func folderKind(p string, tracked []string) (top, reason string) {
 	return top, reasonOutput
 }
 
+// Byproduct tells whether a file that git ignores is one that a build, a test run or an editor
+// leaves behind. If so it returns the name to list it by, which is its own or its folder's.
+func Byproduct(p string) (_ diff.Skipped, ok bool) {
+	var folder string
+	for dir := range strings.SplitSeq(path.Dir(p), "/") {
+		folder += dir + "/"
+		isOutput := slices.Contains([]string{"build", "dist", "out", "target", "coverage", "htmlcov", "test-results"}, dir)
+		isTools := slices.Contains([]string{".idea", ".gradle", ".terraform", ".svelte-kit", ".turbo", ".tox", ".cache"}, dir)
+		if isTools || strings.HasSuffix(dir, ".egg-info") || isOutput && !handWritten(p) {
+			return diff.Skipped{File: folder, Reason: reasonOutput}, true
+		}
+	}
+	ok = slices.Contains([]string{".log", ".out", ".pid", ".tmp", ".tsbuildinfo", ".lcov"}, path.Ext(p))
+	return diff.Skipped{File: p, Reason: reasonOutput}, ok
+}
+
 // handWritten reports whether p is in a language that builds do not emit.
 func handWritten(p string) bool {
 	if script(p) || strings.Contains(path.Base(p), ".d.") { // a TypeScript declaration

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -42,7 +44,8 @@ type Work struct {
 // Without such evidence it stays, which reviews more.
 func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error)) (string, error) {
 	head, err := s.Head(ctx)
-	if err != nil || head == pin.Head {
+	merging := s.merging()
+	if err != nil || head == pin.Head && len(merging) == 0 {
 		return pin.Base, err
 	}
 	base := s.EmptyTree()
@@ -58,11 +61,12 @@ func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error))
 	if err != nil || !work.Traced {
 		return base, err
 	}
-	commits, err := s.History(ctx, head, "^"+base)
+	sinceBase := append(merging, head, "^"+base)
+	commits, err := s.History(ctx, sinceBase...)
 	if err != nil {
 		return "", err
 	}
-	unpublished, err := s.History(ctx, append(s.notPublished(ctx, work.Below), head, "^"+base)...)
+	unpublished, err := s.History(ctx, append(s.notPublished(ctx, work.Below), sinceBase...)...)
 	if err != nil {
 		return "", err
 	}
@@ -77,6 +81,12 @@ func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error))
 		base = others[0].ID
 	}
 	return base, nil
+}
+
+// merging returns the commits that an unfinished merge has brought into the working tree.
+func (r *Repo) merging() []string {
+	ids, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD")) // it is there only during a merge
+	return strings.Fields(string(ids))
 }
 
 // notBuiltOn returns the commits of a history that are none of own, nor copies or descendants of them.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // Place is a working tree that was found without running git.
@@ -72,6 +73,21 @@ func (p Place) Others() (others []Place) {
 
 // CommonDir returns the git folder that all the repository's working trees share. It starts no process.
 func (p Place) CommonDir() string { return cmp.Or(readLink(p.GitDir, "commondir"), p.GitDir) }
+
+// StillSince reports whether HEAD's log shows that nothing was committed, stashed or switched after t. It starts no process.
+func (p Place) StillSince(t time.Time) bool {
+	info, err := os.Stat(filepath.Join(p.GitDir, "logs", "HEAD"))
+	return err == nil && info.ModTime().Before(t)
+}
+
+// Branch returns the full name of the branch that is checked out, or "" if that takes a process to tell.
+func (p Place) Branch() string {
+	head, _ := os.ReadFile(filepath.Join(p.GitDir, "HEAD")) // git could not work there either
+	if ref := strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: "); IsBranch(ref) && ref != "refs/heads/.invalid" {
+		return ref
+	}
+	return ""
+}
 
 // Holds reports whether the other working tree lies below this one's root.
 func (p Place) Holds(other Place) bool {

@@ -132,6 +132,22 @@ func onlyMoves(message string) bool {
 	return false
 }
 
+// Versions returns the stamps of commits, and of the earlier ones that were amended into them.
+func (l Log) Versions(commits []Commit) map[string]bool {
+	stamps := map[string]bool{}
+	for _, c := range commits {
+		stamps[c.Stamp] = true
+	}
+	for i := 0; i+1 < len(l); i++ {
+		action, _, _ := strings.Cut(l[i].action, "): ")
+		_, step, _ := strings.Cut(action, " (")
+		if stamps[l[i].Stamp] && slices.Contains([]string{"amend", "reword", "squash", "fixup"}, step) {
+			stamps[l[i+1].Stamp] = true
+		}
+	}
+	return stamps
+}
+
 // Reaches reports whether the log goes back as far as a time at which it stood on the commit id.
 func (l Log) Reaches(id string) bool {
 	return slices.ContainsFunc(l, func(e Commit) bool { return e.ID == id })

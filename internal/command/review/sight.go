@@ -2,11 +2,16 @@ package review
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/text"
 )
 
 // noteOutOfSight notes the blockers that this round cannot judge, because their file has left the review
@@ -44,7 +49,40 @@ func (r *round) noteOutOfSight(ctx context.Context) error {
 		r.job.Notify("No reviewer can rule on " + gate.List(ids) + ", whose code is now left out. " +
 			"Bring the file back into the review, or have a person waive the finding.")
 	}
+	return r.noteMovedOutOfSight(ctx)
+}
+
+// noteMovedOutOfSight notes the blockers whose file is gone, and whose quoted code is now in one that no reviewer reads.
+func (r *round) noteMovedOutOfSight(ctx context.Context) error {
+	for _, f := range r.job.Session.Blockers() {
+		if f.Quote == "" || len(r.change.Skipped) == 0 {
+			continue
+		}
+		now, err := r.change.Tree.Lookup(ctx, []string{f.File})
+		if err != nil {
+			return err
+		}
+		if len(now) > 0 {
+			continue
+		}
+		holdsCode := func(s diff.Skipped) bool { return holds(filepath.Join(r.job.Store.Root, s.File), f.Quote) }
+		if i := slices.IndexFunc(r.change.Skipped, holdsCode); i >= 0 {
+			r.situation.outOfSight[f.ID] = true
+			r.job.Notify(f.ID + " stands, because its code is now in " + text.Path(r.change.Skipped[i].File) +
+				", which is left out. Move it back, or have a person waive the finding.")
+		}
+	}
 	return nil
+}
+
+// holds reports whether a file has a quote in it, however that is spaced.
+func holds(name, quote string) bool {
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes {
+		return false
+	}
+	data, _ := os.ReadFile(name) // the verdict names a file that cannot be read
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	return strings.Contains(squeeze(string(data)), squeeze(quote))
 }
 
 func (r *round) isAsInLastRound(ctx context.Context, file diff.Blob) bool {

@@ -107,7 +107,7 @@ func (c *content) close() { _ = c.look.Close() } // only a temporary folder can 
 
 // passed returns the round whose pass covers the content, or nil.
 func (c *content) passed() *gate.Round {
-	round, _ := c.session.Reviewed()
+	round := c.look.Reviewed(c.session)
 	if v := c.decision.Verdict; round != nil && len(round.Reviewers) > 0 && v.Passed() && v != gate.NoWork {
 		return round
 	}
@@ -188,7 +188,7 @@ func (c *content) findSeen(ctx context.Context) map[string]bool {
 	if !lacksReview(c.decision) {
 		return seen
 	}
-	round, _ := c.session.Reviewed()
+	round := c.look.Reviewed(c.session)
 	if round == nil {
 		return nil
 	}

@@ -24,7 +24,7 @@ func (p *PullRequest) findReview(ctx context.Context) error {
 
 // covers reports whether another review of the branch could add nothing to that of c.
 func (p *PullRequest) covers(ctx context.Context, c *content, policy *config.Config) bool {
-	round, _ := c.session.Reviewed()
+	round := c.look.Reviewed(c.session)
 	gated := c.session.Gate != nil
 	if c.base != p.route.mergeBase && (!gated || !p.w.Repo.IsAncestor(ctx, c.base, p.route.mergeBase)) {
 		return false
