@@ -1,4 +1,6 @@
 # `goreleaser release --snapshot --clean` builds the archives into dist/, and publishes nothing.
+# On a tag, `goreleaser release --clean` makes the release, whose `gainsay --version` is that tag.
+# Each archive has the program, the docs, the shell completions and the plugin.
 version: 2
 project_name: gainsay
 

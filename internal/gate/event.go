@@ -14,12 +14,14 @@ import (
 // release would misread needs a new one, and every older one must still load.
 const Format = 2
 
-// Event is one line of a ledger. Exactly one of its pointers is set.
+// Event is one line of a ledger. Exactly one of its pointers is set. It holds a
+// decision and not its inputs, so a ledger replays to the same state in every release.
 type Event struct {
 	Time  time.Time `json:"time"`
 	Begin *Begin    `json:"begin,omitempty"`
 	// Arm sets the gate, or replaces it.
-	Arm   *Gate         `json:"arm,omitempty"`
+	Arm *Gate `json:"arm,omitempty"`
+	// Owner is the agent session that the gate holds.
 	Owner *caller.Agent `json:"owner,omitempty"`
 	// Scope is another name for the same change.
 	Scope *Scope `json:"scope,omitempty"`
@@ -47,7 +49,8 @@ type Event struct {
 	// Void says why the rounds and the answers to assessments so far no longer count.
 	Void *string `json:"void,omitempty"`
 	// Grant says why the count toward the round limit starts again.
-	Grant  *string `json:"grant,omitempty"`
+	Grant *string `json:"grant,omitempty"`
+	// Import says that another tool's session was taken over.
 	Import *string `json:"import,omitempty"`
 	End    *End    `json:"end,omitempty"`
 }

@@ -7,6 +7,9 @@
 //	<git-dir>/gainsay/objects/       the session's snapshots
 //	<git-dir>/gainsay-seal/          the digest of the last write, a spare copy, the locks
 //
+// The seal has no key: it shows accidents and hasty edits. No writer holds the
+// lock during a model call. A gate's other worktrees use the gate's ledger.
+//
 // A ledger written by any release opens, whole, in every later one.
 package ledger
 
