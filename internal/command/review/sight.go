@@ -52,31 +52,60 @@ func (r *round) noteOutOfSight(ctx context.Context) error {
 	return r.noteMovedOutOfSight(ctx)
 }
 
-// noteMovedOutOfSight notes the blockers whose file is gone, and whose quoted code is now in one that no reviewer reads.
+// noteMovedOutOfSight notes the blockers whose quoted code has gone to a file that no reviewer reads.
 func (r *round) noteMovedOutOfSight(ctx context.Context) error {
+	if !slices.Contains([]string{gate.ScopeWorktree, gate.ScopeBase, gate.ScopeAll}, r.job.Scope.Kind) {
+		return nil // the working tree is not what is reviewed
+	}
 	for _, f := range r.job.Session.Blockers() {
-		if f.Quote == "" || len(r.change.Skipped) == 0 {
+		if f.Quote == "" || r.situation.outOfSight[f.ID] {
 			continue
 		}
-		now, err := r.change.Tree.Lookup(ctx, []string{f.File})
+		paths, err := r.hidingPlaces(ctx, f)
 		if err != nil {
 			return err
 		}
-		if len(now) > 0 {
-			continue
-		}
-		holdsCode := func(s diff.Skipped) bool { return holds(filepath.Join(r.job.Store.Root, s.File), f.Quote) }
-		if i := slices.IndexFunc(r.change.Skipped, holdsCode); i >= 0 {
+		if i := slices.IndexFunc(paths, func(path string) bool { return r.holds(path, f.Quote) }); i >= 0 {
 			r.situation.outOfSight[f.ID] = true
-			r.job.Notify(f.ID + " stands, because its code is now in " + text.Path(r.change.Skipped[i].File) +
-				", which is left out. Move it back, or have a person waive the finding.")
+			r.job.Notify(f.ID + " stands, because its code is now in " + text.Path(paths[i]) +
+				", which is left out. Bring it back, or have a person waive the finding.")
 		}
 	}
 	return nil
 }
 
-// holds reports whether a file has a quote in it, however that is spaced.
-func holds(name, quote string) bool {
+// distinctQuote is the length from which a quote is unlikely to be in another file by chance.
+const distinctQuote = 20
+
+// hidingPlaces returns the unread files to which the code of f may have been moved, with its file or alone.
+func (r *round) hidingPlaces(ctx context.Context, f *finding.Finding) (paths []string, err error) {
+	now, err := r.change.Tree.Lookup(ctx, []string{f.File})
+	fileIsGone := len(now) == 0
+	if err != nil || !fileIsGone && (len(f.Quote) < distinctQuote || r.holds(f.File, f.Quote)) {
+		return nil, err
+	}
+	for _, skipped := range r.change.Skipped {
+		_, isByproduct := change.Byproduct(skipped.File)
+		mayBeStaleCopy := isByproduct || change.MachineMade(skipped)
+		if fileIsGone || !mayBeStaleCopy {
+			paths = append(paths, skipped.File)
+		}
+	}
+	if !fileIsGone {
+		return paths, nil
+	}
+	ignored, err := r.job.Store.Output(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+	for name := range strings.SplitSeq(ignored, "\x00") {
+		if name == f.File || filepath.Base(name) == filepath.Base(f.File) && r.job.Filter.Allows(name) {
+			paths = append(paths, name)
+		}
+	}
+	return paths, err
+}
+
+// holds reports whether a file of the working tree has a quote in it, however that is spaced.
+func (r *round) holds(path, quote string) bool {
+	name := filepath.Join(r.job.Store.Root, path)
 	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes {
 		return false
 	}
