@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"gainsay/internal/code/change"
@@ -52,6 +53,8 @@ const (
 	minRoom = 2000
 	// headingRoom is kept for the headings and notes of a part.
 	headingRoom = 300
+	// maxLaterOverview bounds the list of a change's files in a round that sends only some of them.
+	maxLaterOverview = 1000
 )
 
 // firstRoom returns how much of a part the first request may hold. The rest is for what the reviewer asks for.
@@ -70,7 +73,7 @@ func Split(s *snapshot.Reader, p Plan) ([]*Part, error) {
 		return nil, tooLarge(s, "the instructions leave no room for code in one request; "+
 			"raise maxPromptBytes, or use a model with a larger window")
 	}
-	overview := overviewOf(s, min(p.Room/5, PartBytes/10))
+	overview := overviewOf(s, s.Files, min(p.Room/5, PartBytes/10))
 	groups, err := groupsOf(s, p, len(overview)+len(p.Heading)+len(p.ItemsHeading)+headingRoom)
 	if err != nil {
 		return nil, err
@@ -78,6 +81,9 @@ func Split(s *snapshot.Reader, p Plan) ([]*Part, error) {
 	if len(groups) > p.MaxParts {
 		limit := fmt.Sprintf("it needs %d calls for one reviewer, and maxCalls allows %d", len(groups), p.MaxParts)
 		return nil, tooLarge(s, limit)
+	}
+	if p.Overview && len(p.Files) > 0 && len(groups) == 1 && len(overview) > maxLaterOverview {
+		overview = overviewNear(s, p.Files)
 	}
 	parts := make([]*Part, len(groups))
 	for i, units := range groups {
@@ -129,11 +135,21 @@ func tooLarge(s *snapshot.Reader, limit string) error {
 	return &change.TooLargeError{Limit: limit, Files: sizes}
 }
 
-// overviewOf lists the files of the whole change by folder, or just the folders if that takes more than limit.
-func overviewOf(s *snapshot.Reader, limit int) string {
+// overviewNear lists those files of the whole change that share a folder with one that is sent.
+func overviewNear(s *snapshot.Reader, sent []*snapshot.File) string {
+	dirs := map[string]bool{}
+	for _, f := range sent {
+		dirs[path.Dir(f.Path)] = true
+	}
+	near := slices.DeleteFunc(slices.Clone(s.Files), func(f *snapshot.File) bool { return !dirs[path.Dir(f.Path)] })
+	return overviewOf(s, near, maxLaterOverview)
+}
+
+// overviewOf lists files of the whole change by folder, or just the folders if that takes more than limit.
+func overviewOf(s *snapshot.Reader, files []*snapshot.File, limit int) string {
 	var dirs []string
 	names := map[string][]string{}
-	for _, f := range s.Files {
+	for _, f := range files {
 		dir, name := path.Split(f.Path)
 		if names[dir] == nil {
 			dirs = append(dirs, dir)
@@ -152,6 +168,9 @@ func overviewOf(s *snapshot.Reader, limit int) string {
 		w.Quote(full.String())
 	} else {
 		w.Quote(text.Clip(brief.String(), limit*3/4))
+	}
+	if others := len(s.Files) - len(files); others > 0 {
+		w.Say("And %s in other folders.", text.Count(others, "file"))
 	}
 	writeUnshown(s, &w)
 	return w.String()

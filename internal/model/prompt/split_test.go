@@ -180,3 +180,21 @@ func TestEachPartTellsOfARepeatedEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterRoundListsOnlyTheNearFilesOfALargeChange(t *testing.T) {
+	files := []*diff.File{added("near/sent.txt", 100), added("near/beside.txt", 100)}
+	for i := range 100 {
+		files = append(files, added(fmt.Sprintf("far/other-%d.txt", i), 100))
+	}
+	source := readerOf(files...)
+	plan := planFor(source, config.ContextRepo, 400_000)
+	plan.Files, plan.Overview = []*snapshot.File{source.File("near/sent.txt")}, true
+	parts, err := Split(source, plan)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := parts[0].Text()
+	if !strings.Contains(got, "beside.txt") || !strings.Contains(got, "And 100 files") || strings.Contains(got, "far/") {
+		t.Errorf("got %s", got)
+	}
+}
