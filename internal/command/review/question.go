@@ -155,7 +155,8 @@ func (r *round) writeEarlierRounds(w *prompt.Writer, limit int) {
 func (r *round) writeKnown(w *prompt.Writer, limit int) {
 	var lines prompt.Writer
 	for _, f := range slices.Backward(r.known) {
-		if r.asks(f.ID) || f.Section == finding.Nitpick || f.Withdrawn || lines.Len() > min(limit, 6000) {
+		withheld := f.File != "" && !r.source.Allows(f.File) // its title may quote the file
+		if r.asks(f.ID) || f.Section == finding.Nitpick || f.Withdrawn || withheld || lines.Len() > min(limit, 6000) {
 			continue
 		}
 		state := cmp.Or(string(f.Resolution), "open")
