@@ -6,11 +6,8 @@ import (
 	"strings"
 
 	"gainsay/internal/code/change"
-	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
-	"gainsay/internal/code/snapshot"
 	"gainsay/internal/finding"
-	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger/memory"
 	"gainsay/internal/text"
@@ -60,25 +57,26 @@ func (w *Worktree) LeftBeside(ctx context.Context, s *gate.Session, paths ...str
 	if !git.IsBranch(branch) {
 		return nil
 	}
-	left := w.Memory().LeftOn(git.ShortRef(branch), paths...)
+	left := w.Memory().LeftOn(w.Repo.Names(branch), paths...)
 	if len(left) == 0 {
 		return nil
 	}
 	dealtWith := map[string]bool{}
 	for _, f := range s.Findings {
-		dealtWith[f.Fingerprint] = dealtWith[f.Fingerprint] || f.IsClosed() || s.Active()
+		dealtWith[f.Fingerprint] = dealtWith[f.Fingerprint] || closedForGood(s, f) || s.Active()
 	}
 	return slices.DeleteFunc(left, func(f memory.Left) bool { return dealtWith[f.Fingerprint] })
 }
 
 // StillOpen returns those of left whose code is in tree, and that no one has closed since their review.
 func (w *Worktree) StillOpen(ctx context.Context, tree *git.Tree, left []memory.Left) ([]memory.Left, error) {
-	left, err := stillThere(ctx, tree, left)
 	if len(left) == 0 {
-		return nil, err
+		return nil, nil
 	}
+	decisions := w.Memory().Decisions(pathsOfLeft(left))
+	left, err := stillThere(ctx, tree, left)
 	dealtWith := map[string]bool{}
-	for _, d := range w.Memory().Decisions(pathsOfLeft(left)) {
+	for _, d := range decisions {
 		dealtWith[d.Fingerprint] = dealtWith[d.Fingerprint] || !d.Revoked
 	}
 	read := map[string]bool{}
@@ -93,16 +91,19 @@ func (w *Worktree) StillOpen(ctx context.Context, tree *git.Tree, left []memory.
 	return slices.DeleteFunc(left, func(f memory.Left) bool { return dealtWith[f.Fingerprint] }), err
 }
 
-// closedIn returns the closed findings of an archived session. It leaves out decisions, which can be taken back.
+// closedIn returns the findings that an archived session has closed for good.
 func (w *Worktree) closedIn(session string) []*finding.Finding {
 	s, err := w.Ledger.Archived(session)
 	if err != nil { // it is the current one, or another worktree's
 		return nil
 	}
-	return finding.Where(s.Findings, func(f *finding.Finding) bool {
-		_, isDecision := DecisionOn(s, f)
-		return f.IsClosed() && !isDecision
-	})
+	return finding.Where(s.Findings, func(f *finding.Finding) bool { return closedForGood(s, f) })
+}
+
+// closedForGood reports whether f was closed by anything but a decision, which can be taken back.
+func closedForGood(s *gate.Session, f *finding.Finding) bool {
+	_, isDecision := DecisionOn(s, f)
+	return f.IsClosed() && !isDecision
 }
 
 func pathsOfLeft(left []memory.Left) (paths []string) {
@@ -110,39 +111,6 @@ func pathsOfLeft(left []memory.Left) (paths []string) {
 		paths = append(paths, f.File)
 	}
 	return paths
-}
-
-// stillThere returns the blockers whose quoted code is in tree, or whose file is as it was reviewed.
-func stillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there []memory.Left, err error) {
-	if len(left) == 0 {
-		return nil, nil
-	}
-	blobs, err := tree.Lookup(ctx, slices.Compact(slices.Sorted(slices.Values(pathsOfLeft(left)))))
-	if err != nil {
-		return nil, err
-	}
-	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool { return !diff.Regular(b.Mode) })
-	versions, indexes := map[string]string{}, map[string]*match.Index{}
-	err = tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
-		path := blobs[i].Path
-		versions[path] = blobs[i].ID
-		file := &diff.File{Path: path, New: text.Lines(string(text.Decode(data)))}
-		indexes[path] = match.NewIndex(snapshot.Mask(file).File)
-		return nil
-	})
-	for _, f := range left {
-		isUnedited := func(e memory.Edit) bool { return e.To.Path == f.File && e.To.ID == versions[f.File] }
-		found := slices.ContainsFunc(f.Review.Edits, isUnedited)
-		if index := indexes[f.File]; index != nil {
-			if span, quoted := index.Exact(f.Quote, f.Line); quoted {
-				f.Line, found = span.Start+1, true
-			}
-		}
-		if found {
-			there = append(there, f)
-		}
-	}
-	return there, err
 }
 
 // commandCovering returns the command whose change holds the code of all these blockers.

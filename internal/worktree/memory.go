@@ -55,6 +55,16 @@ func DecisionOn(s *gate.Session, f *finding.Finding) (d memory.Decision, ok bool
 	return d, true
 }
 
+// RestsOnRevoked reports whether s has ended with a dismissal that a person has since taken back.
+func (w *Worktree) RestsOnRevoked(s *gate.Session) bool {
+	if s.Active() || !slices.ContainsFunc(s.Findings, (*finding.Finding).DismissedByPerson) {
+		return false
+	}
+	return slices.ContainsFunc(w.Memory().Decisions(nil), func(d memory.Decision) bool {
+		return d.Revoked && slices.ContainsFunc(s.Findings, d.Closed)
+	})
+}
+
 // Share writes a decision to the working tree, for the person to commit.
 func (w *Worktree) Share(d memory.Decision) error {
 	root, err := os.OpenRoot(w.Repo.Root) // so that a link in the repository cannot lead the write outside it

@@ -30,7 +30,7 @@ const Waived Outcome = "waived"
 // Review reviews the pull request. label names the one that waives its findings.
 func (e *Event) Review(ctx context.Context, w *worktree.Worktree, label string) (Outcome, report.Report, error) {
 	r := report.Report{Project: filepath.Base(w.Repo.Root), Root: w.Repo.Root}
-	if err := e.forgetWaivers(ctx, w, label); err != nil {
+	if err := e.forgetWaivers(w, label); err != nil {
 		return Outcome(gate.Incomplete), r, err
 	}
 	res, err := e.review(ctx, w)

@@ -88,16 +88,12 @@ func waive(ctx context.Context, w *worktree.Worktree, res *review.Result, note s
 }
 
 // forgetWaivers takes back what the label has waived, if it is no longer on the pull request.
-func (e *Event) forgetWaivers(ctx context.Context, w *worktree.Worktree, label string) error {
+func (e *Event) forgetWaivers(w *worktree.Worktree, label string) error {
 	isLabel := func(l Label) bool { return l.is(label) }
 	removed := e.Action == "unlabeled" && isLabel(e.Label)
 	absent := e.Pull.Labels != nil && !slices.ContainsFunc(e.Pull.Labels, isLabel)
 	if label != "" && !removed && !absent {
 		return nil
 	}
-	decisions := w.Memory().Decisions(nil)
-	for i := range decisions {
-		decisions[i].Revoked = true
-	}
-	return errors.Join(w.Memory().Decide(ctx, decisions...), os.RemoveAll(waivedTreeFile(w)))
+	return errors.Join(w.Memory().ForgetDecisions(), os.RemoveAll(waivedTreeFile(w)))
 }

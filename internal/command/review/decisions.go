@@ -12,7 +12,7 @@ import (
 )
 
 // readDecisions finds what people have decided about the files of the change, and those of the known findings.
-func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembered) (err error) {
+func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembered) error {
 	paths := []string{}
 	for _, f := range remembered {
 		paths = append(paths, f.File)
@@ -23,11 +23,9 @@ func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembere
 	for _, f := range r.job.Session.Findings {
 		paths = append(paths, f.File)
 	}
-	base := r.change.Base
-	if r.job.Scope.Kind == gate.ScopeAll { // an audit has no base
-		if base, err = r.job.Repo.Head(ctx); err != nil {
-			return err
-		}
+	base, err := r.sharedFrom(ctx)
+	if err != nil {
+		return err
 	}
 	r.decisions, err = r.job.Decisions(ctx, r.job.Store.Tree(base), paths)
 	if err != nil || !r.holdsSecret() {
@@ -37,6 +35,17 @@ func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembere
 	all, err := r.job.Decisions(ctx, r.job.Store.Tree(base), nil)
 	r.decisions = append(r.decisions, slices.DeleteFunc(all, func(d memory.Decision) bool { return !rules.IsSecret(d.Rule) })...)
 	return err
+}
+
+// sharedFrom returns the commit whose shared decisions count.
+func (r *round) sharedFrom(ctx context.Context) (string, error) {
+	switch {
+	case r.job.PolicyFrom != "": // or else a branch from an old commit would revive what has been taken back
+		return r.job.Repo.Commit(ctx, r.job.PolicyFrom)
+	case r.job.Scope.Kind == gate.ScopeAll: // an audit has no base
+		return r.job.Repo.Head(ctx)
+	}
+	return r.change.Base, nil
 }
 
 // dismissedAlready returns the models' findings that a person has dismissed on code which is still the same.

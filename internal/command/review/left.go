@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/finding"
+	"gainsay/internal/gate"
 	"gainsay/internal/ledger/memory"
 )
 
@@ -17,13 +19,18 @@ func (r *round) withLeftOpen(ctx context.Context, remembered []memory.Remembered
 	}
 	var paths []string
 	for _, f := range r.change.Files {
-		paths = append(paths, f.Path)
+		paths = append(paths, f.Path, f.OldPath)
+	}
+	anywhere := r.mayHideRename()
+	if anywhere {
+		paths = nil
 	}
 	left := slices.DeleteFunc(r.job.LeftBeside(ctx, r.job.Session, paths...), func(f memory.Left) bool {
 		isSame := func(other memory.Remembered) bool { return other.Fingerprint == f.Fingerprint }
-		return f.Source != finding.Model || !r.meets(f) || slices.ContainsFunc(remembered, isSame)
+		return f.Source != finding.Model || !anywhere && !r.meets(f) || slices.ContainsFunc(remembered, isSame)
 	})
 	left, err := r.job.StillOpen(ctx, r.change.Tree, left)
+	left = slices.DeleteFunc(left, func(f memory.Left) bool { return !r.meets(f) })
 	isWithin := map[*memory.Review]bool{}
 	for _, f := range left {
 		if _, asked := isWithin[f.Review]; !asked {
@@ -37,8 +44,14 @@ func (r *round) withLeftOpen(ctx context.Context, remembered []memory.Remembered
 	return remembered, err
 }
 
+// mayHideRename reports whether a file that the change adds may have had another name in one of its commits.
+func (r *round) mayHideRename() bool {
+	spansCommits := r.job.Scope.Kind == gate.ScopeBase || r.job.Session.Gated()
+	return spansCommits && slices.ContainsFunc(r.change.Files, func(f *diff.File) bool { return f.Status == diff.Added })
+}
+
 // meets reports whether the change edits the file of a blocker. One outside its own review's change comes with any of that.
 func (r *round) meets(f memory.Left) bool {
-	isItsFile := func(e memory.Edit) bool { return e.To.Path == f.File }
-	return r.change.File(f.File) != nil || !slices.ContainsFunc(f.Review.Edits, isItsFile)
+	isItsFile := func(edit *diff.File) bool { return edit.Path == f.File || edit.OldPath == f.File }
+	return f.File == "" || len(f.Edits()) == 0 || slices.ContainsFunc(r.change.Files, isItsFile)
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/ledger"
 	"gainsay/internal/ledger/memory"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
@@ -42,7 +44,7 @@ func Decisions(ctx context.Context, w *worktree.Worktree) ([]Decision, error) {
 	return decisions, err
 }
 
-// Revoke takes a decision back, and reopens what it has closed in the session under way. It needs a person.
+// Revoke takes a decision back, and reopens what it has closed in the session of any worktree. It needs a person.
 func Revoke(ctx context.Context, w *worktree.Worktree, id string) error {
 	command := "gainsay decisions --revoke " + gate.Words([]string{id})
 	if err := w.Caller.NeedPerson("take a decision back", "", command); err != nil {
@@ -65,22 +67,23 @@ func Revoke(ctx context.Context, w *worktree.Worktree, id string) error {
 	if w.Unshare(d.ID) {
 		w.Notify("Commit the removal of " + worktree.SharedPath(d.ID) + ", so that it ends for others too.")
 	}
-	return reopen(ctx, w, d)
+	here := w.Repo.Place()
+	for _, place := range append(here.Others(), here) {
+		err = errors.Join(err, reopen(ctx, w, ledger.At(place.GitDir), d))
+	}
+	return err
 }
 
-func reopen(ctx context.Context, w *worktree.Worktree, d memory.Decision) error {
-	if !w.Ledger.Exists() {
+func reopen(ctx context.Context, w *worktree.Worktree, l ledger.Ledger, d memory.Decision) error {
+	if !l.Exists() {
 		return nil
 	}
-	isOf := func(f *finding.Finding) bool {
-		return f.Last().Decision == d.ID || f.Fingerprint == d.Fingerprint && f.Last().CodeID == d.CodeID
-	}
-	_, err := w.Ledger.Update(ctx, func(s *gate.Session) error {
+	_, err := l.Update(ctx, func(s *gate.Session) error {
 		if !s.Active() {
 			return nil
 		}
-		if ids := s.TakeBack(isOf); len(ids) > 0 {
-			w.Notify("Open again: " + gate.List(ids) + ".")
+		if ids := s.TakeBack(d.Closed); len(ids) > 0 {
+			w.Notify("Open again: " + gate.List(ids) + ", in session " + s.ID + ".")
 		}
 		return nil
 	})

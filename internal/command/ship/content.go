@@ -47,7 +47,7 @@ func take(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged boo
 	var seen map[string]bool
 	if s.Gate != nil || s.ID != "" && s.Scope.CanVouchForCommit() && w.Repo.IsAncestor(ctx, s.Base, "HEAD") {
 		if c, err := inspect(ctx, w, s, staged); err == nil {
-			if c.decision.Verdict.Passed() || s.End == nil && w.OnBranchOf(ctx, s) {
+			if c.decision.Verdict.Passed() && !w.RestsOnRevoked(s) || s.End == nil && w.OnBranchOf(ctx, s) {
 				return c, nil
 			}
 			seen = c.seen

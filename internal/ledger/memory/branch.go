@@ -45,22 +45,34 @@ type Left struct {
 	Review *Review
 }
 
-// LeftOn returns the blockers that the reviews of a branch have left open. The newest word on each counts.
-// If paths are given, only the reviews that covered one of them are searched.
-func (m Memory) LeftOn(branch string, paths ...string) (left []Left) {
+// Edits returns the review's edit of the blocker's file, or all its edits if the blocker has no file.
+func (f Left) Edits() []Edit {
+	return slices.DeleteFunc(slices.Clone(f.Review.Edits), func(e Edit) bool { return f.File != "" && e.To.Path != f.File })
+}
+
+// LeftOn returns the blockers that the reviews of a branch have left open, under any of its names. The
+// newest word on each counts. If paths are given, only the reviews that covered one of them are searched.
+func (m Memory) LeftOn(names []string, paths ...string) (left []Left) {
 	if len(paths) == 0 {
 		paths = []string{""}
 	}
 	f := finder{Memory: m, shards: map[string][]byte{}, reviews: map[string]*Review{}}
-	var ids []string
-	for _, path := range paths {
-		ids = append(ids, f.ids(blockedKey(branch, path))...)
+	under := func(key func(branch, subject string) string, subjects ...string) (ids []string) {
+		for _, name := range names {
+			for _, subject := range subjects {
+				ids = append(ids, f.ids(key(name, subject))...)
+			}
+		}
+		return slices.Compact(slices.Sorted(slices.Values(ids)))
 	}
-	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	ids := under(blockedKey, paths...)
 	for _, review := range f.read(ids[max(0, len(ids)-maxPerBranch):]) {
+		if review == nil {
+			continue
+		}
+		isLater := func(id string) bool { return id > review.ID && f.read([]string{id})[0] != nil }
 		for _, blocker := range review.Blocking {
-			isLater := func(id string) bool { return id > review.ID }
-			if !slices.ContainsFunc(f.ids(findingKey(branch, blocker.Fingerprint)), isLater) {
+			if !slices.ContainsFunc(under(findingKey, blocker.Fingerprint), isLater) {
 				left = append(left, Left{blocker, review})
 			}
 		}

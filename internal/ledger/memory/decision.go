@@ -70,6 +70,11 @@ func DecisionOn(f *finding.Finding) Decision {
 	}
 }
 
+// Closed reports whether f was closed by d.
+func (d Decision) Closed(f *finding.Finding) bool {
+	return f.DismissedByPerson() && (f.Last().Decision == d.ID || f.Fingerprint == d.Fingerprint && f.Last().CodeID == d.CodeID)
+}
+
 // Finding returns the finding that d dismissed, as yet open.
 func (d Decision) Finding() finding.Finding {
 	f := finding.Finding{
@@ -126,6 +131,9 @@ func (m Memory) Decide(ctx context.Context, decisions ...Decision) error {
 		return err
 	})
 }
+
+// ForgetDecisions removes them all. Unlike taking them back, that leaves the shared ones in force.
+func (m Memory) ForgetDecisions() error { return os.RemoveAll(m.decisionsDir()) }
 
 func (m Memory) fileOf(d Decision) string {
 	return filepath.Join(m.decisionsDir(), pathKey(d.File)+d.ID)

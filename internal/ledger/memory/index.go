@@ -15,9 +15,9 @@ import (
 
 const keyLength = 16
 
-// maxPerKey is how many of the newest reviews are considered for one key.
-// A review carries the open findings of the earlier ones that it used.
-const maxPerKey = 64
+// maxPerKey is how many of the newest reviews are considered for one key. Reading them is most of what a
+// full memory costs. A review carries the open findings of the earlier ones that it used.
+const maxPerKey = 32
 
 func (m Memory) indexDir() string { return filepath.Join(m.dir, "index") }
 
@@ -59,10 +59,15 @@ type finder struct {
 	reviews map[string]*Review
 }
 
-// lookup returns the reviews under a key, newest first.
+// lookup returns the reviews under a key, newest first. It stops at one that
+// is damaged, since that may have found what the older ones missed.
 func (f *finder) lookup(key string) []*Review {
 	ids := f.ids(key)
-	return slices.DeleteFunc(f.read(ids[:min(len(ids), maxPerKey)]), func(r *Review) bool { return !r.Terms.Meets(f.wanted) })
+	reviews := f.read(ids[:min(len(ids), maxPerKey)])
+	if damaged := slices.Index(reviews, nil); damaged >= 0 {
+		reviews = reviews[:damaged]
+	}
+	return slices.DeleteFunc(reviews, func(r *Review) bool { return !r.Terms.Meets(f.wanted) })
 }
 
 // ids returns the ids under a key, newest first.
@@ -77,7 +82,7 @@ func (f *finder) ids(key string) (ids []string) {
 	return ids
 }
 
-// read returns those of the reviews with these ids that are whole.
+// read returns the reviews with these ids, and nil for each that is not whole.
 func (f *finder) read(ids []string) []*Review {
 	reviews := make([]*Review, len(ids))
 	pool.Each(len(ids), func(i int) {
@@ -89,5 +94,5 @@ func (f *finder) read(ids []string) []*Review {
 	for i, id := range ids {
 		f.reviews[id] = reviews[i]
 	}
-	return slices.DeleteFunc(reviews, func(r *Review) bool { return r == nil })
+	return reviews
 }

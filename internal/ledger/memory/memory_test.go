@@ -95,6 +95,23 @@ func TestDamageNeverCoversAnEditWithoutItsFinding(t *testing.T) {
 	}
 }
 
+func TestAnOlderCleanReviewDoesNotStandInForADamagedOne(t *testing.T) {
+	m := At(t.TempDir())
+	change := edit("a", "0", "1")
+	remember(t, m, Review{Entry: Entry{Time: time.Now().Add(-time.Hour)}, Terms: terms, Edits: []Edit{change}})
+	remember(t, m, failing(change))
+	if err := os.Truncate(filepath.Join(m.reviewsDir(), m.IDs()[0]), 10); err != nil {
+		t.Fatal(err)
+	}
+	if got := recallOf(m, change); got.Covered["a"] {
+		t.Errorf("got %+v", got)
+	}
+	remember(t, m, failing(change))
+	if got := recallOf(m, change); !got.Covered["a"] {
+		t.Errorf("the damage costs more than one review: %+v", got)
+	}
+}
+
 func TestPruningKeepsTheNewest(t *testing.T) {
 	m := At(t.TempDir())
 	for i := range 10 {
