@@ -31,6 +31,9 @@ var Severities = []Severity{Critical, High, Medium, Low, Info}
 // Rank is 0 for the worst severity, and -1 for one that does not exist.
 func (s Severity) Rank() int { return slices.Index(Severities, s) }
 
+// Grave reports whether s is critical or high.
+func (s Severity) Grave() bool { return s == Critical || s == High }
+
 // Section says where a finding is shown. Only an issue can block.
 type Section string
 

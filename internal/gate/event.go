@@ -232,8 +232,8 @@ func (s *Session) step(f *finding.Finding, step finding.Step) {
 
 // describe emits the description of f, without what its steps decide.
 func (s *Session) describe(f finding.Finding) *finding.Finding {
-	f.State, f.Resolution, f.ResolutionNote, f.DuplicateOf = "", "", "", ""
-	f.Blocking, f.Exception, f.History = false, false, nil
-	s.emit(Event{Finding: &f})
+	description := f.Description()
+	description.ID = f.ID
+	s.emit(Event{Finding: &description})
 	return s.byID[f.ID]
 }

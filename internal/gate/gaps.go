@@ -30,8 +30,7 @@ func (s *Session) Gaps(last *Round) (gaps Gaps) {
 		gaps = Gaps{Unread: last.Skipped, ChecksNotRun: last.ChecksNotRun, Unsent: last.Unsent}
 	}
 	for _, f := range s.Findings {
-		grave := f.Severity.Rank() <= finding.High.Rank()
-		if grave && f.Section == finding.Question && !f.IsClosed() && !f.Withdrawn {
+		if f.Severity.Grave() && f.Section == finding.Question && !f.IsClosed() && !f.Withdrawn {
 			gaps.Doubts = append(gaps.Doubts, Doubt{f.ID, f.Severity, f.Title})
 		}
 	}

@@ -58,7 +58,9 @@ func NeedsRuling(f *finding.Finding) bool {
 
 // StoodOn reports whether f was ever found in exactly this content.
 func StoodOn(f *finding.Finding, content string) bool {
-	return slices.ContainsFunc(f.History, func(step finding.Step) bool { return step.Action.FoundIt() && step.Content == content })
+	return slices.ContainsFunc(f.History, func(step finding.Step) bool {
+		return step.Action.FoundIt() && step.Content == content
+	})
 }
 
 // recorder applies one Result.

@@ -24,7 +24,7 @@ func (s *Session) Verify(by string, checks []VerifierRuling, usage Usage) {
 		f.Verification, f.VerifierReason = c.Verdict, c.Reason
 		switch {
 		case c.Verdict != finding.Refuted:
-		case f.Severity.Rank() <= finding.High.Rank():
+		case f.Severity.Grave():
 			f.Verification = finding.Disputed
 		default:
 			f.Section, f.Doubt = finding.Question, "refuted by "+by

@@ -10,8 +10,8 @@ import (
 
 	"gainsay/internal/finding"
 	"gainsay/internal/report"
-	"gainsay/internal/report/markdown/markdowntest"
-	"gainsay/internal/report/reporttest"
+	"gainsay/test/markdowntest"
+	"gainsay/test/reporttest"
 )
 
 func TestMarkdownKeepsItsShape(t *testing.T) {

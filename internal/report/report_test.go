@@ -18,8 +18,8 @@ import (
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/report"
-	"gainsay/internal/report/reporttest"
 	"gainsay/internal/text"
+	"gainsay/test/reporttest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -9,7 +9,7 @@ import (
 
 	"gainsay/internal/gate"
 	"gainsay/internal/report"
-	"gainsay/internal/report/reporttest"
+	"gainsay/test/reporttest"
 )
 
 type sarifRun struct {

@@ -28,7 +28,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"gainsay/internal/report"
-	"gainsay/internal/report/reporttest"
+	"gainsay/test/reporttest"
 )
 
 func written(t *testing.T, format string, r report.Report) []byte {

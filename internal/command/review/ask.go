@@ -46,7 +46,8 @@ func (r *reply) validate() error {
 // Ask puts a question to the reviewer. It takes no round, runs no check and stores nothing.
 func Ask(ctx context.Context, w *worktree.Worktree, q Question) (*Answer, error) {
 	if q.Text == "" || len(q.Text) > MaxFocusBytes {
-		return nil, fault.Usage(fmt.Sprintf("give a question of up to %d bytes, as in: gainsay ask F1 when does this fail?", MaxFocusBytes))
+		const usage = "give a question of up to %d bytes, as in: gainsay ask F1 when does this fail?"
+		return nil, fault.Usage(fmt.Sprintf(usage, MaxFocusBytes))
 	}
 	job, err := w.Consult(ctx)
 	if err != nil {

@@ -77,10 +77,9 @@ func (r *round) place(report report, by string) match.Placed {
 // straysFromChange reports whether a later round raises a new issue, and no grave one, on lines that the change
 // never touched. If that blocked, each round could find something else there, and the rounds would never end.
 func (r *round) straysFromChange(p match.Placed) bool {
-	if !r.plan.later || r.isOfPlan() || p.Section != finding.Issue || p.Severity.Rank() <= finding.High.Rank() || r.placer.Touched(p) {
-		return false
-	}
-	return !r.merger.RepeatsIssue(p)
+	laterRoundOfCode := r.plan.later && !r.isOfPlan()
+	mildIssue := p.Section == finding.Issue && !p.Severity.Grave()
+	return laterRoundOfCode && mildIssue && !r.placer.Touched(p) && !r.merger.RepeatsIssue(p)
 }
 
 func moveTo(f *finding.Finding) gate.Move {

@@ -66,7 +66,7 @@ func (r *report) finding(by string) finding.Finding {
 // section says where a report is shown, and for an open question, why. found is false if its code is not there.
 func (r *report) section(found bool, minConfidence int) (_ finding.Section, doubt string) {
 	confidence, given := r.confidence()
-	grave := r.severity().Rank() <= finding.High.Rank()
+	grave := r.severity().Grave()
 	switch {
 	case !grave && slices.Contains([]string{"true", "yes"}, panel.Word(r.Nitpick)):
 		return finding.Nitpick, ""

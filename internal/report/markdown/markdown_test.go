@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"gainsay/internal/report/markdown/markdowntest"
 	"gainsay/internal/text"
+	"gainsay/test/markdowntest"
 )
 
 func TestTextStaysReadable(t *testing.T) {
