@@ -107,11 +107,13 @@ func Default() Config {
 	}
 }
 
+const defaultDeepEffort = "xhigh"
+
 // For returns the settings of the named reviewer, with defaults filled in.
 func (c *Config) For(name string) Backend {
 	b := c.Backends[name]
 	if b.DeepEffort == "" {
-		b.DeepEffort = "xhigh"
+		b.DeepEffort = defaultDeepEffort
 	}
 	if b.Timeout == 0 {
 		b.Timeout = Duration(10 * time.Minute)

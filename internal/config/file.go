@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
@@ -24,9 +25,10 @@ const (
 type file struct {
 	name string
 	// raw is the content as it is stored.
-	raw     []byte
-	trusted bool
-	entries []entry
+	raw       []byte
+	trusted   bool
+	trustedAt time.Time
+	entries   []entry
 	// own holds the values of entries, and nothing else.
 	own      Config
 	warnings []string

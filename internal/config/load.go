@@ -40,7 +40,7 @@ func Load(root string, read ReadFunc) (*Loaded, error) {
 		return nil, err
 	}
 	for _, f := range repo {
-		f.trusted = isTrusted(root, f)
+		f.trustedAt, f.trusted = trustedAt(root, f)
 	}
 	return merge(user, repo)
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -15,7 +16,7 @@ func (l *Loaded) HoldBack(base *Loaded) (held []string) {
 	}
 	now := l.Config
 	for _, k := range l.keys() {
-		if was := find(base.keys(), k.name); k.show() != was.show() && loosens(k.name, &base.Config, &now) {
+		if was := find(base.keys(), k.name); !k.equals(was) && loosens(k.name, &base.Config, &now) {
 			k.copy(was)
 			held = append(held, k.name)
 		}
@@ -25,7 +26,7 @@ func (l *Loaded) HoldBack(base *Loaded) (held []string) {
 	l.Checks = append(slices.Clone(l.Checks), without(now.Checks, l.Checks)...)
 	l.UntrustedChecks = without(l.UntrustedChecks, l.Checks)
 	if slices.Contains(held, "exclude") {
-		l.Private = now.Exclude
+		l.Private = slices.Concat(l.Private, now.Exclude)
 	}
 	return append(held, l.holdBackReviewers(base)...)
 }
@@ -37,7 +38,7 @@ func (l *Loaded) approvedSince(base *Loaded) bool {
 		switch {
 		case now == nil && was != nil:
 			return false
-		case now == nil || now.trusted:
+		case now == nil || now.trusted && !now.supersededBy(was):
 		case was == nil || now.content() != was.content():
 			return false
 		}
@@ -45,16 +46,21 @@ func (l *Loaded) approvedSince(base *Loaded) bool {
 	return true
 }
 
+// supersededBy reports whether a person has trusted another version of the file since they trusted this one.
+func (f *file) supersededBy(other *file) bool {
+	return other != nil && other.trustedAt.After(f.trustedAt)
+}
+
 // loosens reports whether the new value of a key may let through what the old one would not.
 // A key that is not named here is taken to.
 func loosens(key string, was, now *Config) bool {
 	switch key {
-	case "verifier", "diffLimit", "includeNitpicks", "maxRounds", "stalledThreshold", "maxCalls", "checkTimeout", "autoStart":
+	case "verifier", "diffLimit", "includeNitpicks", "maxCalls", "checkTimeout", "autoStart":
 		return false
 	case "backend": // to go back to auto could send code to a reviewer that the user did not want
 		return was.Backend != Auto
 	case "fallbacks":
-		return was.Fallbacks != nil && len(without(now.Fallbacks, was.Fallbacks)) > 0
+		return was.Fallbacks != nil && (now.Fallbacks == nil || len(without(now.Fallbacks, was.Fallbacks)) > 0)
 	case "contextScope":
 		widths := []string{ContextDiff, ContextFiles, ContextRepo}
 		return slices.Index(widths, now.ContextScope) < slices.Index(widths, was.ContextScope)
@@ -66,6 +72,10 @@ func loosens(key string, was, now *Config) bool {
 		return len(without(was.BlockingSeverities, now.BlockingSeverities)) > 0
 	case "checks":
 		return len(without(was.Checks, now.Checks)) > 0
+	case "maxRounds":
+		return now.MaxRounds > was.MaxRounds
+	case "stalledThreshold":
+		return now.StalledThreshold > was.StalledThreshold
 	case "maxBlocks":
 		return now.MaxBlocks < was.MaxBlocks
 	case "waivers":
@@ -90,6 +100,9 @@ func (l *Loaded) holdBackReviewers(base *Loaded) (held []string) {
 	maps.Copy(all, base.Backends)
 	maps.Copy(all, l.Backends)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if l.custom(name) && !base.custom(name) { // only a trusted file defines a reviewer, and there is none to go back to
+			continue
+		}
 		now, was := l.Backends[name], base.Backends[name]
 		for _, k := range now.keys() {
 			if old := find(was.keys(), k.name); k.show() != old.show() && weakens(name, k.name, old.show(), k.show()) {
@@ -110,7 +123,9 @@ func weakens(reviewer, key, was, now string) bool {
 	switch key {
 	case "timeout", "maxPromptBytes", "maxOutputTokens":
 		return false
-	case "effort", "deepEffort":
+	case "deepEffort":
+		return weakens(reviewer, "effort", cmp.Or(was, defaultDeepEffort), cmp.Or(now, defaultDeepEffort))
+	case "effort":
 		efforts := []string{"none", "minimal", "low", "medium", "", "high", "xhigh", "max"}
 		return slices.Index(efforts, now) < slices.Index(efforts, was)
 	case "model":
@@ -118,6 +133,9 @@ func weakens(reviewer, key, was, now string) bool {
 	}
 	return true
 }
+
+// equals tells an empty list from one that is not set.
+func (k key) equals(other key) bool { return reflect.DeepEqual(k.field, other.field) }
 
 // copy gives k's field the value of another's.
 func (k key) copy(from key) { reflect.ValueOf(k.field).Elem().Set(reflect.ValueOf(from.field).Elem()) }

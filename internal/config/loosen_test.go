@@ -2,9 +2,12 @@ package config
 
 import (
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestHoldBack(t *testing.T) {
@@ -20,6 +23,12 @@ func TestHoldBack(t *testing.T) {
 		{`{"exclude": ["a/", "b/"]}`, `{"exclude": ["a/", "!vendor/"], "minConfidence": 10, "deep": true, "maxCalls": 99}`, ""},
 		{``, `{"backend": "ollama", "fallbacks": [], "backends": {"ollama": {"model": "m"}, "codex": {"effort": "xhigh"}}}`, ""},
 		{`{"exclude": ["*.py"]}`, `{"exclude": ["*.py"]}`, ""},
+		{``, `{"maxRounds": 50, "stalledThreshold": 50}`, "maxRounds stalledThreshold"},
+		{``, `{"maxRounds": 2, "stalledThreshold": 1}`, ""},
+		{``, `{"backends": {"codex": {"deepEffort": "high"}}}`, "backends.codex.deepEffort"},
+		{`{"backends": {"codex": {"deepEffort": "high"}}}`, `{}`, ""},
+		{`{"fallbacks": []}`, `{}`, "fallbacks"},
+		{`{"fallbacks": ["ollama"]}`, `{}`, "fallbacks"},
 	} {
 		root := setUp(t, files{ownFile: c.now})
 		base, err := Load(root, func(name string) ([]byte, error) {
@@ -43,5 +52,47 @@ func TestHoldBack(t *testing.T) {
 		if held := mustLoad(t, root).HoldBack(base); len(held) > 0 {
 			t.Errorf("from %s to %s, held back %q in a trusted file", c.was, c.now, held)
 		}
+	}
+}
+
+func TestOldTrustApprovesNoReturnToALooserFile(t *testing.T) {
+	const loose, strict = `{"checks": ["a"]}`, `{"checks": ["a", "b"]}`
+	root := setUp(t, files{ownFile: loose})
+	mustTrust(t, root)
+	old, _ := mark(root, mustLoad(t, root).files[ownFile])
+	if err := os.Chtimes(old, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	rewrite(t, root, ownFile, strict)
+	mustTrust(t, root)
+	base := mustLoad(t, root)
+	rewrite(t, root, ownFile, loose)
+	if held := mustLoad(t, root).HoldBack(base); !slices.Equal(held, []string{"checks"}) {
+		t.Errorf("held back %q", held)
+	}
+	mustTrust(t, root)
+	if held := mustLoad(t, root).HoldBack(base); len(held) > 0 {
+		t.Errorf("held back %q after new trust", held)
+	}
+}
+
+func TestATrustedReviewerKeepsItsDefinition(t *testing.T) {
+	root := setUp(t, files{ownFile: `{"backend": "mine", "backends": {"mine": {"command": ["review"]}}}`})
+	mustTrust(t, root)
+	rewrite(t, root, duetFile, `{"minConfidence": 99}`)
+	base, err := Load(root, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := mustLoad(t, root)
+	if held := got.HoldBack(base); !slices.Equal(held, []string{"minConfidence"}) || !got.custom("mine") {
+		t.Errorf("held back %q", held)
+	}
+}
+
+func rewrite(t *testing.T, root, name, content string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gainsay/internal/text"
 )
@@ -100,12 +101,17 @@ func record(root string, f *file) error {
 	return os.WriteFile(path, []byte(filepath.Join(root, f.name)+"\n"), 0o600)
 }
 
-func isTrusted(root string, f *file) bool {
+// trustedAt returns when a person last trusted f's content, if one has.
+func trustedAt(root string, f *file) (when time.Time, trusted bool) {
 	path, err := mark(root, f)
-	if err == nil {
-		_, err = os.Stat(path)
+	if err != nil {
+		return when, false
 	}
-	return err == nil
+	info, err := os.Stat(path)
+	if err != nil {
+		return when, false
+	}
+	return info.ModTime(), true
 }
 
 // allows lists all that trust in f permits, whatever the user's own file says today.
@@ -139,8 +145,9 @@ func (f *file) allows() []string {
 			for _, check := range f.own.Checks {
 				say("run the check %q", check)
 			}
-		case "exclude", "blockingSeverities", "minConfidence":
-			say("set %s to %s, even before the file is committed", a.name, value)
+		case "exclude", "blockingSeverities", "minConfidence", "reviewPrompt", "contextScope", "deep",
+			"maxRounds", "stalledThreshold", "maxBlocks", "effort", "deepEffort":
+			say("set %s to %s, even before the file is committed", a, value)
 		case "waivers":
 			say("let the %s accept exceptions", value)
 		case "fallbacks":

@@ -58,15 +58,24 @@ func (w *Worktree) PolicyToFreeze(ctx context.Context, base string) (config.Conf
 	if err != nil {
 		return config.Config{}, err
 	}
+	return w.holdBack(ctx, now, base)
+}
+
+// PolicyFromEarlier returns a gate's policy for when its base moves back, over commits that may have loosened it.
+func (w *Worktree) PolicyFromEarlier(ctx context.Context, g *gate.Gate, base string) (config.Config, error) {
+	now, err := w.settingsAt(ctx, g.Pin.Base)
+	if err != nil {
+		return config.Config{}, err
+	}
+	now.Config = g.Policy.Config
+	return w.holdBack(ctx, now, base)
+}
+
+func (w *Worktree) holdBack(ctx context.Context, now *config.Loaded, base string) (config.Config, error) {
 	if w.Caller.Person || w.PolicyFrom != "" {
 		return now.Config, nil
 	}
-	store := w.Repo.Scratch("")
-	defer store.Close()
-	was, err := config.Load(w.Repo.Root, func(name string) ([]byte, error) { return readFile(ctx, store.Tree(base), name) })
-	if _, faulty := errors.AsType[*config.Error](err); faulty { // the change may be what mends the file
-		was, err = config.Load(w.Repo.Root, nil)
-	}
+	was, err := w.settingsAt(ctx, base)
 	if err != nil {
 		return config.Config{}, err
 	}
@@ -75,4 +84,14 @@ func (w *Worktree) PolicyToFreeze(ctx context.Context, base string) (config.Conf
 			strings.Join(held, ", ") + ". A person can apply them with: gainsay resume")
 	}
 	return now.Config, nil
+}
+
+func (w *Worktree) settingsAt(ctx context.Context, rev string) (*config.Loaded, error) {
+	store := w.Repo.Scratch("")
+	defer store.Close()
+	settings, err := config.Load(w.Repo.Root, func(name string) ([]byte, error) { return readFile(ctx, store.Tree(rev), name) })
+	if _, faulty := errors.AsType[*config.Error](err); faulty { // the change may be what mends the file
+		return config.Load(w.Repo.Root, nil)
+	}
+	return settings, err
 }

@@ -76,8 +76,7 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 	var inventory *gate.Inventory
 	moved := !s.Gated()
 	if s.Gated() {
-		g = *s.Gate
-		if g.Pin, moved, err = repin(ctx, w, s, opts, gate.Pin(pin)); err != nil {
+		if g, moved, err = repin(ctx, w, s, opts, gate.Pin(pin)); err != nil {
 			return err
 		}
 		owner.ID = cmp.Or(owner.ID, opts.Owner) // an agent cannot hand its gate to a session that is not there
@@ -125,21 +124,39 @@ func start(ctx context.Context, w *worktree.Worktree, s *gate.Session, opts Star
 	return err
 }
 
-// repin returns the pin that a second start leaves, and reports whether the gate moves to this branch.
+// repin returns the gate that a second start leaves, and reports whether it moves to this branch.
 func repin(
 	ctx context.Context, w *worktree.Worktree, s *gate.Session, opts StartOptions, asked gate.Pin,
-) (gate.Pin, bool, error) {
+) (gate.Gate, bool, error) {
 	w.Notify("The gate was already armed, and keeps its policy.")
+	g := *s.Gate
 	pin, moved, err := w.MovedPin(ctx, s)
+	if err != nil {
+		return g, false, err
+	}
+	g.Pin = pin
 	if moved {
 		w.Notify("It moves to this branch, since its own has no work.")
 	}
 	if opts.Base != "" && w.Repo.IsAncestor(ctx, asked.Base, pin.Base) {
-		pin.Base, pin.Parent = asked.Base, asked.Parent
+		g.Pin.Base, g.Pin.Parent = asked.Base, asked.Parent
+		err = tighten(ctx, w, s, &g)
 	} else if opts.Base != "" {
 		w.Notify("It keeps its base too, which can move back but not forward.")
 	}
-	return pin, moved, err
+	return g, moved, err
+}
+
+// tighten takes out of g's policy what was loosened by the commits between its base and that of the session's gate.
+func tighten(ctx context.Context, w *worktree.Worktree, s *gate.Session, g *gate.Gate) (err error) {
+	if g.Policy.Config, err = w.PolicyFromEarlier(ctx, s.Gate, g.Pin.Base); err != nil {
+		return err
+	}
+	choosesReviewer := func(d config.Difference) bool { return d.Key == "backend" || d.Key == "fallbacks" }
+	if slices.ContainsFunc(s.Gate.Policy.Differences(g.Policy), choosesReviewer) {
+		g.Chain, err = chainOf(ctx, w, g.Policy.Config, w.Caller.Vendor)
+	}
+	return err
 }
 
 // carriesOn reports whether a gate on base takes over the ungated session s.
@@ -182,17 +199,23 @@ func freeze(ctx context.Context, w *worktree.Worktree, base, builderVendor strin
 	if err != nil {
 		return policy, nil, err
 	}
+	chain, err := chainOf(ctx, w, policy, builderVendor)
+	return policy, chain, err
+}
+
+// chainOf returns the reviewer that a policy chooses, then its fallbacks.
+func chainOf(ctx context.Context, w *worktree.Worktree, policy config.Config, builderVendor string) ([]string, error) {
 	if policy.Backend == config.Rules {
-		return policy, []string{config.Rules}, nil
+		return []string{config.Rules}, nil
 	}
 	set := backend.NewSet(&policy, w.Repo.Root, builderVendor)
 	candidates, err := set.Choose(ctx)
 	if err != nil {
-		return policy, nil, err
+		return nil, err
 	}
 	first, _, err := panel.Seat{Chain: candidates, NoneReady: set.NoneReady}.First(ctx)
 	if err != nil {
-		return policy, nil, err
+		return nil, err
 	}
 	if _, err := candidates[0].Ready(ctx); err != nil {
 		w.Notify(fmt.Sprintf("Reviews will fall back to %s, because of %s", first.Name(), panel.Explain(err)))
@@ -204,7 +227,7 @@ func freeze(ctx context.Context, w *worktree.Worktree, base, builderVendor strin
 	for _, b := range candidates {
 		chain = append(chain, b.Name())
 	}
-	return policy, chain, nil
+	return chain, nil
 }
 
 // noteEarlierCommits warns of work on this branch that the default base leaves out.
