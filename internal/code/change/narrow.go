@@ -21,7 +21,8 @@ func (l *loader) narrow(files []*diff.File) []*diff.File {
 		return files
 	}
 	return slices.DeleteFunc(files, func(f *diff.File) bool {
-		named := slices.ContainsFunc(l.opts.Only, func(prefix string) bool { return Under(f.Path, prefix) || Under(f.OldPath, prefix) })
+		holds := func(prefix string) bool { return Under(f.Path, prefix) || Under(f.OldPath, prefix) }
+		named := slices.ContainsFunc(l.opts.Only, holds)
 		if !named {
 			l.skip(f, reasonNarrowed)
 		}
@@ -31,6 +32,7 @@ func (l *loader) narrow(files []*diff.File) []*diff.File {
 
 // KeepsPrivate reports whether path is that of a secret file, or of one that the user excludes.
 func (f Filter) KeepsPrivate(path string) bool {
-	_, verdict := f.Exclude.Match(path)
-	return secret.IsFile(path) || verdict == pattern.Excluded
+	_, inForce := f.Exclude.Match(path)
+	_, waiting := f.Private.Match(path)
+	return secret.IsFile(path) || inForce == pattern.Excluded || waiting == pattern.Excluded
 }

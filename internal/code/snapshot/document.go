@@ -8,7 +8,6 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
-	"gainsay/internal/code/pattern"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/text"
 )
@@ -48,7 +47,7 @@ func (s *Reader) Documents(ctx context.Context, rev string, paths []string, want
 	}
 	blobs = slices.DeleteFunc(blobs, func(b diff.Blob) bool {
 		isDocument := b.Mode == diff.ModeSymlink || diff.Regular(b.Mode) && wanted(b.Path)
-		return !isDocument || s.isPrivate(b.Path)
+		return !isDocument || s.filter.KeepsPrivate(b.Path)
 	})
 	var docs []Document
 	err = tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
@@ -59,14 +58,4 @@ func (s *Reader) Documents(ctx context.Context, rev string, paths []string, want
 		return nil
 	})
 	return docs, err
-}
-
-// isPrivate reports whether a file is a secret one, or one that the user has excluded.
-func (s *Reader) isPrivate(name string) bool {
-	if s.filter.Exclude != nil {
-		if _, verdict := s.filter.Exclude.Match(name); verdict == pattern.Excluded {
-			return true
-		}
-	}
-	return secret.IsFile(name)
 }

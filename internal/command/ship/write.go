@@ -43,7 +43,9 @@ func runGit(ctx context.Context, cmd proc.Cmd) error {
 		return proc.Interactive(ctx, cmd)
 	}
 	const shown, width = 40, 400
-	cmd.Combine = cmd.Stdout == os.Stderr
+	if cmd.Stdout == os.Stderr { // the server's own stderr is the host's log, and must get nothing unmasked
+		cmd.Combine, cmd.Stdout = true, nil
+	}
 	cmd.Env = append(cmd.Env, "SSH_ASKPASS_REQUIRE=force") // the terminal is the host's, and a prompt on it would wait for ever
 	res, err := proc.Run(ctx, cmd)
 	lines := text.Lines(secret.Mask(string(res.Stderr)))
