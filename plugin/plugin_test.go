@@ -42,7 +42,7 @@ func nextSteps(t *testing.T) []string {
 
 func TestSkillsAllowWhatTheyAreToldToRun(t *testing.T) {
 	forAPerson := []string{"waive", "abandon", "trust", "setup"}
-	// These publish or write files, so Claude Code asks first unless the skill is about them.
+	// These publish or write files, so Claude Code asks first unless the user chose the skill.
 	needApproval := []string{"commit", "pr", "report", "hook", "mcp"}
 	steps := slices.DeleteFunc(nextSteps(t), func(command string) bool { return slices.Contains(needApproval, command) })
 	if !slices.Contains(steps, "assess") {
@@ -61,7 +61,9 @@ func TestSkillsAllowWhatTheyAreToldToRun(t *testing.T) {
 		}
 		for _, command := range named {
 			allowed := strings.Contains(head, "Bash(gainsay "+command+" *)")
-			if allowed == slices.Contains(forAPerson, command) {
+			modelMayInvoke := !strings.Contains(head, "disable-model-invocation: true")
+			mustAsk := slices.Contains(forAPerson, command) || modelMayInvoke && slices.Contains(needApproval, command)
+			if allowed == mustAsk {
 				t.Errorf("%s: `gainsay %s` is allowed: %t", name, command, allowed)
 			}
 		}
