@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/code/lang"
 )
 
@@ -17,7 +18,7 @@ const (
 )
 
 // Readable returns what a reviewer is shown of a file's text: of a notebook its
-// cells' source, and in place of each huge line a note of its size.
+// cells' source, and in place of each huge line a note of its size. Padding makes no line huge.
 func Readable(file string, data []byte) []byte {
 	if source, ok := notebookSource(file, data); ok {
 		data = source
@@ -30,8 +31,12 @@ func Readable(file string, data []byte) []byte {
 	offset, copied := 0, 0
 	for line := range bytes.Lines(data) {
 		if len(line) > limit {
+			short := unpadded(string(line))
+			if len(short) > limit {
+				short = fmt.Sprintf("[a line of %d bytes, not shown]", len(bytes.TrimRight(line, "\r\n")))
+			}
 			shown = append(shown, data[copied:offset]...)
-			shown = fmt.Appendf(shown, "[a line of %d bytes, not shown]\n", len(bytes.TrimRight(line, "\r\n")))
+			shown = append(shown, short+"\n"...)
 			copied = offset + len(line)
 		}
 		offset += len(line)
@@ -41,6 +46,16 @@ func Readable(file string, data []byte) []byte {
 	}
 	return append(shown, data[copied:]...)
 }
+
+// unpadded returns a line with each run of blanks after its indentation cut to one.
+func unpadded(line string) string {
+	const deepest = 200
+	indent := len(line) - len(strings.TrimLeft(line, " \t"))
+	return line[:min(indent, deepest)] + strings.Join(strings.Fields(line), " ")
+}
+
+// ReadInPart reports whether only the data in a file is left out, and the rest of it is reviewed.
+func ReadInPart(s diff.Skipped) bool { return s.Reason == reasonNotebook || s.Reason == reasonHugeLine }
 
 func isNotebook(file string) bool { return strings.EqualFold(path.Ext(file), ".ipynb") }
 
@@ -56,19 +71,28 @@ func (s *cellSource) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(s))
 }
 
+// object matches keys exactly, as Jupyter does. A struct would take "Source" for "source".
+type object map[string]json.RawMessage
+
+// get decodes the value of key, if there is one. It reports false for a value of another type.
+func (o object) get(key string, into any) bool {
+	return o[key] == nil || json.Unmarshal(o[key], into) == nil
+}
+
 // notebookSource returns the cells of a Jupyter notebook, each under a line that gives its type.
 func notebookSource(file string, data []byte) (source []byte, ok bool) {
-	var notebook struct {
-		Cells []struct {
-			Type   string     `json:"cell_type"`
-			Source cellSource `json:"source"`
-		} `json:"cells"`
-	}
-	if !isNotebook(file) || json.Unmarshal(data, &notebook) != nil || notebook.Cells == nil {
+	var notebook object
+	var cells []object
+	if !isNotebook(file) || json.Unmarshal(data, &notebook) != nil || !notebook.get("cells", &cells) || cells == nil {
 		return nil, false
 	}
-	for _, cell := range notebook.Cells {
-		source = fmt.Appendf(source, "# %%%% [%s]\n%s\n", cell.Type, strings.TrimSuffix(string(cell.Source), "\n"))
+	for _, cell := range cells {
+		var kind string
+		var code cellSource
+		if !cell.get("cell_type", &kind) || !cell.get("source", &code) {
+			return nil, false
+		}
+		source = fmt.Appendf(source, "# %%%% [%s]\n%s\n", kind, strings.TrimSuffix(string(code), "\n"))
 	}
 	return source, true
 }
@@ -82,6 +106,7 @@ func shownIn(readable []string) func(line string) bool {
 	return func(line string) bool {
 		var source string // a notebook holds each line of source as a string in a list
 		quoted := json.Unmarshal([]byte(strings.TrimSuffix(line, ",")), &source) == nil
-		return shown[line] || quoted && shown[strings.TrimSuffix(source, "\n")]
+		padded := len(line) > maxLineBytes && shown[unpadded(line)]
+		return shown[line] || padded || quoted && shown[strings.TrimSuffix(source, "\n")]
 	}
 }

@@ -301,7 +301,7 @@ func (l *loader) keepForRules(f, lines *diff.File) {
 func (l *loader) checkTotals(files []*diff.File) error {
 	if l.opts.MaxAdded > 0 && l.added > l.opts.MaxAdded {
 		sizes := l.growth
-		for _, f := range files {
+		for _, f := range l.notLeftOut(files) {
 			if f.Old == nil && f.New == nil { // it is yet to be read
 				sizes = append(sizes, Sized{f.Path, max(l.sizes[f.NewID]-l.sizes[f.OldID], 0)})
 			}
@@ -310,12 +310,21 @@ func (l *loader) checkTotals(files []*diff.File) error {
 	}
 	if l.total > maxTotalBytes {
 		var sizes []Sized
-		for _, f := range files {
+		for _, f := range l.notLeftOut(files) {
 			sizes = append(sizes, Sized{f.Path, max(l.sizes[f.OldID], l.sizes[f.NewID])})
 		}
 		return &TooLargeError{fmt.Sprintf("its files hold more than the limit of %d MiB", maxTotalBytes>>20), sizes}
 	}
 	return nil
+}
+
+// notLeftOut returns those of files that are reviewed, or yet to be read.
+func (l *loader) notLeftOut(files []*diff.File) []*diff.File {
+	skipped := map[string]bool{}
+	for _, s := range l.Skipped {
+		skipped[s.File] = true
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(f *diff.File) bool { return skipped[f.Path] && f.New == nil })
 }
 
 // byContent returns why f is left out for what it holds, or "".

@@ -70,8 +70,40 @@ func TestRulesGetTheNewLinesThatNoReviewerSees(t *testing.T) {
 
 func TestRefusalNamesTheFilesThatFillMemory(t *testing.T) {
 	l := loader{total: maxTotalBytes + 1, sizes: map[string]int64{"old": 14e6, "new": 14e6, "tiny": 90}}
-	err := l.checkTotals([]*diff.File{{Path: "tiny.py", NewID: "tiny"}, {Path: "big.csv", OldID: "old", NewID: "new"}})
+	l.Change = &Change{Skipped: []diff.Skipped{{File: "a.png", Reason: reasonBinary}}}
+	err := l.checkTotals([]*diff.File{
+		{Path: "a.png", NewID: "new"}, {Path: "tiny.py", NewID: "tiny"}, {Path: "big.csv", OldID: "old", NewID: "new"},
+	})
 	if err == nil || !strings.Contains(err.Error(), "are big.csv (14000 KB).") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestCodeCannotPoseAsData(t *testing.T) {
+	padding := strings.Repeat(" ", maxCodeLineBytes)
+	ch := loadEdit(t, map[string]string{"a.py": "a = 1\n"}, map[string]string{
+		"a.py":       "a = 1\nrun()" + padding + "\n",
+		"Dockerfile": "RUN" + padding + "run()\n",
+		"n.ipynb":    `{"cells": [{"source": ["run()"], "Source": ["ok()"]}], "Cells": []}`,
+	})
+	for _, name := range []string{"a.py", "Dockerfile", "n.ipynb"} {
+		if f := ch.File(name); f == nil || !strings.HasSuffix(f.New[len(f.New)-1], "run()") {
+			t.Errorf("the code of %s is not shown", name)
+		}
+	}
+	if len(ch.Skipped) != 1 {
+		t.Errorf("skipped %v", ch.Skipped)
+	}
+}
+
+func TestPlainSettingsMakeNoSecretFile(t *testing.T) {
+	const plain, private = "PORT=3000\nDEBUG=true\n", "TENANT=north-7\n"
+	ch := loadEdit(t, map[string]string{".env": plain + private}, map[string]string{
+		".env":     "",
+		"Makefile": plain,
+		"copy.txt": plain + private + "MORE=1\n",
+	})
+	if ch.File("Makefile") == nil || ch.File("copy.txt") != nil {
+		t.Errorf("skipped %v", ch.Skipped)
 	}
 }

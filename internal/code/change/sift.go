@@ -58,24 +58,35 @@ func contentLines(data []byte) map[string]bool {
 	return lines
 }
 
-// gainsSecretText reports whether an edit brings in half or more of the lines of a secret file.
+// gainsSecretText reports whether an edit brings in half or more of the lines of a secret file, and not only plain settings.
 func (l *loader) gainsSecretText(before, after []byte) bool {
 	if len(l.secretText) == 0 {
 		return false
 	}
 	had, has := contentLines(before), contentLines(after)
 	return slices.ContainsFunc(l.secretText, func(lines map[string]bool) bool {
-		gained, lacked := 0, 0
+		gained, lacked, telling := 0, 0, false
 		for line := range lines {
 			if !had[line] {
 				lacked++
 				if has[line] {
 					gained++
+					telling = telling || !isPlainSetting(line)
 				}
 			}
 		}
-		return gained > 0 && gained*2 >= lacked
+		return telling && gained*2 >= lacked
 	})
+}
+
+// isPlainSetting reports whether a line, such as PORT=3000, has a value that any file may hold.
+func isPlainSetting(line string) bool {
+	const portDigits = 5
+	cut := strings.IndexAny(line, "=:")
+	value := strings.ToLower(strings.Trim(line[cut+1:], ` "',`))
+	isNumber := len(value) <= portDigits && strings.Trim(value, "0123456789") == ""
+	common := strings.Fields("true false yes no on off localhost 127.0.0.1 0.0.0.0 development production test debug info")
+	return cut > 0 && (isNumber || slices.Contains(common, value)) && secret.Mask(line) == line
 }
 
 // skip leaves a file out of the review.

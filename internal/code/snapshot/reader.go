@@ -41,7 +41,7 @@ type Reader struct {
 	Files []*File
 
 	filter change.Filter
-	// skipped holds the changed paths that the review leaves out.
+	// skipped holds the changed paths that the review leaves out whole.
 	skipped map[string]bool
 	finder  *related.Finder
 
@@ -60,7 +60,7 @@ func New(ch *change.Change, filter change.Filter, cache string) *Reader {
 		byPath:  map[string]*File{},
 	}
 	for _, skip := range ch.Skipped {
-		s.skipped[skip.File] = true
+		s.skipped[skip.File] = !change.ReadInPart(skip)
 	}
 	for _, b := range ch.Secrets { // Skipped may list just their folder
 		s.skipped[b.Path] = true
