@@ -55,7 +55,8 @@ func (j *Job) RunChecks(ctx context.Context, ch *change.Change, again bool) (*ch
 		if err != nil {
 			return nil, nil, err
 		}
-		edited := after.Content != ch.Content
+		// A lone check has seen the lock file or generated code that it wrote.
+		edited := after.Content != ch.Content || after.Tree.ID != ch.Tree.ID && len(commands) > 1
 		ch = after
 		j.checks = gate.CheckRun{Tree: after.Tree.ID, Results: results}
 		if !edited {

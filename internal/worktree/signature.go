@@ -27,20 +27,32 @@ func (t *transcript) Write(p []byte) (int, error) {
 var passingLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(ok\s|\?\s|PASS\b|--- (PASS|SKIP)|=== [A-Z]+ |[✓✔√]|(Compiling|Finished|go: downloading) )` +
 		`|\.\.\. ok$| PASSED( +\[ *\d+%\])?$|^(\S+ )?[.FEsx]+ +\[ *\d+%\]$|^[.FEs]+$` +
-		`|^(# Subtest: |type: 'test'$|1\.\.\d+$)`)
+		`|^(# Subtest: |type: '(test|suite)'$|1\.\.\d+$)`)
 })
 
-// varying matches what differs between two runs that fail in the same way.
-var varying = sync.OnceValue(func() *regexp.Regexp {
+// assertion matches the word after which a line gives the values that a test compared.
+var assertion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(got|want|wanted|expected|actual|received|assert|AssertionError)\b`)
+})
+
+// measured matches the figures that differ between two runs that fail in the same way.
+var measured = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`\d{4}[-/]\d\d[-/]\d\d[T ]?|\d+:\d\d:\d\d([.,]\d+)?`,                                // a date or a time of day
 		`\b(\d+[hm] ?)*\d+([.,]\d+)? ?([nuµm]?s|secs?|seconds?|milliseconds|min(utes?)?)\b`, // a duration
 		`(?i:\b(duration\w*|time|elapsed|seed|pid|goroutine|line))\W{1,3}\d+(\.\d+)?`,
+		`(?i:\d+ (passed|passing|total|skipped|items?)\b|\b(ran|pass|passed|tests|tests run|suites|total):? +\d+( tests?)?)`,
+	}, "|"))
+})
+
+// incidental matches what is never the point of an assertion. Its group "kept" stays.
+var incidental = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(strings.Join([]string{
+		`\([\d.]+ ?m?s\)$|\bline \d+`,                   // how long a test took, and where it is
 		`\b0x[0-9a-fA-F]{6,}|\+0x[0-9a-f]+`,             // an address
 		`(/tmp|/var/folders|\\Temp)[/\\][^\s'":]*`,      // a temporary file
 		`(\.[a-zA-Z]\w*|localhost|127\.0\.0\.1)(:\d+)+`, // a line and column, or a port
-		`(?i:\d+ (passed|passing|total|skipped|items?)\b|\b(ran|pass|passed|tests|tests run|total):? +\d+( tests?)?)`,
-		`^(not ok|#) \d+|[=_-]{3,}`, // a test's number, and a rule whose length depends on the line's
+		`^(?P<kept>not ok) \d+|^# \d+|[=_-]{3,}`,        // a test's number, and a rule whose length depends on the line's
 	}, "|"))
 })
 
@@ -53,7 +65,12 @@ func signatureOf(failure, output, root string) string {
 		if passingLine().MatchString(line) {
 			continue
 		}
-		if words := strings.Fields(varying().ReplaceAllString(line, "")); len(words) > 0 {
+		line = incidental().ReplaceAllString(line, "${kept}")
+		values := len(line)
+		if at := assertion().FindStringIndex(line); at != nil {
+			values = at[0]
+		}
+		if words := strings.Fields(measured().ReplaceAllString(line[:values], "") + line[values:]); len(words) > 0 {
 			lines = append(lines, strings.Join(words, " "))
 		}
 	}
