@@ -51,7 +51,8 @@ func (j *Job) Background(
 		found.Excerpts, err = source.Related(ctx, files, relatedBudget(files, later))
 	}
 	err = cmp.Or(group.Wait(), err)
-	if notice := guideline.Notice(found.guidelines); notice != "" && !later {
+	room := guideline.Room(j.Policy.For(j.Policy.Backend).MaxPromptBytes)
+	if notice := guideline.Notice(found.guidelines, room); notice != "" && !later {
 		j.Notify(notice)
 	}
 	return found, err

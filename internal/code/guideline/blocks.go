@@ -32,6 +32,14 @@ type block struct {
 	worth
 }
 
+// leadIn returns the line, such as "Never use:", that a block continues, or "".
+func (b block) leadIn() string {
+	if last := len(b.under) - 1; last >= 0 && b.under[last].level >= labelLevel {
+		return b.under[last].text
+	}
+	return ""
+}
+
 // splitter cuts a document into blocks.
 type splitter struct {
 	blocks []block

@@ -72,16 +72,16 @@ func Read(ctx context.Context, s *snapshot.Reader, rev string) ([]File, error) {
 	for _, f := range s.Files {
 		changed = append(changed, f.Path)
 	}
-	r := reading{changed: changed, done: map[string]bool{}}
+	r := reading{changed: changed, done: map[source]bool{}, placed: map[string]bool{}}
 	sources := startingPoints(changed)
 	for hop := 0; hop <= maxHops && len(sources) > 0; hop++ {
-		byPath := map[string]source{}
+		byPath := map[string][]source{}
 		var paths []string
 		for _, src := range sources {
-			if _, twice := byPath[src.path]; !twice {
-				byPath[src.path] = src
+			if byPath[src.path] == nil {
 				paths = append(paths, src.path)
 			}
+			byPath[src.path] = append(byPath[src.path], src)
 		}
 		docs, err := s.Documents(ctx, rev, paths, isProse)
 		if err != nil {
@@ -89,12 +89,27 @@ func Read(ctx context.Context, s *snapshot.Reader, rev string) ([]File, error) {
 		}
 		sources = nil
 		for _, doc := range docs {
-			sources = append(sources, r.add(doc, sourceOf(doc.Path, byPath))...)
+			for _, from := range sourcesOf(doc.Path, byPath) {
+				sources = append(sources, r.add(doc, from)...)
+			}
+			r.placed[doc.Path] = r.placed[doc.Path] || hop == 0
 		}
-		sources = sources[:min(len(sources), maxReferences)]
+		sources = firstReferences(sources)
 	}
 	slices.SortStableFunc(r.files, func(a, b File) int { return int(a.audience - b.audience) })
 	return dropRepeats(r.files), nil
+}
+
+// firstReferences returns as many different sources as one step follows, with imports before mere links.
+func firstReferences(sources []source) []source {
+	seen := map[source]bool{}
+	sources = slices.DeleteFunc(sources, func(s source) bool {
+		repeat := seen[s]
+		seen[s] = true
+		return repeat
+	})
+	slices.SortStableFunc(sources, func(a, b source) int { return int(a.audience - b.audience) })
+	return sources[:min(len(sources), maxReferences)]
 }
 
 func startingPoints(changed []string) (sources []source) {
@@ -120,9 +135,9 @@ func folderScope(dir string) string {
 	return dir + "/"
 }
 
-// sourceOf returns the source that is the file, or the nearest one that is a folder above it.
-func sourceOf(name string, byPath map[string]source) source {
-	for byPath[name].path == "" && name != "." {
+// sourcesOf returns the sources that are the file, or the nearest folder above it.
+func sourcesOf(name string, byPath map[string][]source) []source {
+	for byPath[name] == nil && name != "." {
 		name = path.Dir(name)
 	}
 	return byPath[name]
@@ -137,15 +152,21 @@ func isProse(name string) bool {
 type reading struct {
 	changed []string
 	files   []File
-	done    map[string]bool
+	// done holds each document with a scope and audience that it was read for.
+	done map[source]bool
+	// placed holds the documents that were found in their own places.
+	placed map[string]bool
 }
 
 // add takes a document that applies to the change, and returns what it refers to.
 func (r *reading) add(doc snapshot.Document, from source) []source {
-	if r.done[doc.Path] {
+	from.path = doc.Path
+	// To point at a rule further down does not widen its scope.
+	pointsDown := r.placed[doc.Path] && strings.HasPrefix(doc.Path, folderScope(from.dir))
+	if r.done[from] || pointsDown {
 		return nil
 	}
-	r.done[doc.Path] = true
+	r.done[from] = true
 	if doc.Symlink {
 		return from.follow(doc.Path, doc.Text, from.audience)
 	}
@@ -154,8 +175,11 @@ func (r *reading) add(doc snapshot.Document, from source) []source {
 	if !applies {
 		return nil
 	}
+	for i, glob := range globs {
+		globs[i] = folderScope(from.dir) + strings.TrimPrefix(glob, folderScope(from.dir))
+	}
 	if len(globs) > 0 {
-		from.scope = folderScope(from.dir) + strings.Join(globs, ", ")
+		from.scope = strings.Join(globs, ", ")
 	}
 	blocks := split(doc.Path, body)
 	next := from.references(doc.Path, blocks)
@@ -200,8 +224,12 @@ func (s source) follow(name, target string, to audience) []source {
 // dropRepeats keeps each text once. Projects copy their rules from one agent's file to the next.
 func dropRepeats(files []File) []File {
 	const shortest = 20 // anything shorter, such as "Good:", has its meaning from its place
-	type saying struct{ scope, text string }
-	said := map[saying]bool{}
+	type saying struct{ scope, leadIn, text string }
+	said := map[saying]worth{}
+	saidAsWell := func(scope string, b block) bool {
+		before, ok := said[saying{scope, b.leadIn(), b.text}]
+		return ok && before <= b.worth && len(b.text) >= shortest
+	}
 	whole := map[string]int{}
 	for i := range files {
 		f := &files[i]
@@ -213,10 +241,10 @@ func dropRepeats(files []File) []File {
 		}
 		whole[text] = i
 		f.blocks = slices.DeleteFunc(f.blocks, func(b block) bool {
-			return said[saying{"", b.text}] || said[saying{f.Scope, b.text}]
+			return saidAsWell("", b) || saidAsWell(f.Scope, b)
 		})
 		for _, b := range f.blocks {
-			said[saying{f.Scope, b.text}] = len(b.text) >= shortest
+			said[saying{f.Scope, b.leadIn(), b.text}] = b.worth
 		}
 	}
 	return files
@@ -226,7 +254,7 @@ func joinScopes(a, b string) string {
 	switch {
 	case a == "" || b == "":
 		return ""
-	case a == b:
+	case slices.Contains(strings.Split(a, ", "), b), a == b:
 		return a
 	}
 	return a + ", " + b

@@ -29,6 +29,9 @@ func TestWhatIsKept(t *testing.T) {
 		{"process", agents, "# Shop\n## Commits\nShort ones.\n## Money\nIn cents.", "# Shop\n## Money\nIn cents."},
 		{"commands", agents, "- Test: `npm test`\n- No globals.\n```sh\n# not a heading\nmake\n```", "- No globals."},
 		{"a rule among process", agents, "## Deploying\nWeekly.\n\nNever drop a column.", "## Deploying\nNever drop a column."},
+		{"a rule that names a tool", agents, "- Never call `git` directly.\n- Test: `pytest`", "- Never call `git` directly."},
+		{"a rule on commands", agents, "## Commands\nEvery command must log.", "## Commands\nEvery command must log."},
+		{"a rule on commits", agents, "## Git\nNever commit to main.", ""},
 		{"a lead-in stays with its list", agents, "Never use:\n- eval\n- exec", "Never use:\n- eval\n- exec"},
 		{"a heading as a rule", agents, "## No floats\n## No globals\n", "## No floats\n## No globals"},
 		{"a table", agents, "| Not | But |\n|---|---|\n| a | b |", "| Not | But |\n| a | b |"},
@@ -56,6 +59,22 @@ func TestALongFileKeepsTheRulesAtItsEnd(t *testing.T) {
 				t.Errorf("after %s, in %d bytes: %d bytes, cut %t", name, room, len(got.Text), got.Cut)
 			}
 		}
+	}
+}
+
+func TestALongBlockIsWholeIfItFits(t *testing.T) {
+	if got := sent(numbered("Never call the function %d from the bus.\n", 280), reviewers, MaxBytes); got.Cut {
+		t.Errorf("cut to %d bytes", len(got.Text))
+	}
+}
+
+func TestARepeatMustMeanTheSame(t *testing.T) {
+	var files []File
+	for _, leadIn := range []string{"Prefer:", "Never use:"} {
+		files = append(files, File{blocks: weigh(split("CLAUDE.md", leadIn+"\n- one connection for each request"), agents)})
+	}
+	if len(dropRepeats(files)[1].blocks) == 0 {
+		t.Error("the ban is dropped")
 	}
 }
 

@@ -12,11 +12,12 @@ import (
 
 type patternSet struct {
 	frontMatter, value, comment, fence, heading, underline, label, item, reference *regexp.Regexp
-	ruleTopic, codeTopic, processTopic, demand, chore, english                     *regexp.Regexp
+	ruleTopic, codeTopic, processTopic, shipping, demand, chore, tool, english     *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() patternSet {
 	words := func(alternatives string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + alternatives + `)\b`) }
+	const tools = "git|gh|make|just|task|npm|npx|pnpm|yarn|bun|uv|pip|tox|pytest|cargo|docker|pre-commit|go (?:test|build|run)"
 	return patternSet{
 		frontMatter: regexp.MustCompile(`\A\s*---[ \t]*\n((?:#.*\n)*[\w-]+:(?s:.*?)\n)---[ \t]*(?:\n|\z)`),
 		value:       regexp.MustCompile(`(?:\{[^}]*\}|[^,])+`),
@@ -35,15 +36,16 @@ var patterns = sync.OnceValue(func() patternSet {
 			`set ?up|install\w*|getting started|quick ?start|prerequisites|commands?|build|building|run|running|` +
 			`debugging|deploy\w*|issues?|bugs|conduct|licen[cs]\w+|cla|community|help|contributors?|contributions?|` +
 			`submit\w*|triag\w+|mcp|skills|vs code`),
+		// These few are never a matter of code, as commands, workflows or issues may be.
+		shipping: words(`commit\w*|pull requests?|prs?|push\w*|branch\w*|releas\w+|changelog|conduct|cla|contributors?|triag\w+`),
 		demand: regexp.MustCompile(`^[-*] \[.\]|^\W*(?:use|no|keep|all|every|only)\b|` +
 			`^.{0,100}\b(?:must|never|always|should|shall|prefer|avoid|do not|don.t|required?|forbidden|ensure|instead of)\b`),
 		chore: regexp.MustCompile(`\b(?:commit messages?|conventional commits?|signed-off|co-authored|squash|force.push|cla\b|` +
 			`(?:pr|pull request).(?:title|description|template|body)|` +
 			`(?:open|submit|creat)\w* (?:a|the|your) (?:pr|pull request)\b)|` +
-			"this file provides guidance|^.{0,80}`(?:\\w+=\\S+ )*" +
-			"(?:git|gh|make|just|task|npm|npx|pnpm|yarn|bun|uv|pip|tox|pytest|cargo|docker|pre-commit|" +
-			"go (?:test|build|run))[ `]|" +
+			"this file provides guidance|^.{0,80}`(?:\\w+=\\S+ )*(?:" + tools + ") |" +
 			"^(?:```|~~~)(?:sh|bash|shell|zsh|console|powershell|mermaid)\\b"),
+		tool:    regexp.MustCompile("^.{0,80}`(?:" + tools + ")`"),
 		english: words(`the|and|with|for|use`),
 	}
 })
@@ -91,6 +93,9 @@ const (
 // MaxBytes is the most that is sent of all guidelines.
 const MaxBytes = 16_000
 
+// Room returns their fair share of a request of limit bytes.
+func Room(limit int) int { return limit / 8 }
+
 // ceiling returns the size of all guidelines up to which blocks of this worth are added.
 func (w worth) ceiling() int { return [...]int{MaxBytes, MaxBytes, 6000, 4000, 3000, 0}[w] }
 
@@ -112,13 +117,17 @@ func (b block) worthTo(readers audience, trusting bool) worth {
 	p, said := patterns(), strings.ToLower(b.text)
 	firstLine, _, _ := strings.Cut(said, "\n")
 	isRule := b.topic == aboutRules || b.topic == 0 && trusting
+	// A demand on the code may well name a tool, or lie under a heading such as "Commands".
+	mayBeOnCode := readers != people && b.demands() && !p.shipping.MatchString(said)
 	switch {
 	case b.isImport():
 		return process
 	case readers == reviewers:
 		return forReview
-	case p.chore.MatchString(firstLine):
+	case p.chore.MatchString(firstLine), p.tool.MatchString(firstLine) && !mayBeOnCode:
 		return process
+	case b.topic == aboutProcess && mayBeOnCode:
+		return detail
 	case (b.topic == aboutProcess || readers == people && b.topic != aboutRules) && p.processTopic.MatchString(said):
 		return process
 	case readers == people && (isRule || b.topic == aboutCode && b.demands()):
@@ -157,14 +166,19 @@ type Excerpt struct {
 // its start before any gets more, so a long section does not crowd out the rules at the end of a file.
 func Fit(files []File, room int) []Excerpt {
 	room = min(room, MaxBytes)
-	taken := choose(files, room)
+	longest := room
+	taken := choose(files, room, longest)
+	if leavesOutARule(files, taken) {
+		longest = room / 2
+		taken = choose(files, room, longest)
+	}
 	var excerpts []Excerpt
 	for _, f := range files {
 		e := Excerpt{Path: f.Path, Scope: f.Scope}
 		var kept []block
 		for i, b := range f.blocks {
 			if taken[&f.blocks[i]] {
-				b.text = text.Clip(b.text, room/2)
+				b.text = text.Clip(b.text, longest)
 				kept = append(kept, b)
 			}
 			whole := taken[&f.blocks[i]] && b.text == f.blocks[i].text
@@ -180,7 +194,19 @@ func Fit(files []File, room int) []Excerpt {
 	return excerpts
 }
 
-func choose(files []File, room int) map[*block]bool {
+func leavesOutARule(files []File, taken map[*block]bool) bool {
+	for _, f := range files {
+		for i, b := range f.blocks {
+			if b.worth <= rule && !taken[&f.blocks[i]] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// choose returns the blocks that fit in room, if each is clipped to longest.
+func choose(files []File, room, longest int) map[*block]bool {
 	type candidate struct {
 		*block
 		// title stands for the line that names the file.
@@ -205,7 +231,7 @@ func choose(files []File, room int) map[*block]bool {
 	const margin = len("> \n")
 	taken, paid, size := map[*block]bool{}, map[*heading]bool{}, 0
 	for _, c := range candidates {
-		shown := text.Clip(c.text, room/2)
+		shown := text.Clip(c.text, longest)
 		cost := len(shown) + margin*(1+strings.Count(shown, "\n"))
 		unpaid := slices.DeleteFunc(append([]*heading{c.title}, c.under...), func(h *heading) bool { return paid[h] })
 		for _, h := range unpaid {
@@ -223,10 +249,10 @@ func choose(files []File, room int) map[*block]bool {
 	return taken
 }
 
-// Notice tells the user which of their files for agents and reviewers are too long to send whole. It is empty if none is.
-func Notice(files []File) string {
+// Notice tells the user which of their files for agents and reviewers are too long for room. It is empty if none is.
+func Notice(files []File, room int) string {
 	var cut []string
-	for _, e := range Fit(files, MaxBytes) {
+	for _, e := range Fit(files, room) {
 		if e.worthTelling {
 			cut = append(cut, text.Path(e.Path))
 		}

@@ -16,7 +16,7 @@ func WriteGuidelines(w *Writer, guidelines []guideline.File, reviewPrompt string
 		w.Heading("The project's owners ask reviewers to heed this")
 		w.Quote(secret.Mask(reviewPrompt))
 	}
-	excerpts := guideline.Fit(guidelines, limit/8)
+	excerpts := guideline.Fit(guidelines, guideline.Room(limit))
 	excerpts = slices.DeleteFunc(excerpts, func(e guideline.Excerpt) bool { return e.Text == "" })
 	for i, e := range excerpts {
 		if i == 0 {
