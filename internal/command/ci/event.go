@@ -79,7 +79,7 @@ func (e *Event) base(ctx context.Context, repo *git.Repo) (string, error) {
 		return "", fault.Usage("the checkout is not that of the pull request, or lacks its history; " + e.checkoutAdvice())
 	}
 	// By default a job gets the head merged into the base branch's tip, which may be newer than the event's base.
-	if merged, _ := repo.Commit(ctx, "HEAD^2"); merged == head {
+	if merged, _ := repo.Commit(ctx, "HEAD^2"); merged == head && !e.isAuthorsCheckout(ctx, repo) {
 		return repo.Commit(ctx, "HEAD^1")
 	}
 	// The head may have taken in commits of the base branch that are newer than the event's base.
@@ -93,6 +93,16 @@ func (e *Event) base(ctx context.Context, repo *git.Repo) (string, error) {
 		return "", fault.Usage("the checkout lacks the history of the base branch; " + e.checkoutAdvice())
 	}
 	return e.Pull.Base.SHA, nil
+}
+
+// isAuthorsCheckout reports whether the checkout is the tip of the author's branch. The parents of that are theirs to choose.
+func (e *Event) isAuthorsCheckout(ctx context.Context, repo *git.Repo) bool {
+	checkout, _ := repo.Commit(ctx, "HEAD") // base has read it
+	refs := []string{"origin/" + e.Pull.Head.Ref, "pull/" + strconv.Itoa(e.Pull.Number) + "/head"}
+	return slices.ContainsFunc(refs, func(ref string) bool {
+		tip, err := repo.Commit(ctx, "refs/remotes/"+ref)
+		return err == nil && tip == checkout
+	})
 }
 
 func (e *Event) checkoutAdvice() string {
