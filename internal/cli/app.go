@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"gainsay/internal/cli/term"
 	"gainsay/internal/code/git"
@@ -118,10 +119,15 @@ func is[E error](err error) bool {
 
 // explained rewords an error that only says that a signal, or the end of a server, stopped the command.
 func (a *app) explained(err error) error {
-	if a.ctx.Err() != nil && (errors.Is(err, a.ctx.Err()) || errors.Is(err, context.Cause(a.ctx))) {
-		return errors.New("interrupted before it was done; run the command again")
+	if a.ctx.Err() == nil || !errors.Is(err, a.ctx.Err()) && !errors.Is(err, context.Cause(a.ctx)) {
+		return err
 	}
-	return err
+	const interrupted = "interrupted before it was done"
+	if next := fault.Next(err); next != "" { // such an error says how far the command got
+		reword := strings.NewReplacer(context.Cause(a.ctx).Error(), interrupted, a.ctx.Err().Error(), interrupted)
+		return fault.WithNext(errors.New(reword.Replace(err.Error())), next)
+	}
+	return errors.New(interrupted + "; run the command again")
 }
 
 // finish reports how a command ended, and returns its exit code.

@@ -105,7 +105,7 @@ func Of(file string) Language {
 		return l
 	}
 	// Makefile and Dockerfile.dev are known by their names. A program called "go" is not.
-	if name, _, _ := strings.Cut(base, "."); strings.HasSuffix(name, "file") {
+	if name, _, _ := strings.Cut(base, "."); strings.HasSuffix(name, "file") && path.Ext(base) != ".lock" {
 		return Named(name)
 	}
 	return ""

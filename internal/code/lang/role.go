@@ -40,6 +40,9 @@ func RoleOf(file string) Role {
 // enter adds what one folder says of a file below it.
 func (r *Role) enter(folder string, language Language) {
 	lower := strings.ToLower(folder)
+	if words := strings.ReplaceAll(lower, "_", "-"); strings.HasPrefix(words, "ab-test") { // a product's experiments
+		return
+	}
 	for word := range strings.FieldsFuncSeq(lower, func(c rune) bool { return strings.ContainsRune("._-", c) }) {
 		switch word {
 		case "testdata", "fixture", "fixtures", "testcases":
@@ -84,7 +87,7 @@ func testSuffixes(l Language) []string {
 	suffixes := []string{"_test", "-test", ".test", "_tests", "_unittest"}
 	switch l {
 	case JavaScript, TypeScript, TSX, Vue:
-		return append(suffixes, ".spec", ".cy", ".e2e", ".e2e-spec")
+		return append(suffixes, ".spec", "_spec", ".cy", ".e2e", ".e2e-spec")
 	case Ruby, Lua, "crystal":
 		return append(suffixes, "_spec")
 	case Scala, Groovy:

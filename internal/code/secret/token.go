@@ -31,8 +31,8 @@ func formats() []format {
 	return []format{
 		{kind: "AWS access key", prefixes: "AKIA ASIA", least: 16, confirm: isAccessKeyID},
 		{kind: "npm token", prefixes: "npm_", least: 36},
-		{kind: "SendGrid key", prefixes: "SG.", extra: "_-.", least: 66, confirm: hasThreeParts},
-		{kind: "Slack token", prefixes: "xoxb- xoxp- xoxa- xoxe- xoxr- xoxs- xapp-", extra: "-", least: 20},
+		{kind: "SendGrid key", prefixes: "SG.", extra: "_-.", least: 66, confirm: isSendGridKey},
+		{kind: "Slack token", prefixes: "xoxb- xoxp- xoxa- xoxe- xoxr- xoxs- xapp-", extra: "-", least: 20, confirm: isSlackKey},
 		{kind: "Square token", prefixes: "sq0atp- sq0csp-", extra: "_-", least: 22},
 		{kind: "Twilio key", prefixes: "SK", least: 32, confirm: isTwilioKey, doubtful: true},
 		{kind: "JSON Web Token", prefixes: "eyJ", extra: "_-.", least: 24, confirm: hasThreeParts, doubtful: true},
@@ -90,6 +90,17 @@ var formatsByByte = sync.OnceValue(func() *[128][]prefixed {
 func isAccessKeyID(token string) bool { return len(token) == 20 && count(token, lower) == 0 }
 func isTwilioKey(token string) bool   { return len(token) == 34 && hexadecimal(token[2:]) }
 func hasThreeParts(token string) bool { return strings.Count(token, ".") >= 2 }
+
+func isSendGridKey(token string) bool {
+	parts := strings.Split(strings.TrimRight(token, "."), ".")
+	return len(parts) == 3 && len(parts[1]) == 22 && len(parts[2]) >= 43
+}
+
+// isSlackKey reports whether a number follows the prefix: a workspace's, or the format's version.
+func isSlackKey(token string) bool {
+	number, _, _ := strings.Cut(token[len("xoxb-"):], "-")
+	return number != "" && strings.Trim(number, "0123456789") == ""
+}
 
 // encodedKey reports whether token is a PEM private key in base64, as in a kubeconfig.
 func encodedKey(token string) bool {

@@ -69,8 +69,12 @@ func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
 	}
 	// Cart.lock is spelt like a withheld file, and go.sum like a symbol.
 	// Only a definition of the very name decides for the symbol.
-	isDefined := slices.ContainsFunc(excerpts, func(e related.Excerpt) bool { return e.Defines && e.Name == n.name })
-	isFileName := lang.Of(n.name) != "" || path.Ext(n.name) == ".txt"
+	isDefined := slices.ContainsFunc(excerpts, func(e related.Excerpt) bool {
+		module := strings.TrimSuffix(path.Base(e.Path), path.Ext(e.Path))
+		return e.Defines && slices.Contains([]string{e.Name, module + "." + e.Name}, n.name)
+	})
+	ending := path.Ext(n.name) // that of render.JSON is no file's
+	isFileName := ending == strings.ToLower(ending) && (lang.Of(n.name) != "" || ending == ".txt")
 	if isDefined || errors.Is(err, snapshot.ErrNoFile) && !isFileName {
 		return p.symbolReply(n, excerpts), nil
 	}
