@@ -11,9 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/command/review"
 	"gainsay/internal/fault"
+	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
 	"gainsay/internal/report"
@@ -41,6 +43,10 @@ func (e *Event) Review(ctx context.Context, w *worktree.Worktree, label string) 
 	r.Decision = decide(r.Session)
 	outcome := outcomeOf(r.Decision, res.Round)
 	if outcome != Outcome(gate.Fix) {
+		return outcome, r, nil
+	}
+	failsCheck := func(f *finding.Finding) bool { return f.Source == finding.Check }
+	if e.Queue != nil && slices.ContainsFunc(r.Session.Blockers(), failsCheck) { // nobody has seen how this merge fails
 		return outcome, r, nil
 	}
 	note, err := e.waiver(ctx, w.Repo, label)
@@ -118,7 +124,8 @@ func needUnedited(ctx context.Context, w *worktree.Worktree, checkout string, re
 	}
 	edits, err := store.Compare(ctx, checkout, res.Round.Tree)
 	for _, f := range edits {
-		skipped := slices.ContainsFunc(res.Round.Skipped, func(s diff.Skipped) bool { return s.File == f.Path })
+		leftOutWhole := func(s diff.Skipped) bool { return s.File == f.Path && !change.ReadInPart(s) }
+		skipped := slices.ContainsFunc(res.Round.Skipped, leftOutWhole)
 		inPull := slices.ContainsFunc(proposed, func(p *diff.File) bool {
 			return p.Path == f.Path || p.OldPath == f.Path || p.Path == f.OldPath
 		})
