@@ -21,11 +21,15 @@ func (r *round) failedChecks() (found []finding.Finding, red bool) {
 		failure := match.Digest("check", result.Command, result.Signature)
 		fingerprint, waived := identify(r.job.Session.Findings, result.Command, failure)
 		red = red || !waived
+		why := "It " + result.Failure + "."
+		if !waived && fingerprint != match.Digest("check", result.Command) {
+			why += " Its whole output differs from that of the failure put to a person before, even if the end is the same."
+		}
 		found = append(found, finding.Finding{
 			Title:       text.Clip("Check fails: "+result.Command, maxTitle),
 			Severity:    finding.High,
 			Category:    "check",
-			Why:         "It " + result.Failure + ".",
+			Why:         why,
 			Quote:       result.Output,
 			Fix:         "Make it pass. The next review runs it again.",
 			Confidence:  100,
