@@ -84,14 +84,6 @@ const (
 	MetUnknown = "unknown"
 )
 
-// Conditions numbers texts, as conditions that have no answer yet.
-func Conditions(texts []string) (conditions []Condition) {
-	for i, t := range texts {
-		conditions = append(conditions, Condition{ID: "C" + strconv.Itoa(i+1), Text: t, Met: MetUnknown})
-	}
-	return conditions
-}
-
 // Condition is one thing that must hold, with the reviewer's answer.
 type Condition struct {
 	ID   string `json:"id"`

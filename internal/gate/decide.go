@@ -109,7 +109,8 @@ func (st Summary) Decide(f Facts) Decision {
 		reasons = append(reasons, reason(ReviewRunning, message, Wait))
 	}
 	if f.OffBranch != nil {
-		return st.conclude(append([]Reason{reason(UnreadWork, f.OffBranch.What, f.OffBranch.Next)}, st.findingReasons()...))
+		reasons = append(reasons, reason(UnreadWork, f.OffBranch.What, f.OffBranch.Next))
+		return st.conclude(append(reasons, st.findingReasons()...))
 	}
 	d := st.conclude(slices.Concat(
 		reasons,

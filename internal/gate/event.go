@@ -128,6 +128,9 @@ func (s *Session) Apply(e Event) error {
 		s.foreseen = *e.Foreseen
 	case e.Void != nil:
 		s.foreseen = Foreseen{}
+		for _, a := range s.Assessments {
+			a.Partial = nil
+		}
 		s.valid, s.answers = len(s.Rounds), nil
 	case e.Grant != nil:
 		s.streak, s.stalled = 0, 0

@@ -28,11 +28,29 @@ func (s *Session) Foreseen(content Stamp) []SeatOpinion {
 	return nil
 }
 
-// foresee stores the opinions of a review. Asking again about the same content does not replace them.
+// foresee stores the opinions of a review. On the same content, a seat's objection replaces its
+// approval and a new seat is added, but asking again never undoes an objection.
 func (s *Session) foresee(content Stamp, opinions []SeatOpinion) {
-	if len(opinions) > 0 && s.Gated() && s.Foreseen(content) == nil {
-		s.emit(Event{Foreseen: &Foreseen{content, s.Gate.Criteria, opinions}})
+	kept := s.Foreseen(content)
+	changed := false
+	for _, o := range opinions {
+		switch i := slices.IndexFunc(kept, func(old SeatOpinion) bool { return old.Seat == o.Seat }); {
+		case i < 0:
+			kept = append(kept, o)
+			changed = true
+		case o.Objects() && !kept[i].Objects():
+			kept[i] = o
+			changed = true
+		}
 	}
+	if changed && s.Gated() {
+		s.emit(Event{Foreseen: &Foreseen{content, s.Gate.Criteria, kept}})
+	}
+}
+
+// Objects reports whether the seat holds that the work is not done.
+func (o SeatOpinion) Objects() bool {
+	return len(o.FixItems) > 0 || slices.ContainsFunc(o.Conditions, func(c Condition) bool { return c.Met != MetYes })
 }
 
 // Opinions returns what seats have already said of the same conditions on the same

@@ -57,6 +57,9 @@ func (s Scope) Only() []string {
 // Review returns the command that reviews this scope again.
 func (s Scope) Review() string {
 	word := func(value string) string { return " " + text.ShellWord(text.Clip(text.Line(value), 200)) }
+	if s.Kind == ScopeCommit && s.From != "" {
+		return "gainsay review --range" + word(s.From+".."+s.Rev)
+	}
 	command := "gainsay review"
 	if s.Kind != "" && s.Kind != ScopeWorktree {
 		command += " --" + s.Kind

@@ -107,14 +107,14 @@ func (p *Page) settings(st *session.Status) {
 	p.field("Base", text.Short(s.Base))
 	p.field("Owner", text.Clip(s.Owner.ID, 80))
 	if s.Gate != nil {
-		p.Criteria(s.Gate.Criteria)
+		p.Criteria(s.Gate.Conditions(s.Gate.Criteria))
 	}
 }
 
 // Criteria echoes what a task is held to.
-func (p *Page) Criteria(criteria []string) {
-	for i, c := range criteria {
-		p.field(fmt.Sprintf("C%d", i+1), c)
+func (p *Page) Criteria(criteria []gate.Condition) {
+	for _, c := range criteria {
+		p.field(c.ID, c.Text)
 	}
 }
 
@@ -133,7 +133,7 @@ func (p *Page) Changed(st *session.Status, ids []string) {
 		for _, dropped := range g.Dropped {
 			p.field("Dropped", dropped.Text)
 		}
-		p.Criteria(g.Criteria)
+		p.Criteria(g.Conditions(g.Criteria))
 	}
 	p.gap()
 	p.reasons(st.Decision)

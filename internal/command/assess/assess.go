@@ -195,7 +195,9 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 			kept = slices.Concat(kept, earlier.Texts())
 		}
 	}
+	var taskGate *gate.Gate
 	if a.Mode == gate.ModeTask && s.Gated() {
+		taskGate = s.Gate
 		kept, given = s.Gate.Undropped(kept), s.Gate.Undropped(given)
 	}
 	texts, err := gate.Join(kept, given)
@@ -208,7 +210,7 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 		return a, fault.Usage("the task has no criteria; give --task FILE or --criterion TEXT, here or to `gainsay start`")
 	}
 	a.Target = cmp.Or(a.Target, gate.Untitled)
-	a.Conditions = gate.Conditions(texts)
+	a.Conditions = taskGate.Conditions(texts)
 	return a, nil
 }
 

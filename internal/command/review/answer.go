@@ -119,3 +119,9 @@ func (a *answer) withdraws(title string) string {
 	}
 	return ""
 }
+
+// repeatsTitle reports whether several findings have this title, so that a withdrawal cannot say which it means.
+func (a *answer) repeatsTitle(title string) bool {
+	hasIt := func(r report) bool { return strings.EqualFold(r.title(), title) }
+	return slices.ContainsFunc(a.Findings[slices.IndexFunc(a.Findings, hasIt)+1:], hasIt)
+}

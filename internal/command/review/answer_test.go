@@ -14,7 +14,7 @@ func TestLooseValuesAreReadAsTheyAreMeant(t *testing.T) {
 		`"severity": "medium-high", "line": [7, 9], "confidence": 1`: "high 7 100 issue",
 		`"severity": "warning", "line": null, "confidence": "8/10"`:  "medium 0 80 issue",
 		`"severity": "medium", "confidence": "60-80"`:                "medium 0 80 issue",
-		`"severity": "medium", "confidence": 9`:                      "medium 0 90 issue",
+		`"severity": "medium", "confidence": 9`:                      "medium 0 9 question",
 		`"severity": "medium", "confidence": "5%"`:                   "medium 0 5 question",
 		`"severity": "medium", "confidence": ".3"`:                   "medium 0 30 question",
 		`"severity": "dreadful", "confidence": "fairly sure"`:        "high 0 0 issue",

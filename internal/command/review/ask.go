@@ -80,6 +80,7 @@ func briefFor(ctx context.Context, job *worktree.Job, q Question) (brief panel.B
 	}
 	var closing prompt.Writer
 	closing.Heading("The question")
+	closing.Say("No other request deals with it, so ask for whatever you are not shown.")
 	closing.Quote(secret.Mask(q.Text))
 	question := panel.Question[reply]{
 		Task:     "ask",
@@ -102,6 +103,9 @@ func briefFor(ctx context.Context, job *worktree.Job, q Question) (brief panel.B
 	f := job.Session.Finding(q.About)
 	if f == nil {
 		return brief, gate.UnknownID(q.About)
+	}
+	if f.File != "" && !source.Allows(f.File) {
+		return brief, fault.Usage(f.ID + " quotes a file that may not be sent now; bring it back into the review first")
 	}
 	placed := f
 	if err := source.Fetch(ctx, []string{f.File}); err == nil {

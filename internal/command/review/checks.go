@@ -14,7 +14,9 @@ import (
 // failedChecks returns a finding for each check that failed, and whether any failure has no waiver.
 func (r *round) failedChecks() (found []finding.Finding, red bool) {
 	for i, result := range r.checks {
-		repeated := slices.ContainsFunc(r.checks[:i], func(c gate.CheckResult) bool { return c.Command == result.Command })
+		repeated := slices.ContainsFunc(r.checks[:i], func(c gate.CheckResult) bool {
+			return c.Command == result.Command && c.Failure != ""
+		})
 		if result.Failure == "" || repeated {
 			continue
 		}

@@ -15,7 +15,7 @@ func (r *round) criteria() []gate.Condition {
 	if !r.job.Session.Gated() {
 		return nil
 	}
-	return gate.Conditions(r.job.Session.Gate.Criteria)
+	return r.job.Session.Gate.Conditions(r.job.Session.Gate.Criteria)
 }
 
 // judgedBefore returns what the reviewers of the baseline made of the criteria, if this round builds on it.

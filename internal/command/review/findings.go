@@ -21,7 +21,8 @@ func (r *round) takeFindings(ctx context.Context, replies []panel.Reply[answer],
 			var reports []match.Placed
 			for _, report := range said.Answer.Findings {
 				placed := r.place(report, reply.By.Name)
-				if reason := withdrawalOf(placed.Title, reply.Said[turn+1:]); reason != "" {
+				reason := withdrawalOf(placed.Title, reply.Said[turn+1:])
+				if reason != "" && !said.Answer.repeatsTitle(placed.Title) {
 					placed.Withdraw(reason)
 				}
 				reports = append(reports, placed)

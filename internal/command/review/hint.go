@@ -62,12 +62,13 @@ func (r *round) flagMeantByFocus(ctx context.Context) string {
 	if !filepath.IsAbs(word) {
 		path = filepath.Join(r.opts.Dir, word)
 	}
+	fromRoot, _ := filepath.Rel(r.job.Repo.Root, path) // one on another drive is in no change
 	_, statErr := os.Stat(path)
 	first, last, hasDots := strings.Cut(word, "..")
 	switch extension := strings.ToLower(filepath.Ext(word)); {
 	case extension == ".patch", extension == ".diff":
 		return gate.ScopePatch
-	case slices.Contains([]string{".md", ".markdown"}, extension) && r.change.File(filepath.ToSlash(word)) == nil:
+	case slices.Contains([]string{".md", ".markdown"}, extension) && r.change.File(filepath.ToSlash(fromRoot)) == nil:
 		return gate.ScopePlan
 	case statErr == nil:
 		return "path"
@@ -91,7 +92,8 @@ func (r *round) checkPaths(ctx context.Context) error {
 		if err := cmp.Or(errNow, errBefore); err != nil {
 			return err
 		}
-		if len(now)+len(before) == 0 {
+		wasThere := len(r.job.Session.Rounds) > 0 // the session has these very paths
+		if len(now)+len(before) == 0 && !wasThere {
 			return fault.Usage("--path " + text.Path(path) + " is no file or folder that git sees here; check its spelling")
 		}
 	}

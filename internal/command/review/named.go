@@ -36,7 +36,10 @@ func (r *round) codeNamedIn(ctx context.Context, plan *snapshot.File) ([]related
 		return nil, err
 	}
 	for _, name := range paths[:min(len(paths), maxNames)] {
-		i := slices.IndexFunc(files, func(b diff.Blob) bool { return strings.HasSuffix("/"+b.Path, "/"+name) })
+		i := slices.IndexFunc(files, func(b diff.Blob) bool { return b.Path == name })
+		if i < 0 {
+			i = slices.IndexFunc(files, func(b diff.Blob) bool { return strings.HasSuffix(b.Path, "/"+name) })
+		}
 		if i < 0 || files[i].Path == plan.Path {
 			continue
 		}

@@ -137,6 +137,9 @@ func (r *round) remember(ctx context.Context, res *Result, at git.Position) {
 		Terms:   r.terms(ctx),
 		Edits:   r.edits(),
 	}
+	if r.job.Scope.Kind == gate.ScopePull {
+		review.Commit = r.job.Scope.To
+	}
 	review.Terms.Seats = nil
 	if round.Complete() && !r.isOfPlan() { // a plan is right or wrong only beside the code of its day
 		review.Terms.Seats = round.Vouchers
@@ -172,7 +175,7 @@ func (r *round) title(at git.Position, round gate.Round) string {
 	if s := r.job.Session; s.Gated() {
 		task = s.Gate.Task
 	}
-	if at.Commit != r.change.Base {
+	if kind := r.job.Scope.Kind; at.Commit != r.change.Base && kind != gate.ScopePatch && kind != gate.ScopePlan {
 		subject = at.Subject
 	}
 	return cmp.Or(r.opts.Purpose.Title, task, subject, round.Summary)

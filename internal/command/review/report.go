@@ -99,7 +99,7 @@ func (r *report) severity() finding.Severity {
 }
 
 // confidence is from 0 to 100. A model may write 90, "90%", 0.9, "9/10" or "80-90", of which the upper end counts.
-// A bare number from 2 to 10 may be on either of two scales, so it is read on the one that blocks.
+// A bare 1 may be on either scale, so it is read on the one that blocks.
 func (r *report) confidence() (value int, given bool) {
 	c, rest, given := firstNumber(string(r.Confidence))
 	second, _, hasSecond := firstNumber(rest)
@@ -114,8 +114,6 @@ func (r *report) confidence() (value int, given bool) {
 	case strings.Contains(rest, "%"):
 	case c <= 1:
 		c *= 100
-	case c <= 10:
-		c *= 10
 	}
 	return int(math.Round(min(c, 100))), given
 }

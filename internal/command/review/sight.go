@@ -87,7 +87,8 @@ func (r *round) hidingPlaces(ctx context.Context, f *finding.Finding) (paths []s
 	for _, skipped := range r.change.Skipped {
 		_, isByproduct := change.Byproduct(skipped.File)
 		mayBeStaleCopy := isByproduct || change.MachineMade(skipped)
-		if fileIsGone || !mayBeStaleCopy {
+		mayBeThatFile := len(f.Quote) >= distinctQuote || filepath.Base(skipped.File) == filepath.Base(f.File)
+		if fileIsGone && mayBeThatFile || !mayBeStaleCopy {
 			paths = append(paths, skipped.File)
 		}
 	}

@@ -68,7 +68,7 @@ func Combine(a *gate.Assessment, opinions []gate.SeatOpinion) {
 	a.Conditions = pick(conditions, gate.MetNo, gate.MetUnknown, gate.MetYes)
 	var unmet, toMeet []string
 	for _, c := range a.Conditions {
-		if isUnmet(c) {
+		if c.Met != gate.MetYes {
 			unmet = append(unmet, fmt.Sprintf("%s (%s): %s", c.ID, c.Met, cmp.Or(c.Flaw, c.Evidence, c.Text)))
 			toMeet = append(toMeet, "Meet "+c.ID+", and show it: "+c.Text)
 		}
@@ -76,7 +76,7 @@ func Combine(a *gate.Assessment, opinions []gate.SeatOpinion) {
 	if len(fixItems) == 0 { // a PASS needs a yes on every condition
 		fixItems = toMeet
 	}
-	decisive := opinions[max(slices.IndexFunc(opinions, objects), 0)]
+	decisive := opinions[max(slices.IndexFunc(opinions, gate.SeatOpinion.Objects), 0)]
 	a.FollowUps = clean(followUps)
 	a.Cross = gate.Cross{
 		Opinion:      gate.Opinion{Verdict: gate.VerdictPass, Reason: "Every condition is met.", FixItems: clean(fixItems)},
@@ -87,10 +87,4 @@ func Combine(a *gate.Assessment, opinions []gate.SeatOpinion) {
 		a.Cross.Verdict = gate.VerdictFix
 		a.Cross.Reason = panel.Clean(cmp.Or(strings.Join(unmet, " · "), strings.Join(missed, " "), fixItems[0]), maxProse)
 	}
-}
-
-func isUnmet(c gate.Condition) bool { return c.Met != gate.MetYes }
-
-func objects(o gate.SeatOpinion) bool {
-	return len(o.FixItems) > 0 || slices.ContainsFunc(o.Conditions, isUnmet)
 }
