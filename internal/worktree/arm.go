@@ -21,12 +21,11 @@ func (w *Worktree) Prepare(ctx context.Context, g *gate.Gate, store *git.Store) 
 		Unwatched: map[string]string{},
 	}
 	trail, err1 := w.Repo.Trail(ctx)
-	rules, err2 := w.Repo.IgnoreRules(ctx)
-	unwatched, err3 := w.Repo.Unwatched(ctx)
-	if err := errors.Join(err1, err2, err3); err != nil {
+	unwatched, err2 := w.Repo.Unwatched(ctx)
+	if err := errors.Join(err1, err2); err != nil {
 		return inventory, err
 	}
-	inventory.Ignores, inventory.Commits, g.Unwatched = rules, trail.Made(), unwatched
+	inventory.Commits, g.Unwatched = trail.Made(), unwatched
 	for _, path := range unwatched {
 		inventory.Unwatched[path] = digest(filepath.Join(w.Repo.Root, path))
 	}
@@ -42,7 +41,8 @@ func (w *Worktree) Prepare(ctx context.Context, g *gate.Gate, store *git.Store) 
 	if err != nil {
 		return inventory, err
 	}
-	g.Start = StampOf(ch)
+	snap, _ := look.Snap() // the change was made from it
+	g.Start, inventory.Ignores = StampOf(ch), snap.Ignores
 	repos, err := look.nestedRepos(ctx)
 	for dir := range repos {
 		if nested := w.openNested(ctx, dir); nested != nil {

@@ -107,6 +107,9 @@ func (l *Inspection) newSearch(ctx context.Context) (_ *search, err error) {
 		edits, err2 := s.editsOf(ctx, commits)
 		return edits, errors.Join(err1, err2)
 	})
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	ahead.Go(func() { _, _ = l.Store.Compare(ctx, s.base, s.snap.Tree) }) // the answer is remembered; an error comes again
 	s.own, err = l.account.own(ctx)
 	return s, err
 }

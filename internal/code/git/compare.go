@@ -18,8 +18,10 @@ const unmerged diff.Status = "unmerged"
 
 // Compare lists the files that differ between two trees or commits, without their lines.
 func (s *Store) Compare(ctx context.Context, from, to string) ([]*diff.File, error) {
-	out, err := s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "-M", "-l1000",
-		"--no-rename-empty", "--ignore-submodules=none", from, to, "--")
+	out, err := s.once("compare", []string{from, to}, func() (string, error) {
+		return s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "-M", "-l1000",
+			"--no-rename-empty", "--ignore-submodules=none", from, to, "--")
+	})
 	return parseRaw(out), err
 }
 

@@ -19,13 +19,22 @@ type IgnoreRules map[string]string
 // outerRules is the key of the user's global rules, followed by those of the git directory.
 const outerRules = ".git/info/exclude"
 
-// IgnoreRules reads the rules that are in force.
-func (r *Repo) IgnoreRules(ctx context.Context) (IgnoreRules, error) {
-	global, err := r.Output(ctx, "config", "--path", "core.excludesFile")
+// globalRules returns the path of the user's own file of ignore rules.
+func (r *Repo) globalRules(ctx context.Context) string {
+	name, err := r.Output(ctx, "config", "--path", "core.excludesFile")
 	if err != nil {
 		home, _ := os.UserHomeDir() // git then has no global rules either
-		global = filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
+		return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
 	}
+	return name
+}
+
+func isRuleFile(path string) bool {
+	return path == ".gitignore" || strings.HasSuffix(path, "/.gitignore")
+}
+
+// readRules reads the global rules, those of the git directory, and those in files of the working tree.
+func (r *Repo) readRules(global string, files []string) IgnoreRules {
 	read := func(name string) string {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(r.Root, name)
@@ -33,28 +42,18 @@ func (r *Repo) IgnoreRules(ctx context.Context) (IgnoreRules, error) {
 		data, _ := os.ReadFile(name) // git too takes a file that it cannot read for an empty one
 		return strings.TrimPrefix(string(data), "\uFEFF")
 	}
-
 	rules := IgnoreRules{outerRules: read(global) + "\n" + read(filepath.Join(r.CommonDir, "info", "exclude"))}
-
-	// The rule on the command line brings back a file of rules that ignores itself.
-	cmd := r.Command("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!.gitignore",
-		"--", ":(glob)**/.gitignore")
-	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
-	out, err := output(ctx, cmd)
-	for _, name := range records(out) {
-		if filepath.Base(name) == ".gitignore" && !strings.HasSuffix(name, "/") {
-			rules[name] = read(name)
-		}
+	for _, name := range files {
+		rules[name] = read(name)
 	}
-	return rules, err
+	return rules
 }
 
-// NewlyIgnored returns the files that are ignored now, and would not be under
-// the earlier rules. It does not look into the folders that skip names.
-func (r *Repo) NewlyIgnored(ctx context.Context, earlier IgnoreRules, skip func(dir string) bool) ([]string, error) {
-	now, err := r.IgnoreRules(ctx)
-	if err != nil || maps.Equal(now, earlier) {
-		return nil, err
+// NewlyIgnored returns the files that are ignored by the rules of now, and would
+// not be under the earlier ones. It does not look into the folders that skip names.
+func (r *Repo) NewlyIgnored(ctx context.Context, earlier, now IgnoreRules, skip func(dir string) bool) ([]string, error) {
+	if maps.Equal(now, earlier) {
+		return nil, nil
 	}
 	// git itself applies the earlier rules, in a repository that holds nothing else.
 	dir, err := os.MkdirTemp("", "gainsay-ignore-")

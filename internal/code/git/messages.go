@@ -8,6 +8,9 @@ import (
 
 // Messages returns those of the newest commits that tip has and base lacks, newest first.
 func (s *Store) Messages(ctx context.Context, base, tip string) (messages []string, err error) {
+	if _, head := s.plainHead(); tip == "HEAD" && head == base {
+		return nil, nil
+	}
 	args := []string{"log", "-z", "--max-count=40", "--format=%B", "--no-show-signature", "--end-of-options", tip}
 	if base != s.EmptyTree() {
 		args = append(args, "^"+base)
@@ -36,7 +39,7 @@ type Position struct{ Branch, Commit, Subject string }
 
 // Position describes rev as far as it can. A detached HEAD has no branch, and a new branch no commit.
 func (r *Repo) Position(ctx context.Context, rev string) (p Position) {
-	p.Branch, _ = r.Output(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
+	p.Branch = ShortRef(r.checkedOut(ctx))
 	commit, _ := r.Output(ctx, "log", "-1", "--format=%H %s", "--no-show-signature", "--end-of-options", rev, "--")
 	p.Commit, p.Subject, _ = strings.Cut(commit, " ")
 	return p

@@ -106,7 +106,7 @@ func (r *Repo) At(p Place) *Repo {
 
 // Branch returns the full name of the branch that is checked out, rebased or bisected, or else HEAD's commit.
 func (r *Repo) Branch(ctx context.Context) string {
-	if ref, err := r.Output(ctx, "symbolic-ref", "--quiet", "HEAD"); err == nil {
+	if ref := r.checkedOut(ctx); ref != "" {
 		return ref
 	}
 	for _, dir := range []string{"rebase-merge", "rebase-apply"} {

@@ -13,7 +13,9 @@ import (
 	"hash"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"gainsay/internal/proc"
 )
@@ -37,6 +39,8 @@ type Repo struct {
 
 	objects string
 	sha256  bool
+	// settled holds the answers to questions about objects, which never change.
+	settled *sync.Map
 }
 
 // Open finds the working tree that holds dir.
@@ -63,6 +67,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		CommonDir: filepath.Clean(f[4]),
 		objects:   f[2],
 		sha256:    f[3] == "sha256",
+		settled:   new(sync.Map),
 	}, nil
 }
 
@@ -100,6 +105,24 @@ func (r *Repo) Output(ctx context.Context, args ...string) (string, error) {
 func output(ctx context.Context, cmd proc.Cmd) (string, error) {
 	res, err := proc.Run(ctx, cmd)
 	return strings.TrimSuffix(string(res.Stdout), "\n"), err
+}
+
+// once remembers the answer to a question about some objects, if all are named by id. It does not remember a failure.
+func (r *Repo) once(question string, objects []string, ask func() (string, error)) (string, error) {
+	key := question + " " + strings.Join(objects, " ")
+	if answer, ok := r.settled.Load(key); ok {
+		return answer.(string), nil
+	}
+	answer, err := ask()
+	if err == nil && !slices.ContainsFunc(objects, func(name string) bool { return !r.isID(name) }) {
+		r.settled.Store(key, answer)
+	}
+	return answer, err
+}
+
+// isID reports whether name is an object's full id.
+func (r *Repo) isID(name string) bool {
+	return len(name) == 2*r.newHash().Size() && strings.Trim(name, "0123456789abcdef") == ""
 }
 
 // records splits output in which each record ends with a NUL.

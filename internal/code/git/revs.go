@@ -3,7 +3,10 @@ package git
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -12,11 +15,42 @@ import (
 
 // Commit resolves a revision to a commit id.
 func (r *Repo) Commit(ctx context.Context, rev string) (string, error) {
+	if rev == "HEAD" {
+		if _, id := r.plainHead(); id != "" {
+			return id, nil
+		}
+	}
 	id, err := r.Output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
 	if proc.ExitCode(err) > 0 || strings.HasPrefix(id, "^") {
 		return "", &RevError{rev, "names no commit here; check the spelling, or `git fetch` it"}
 	}
 	return id, err
+}
+
+// plainHead reads HEAD's branch and commit from git's files. Each is "" if it takes git to
+// tell, as with a packed branch, a branch that points to another, or a reftable.
+func (r *Repo) plainHead() (branch, commit string) {
+	name := filepath.Join(r.GitDir, "HEAD")
+	if branch = r.Place().Branch(); branch != "" {
+		name = filepath.Join(r.CommonDir, branch)
+	}
+	data, err := os.ReadFile(name)
+	switch id := strings.TrimSpace(string(data)); {
+	case r.isID(id):
+		return branch, id
+	case errors.Is(err, fs.ErrNotExist):
+		return branch, ""
+	}
+	return "", ""
+}
+
+// checkedOut returns the full name of HEAD's branch, or "" if HEAD is detached.
+func (r *Repo) checkedOut(ctx context.Context) string {
+	branch, _ := r.plainHead()
+	if branch == "" {
+		branch, _ = r.Output(ctx, "symbolic-ref", "--quiet", "HEAD")
+	}
+	return branch
 }
 
 // Head returns the current commit, or the empty tree before the first one.
@@ -44,7 +78,7 @@ func (r *Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 // Parent returns a commit's tree and first parent. A root commit's parent is the empty tree.
 func (r *Repo) Parent(ctx context.Context, commit string) (tree, parent string, err error) {
 	// The object itself is read because a shallow clone makes its oldest commit look like a root.
-	body, err := r.Output(ctx, "cat-file", "commit", commit)
+	body, err := r.once("commit", []string{commit}, func() (string, error) { return r.Output(ctx, "cat-file", "commit", commit) })
 	if err != nil {
 		return "", "", err
 	}
@@ -54,7 +88,8 @@ func (r *Repo) Parent(ctx context.Context, commit string) (tree, parent string, 
 	if !ok {
 		return tree, r.EmptyTree(), nil
 	}
-	if !r.Has(ctx, parent) {
+	isPresent := func() (string, error) { return r.Output(ctx, "cat-file", "-e", parent) }
+	if _, err := r.once("present", []string{parent}, isPresent); err != nil {
 		return "", "", &RevError{commit, "has a parent that this shallow clone lacks; run `git fetch --deepen=1`"}
 	}
 	return tree, parent, nil

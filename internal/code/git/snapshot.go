@@ -41,6 +41,8 @@ type Snapshot struct {
 	Omitted []diff.Skipped
 	// Superseded are the staged files that have been edited again, or removed, in the working tree.
 	Superseded []diff.Blob
+	// Ignores are the rules that were in force. They are read only if Capture.Watch is set.
+	Ignores IgnoreRules
 }
 
 // Capture says what a snapshot of the working tree takes in.
@@ -56,11 +58,11 @@ func (s *Store) Worktree(ctx context.Context, c Capture) (Snapshot, error) {
 	if s.keeps { // a review goes on to read objects, so their reader starts while git looks at the files
 		_ = s.cat(ctx, func(*catFile) error { return nil }) // an error comes again
 	}
-	head, paths, err := s.dirtyPaths(ctx, c.Watch)
+	snap, paths, err := s.dirtyPaths(ctx, c.Watch)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	snap := Snapshot{Head: head}
+	head := snap.Head
 	var known, unread []diff.Blob
 	for _, d := range paths {
 		reason, err := s.omit(d, c)
@@ -146,21 +148,12 @@ func (s *Store) holds(id string) bool {
 	return err == nil && len(id) > 2
 }
 
-func (s *Store) dirtyPaths(ctx context.Context, watch func(string) bool) (head string, paths []dirty, err error) {
-	var unwatched []string
-	var g errgroup.Group
-	if watch != nil {
-		g.Go(func() (err error) {
-			unwatched, err = s.Unwatched(ctx)
-			return err
-		})
-	}
-	head, paths, err = s.status(ctx)
-	err = errors.Join(err, g.Wait())
-	for _, path := range unwatched {
-		if watch(path) {
-			paths = append(paths, dirty{Blob: diff.Blob{Path: path}, unstaged: true})
-		}
+// dirtyPaths returns the paths that differ from HEAD, and a snapshot that has no tree yet.
+func (s *Store) dirtyPaths(ctx context.Context, watch func(string) bool) (snap Snapshot, paths []dirty, err error) {
+	if watch == nil {
+		snap.Head, paths, err = s.status(ctx)
+	} else {
+		snap, paths, err = s.closeStatus(ctx, watch)
 	}
 	for i, d := range paths {
 		if d.unstaged && s.isMasked(d.Path) { // the index's version stands
@@ -168,7 +161,33 @@ func (s *Store) dirtyPaths(ctx context.Context, watch func(string) bool) (head s
 		}
 	}
 	unchanged := func(d dirty) bool { return !d.staged && !d.unstaged && !d.closed && !d.nested }
-	return head, slices.DeleteFunc(paths, unchanged), err
+	return snap, slices.DeleteFunc(paths, unchanged), err
+}
+
+// closeStatus is status with the unwatched files that watch picks. It finds the ignore rules in the same walk of the folders.
+func (s *Store) closeStatus(ctx context.Context, watch func(string) bool) (snap Snapshot, paths []dirty, err error) {
+	var unwatched, ruleFiles []string
+	var global string
+	var g errgroup.Group
+	g.Go(func() (err error) {
+		unwatched, ruleFiles, err = s.readIndex(ctx)
+		global = s.globalRules(ctx)
+		return err
+	})
+	snap.Head, paths, err = s.status(ctx, "--ignored=matching")
+	err = errors.Join(err, g.Wait())
+	for _, d := range paths {
+		if d.ignored || d.untracked && isRuleFile(d.Path) {
+			ruleFiles = append(ruleFiles, d.Path)
+		}
+	}
+	snap.Ignores = s.readRules(global, ruleFiles)
+	for _, path := range unwatched {
+		if watch(path) {
+			paths = append(paths, dirty{Blob: diff.Blob{Path: path}, unstaged: true})
+		}
+	}
+	return snap, paths, err
 }
 
 func (s *Store) omit(d dirty, c Capture) (string, error) {

@@ -5,6 +5,7 @@ package git
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -146,5 +147,56 @@ func TestAMaskedFileIsNoChange(t *testing.T) {
 	snap, err := store.Worktree(t.Context(), Capture{})
 	if err != nil || snap.Tree != run(t, dir, nil, "rev-parse", "HEAD^{tree}") || len(snap.Omitted) > 0 {
 		t.Errorf("the snapshot is %+v, with the error %v", snap, err)
+	}
+}
+
+func TestHeadIsReadAsGitReadsIt(t *testing.T) {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	dir := t.TempDir()
+	run(t, dir, nil, "init", "-q", "-b", "main")
+	repo, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const commit = "commit -q --allow-empty -m next"
+	for _, step := range []string{
+		commit, "pack-refs --all", commit, "switch -qc a/b", commit,
+		"symbolic-ref refs/heads/alias refs/heads/main", "symbolic-ref HEAD refs/heads/alias", commit, "switch -q --detach", commit,
+	} {
+		run(t, dir, nil, strings.Fields(step)...)
+		wantHead := run(t, dir, nil, "rev-parse", "HEAD")
+		wantBranch := strings.Replace(run(t, dir, nil, "rev-parse", "--symbolic-full-name", "HEAD"), "HEAD", wantHead, 1)
+		head, err := repo.Head(t.Context())
+		if branch := repo.Branch(t.Context()); err != nil || head != wantHead || branch != wantBranch {
+			t.Errorf("after %s: got %s on %s (%v), want %s on %s", step, head, branch, err, wantHead, wantBranch)
+		}
+	}
+}
+
+func TestSnapshotHoldsEveryIgnoreRuleInForce(t *testing.T) {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	dir := t.TempDir()
+	run(t, dir, nil, "init", "-q")
+	want := IgnoreRules{
+		".gitignore": "cache/\nby-parent/.gitignore\n", "new/deep/.gitignore": "*.py\n",
+		"self/.gitignore": "*\n", "new/self/.gitignore": ".gitignore\n", "by-parent/.gitignore": "a.go\n",
+	}
+	if err := errors.Join(writeFiles(dir, want), writeFiles(dir, IgnoreRules{"cache/.gitignore": "no effect"})); err != nil {
+		t.Fatal(err)
+	}
+	run(t, dir, nil, "add", ".gitignore")
+	repo, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	store := repo.Scratch("")
+	defer store.Close()
+	snap, err := store.Worktree(t.Context(), Capture{Watch: func(string) bool { return true }})
+	delete(snap.Ignores, outerRules)
+	if err != nil || !maps.Equal(snap.Ignores, want) {
+		t.Errorf("got %q (%v), want %q", snap.Ignores, err, want)
+	}
+	if files, err := store.Tree(snap.Tree).Files(t.Context()); err != nil || len(files) != 2 {
+		t.Errorf("got %v (%v), want only the two files that are not ignored", files, err)
 	}
 }

@@ -27,13 +27,16 @@ type dirty struct {
 	nested bool
 	// closed is true for a folder that git could not look into.
 	closed bool
+	// ignored is true for a file of ignore rules that is itself ignored. It is no change.
+	ignored bool
 }
 
 // status returns HEAD and the dirty paths. The options undo each setting that makes git look less closely.
-func (r *Repo) status(ctx context.Context) (head string, paths []dirty, err error) {
-	res, err := proc.Run(ctx, r.Command("-c", "core.trustctime=true", "-c", "core.checkStat=default",
+func (r *Repo) status(ctx context.Context, flags ...string) (head string, paths []dirty, err error) {
+	args := []string{"-c", "core.trustctime=true", "-c", "core.checkStat=default",
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none"))
+		"--untracked-files=all", "--ignore-submodules=none"}
+	res, err := proc.Run(ctx, r.Command(append(args, flags...)...))
 	for line := range strings.Lines(string(res.Stderr)) { // git tells of these in no other way
 		if rest, ok := strings.CutPrefix(line, "warning: could not open directory '"); ok {
 			dir, _, _ := strings.Cut(rest, "': ")
@@ -50,6 +53,10 @@ func (r *Repo) status(ctx context.Context) (head string, paths []dirty, err erro
 		case '?':
 			nested := strings.HasSuffix(record, "/")
 			paths = append(paths, dirty{Blob: diff.Blob{Path: record[2:]}, untracked: true, unstaged: true, nested: nested})
+		case '!':
+			if isRuleFile(record[2:]) {
+				paths = append(paths, dirty{Blob: diff.Blob{Path: record[2:]}, ignored: true})
+			}
 		case '1': // 1 XY sub mH mI mW hH hI path
 			f := strings.SplitN(record, " ", 9)
 			paths = append(paths, dirty{
@@ -97,15 +104,27 @@ func objectID(id string) string {
 // Unwatched lists the files that git was told not to look at: with assume-unchanged,
 // or with skip-worktree if they are on disk, unlike those of a sparse checkout.
 func (r *Repo) Unwatched(ctx context.Context) ([]string, error) {
+	unwatched, _, err := r.readIndex(ctx)
+	return unwatched, err
+}
+
+// readIndex returns the Unwatched files, and the tracked files of ignore rules.
+func (r *Repo) readIndex(ctx context.Context) (unwatched, ruleFiles []string, err error) {
 	out, err := r.Output(ctx, "ls-files", "-v", "-z")
-	var paths []string
 	for record := range strings.SplitSeq(out, "\x00") {
-		if record == "" || record[0] == 'H' || record[0] == 'M' {
+		if record == "" {
 			continue
 		}
-		if _, err := os.Lstat(filepath.Join(r.Root, record[2:])); err == nil || record[0] == 'h' {
-			paths = append(paths, record[2:])
+		tag, path := record[0], record[2:]
+		if isRuleFile(path) {
+			ruleFiles = append(ruleFiles, path)
+		}
+		if tag == 'H' || tag == 'M' {
+			continue
+		}
+		if _, err := os.Lstat(filepath.Join(r.Root, path)); err == nil || tag == 'h' {
+			unwatched = append(unwatched, path)
 		}
 	}
-	return paths, err
+	return unwatched, ruleFiles, err
 }
