@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/proc"
 )
 
 const modeTree = "40000"
@@ -34,16 +35,40 @@ func (t *Tree) Files(ctx context.Context) ([]diff.Blob, error) {
 	if t.files != nil {
 		return t.files, nil
 	}
-	out, err := t.output(ctx, "ls-tree", "-r", "-z", "--full-tree", t.ID)
+	cmd, err := t.command("ls-tree", "-r", "-z", "--full-tree", t.ID)
 	if err != nil {
 		return nil, err
 	}
-	t.files = make([]diff.Blob, 0, strings.Count(out, "\x00"))
-	for _, record := range records(out) {
-		info, path, _ := strings.Cut(record, "\t")
-		t.files = append(t.files, diff.Blob{Path: path, Mode: info[:6], ID: info[strings.LastIndexByte(info, ' ')+1:]})
+	var list listing
+	cmd.Stdout = &list
+	if _, err := proc.Run(ctx, cmd); err != nil {
+		return nil, err
 	}
+	t.files = slices.Concat(list.batches...)
 	return t.files, nil
+}
+
+// listing parses the output of ls-tree as it comes, while git is still at work.
+type listing struct {
+	batches [][]diff.Blob
+	// rest is the start of a record whose end is still to come.
+	rest []byte
+}
+
+func (l *listing) Write(data []byte) (int, error) {
+	l.rest = append(l.rest, data...)
+	whole := string(l.rest[:bytes.LastIndexByte(l.rest, 0)+1])
+	l.rest = append(l.rest[:0], l.rest[len(whole):]...)
+	batch := make([]diff.Blob, strings.Count(whole, "\x00"))
+	for i := range batch {
+		var record string
+		record, whole, _ = strings.Cut(whole, "\x00")
+		info, path, _ := strings.Cut(record, "\t")
+		_, id, _ := strings.Cut(info[len("100644 "):], " ")
+		batch[i] = diff.Blob{Path: path, Mode: info[:6], ID: id}
+	}
+	l.batches = append(l.batches, batch)
+	return len(data), nil
 }
 
 // Dir reports whether a result of Lookup is a folder.

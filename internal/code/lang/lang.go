@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Language is the name that a code fence would give. It is empty if unknown.
@@ -112,15 +113,18 @@ func Of(file string) Language {
 }
 
 // Named returns the language that a code fence means by a name or an extension.
-func Named(name string) Language {
-	name = strings.ToLower(name)
+func Named(name string) Language { return byName()[strings.ToLower(name)] }
+
+var byName = sync.OnceValue(func() map[string]Language {
+	languages := map[string]Language{}
 	for _, e := range table {
-		if name == string(e.language) || slices.Contains(e.names, name) {
-			return e.language
+		languages[string(e.language)] = e.language
+		for _, name := range e.names {
+			languages[name] = e.language
 		}
 	}
-	return ""
-}
+	return languages
+})
 
 // Comment returns what starts a line comment, or "" if l is no programming language.
 func (l Language) Comment() string {

@@ -98,10 +98,11 @@ func (l *lexer) emit(kind byte, n int) {
 	if l.fresh && l.docEnd >= l.line-1 {
 		lead = l.docStart
 	}
-	l.toks = append(l.toks, token{
-		start: int32(l.at), end: int32(l.at + n), line: l.line, lead: lead,
-		pair: int32(len(l.toks)), kind: kind, first: l.fresh,
-	})
+	own := len(l.toks)
+	l.toks = append(l.toks, token{})
+	t := &l.toks[own] // to fill it in place is much quicker than to copy it there
+	t.start, t.end, t.line, t.lead = int32(l.at), int32(l.at+n), l.line, lead
+	t.pair, t.kind, t.first = int32(own), kind, l.fresh
 	l.at += n
 	l.fresh, l.docEnd = false, -2
 }

@@ -92,18 +92,17 @@ func (s *search) offer(p *packer, l lead, docs []*document) {
 // inAny returns a test for lying in the area of some query. Files come in order
 // of path, so one answer serves a run of them.
 func inAny(queries []*query) func(*source) bool {
-	areas := map[area]bool{}
+	var areas []area
 	for _, q := range queries {
-		areas[q.area] = true
+		if !slices.Contains(areas, q.area) {
+			areas = append(areas, q.area)
+		}
 	}
-	var last source
+	last := &source{}
 	var answer bool
 	return func(src *source) bool {
 		if src.dir != last.dir || src.family != last.family {
-			last, answer = *src, false
-			for a := range areas {
-				answer = answer || a.holds(src)
-			}
+			last, answer = src, slices.ContainsFunc(areas, func(a area) bool { return a.holds(src) })
 		}
 		return answer
 	}
@@ -118,7 +117,7 @@ func (s *search) follow(q *query) lead {
 	for _, hit := range s.lookup(q.name) {
 		src, defines := &s.sources[hit.File], hit.Flags&index.Defines != 0
 		onlyDefinersMatter := (q.aim == toDefinition || q.aim == toData) && l.spread >= widespread
-		if !holds(src) || onlyDefinersMatter && !defines || !s.allows(hit.File) {
+		if onlyDefinersMatter && !defines || !holds(src) || !s.allows(hit.File) {
 			continue
 		}
 		l.spread++

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"unsafe"
 
 	"gainsay/internal/code/diff"
@@ -69,7 +70,7 @@ func parallel(ctx context.Context, n int, do func(w *worker, i int)) {
 func (s *search) read(ctx context.Context, files []int32, how reading, visit func(w *worker, file int32, text string)) error {
 	blobs := make([]diff.Blob, len(files))
 	for i, file := range files {
-		blobs[i] = s.sources[file].Blob
+		blobs[i] = *s.sources[file].Blob
 	}
 	return s.readBlobs(ctx, blobs, how == toIndex, func(w *worker, i int, data []byte) {
 		w, release := w.forSize(len(data))
@@ -159,7 +160,7 @@ func (w *worker) checkedOut(root string, blob diff.Blob) ([]byte, bool) {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
 		return nil, false
 	}
-	file, err := os.Open(name)
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // the flag spares four system calls
 	if err != nil {
 		return nil, false
 	}

@@ -14,7 +14,7 @@ import (
 
 // source is a source file of the snapshot.
 type source struct {
-	diff.Blob
+	*diff.Blob
 	dir    string
 	family outline.Family
 	// importPath is the path by which a Go file's package is imported, if a go.mod says.
@@ -24,9 +24,10 @@ type source struct {
 func (src *source) isTest() bool { return lang.IsTest(src.Path) }
 
 func sourceOf(b diff.Blob) source {
-	dir := b.Path[:max(strings.LastIndexByte(b.Path, '/'), 0)]
-	return source{Blob: b, dir: dir, family: outline.FamilyOf(b.Path)}
+	return source{Blob: &b, dir: dirOf(b.Path), family: outline.FamilyOf(b.Path)}
 }
+
+func dirOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
 
 // search is one call's view of the snapshot. Files are numbered by their place in sources.
 type search struct {
@@ -59,10 +60,20 @@ func newSearch(f *Finder, blobs []diff.Blob) *search {
 		defining: map[string][]index.Hit{},
 	}
 	keys := make([]index.Key, 0, len(blobs))
-	for _, b := range blobs {
-		if src := sourceOf(b); src.family != "" && diff.Regular(b.Mode) {
-			s.sources = append(s.sources, src)
-			keys = append(keys, index.KeyOf(b.ID, path.Ext(b.Path)))
+	byExtension := map[string]outline.Family{}
+	for i, b := range blobs {
+		extension := path.Ext(b.Path)
+		family, known := byExtension[extension]
+		if !known {
+			family = outline.FamilyOf(extension)
+			byExtension[extension] = family
+		}
+		if family == "" { // it may be known by its name
+			family = outline.FamilyOf(b.Path)
+		}
+		if family != "" && diff.Regular(b.Mode) {
+			s.sources = append(s.sources, source{Blob: &blobs[i], dir: dirOf(b.Path), family: family})
+			keys = append(keys, index.KeyOf(b.ID, extension))
 		}
 	}
 	s.allowed = make([]verdict, len(keys))

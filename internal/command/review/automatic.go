@@ -6,6 +6,7 @@ import (
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/secret"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/finding/match"
@@ -65,5 +66,7 @@ func giveFingerprints(found []finding.Finding, earlier []*finding.Finding) {
 // holdsSecret reports whether a secret could be guessed from the id of the change's tree.
 func (r *round) holdsSecret() bool {
 	hasOne := func(f *diff.File) bool { return len(secret.Find(f.Path, f.New)) > 0 }
-	return len(r.change.Secrets) > 0 || slices.ContainsFunc(slices.Concat(r.change.Files, r.change.Unsent), hasOne)
+	hasNoMask := func(f *diff.File, masked *snapshot.File) bool { return slices.Equal(f.New, masked.New) }
+	return len(r.change.Secrets) > 0 || !slices.EqualFunc(r.change.Files, r.source.Files, hasNoMask) ||
+		slices.ContainsFunc(r.change.Unsent, hasOne)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
@@ -42,8 +43,7 @@ func (r *round) run(ctx context.Context, res *Result) error {
 		result.Foreseen = r.judgedBefore()
 	}
 	position := r.position(ctx)
-	firing := make(chan []finding.Finding, 1)
-	go func() { firing <- r.firing() }()
+	firing := sync.OnceValue(r.firing)
 
 	var background background
 	switch {
@@ -52,6 +52,7 @@ func (r *round) run(ctx context.Context, res *Result) error {
 		if background, err = r.gather(ctx); err != nil {
 			return err
 		}
+		go firing() // the rules run while the reviewers do
 		answers := panel.Ask(ctx, r.seats, r.brief(background))
 		// The answers have been paid for, so they are taken in even if ctx has ended.
 		if err := r.takeIn(context.WithoutCancel(ctx), answers, &result); err != nil {
@@ -72,7 +73,7 @@ func (r *round) run(ctx context.Context, res *Result) error {
 		result.Round.Reviewers = []gate.Reviewer{{Name: config.Rules}}
 		result.Round.Answered = len(r.seats) == 0
 	}
-	result.Firing = <-firing
+	result.Firing = firing()
 	if err := r.store(ctx, result, res); err != nil {
 		return err
 	}

@@ -222,11 +222,11 @@ func (x *Index) flush() {
 
 // Lookup returns the known files that hold a name, in order.
 func (x *Index) Lookup(name string) []Hit {
-	var hits []Hit
+	var packed []uint32 // numbers sort several times faster than structs
 	for _, s := range x.segments {
 		ok := s.lookup(hashOf(name), func(file int32, flags Flags) {
 			for ; file >= 0; file = x.next[file] {
-				hits = append(hits, Hit{file, flags})
+				packed = append(packed, uint32(file)<<flagBits|uint32(flags))
 			}
 		})
 		if !ok {
@@ -234,7 +234,11 @@ func (x *Index) Lookup(name string) []Hit {
 			x.discard(s)
 		}
 	}
-	slices.SortFunc(hits, func(a, b Hit) int { return int(a.File - b.File) })
+	slices.Sort(packed)
+	hits := make([]Hit, len(packed))
+	for i, p := range packed {
+		hits[i] = Hit{int32(p >> flagBits), Flags(p & (1<<flagBits - 1))}
+	}
 	return hits
 }
 
