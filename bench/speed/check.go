@@ -100,6 +100,14 @@ func reviewed(files, open int) check {
 	}
 }
 
+// reads checks how many of its files a review with --json did not skip.
+func reads(files int) check {
+	return func(s *sample) error {
+		doc, err := parse(s)
+		return cmp.Or(err, want("files read", len(doc.Files), files))
+	}
+}
+
 const exitIncomplete = 3
 
 // worksOrNames accepts a run that works, or that is refused in words that match limit.

@@ -22,6 +22,11 @@ func (r *repo) step(line string, checks ...check) func() error {
 	return func() error { return r.do(r.cli(line), checks...) }
 }
 
+// waiving returns a step in which a person dismisses a finding.
+func (r *repo) waiving(id string) func() error {
+	return func() error { return r.do(r.cli("waive " + id + " --note agreed").asPerson()) }
+}
+
 func (c command) asPerson() command {
 	c.person = true
 	return c

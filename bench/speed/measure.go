@@ -21,12 +21,12 @@ type trial []row
 // row is one line of the table.
 type row struct {
 	name string
-	// before runs ahead of every run, and is not timed.
-	before func() error
-	cmd    command
-	check  check
-	goals  []goal
-	peer   bool
+	// before and after go with every run, and are not timed.
+	before, after func() error
+	cmd           command
+	check         check
+	goals         []goal
+	peer          bool
 	// script marks a program whose work is done by its children, so that its own memory says nothing.
 	script bool
 }
@@ -101,6 +101,11 @@ func (r *repo) once(row row, t *tally) error {
 	s, err := r.run(row.cmd, t.probe == nil)
 	if err != nil {
 		return err
+	}
+	if row.after != nil {
+		if err := row.after(); err != nil {
+			return err
+		}
 	}
 	if t.probe == nil {
 		t.probe = s

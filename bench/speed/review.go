@@ -90,7 +90,36 @@ func (r *repo) reviewTrials(c *change) []trial {
 		{name: "mcp review", before: r.afresh(c), cmd: r.tool("review", `{}`), check: all(exits(0), lists(1), calls(1))},
 		{name: "review --dry-run", before: r.afresh(c), cmd: r.cli("review --dry-run"), check: all(exits(0), lists(1), calls(0))},
 		verified, r.reviewRow(c, " --with fake,second"), rules,
-	})...)
+	}, r.otherReviews(c))...)
+}
+
+// otherReviews are the other ways to have a reviewer read uncommitted work, and what follows from them.
+func (r *repo) otherReviews(c *change) trial {
+	const plan, patch = "plan.md", "work.patch"
+	writePlan := func() error {
+		return writeFile(r.path(plan), fmt.Appendf(nil, "# Plan\n\n1. Add a retry to `%s`.\n2. Log each attempt. BUG %s 0\n",
+			c.edits[0].path, planted))
+	}
+	onPath := r.cli("review --json --path PATH")
+	choose := func() error { // the change is planned only when its scene begins
+		onPath.argv[len(onPath.argv)-1] = c.edits[0].path
+		return nil
+	}
+	writePatch := r.gitting("diff --output=" + r.path(patch))
+	return trial{
+		{name: "review --path, of one file", before: steps(r.afresh(c), choose), cmd: onPath,
+			check: all(reviewed(c.files, 1), reads(1))},
+		{name: "review --patch", before: steps(r.afresh(c), writePatch), cmd: r.cli("review --json --patch " + r.path(patch)),
+			check: all(reviewed(c.files, 1), calls(1))},
+		{name: "review --plan", before: steps(r.forget, writePlan), cmd: r.cli("review --json --plan " + r.path(plan)),
+			check: all(sent("Log each attempt"), calls(1), exits(1))},
+		{name: "review --detach", before: r.afresh(c), cmd: r.cli("review --json --detach"), check: all(exits(0), says("running")),
+			after: r.step("wait --json", reviewed(c.files, 1))},
+		{name: "wait, when it is done", cmd: r.cli("wait --json"), check: all(reviewed(c.files, 1), calls(0))},
+		{name: "ask", cmd: r.cli("ask F1?"), check: all(exits(0), calls(1), sent(planted))},
+		{name: "log", cmd: r.cli("log"), check: all(exits(0), says("main"))},
+		{name: "decisions", before: r.waiving("F1"), cmd: r.cli("decisions"), check: all(exits(0), lists(1))},
+	}
 }
 
 // scopeScene reviews a change that is staged, and then one that is committed on a branch.
@@ -100,9 +129,11 @@ func (r *repo) scopeScene() scene {
 	staged.before = steps(r.forget, r.gitting("reset -q --soft main"))
 	commit := r.reviewRow(c, " --commit HEAD", beatsPeerToPrompt, beatsPeer)
 	commit.before = steps(r.forget, r.gitting("reset -q --soft work"))
+	between := r.reviewRow(c, " --range main..work")
+	between.before = commit.before
 	base := r.reviewRow(c, " --base main", commit.goals...)
 	base.before = commit.before
-	trials := []trial{{staged}, append(trial{commit}, r.peerReview("HEAD")...),
+	trials := []trial{{staged}, {between}, append(trial{commit}, r.peerReview("HEAD")...),
 		append(trial{base}, r.peerReview("--branch --base main")...)}
 	if r.smallest {
 		trials = append(trials, trial{{name: "review --all", before: commit.before, cmd: r.cli("review --json --all"),
