@@ -161,7 +161,8 @@ func TestHeadIsReadAsGitReadsIt(t *testing.T) {
 	const commit = "commit -q --allow-empty -m next"
 	for _, step := range []string{
 		commit, "pack-refs --all", commit, "switch -qc a/b", commit,
-		"symbolic-ref refs/heads/alias refs/heads/main", "symbolic-ref HEAD refs/heads/alias", commit, "switch -q --detach", commit,
+		"symbolic-ref refs/heads/alias refs/heads/main", "symbolic-ref HEAD refs/heads/alias", commit,
+		"switch -q --detach", commit,
 	} {
 		run(t, dir, nil, strings.Fields(step)...)
 		wantHead := run(t, dir, nil, "rev-parse", "HEAD")
