@@ -26,7 +26,7 @@ func (r *round) firing() []finding.Finding {
 	for i := range found {
 		f := &found[i]
 		if file := r.source.File(f.File); file != nil && f.Line > 0 && f.Quote != secret.Marker {
-			f.Code = match.Excerpt(file, diff.Span{Start: f.Line - 1, End: f.Line})
+			f.Code = match.Excerpt(file, diff.Span{Start: f.Line - 1, End: f.Line}, f.Quote)
 		}
 		f.Reviewers = []string{config.Rules}
 		if !rules.IsSecret(f.Rule) {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gainsay/internal/code/diff"
@@ -45,8 +46,15 @@ func (p *Placer) codeID(f *snapshot.File, s diff.Span) string {
 	return p.functions[key]
 }
 
-// Excerpt returns the few rows that are shown with a finding at s.
-func Excerpt(f *snapshot.File, s diff.Span) []diff.Row {
+// shows reports whether a row holds a quote, or a telling line of it: one that is more than a bracket or a keyword.
+func shows(row diff.Row, quote string) bool {
+	const minTellingLine = 5
+	line, quote := squeeze(row.Text), squeeze(quote)
+	return quote != "" && len(line) >= minTellingLine && (strings.Contains(quote, line) || strings.Contains(line, quote))
+}
+
+// Excerpt returns the few rows that are shown with a finding at s. Of a long removal, it takes the quoted ones.
+func Excerpt(f *snapshot.File, s diff.Span, quote string) []diff.Row {
 	const around, most, longest = 2, 10, 200
 	rows := f.Rows(within(f, diff.Span{Start: s.Start - around, End: min(s.End, s.Start+4) + around}))
 	blank := func(r diff.Row) bool { return r.Mark == " " && strings.TrimSpace(r.Text) == "" }
@@ -57,6 +65,11 @@ func Excerpt(f *snapshot.File, s diff.Span) []diff.Row {
 		rows = rows[:len(rows)-1]
 	}
 	aboutRemovedLines := s.Len() == 0
+	if aboutRemovedLines {
+		if i := slices.IndexFunc(rows, func(r diff.Row) bool { return r.Mark == "-" && shows(r, quote) }); i >= most-around {
+			rows = rows[i-around:]
+		}
+	}
 	var kept []diff.Row
 	for i, r := range rows {
 		restFits := len(kept)+len(rows)-i <= most

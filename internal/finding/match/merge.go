@@ -99,13 +99,18 @@ func (m *Merger) AddAll(reports []Placed, answer int) (fingerprints []string) {
 		return lines
 	}
 	reportsOn := map[line]int{}
+	reportsAt := map[*entry]int{}
 	for _, p := range reports {
+		reportsAt[m.onlyOneAt(p)]++
 		for _, l := range linesOf(p) {
 			reportsOn[l]++
 		}
 	}
 	for _, p := range reports {
 		p.crowded = slices.ContainsFunc(linesOf(p), func(l line) bool { return reportsOn[l] > 1 })
+		if e := m.onlyOneAt(p); e != nil && reportsAt[e] > 1 {
+			p.crowded = true
+		}
 		fingerprints = append(fingerprints, m.Add(p, answer))
 	}
 	return fingerprints
@@ -175,7 +180,7 @@ func (m *Merger) match(report *entry, answer int) *entry {
 	}
 	var best *entry
 	var bestScore float64
-	here := slices.DeleteFunc(m.neighbours(report), func(e *entry) bool { return !samePlace(e, report) })
+	here := m.at(report)
 	if len(here) == 1 && dismissalCovers(here[0], report) {
 		return here[0]
 	}
@@ -190,12 +195,21 @@ func (m *Merger) match(report *entry, answer int) *entry {
 	return best
 }
 
-func (m *Merger) neighbours(report *entry) (found []*entry) {
+// onlyOneAt returns the finding on the lines of p, if there is just one.
+func (m *Merger) onlyOneAt(p Placed) *entry {
+	if here := m.at(&entry{Placed: p}); len(here) == 1 {
+		return here[0]
+	}
+	return nil
+}
+
+// at returns the findings on the lines of report.
+func (m *Merger) at(report *entry) (found []*entry) {
 	for _, shift := range []int{0, -1, 1} {
 		more := m.cells[cell{report.File, report.span.Start/stretch + shift}]
 		found = append(found, more[:min(len(more), maxRivals-len(found))]...)
 	}
-	return found
+	return slices.DeleteFunc(found, func(e *entry) bool { return !samePlace(e, report) })
 }
 
 // mayBeNamed reports whether to take a reviewer's word that report repeats e.

@@ -46,7 +46,7 @@ type Placed struct {
 	span diff.Span
 	// quoted is true if span comes from the quote, and not just from a line number.
 	quoted bool
-	// crowded is true if the same answer has another report on these lines.
+	// crowded is true if the same answer has another report on these lines, or on those of the finding that is there.
 	crowded bool
 	// removed is true for an earlier finding that is about lines which the change removed.
 	removed bool
@@ -143,7 +143,7 @@ func (p *Placer) inHunk(f *snapshot.File, line int) bool { return f != nil && p.
 func (p *Placer) put(out *Placed, f *snapshot.File) {
 	out.File = f.Path
 	out.Line = min(out.span.Start+1, len(f.New))
-	out.Code = Excerpt(f, out.span)
+	out.Code = Excerpt(f, out.span, out.Quote)
 	out.CodeID = p.codeID(f, out.span)
 }
 
@@ -168,9 +168,7 @@ func (p *Placer) Follow(old *finding.Finding, edits map[string]*diff.File) Place
 		}
 		return out
 	}
-	if span, quoted := p.index(f).Exact(old.Quote, out.Line); quoted {
-		out.span, out.quoted = span, true
-	} else if span, quoted := p.index(f).Find(old.Quote, out.Line); quoted && out.removed {
+	if span, quoted := p.findAgain(f, &out); quoted && !p.isLookalike(f, span, out.span, old.Line, edits[old.File]) {
 		out.span, out.quoted = span, true
 	}
 	out.Found = true
@@ -181,12 +179,30 @@ func (p *Placer) Follow(old *finding.Finding, edits map[string]*diff.File) Place
 	return out
 }
 
+// findAgain looks for an earlier finding's quote. A part of it will do if that is how the finding was placed.
+func (p *Placer) findAgain(f *snapshot.File, old *Placed) (diff.Span, bool) {
+	if span, whole := p.index(f).Exact(old.Quote, old.Line); whole {
+		return span, true
+	}
+	span, found := p.index(f).Find(old.Quote, old.Line)
+	return span, found && (old.removed || p.codeID(f, span) == old.CodeID)
+}
+
+// isLookalike reports whether found is only the same text elsewhere: edit replaced the
+// finding's own line, which is now at followed, and found is old code of another function.
+func (p *Placer) isLookalike(f *snapshot.File, found, followed diff.Span, oldLine int, edit *diff.File) bool {
+	if edit == nil || found.Len() == 0 || found.Has(followed.Start) || p.codeID(f, found) == p.codeID(f, followed) {
+		return false
+	}
+	replaced := slices.ContainsFunc(edit.Hunks, func(h diff.Hunk) bool { return h.Old.Has(oldLine - 1) })
+	added := slices.ContainsFunc(edit.Hunks, func(h diff.Hunk) bool { return h.New.Start < found.End && found.Start < h.New.End })
+	return replaced && !added
+}
+
 // QuotesRemovedLines reports whether the excerpt of f shows its quote on a removed line, and on no other.
 func QuotesRemovedLines(f *finding.Finding) (removed bool) {
-	quote := squeeze(f.Quote)
 	for _, row := range f.Code {
-		line := squeeze(row.Text)
-		if len(line) < minTellingLine || !strings.Contains(quote, line) && !strings.Contains(line, quote) {
+		if !shows(row, f.Quote) {
 			continue
 		}
 		if row.Mark != "-" {
@@ -194,11 +210,8 @@ func QuotesRemovedLines(f *finding.Finding) (removed bool) {
 		}
 		removed = true
 	}
-	return removed && quote != ""
+	return removed
 }
-
-// minTellingLine is the length of the shortest line that is not just a bracket or a keyword.
-const minTellingLine = 5
 
 // Touched reports whether the change, or what was sent of it, touches the lines of a finding that has a place.
 func (p *Placer) Touched(f Placed) bool {

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -36,11 +38,13 @@ func (m Memory) SecretID() func(value string) string {
 // serves this run alone, and so a waiver lapses: it never covers another value.
 func (m Memory) secretKey() []byte {
 	name := filepath.Join(m.dir, "secret-key")
-	key, _ := os.ReadFile(name)
-	if len(key) == 0 {
-		key = []byte(rand.Text())
+	fresh := []byte(rand.Text())
+	if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
 		_ = os.MkdirAll(m.dir, 0o700)
-		_ = disk.ReplaceSync(name, key)
+		_ = disk.Create(name, fresh) // of two processes the first wins, and both read its key
 	}
-	return key
+	if key, _ := os.ReadFile(name); len(key) > 0 {
+		return key
+	}
+	return fresh
 }

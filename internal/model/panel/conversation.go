@@ -157,6 +157,9 @@ func (c *conversation[T]) takeFinal(reply reading, whole bool) error {
 func (c *conversation[T]) serve(ctx context.Context, answer reading) error {
 	c.progress("asked for more code")
 	served, err := c.reply.Part.Serve(ctx, answer.needs)
+	for _, need := range answer.needs {
+		c.reply.Unsent = slices.DeleteFunc(c.reply.Unsent, func(unsent string) bool { return unsent == shortNeed(need) })
+	}
 	c.noteUnsent(served.Unmet)
 	c.servings++
 	c.continues = true
@@ -184,6 +187,7 @@ func (c *conversation[T]) startOver(answer reading) {
 	w.Heading("Answer again")
 	w.Say("Your last answer was not accepted: %v. Answer with the JSON object alone.", cmp.Or(answer.err, errCutOff))
 	if answer.shown != "" {
+		w.Say("Only what is quoted above could be read. Give again whatever else you had found.")
 		w.WriteString(c.question.Again)
 	}
 	c.turns = append(c.turns, turn{answer.shown, w.String()})
@@ -191,9 +195,11 @@ func (c *conversation[T]) startOver(answer reading) {
 
 func (c *conversation[T]) noteUnsent(needs []string) {
 	for _, need := range needs {
-		c.reply.Unsent = append(c.reply.Unsent, text.Line(Clean(need, 120)))
+		c.reply.Unsent = append(c.reply.Unsent, shortNeed(need))
 	}
 }
+
+func shortNeed(need string) string { return text.Line(Clean(need, 120)) }
 
 // request returns the next request, and the receipt that its answer must give.
 func (c *conversation[T]) request() (backend.Request, string) {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 
 	"gainsay/internal/code/secret"
@@ -37,6 +39,7 @@ const maxStarts = 2000
 // so a finished draft never stands in for an answer that was cut off.
 func read(reply, receipt string, schema Schema) reading {
 	r := reading{err: errNoJSON}
+	keys := schema.keys()
 	starts := 0
 	for rest := reply; ; {
 		i := strings.IndexAny(rest, "{<")
@@ -57,7 +60,7 @@ func read(reply, receipt string, schema Schema) reading {
 			r.reject(errors.New("it holds too much besides the JSON"))
 			return r
 		}
-		rest = rest[r.take(rest, receipt, schema):]
+		rest = rest[r.take(rest, receipt, keys):]
 	}
 }
 
@@ -77,10 +80,11 @@ func skipThoughts(s string) (rest string, wasThinking bool) {
 }
 
 // take reads what begins with the brace at the start of s, and returns how many bytes it has dealt with.
-func (r *reading) take(s, receipt string, schema Schema) int {
+func (r *reading) take(s, receipt string, keys []string) int {
 	var object json.RawMessage
-	if json.NewDecoder(strings.NewReader(s)).Decode(&object) != nil {
-		if !beginsAnswer(s, schema) {
+	if err := json.NewDecoder(strings.NewReader(s)).Decode(&object); err != nil {
+		runsToTheEnd := errors.Is(err, io.ErrUnexpectedEOF) && strings.Contains(s, `":`)
+		if !runsToTheEnd && !beginsAnswer(s, keys) {
 			return 1
 		}
 		r.reject(errCutOff)
@@ -95,7 +99,7 @@ func (r *reading) take(s, receipt string, schema Schema) int {
 	_ = json.Unmarshal(object, &envelope) // both fields take any value
 	switch {
 	case envelope.Receipt == nil:
-		if beginsAnswer(s, schema) {
+		if beginsAnswer(s, keys) {
 			r.addDraft(object)
 		}
 	case !strings.EqualFold(strings.Join(strings.Fields(string(*envelope.Receipt)), ""), receipt):
@@ -133,14 +137,14 @@ func oneLine(object json.RawMessage) string {
 
 // beginsAnswer reports whether the object at the start of s opens with one of the
 // answer's own keys, or ends part of the way into one. Any other brace is prose.
-func beginsAnswer(s string, schema Schema) bool {
+func beginsAnswer(s string, keys []string) bool {
 	inside := strings.TrimSpace(s[1:])
 	quoted, isKey := strings.CutPrefix(inside, `"`)
 	key, _, closed := strings.Cut(quoted, `"`)
 	if !closed {
-		return inside == "" || isKey && schema.hasKeyBeginning(key)
+		return inside == "" || isKey && slices.ContainsFunc(keys, func(k string) bool { return strings.HasPrefix(k, key) })
 	}
-	return isKey && schema.has(key)
+	return isKey && slices.Contains(keys, key)
 }
 
 // wholeEntries cuts a broken object off after the last whole entry of one of its

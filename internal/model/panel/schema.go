@@ -1,10 +1,8 @@
 package panel
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
 )
 
 // Schema is a JSON Schema in the subset that every vendor takes: each property
@@ -54,14 +52,9 @@ func Is(name string, schema Schema) Field { return Field{name, schema} }
 // Text returns a Field that holds a string.
 func Text(name string) Field { return Is(name, Of("string")) }
 
-// has reports whether an object of the schema has this key.
-func (s Schema) has(key string) bool { return bytes.Contains(s, []byte(`"`+key+`":{"type"`)) }
-
-func (s Schema) hasKeyBeginning(start string) bool {
-	for _, after := range strings.Split(string(s), `"`+start)[1:] {
-		if _, rest, _ := strings.Cut(after, `"`); strings.HasPrefix(rest, `:{"type"`) {
-			return true
-		}
-	}
-	return start == ""
+// keys returns the names of an object's own fields.
+func (s Schema) keys() []string {
+	var object struct{ Required []string }
+	_ = json.Unmarshal(s, &object) // it was built here
+	return object.Required
 }
