@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -34,7 +33,7 @@ func (c *logCmd) Run(a *app) error {
 		return err
 	}
 	if c.Path != "" {
-		if filter.Path, err = fromRoot(w.Repo.Root, a.Dir, c.Path); err != nil {
+		if filter.Path, err = a.fromRoot(w.Repo.Root, []string{c.Path}); err != nil {
 			return err
 		}
 	}
@@ -62,18 +61,4 @@ func period(date string) (start, end time.Time, err error) {
 		return start, end, fault.Usage(fmt.Sprintf("%.60q is no date; write 2027-01-31, 2027-01-31T09:00:00Z or 7d", date))
 	}
 	return moment, moment, nil
-}
-
-// fromRoot returns a path that was given in dir as git names it.
-func fromRoot(root, dir, name string) (string, error) {
-	if !filepath.IsAbs(name) {
-		dir, _ = filepath.Abs(dir) // git has just found the repository from there
-		dir, _ = filepath.EvalSymlinks(dir)
-		name = filepath.Join(dir, name)
-	}
-	inside, err := filepath.Rel(root, name)
-	if err != nil || !filepath.IsLocal(inside) {
-		return "", fault.Usage(fmt.Sprintf("%q is outside the repository; name a path in it", name))
-	}
-	return filepath.ToSlash(inside), nil
 }

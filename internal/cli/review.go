@@ -139,7 +139,7 @@ func (a *app) showReview(res *review.Result, dry bool, failed error) error {
 		Prompts:   res.Prompts,
 		Decision:  res.Decision,
 	}
-	_, doc.Error = classify(failed)
+	_, doc.Error = classify(a.explained(failed))
 	if failed == nil && r.Failure != "" {
 		doc.Error = &failure{Code: gate.ReviewFailed, Message: r.Failure}
 	}

@@ -144,7 +144,7 @@ func (a *app) fromRoot(root string, names []string) (string, error) {
 		if inRoot, ok := strings.CutPrefix(name, ":/"); ok {
 			absolute = filepath.Join(root, inRoot)
 		}
-		path, err := filepath.Rel(root, absolute)
+		path, err := filepath.Rel(root, viaRoot(root, absolute))
 		if err != nil || !filepath.IsLocal(path) || name == "" || strings.Contains(name, "\n") {
 			return "", fault.Usage(fmt.Sprintf("--path %q is no path in this repository", name))
 		}
@@ -155,4 +155,14 @@ func (a *app) fromRoot(root string, names []string) (string, error) {
 	}
 	slices.Sort(paths)
 	return strings.Join(slices.Compact(paths), "\n"), nil
+}
+
+// viaRoot spells a path from root, if a link in its leading folders leads there.
+func viaRoot(root, path string) string {
+	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if resolved, _ := filepath.EvalSymlinks(dir); resolved == root {
+			return filepath.Join(root, path[len(dir):])
+		}
+	}
+	return path
 }

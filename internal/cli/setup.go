@@ -9,6 +9,7 @@ import (
 	"gainsay/internal/command/doctor"
 	"gainsay/internal/command/setup"
 	"gainsay/internal/config"
+	"gainsay/internal/text"
 )
 
 type setupCmd struct {
@@ -40,7 +41,7 @@ func (c *setupCmd) Run(a *app) error {
 			doc.Left = append(doc.Left, report.HostWarnings(c.Hosts)...)
 		}
 	}
-	_, doc.Error = classify(err)
+	_, doc.Error = classify(a.explained(err))
 	return errors.Join(err, a.print(doc, func(p *term.Page) { p.SetUp(doc.Result, doc.Doctor) }))
 }
 
@@ -72,7 +73,14 @@ func reviewerVariables() (names []string) {
 }
 
 func (c *setupCmd) remove(a *app, done *setup.Result) error {
-	if err := a.Caller.NeedPerson("remove gainsay", "", "gainsay setup --remove"); err != nil {
+	command := "gainsay setup --remove"
+	if c.PostCommit {
+		command += " --post-commit"
+	}
+	for _, host := range c.Hosts {
+		command += " " + text.ShellWord(host)
+	}
+	if err := a.Caller.NeedPerson("remove gainsay", "", command); err != nil {
 		return err
 	}
 	if c.PostCommit {

@@ -16,10 +16,6 @@ type waiveCmd struct {
 func (c *waiveCmd) Run(a *app) error {
 	ids := splitIDs(c.IDs)
 	return a.onSession(func(w *worktree.Worktree) (*session.Status, error) {
-		status, err := session.Waive(a.ctx, w, ids, resolution(c.As), c.Note)
-		if err == nil && c.Share {
-			err = session.Share(w, status.Session, ids)
-		}
-		return status, err
+		return session.Waive(a.ctx, w, ids, session.Waiver{As: resolution(c.As), Note: c.Note, Share: c.Share})
 	}, func(p *term.Page, st *session.Status) { p.Changed(st, ids) })
 }

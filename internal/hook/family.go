@@ -53,6 +53,12 @@ func process(in input) string {
 	return cmp.Or(os.Getenv(pidEnv), strconv.Itoa(os.Getppid()))
 }
 
+// processKey names the host's process in the place of a session, so that the next session there finds the gates of the last.
+func processKey(in input) string { return "process " + process(in) }
+
+// takesOver reports whether the session begins where another left off.
+func (in input) takesOver() bool { return in.Source == "clear" || in.Source == "fork" }
+
 func (f *family) file() string { return filepath.Join(f.armed.ledger.Cache(), "agents.json") }
 
 // familyOf returns the family of a gate. One that cannot be read begins again with the owner.
@@ -81,6 +87,17 @@ func latest[T any](list []T) []T { return list[max(0, len(list)-remembered):] }
 
 func (f *family) holds(session string) bool { return slices.Contains(f.Held, session) }
 
+// admits is holds, but first takes in a session that takes over from a held one in the same process.
+func (f *family) admits(ctx context.Context, in input) bool {
+	heldHere := func(v visit) bool { return v.Process == process(in) && f.holds(v.Session) }
+	if in.takesOver() && slices.ContainsFunc(f.Visits, heldHere) {
+		f.greet(ctx, in)
+		f.save()
+		ledger.Remember(in.SessionID, f.armed.place.Root)
+	}
+	return f.holds(in.SessionID)
+}
+
 // see records the session that a host's process is in, and returns the one that it was in before.
 func (f *family) see(in input, ended bool) (before string) {
 	now := visit{process(in), in.SessionID, ended}
@@ -107,7 +124,7 @@ func (f *family) greet(ctx context.Context, in input) {
 	seen, _ := f.whereabouts()
 	before := f.see(in, false)
 	switch {
-	case f.holds(in.SessionID), in.Source != "clear" && in.Source != "fork":
+	case f.holds(in.SessionID), !in.takesOver():
 	case before == "" && in.Source == "fork":
 		f.Forks = append(f.Forks, in.SessionID) // its transcript is not written yet
 	case before == "" && !seen, before != "" && f.holds(before):
@@ -166,13 +183,15 @@ func (g *armed) member(in input, ended bool) bool {
 	f.trace(in)
 	if f.holds(in.SessionID) {
 		ledger.Remember(in.SessionID, g.place.Root)
+		ledger.Remember(processKey(in), g.place.Root)
 	}
 	return f.holds(in.SessionID)
 }
 
-// visitGate notes a visit to the session's gate, if it has one. No one reads a failure here.
+// visitGate notes a visit to each of the session's gates. No one reads a failure here.
 func visitGate(ctx context.Context, in input, ended bool) {
-	if g, _ := findGate(ctx, in); g != nil {
+	gates, _ := findGates(ctx, in)
+	for _, g := range gates {
 		g.member(in, ended)
 	}
 }

@@ -43,13 +43,17 @@ func around(in input) []git.Place {
 	return places
 }
 
-// afar returns the other worktrees in which the agent may have a gate: those
-// of the repository that it is in, and those that were remembered for it.
-func afar(ctx context.Context, in input) (places []git.Place) {
+// siblings returns the other worktrees of the repository that the agent is in.
+func siblings(in input) []git.Place {
 	if here := git.Enclosing(in.Cwd); len(here) > 0 {
-		places = here[0].Others()
+		return here[0].Others()
 	}
-	ledger.Recall(in.SessionID, func(root string) bool {
+	return nil
+}
+
+// recalled returns the worktrees that were remembered for the agent, or for the session that it takes over from.
+func recalled(ctx context.Context, in input) (places []git.Place) {
+	keep := func(root string) bool {
 		found := git.Enclosing(root)
 		if len(found) == 0 {
 			return false
@@ -57,35 +61,51 @@ func afar(ctx context.Context, in input) (places []git.Place) {
 		places = append(places, found[0])
 		g, err := gateAt(ctx, found[0])
 		return g != nil || err != nil || ledger.At(found[0].GitDir).Standby() != nil
-	})
+	}
+	ledger.Recall(in.SessionID, keep)
+	if in.takesOver() {
+		ledger.Recall(processKey(in), keep)
+	}
 	return places
 }
 
-// findGates returns the gates that hold the agent wherever they are, and then
-// the nearest one around it, whoever that holds. It starts no process.
+// findGates returns the gates that hold the agent wherever they are, and then the nearest one around
+// it, whoever that holds. The error is of one that may hold it and cannot be read. It starts no process.
 func findGates(ctx context.Context, in input) (gates []*armed, err error) {
 	near := around(in)
+	own := slices.Concat(near, recalled(ctx, in))
 	var nearest []*armed
 	seen := map[string]bool{}
-	for i, place := range slices.Concat(near, afar(ctx, in)) {
+	for i, place := range slices.Concat(own, siblings(in)) {
 		if seen[place.GitDir] {
 			continue
 		}
 		seen[place.GitDir] = true
 		g, failed := gateAt(ctx, place)
 		switch {
-		case failed != nil && i < len(near):
-			return nil, failed
+		case failed != nil && i < len(own):
+			err = cmp.Or(err, failed)
 		case g == nil:
-		case in.SessionID != "" && familyOf(g).holds(in.SessionID):
+		case in.SessionID != "" && familyOf(g).admits(ctx, in):
 			gates = append(gates, g)
-		case i < len(near) && nearest == nil:
+		case i < len(near) && nearest == nil && err == nil:
 			nearest = []*armed{g}
 		default:
 			g.noteVisit(ctx, in, false)
 		}
 	}
-	return append(gates, nearest...), nil
+	return append(gates, nearest...), err
+}
+
+// gateMeant returns the gate that a typed command is for: the one of the agent's own worktree, or else the first of findGates.
+func gateMeant(ctx context.Context, in input) *armed {
+	if here := git.Enclosing(in.Cwd); len(here) > 0 {
+		if g, _ := gateAt(ctx, here[0]); g != nil {
+			return g
+		}
+	}
+	g, _ := findGate(ctx, in) // the command reports a failure
+	return g
 }
 
 // findGate returns the first of findGates, or nil.

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,14 +35,14 @@ func (g *armed) owns(ctx context.Context, in input) bool {
 	return err != nil || s.Owner.ID == in.SessionID // when in doubt, hold it
 }
 
-// stop answers an agent that wants to end its turn. Of its gates, the first that has something to say answers.
+// stop answers an agent that wants to end its turn. The first of its gates that blocks answers.
+// If none does, the person hears what they all have to say, and of any that could not be checked.
 func stop(ctx context.Context, in input) reply {
-	if err := wake(ctx, in); err != nil {
-		return unchecked(err)
-	}
-	gates, err := findGates(ctx, in)
-	if err != nil {
-		return unchecked(err)
+	notWoken := wake(ctx, in)
+	gates, notRead := findGates(ctx, in)
+	var notices []string
+	if err := cmp.Or(notWoken, notRead); err != nil {
+		notices = append(notices, unchecked(err).SystemMessage)
 	}
 	for _, g := range gates {
 		owner := g.owns(ctx, in)
@@ -49,11 +50,13 @@ func stop(ctx context.Context, in input) reply {
 		if !owner {
 			continue
 		}
-		if out := g.stop(ctx, in); out != (reply{}) {
+		out := g.stop(ctx, in)
+		if out.Decision != "" {
 			return out
 		}
+		notices = append(notices, out.SystemMessage)
 	}
-	return reply{}
+	return reply{SystemMessage: text.Join("\n", notices...)}
 }
 
 // wake arms the gates that stand by for this agent, if it has edited anything since its last pass.
@@ -73,7 +76,7 @@ func wake(ctx context.Context, in input) error {
 
 // standingBy returns the worktrees in which a gate stands by for this agent.
 func standingBy(ctx context.Context, in input) (places []git.Place) {
-	for _, place := range slices.Concat(around(in), afar(ctx, in)) {
+	for _, place := range slices.Concat(around(in), recalled(ctx, in), siblings(in)) {
 		next := ledger.At(place.GitDir).Standby()
 		if next != nil && next.Owner.ID == in.SessionID && !slices.Contains(places, place) {
 			places = append(places, place)

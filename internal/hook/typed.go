@@ -39,7 +39,7 @@ func typed(ctx context.Context, in input, program Program) reply {
 }
 
 func carryOut(ctx context.Context, in input, name string, program Program) reply {
-	g, _ := findGate(ctx, in) // the command reports a failure
+	g := gateMeant(ctx, in)
 	dir, owner := in.Cwd, true
 	if g != nil {
 		dir, owner = g.place.Root, g.summary.Owner.ID == "" || g.member(in, false)

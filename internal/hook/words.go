@@ -83,11 +83,17 @@ func unquote(s string) string {
 
 // splitIDs takes the ids off the start of "F1, F2 and A1: the reason".
 func splitIDs(line string) (ids []string, rest string) {
+	listGoesOn := true
 	for rest = line; ; {
 		word, after := nextWord(rest)
 		if len(ids) > 0 && word == "and" {
 			word, after = nextWord(after)
+			listGoesOn = true
 		}
+		if !listGoesOn && mayBeginReason(word, ids[len(ids)-1]) {
+			return ids, rest
+		}
+		listGoesOn = strings.HasSuffix(word, ",")
 		list := strings.Split(strings.TrimRight(word, ",:"), ",")
 		for _, id := range list {
 			// Anywhere but first, "task" is a word of the reason.
@@ -101,4 +107,12 @@ func splitIDs(line string) (ids []string, rest string) {
 			return ids, rest
 		}
 	}
+}
+
+// mayBeginReason reports whether a word after the id last, such as "u32" or "C99", could be prose.
+func mayBeginReason(word, last string) bool {
+	if word == "" || strings.ContainsAny(word, ",:") {
+		return false
+	}
+	return strings.Contains("CcUu", word[:1]) && !strings.EqualFold(word[:1], last[:1])
 }

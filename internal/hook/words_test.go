@@ -41,6 +41,8 @@ func TestTypedWaiver(t *testing.T) {
 		"F1 and nothing calls it":         {"--note", "and nothing calls it", "F1"},
 		"F1 task is out of scope":         {"--note", "task is out of scope", "F1"},
 		"task dropped":                    {"--note", "dropped", "task"},
+		"F1 u32 cannot overflow":          {"--note", "u32 cannot overflow", "F1"},
+		"F1, C2 C3 are misread":           {"--note", "are misread", "F1", "C2", "C3"},
 		"F1 A rare case":                  {"--note", "A rare case", "F1"},
 		"F1 --as wont_fix --json is fine": {"--as", "wont_fix", "--note", "--json is fine", "F1"},
 		`--as deferred F1 "next week"`:    {"--as", "deferred", "--note", "next week", "F1"},

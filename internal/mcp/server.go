@@ -119,7 +119,7 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest, line comman
 		case code := <-done:
 			// Findings and a shut gate are results. A refusal and a review that did not complete are not.
 			refused := code != 0 && stdout.String() == ""
-			unreviewed := code == exitIncomplete && req.Params.Name == "review"
+			unreviewed := code == exitIncomplete && (req.Params.Name == "review" || req.Params.Name == "wait")
 			said := &sdk.TextContent{Text: stderr.String() + stdout.String()}
 			return &sdk.CallToolResult{IsError: refused || unreviewed, Content: []sdk.Content{said}}, nil
 		case <-beat.C:

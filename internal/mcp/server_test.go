@@ -55,7 +55,8 @@ func TestToolsAreTheBuilders(t *testing.T) {
 		return list
 	}
 	offered := names()
-	for _, name := range strings.Fields("assess_decide assess_step assess_task commit docs finalize fix pr resolve review start") {
+	const wanted = "assess_decide assess_step assess_task commit docs finalize fix pr resolve review start"
+	for _, name := range strings.Fields(wanted) {
 		if !slices.Contains(offered, name) {
 			t.Errorf("there is no tool %s", name)
 		}

@@ -48,7 +48,7 @@ var tools = []tool{
 			"Takes minutes; after a timeout, call it again for the result."},
 	{"wait", reads, "",
 		"Wait for a detached review, and get its result. After a timeout, call it again."},
-	{"log", reads, "branch path since until",
+	{"log", reads, "branch path since until limit",
 		"List the repository's past reviews."},
 	{"ask", reads, "question with",
 		"Ask the reviewer about a finding or the change. It takes no round."},

@@ -199,7 +199,8 @@ func (p *Page) Worklist(st *session.Status, todo []*finding.Finding) {
 		p.Gate(st.Decision)
 		return
 	}
-	if len(todo) == 0 && st.LeftOpen.Next != "" {
+	assessmentHolds := st.Session.Active() && slices.ContainsFunc(st.Session.Assessments, (*gate.Assessment).Holds)
+	if len(todo) == 0 && st.LeftOpen.Next != "" && !assessmentHolds {
 		p.LeftOpen(st.LeftOpen, true)
 		p.Next(st.LeftOpen.Next)
 		return

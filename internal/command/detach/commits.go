@@ -57,6 +57,9 @@ func (p *Process) Commits(ctx context.Context) error {
 	}
 	defer p.run.End()
 	last := record{Done: true}
+	if before.Done { // a run with nothing to review passes the last result on
+		last = before
+	}
 	var seen, done []string
 	for ended := false; !ended && ctx.Err() == nil; {
 		var batch []string

@@ -97,13 +97,34 @@ func (p *Process) begin(ctx context.Context, lane ledger.Lane, scope gate.Scope)
 func (p *Process) Review(ctx context.Context, opts review.Options) error {
 	p.Worktree.LeaveEndedGate(ctx)
 	if err := review.NoteIntent(ctx, p.Worktree, opts); err != nil { // the starter may commit as soon as it is let go
+		fmt.Fprintln(p.Starter, text.Line(err.Error()))
 		return err
 	}
+	head, _ := p.Worktree.Repo.Head(ctx) // the review reports a failure
 	if err := p.begin(ctx, p.Worktree.Ledger.Detached(), opts.Scope); err != nil {
 		return err
 	}
 	defer p.run.End()
-	return p.run.Save(p.review(ctx, opts).encode())
+	r := p.review(ctx, opts)
+	if p.missedACommit(ctx, r, head) {
+		if opts.Scope.Kind == gate.ScopeStaged {
+			opts.Scope.Kind, opts.Scope.Rev, opts.Scope.From = gate.ScopeCommit, "HEAD", head
+		} else {
+			opts.Scope.Kind, opts.Scope.Rev = gate.ScopeBase, head
+		}
+		r = p.review(ctx, opts)
+	}
+	return p.run.Save(r.encode())
+}
+
+// missedACommit reports whether r, a review of uncommitted work that was asked for at head, began only after a further commit.
+func (p *Process) missedACommit(ctx context.Context, r record, head string) bool {
+	if r.Review == nil || r.Scope.Kind != gate.ScopeWorktree && r.Scope.Kind != gate.ScopeStaged {
+		return false
+	}
+	base := r.Review.Round.Base
+	summary, _, _ := p.Worktree.Ledger.Peek(ctx) // the review has read it
+	return !summary.Gated && base != head && p.Worktree.Repo.IsAncestor(ctx, head, base)
 }
 
 func (p *Process) review(ctx context.Context, opts review.Options) record {

@@ -84,10 +84,14 @@ func (r *round) hidingPlaces(ctx context.Context, f *finding.Finding) (paths []s
 	if err != nil || !fileIsGone && (len(f.Quote) < distinctQuote || r.holds(f.File, f.Quote)) {
 		return nil, err
 	}
+	old, err := r.skippedInBase(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, skipped := range r.change.Skipped {
 		_, isByproduct := change.Byproduct(skipped.File)
 		mayBeStaleCopy := isByproduct || change.MachineMade(skipped)
-		mayBeThatFile := len(f.Quote) >= distinctQuote || filepath.Base(skipped.File) == filepath.Base(f.File)
+		mayBeThatFile := len(f.Quote) >= distinctQuote || !old[skipped.File]
 		if fileIsGone && mayBeThatFile || !mayBeStaleCopy {
 			paths = append(paths, skipped.File)
 		}
@@ -102,6 +106,20 @@ func (r *round) hidingPlaces(ctx context.Context, f *finding.Finding) (paths []s
 		}
 	}
 	return paths, err
+}
+
+// skippedInBase returns the skipped paths that the base already has.
+func (r *round) skippedInBase(ctx context.Context) (map[string]bool, error) {
+	var paths []string
+	for _, skipped := range r.change.Skipped {
+		paths = append(paths, skipped.File)
+	}
+	files, err := r.job.Store.Tree(r.change.Base).Lookup(ctx, paths)
+	old := map[string]bool{}
+	for _, file := range files {
+		old[file.Path] = true
+	}
+	return old, err
 }
 
 // holds reports whether a file of the working tree has a quote in it, however that is spaced.

@@ -35,15 +35,26 @@ func Resolve(ctx context.Context, w *worktree.Worktree, claim gate.Claim) (*Stat
 	})
 }
 
+// Waiver is how a person closes findings.
+type Waiver struct {
+	As   finding.Resolution
+	Note string
+	// Share also writes the decisions to files that can be committed.
+	Share bool
+}
+
 // Waive accepts findings or assessments as exceptions. It needs a person.
-func Waive(ctx context.Context, w *worktree.Worktree, ids []string, as finding.Resolution, note string) (*Status, error) {
+func Waive(ctx context.Context, w *worktree.Worktree, ids []string, waiver Waiver) (*Status, error) {
 	list := gate.Words(ids)
+	if waiver.Share {
+		list += " --share"
+	}
 	typed, next := "/gainsay:waive "+list+" and a reason", "gainsay waive "+list+` --note "why"`
 	if err := w.Caller.NeedPerson("waive", typed, next); err != nil {
 		return nil, err
 	}
-	note = secret.Mask(note)
-	return show(ctx, w, w.Ledger.Running(), func(s *gate.Session, _ *config.Config, now content) error {
+	note := secret.Mask(waiver.Note)
+	status, err := show(ctx, w, w.Ledger.Running(), func(s *gate.Session, _ *config.Config, now content) error {
 		if err := needActive(s); err != nil {
 			return err
 		}
@@ -51,8 +62,12 @@ func Waive(ctx context.Context, w *worktree.Worktree, ids []string, as finding.R
 		if err != nil || len(rest) == 0 {
 			return err
 		}
-		return s.Waive(rest, as, note, now.Content)
+		return s.Waive(rest, waiver.As, note, now.Content)
 	})
+	if err == nil && waiver.Share {
+		err = Share(w, status.Session, ids)
+	}
+	return status, err
 }
 
 // Finalize ends the session if the gate is open. The Status says whether it was.

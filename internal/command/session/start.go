@@ -136,10 +136,12 @@ func repin(
 	}
 	g.Pin = pin
 	if moved {
+		g.Below = ""
 		w.Notify("It moves to this branch, since its own has no work.")
 	}
 	if opts.Base != "" && w.Repo.IsAncestor(ctx, asked.Base, pin.Base) {
 		g.Pin.Base, g.Pin.Parent = asked.Base, asked.Parent
+		g.Below = w.Repo.TopicBranch(ctx, opts.Base)
 		err = tighten(ctx, w, s, &g)
 	} else if opts.Base != "" {
 		w.Notify("It keeps its base too, which can move back but not forward.")

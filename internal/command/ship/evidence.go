@@ -47,10 +47,12 @@ func (p *PullRequest) Review(ctx context.Context) (*review.Result, error) {
 		return nil, nil
 	}
 	opts := review.Options{Scope: gate.Scope{Kind: gate.ScopeBase, Rev: p.route.baseRef}, With: p.opts.With, Purpose: p.purpose()}
-	switch s := p.current; {
+	s := p.current
+	ofAllUncommitted := s.Active() && !s.Gated() && s.Scope.Kind == gate.ScopeWorktree && s.Scope.Paths == ""
+	switch {
 	case s.Gated() && len(opts.With) > 0:
 		opts.With = append([]string{s.Gate.Chain[0]}, opts.With...)
-	case s.Active() && !s.Gated() && s.Scope.Kind == gate.ScopeWorktree && s.Base == p.route.mergeBase && s.Base == p.own.head:
+	case ofAllUncommitted && s.Base == p.route.mergeBase && s.Base == p.own.head:
 		opts.Scope = s.Scope // it is the same change, and so the session carries on
 	}
 	res, err := review.Run(ctx, p.w, opts)

@@ -115,7 +115,11 @@ func Plan(ctx context.Context, w *worktree.Worktree, opts PullOptions) (_ *PullR
 	if p.hub, err = github.Open(ctx, w.Repo); err != nil {
 		return nil, err
 	}
-	if p.route, err = findRoute(ctx, w, p.hub, opts, p.current.Scope); err != nil {
+	var given gate.Scope
+	if w.OnBranchOf(ctx, p.current) {
+		given = p.current.Scope
+	}
+	if p.route, err = findRoute(ctx, w, p.hub, opts, given); err != nil {
 		return nil, err
 	}
 	if p.commits, err = revisions(ctx, w.Repo, []string{p.route.mergeBase}); err != nil {

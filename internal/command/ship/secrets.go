@@ -198,7 +198,7 @@ func (p *PullRequest) needNoSecrets(ctx context.Context, c *content) error {
 	const shown = 6
 	message := fmt.Sprintf("Nothing was pushed, because that would publish %s:%s\n"+
 		"Removing a secret in a later commit does not help: undo the commits, which keeps their changes in the working tree, "+
-		"and take it out. A person can waive a false alarm in a review, or push with git.",
+		"and take it out. A person can waive a false alarm in `gainsay review --commit ID`, or push with git.",
 		text.Count(len(lines), "secret"), strings.Join(lines[:min(len(lines), shown)], ""))
 	return &fault.Refusal{Code: "secret", Next: next, Message: message}
 }
