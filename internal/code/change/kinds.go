@@ -108,10 +108,11 @@ func Byproduct(p string) (_ diff.Skipped, ok bool) {
 
 // handWritten reports whether p is in a language that builds do not emit.
 func handWritten(p string) bool {
-	if script(p) || strings.Contains(path.Base(p), ".d.") { // a TypeScript declaration
+	language := lang.Of(p)
+	isDeclaration := language.Is(lang.TypeScript) && strings.Contains(path.Base(p), ".d.")
+	if script(p) || isDeclaration {
 		return false
 	}
-	language := lang.Of(p)
 	return language.Program() || language.Is(lang.SQL, lang.Terraform, lang.Make, lang.Docker, lang.YAML, lang.TOML)
 }
 

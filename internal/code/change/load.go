@@ -22,6 +22,8 @@ type loader struct {
 	tracked []string
 	// secretText holds the lines of each secret file that the change touches.
 	secretText []map[string]bool
+	// secretIDs are the blobs of those files. They tell an exact copy, whatever its lines look like.
+	secretIDs []string
 
 	// sizes holds the size of each blob.
 	sizes                     map[string]int64
@@ -205,7 +207,8 @@ func (l *loader) noteSubmodule(f *diff.File) {
 
 // take adds a file to those that are reviewed, or to those that are left out.
 func (l *loader) take(f *diff.File, before, after version) error {
-	if l.gainsSecretText(before.text, after.text) {
+	becomesCopy := after.id != before.id && slices.Contains(l.secretIDs, after.id)
+	if becomesCopy || l.gainsSecretText(before.text, after.text) {
 		l.skip(f, reasonSecret)
 		return nil
 	}
@@ -251,7 +254,9 @@ func (l *loader) withholdData(f *diff.File, before, after *version) bool {
 		reason, f.Note = reasonNotebook, "a notebook, shown as the source of its cells"
 	}
 	hidden := gained(f, before.text, after.text, shownIn(text.Lines(string(is))))
-	l.keepForRules(f, hidden)
+	if !l.opts.NoHunks {
+		l.keepForRules(f, hidden)
+	}
 	onlyHidden := bytes.Equal(was, is) && f.Status == diff.Modified && f.OldMode == f.NewMode
 	if hidden != nil || onlyHidden {
 		l.skip(f, reason)

@@ -16,6 +16,11 @@ import (
 // loadEdit commits the files before, writes those after, and loads the change.
 func loadEdit(t *testing.T, before, after map[string]string) *Change {
 	t.Helper()
+	return loadEditWith(t, before, after, Options{})
+}
+
+func loadEditWith(t *testing.T, before, after map[string]string, opts Options) *Change {
+	t.Helper()
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -40,7 +45,7 @@ func loadEdit(t *testing.T, before, after map[string]string) *Change {
 	t.Cleanup(func() { _ = store.Close() })
 	snap, err := Filter{}.Worktree(t.Context(), store)
 	must(err)
-	ch, err := Load(t.Context(), store, snap.Head, snap, Options{})
+	ch, err := Load(t.Context(), store, snap.Head, snap, opts)
 	must(err)
 	return ch
 }
@@ -105,5 +110,30 @@ func TestPlainSettingsMakeNoSecretFile(t *testing.T) {
 	})
 	if ch.File("Makefile") == nil || ch.File("copy.txt") != nil {
 		t.Errorf("skipped %v", ch.Skipped)
+	}
+}
+
+func TestAnExactCopyOfASecretFileIsSecret(t *testing.T) {
+	const password = "#north-7\n"
+	before := map[string]string{".env": password, ".env.local": "", "notes.txt": "notes\n"}
+	ch := loadEdit(t, before, map[string]string{".env": "", ".env.local": "A=1\n", "notes.txt": password, "empty.py": ""})
+	if ch.File("notes.txt") != nil || ch.File("empty.py") == nil {
+		t.Errorf("skipped %v", ch.Skipped)
+	}
+}
+
+func TestOnlyTypeScriptHasDeclarationFiles(t *testing.T) {
+	ch := loadEdit(t, map[string]string{"a.py": ""}, map[string]string{
+		"conf.d.php": "<?php // \x00\nrun();\n", "out/init.d.rb": "run\n", "out/index.d.ts": "export {}\n",
+	})
+	if want := []diff.Skipped{{File: "out/index.d.ts", Reason: reasonOutput}}; !slices.Equal(ch.Skipped, want) {
+		t.Errorf("skipped %v, want %v", ch.Skipped, want)
+	}
+}
+
+func TestADigestKeepsNoLinesForTheRules(t *testing.T) {
+	after := map[string]string{"go.sum": "a\n", "n.ipynb": `{"cells": [{"source": "run()"}]}`}
+	if ch := loadEditWith(t, map[string]string{"a.py": ""}, after, Options{NoHunks: true}); len(ch.Unsent) > 0 {
+		t.Errorf("kept %s", ch.Unsent[0].Path)
 	}
 }

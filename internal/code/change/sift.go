@@ -1,6 +1,7 @@
 package change
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -38,7 +39,10 @@ func (l *loader) findSecretText(ctx context.Context, files []*diff.File) error {
 			ids = append(ids, f.OldID)
 		}
 	}
-	return l.store.Read(ctx, ids, func(_ int, data []byte) error {
+	return l.store.Read(ctx, ids, func(i int, data []byte) error {
+		if len(bytes.TrimSpace(data)) > 0 {
+			l.secretIDs = append(l.secretIDs, ids[i])
+		}
 		if lines := contentLines(text.Decode(data)); len(lines) > 0 {
 			l.secretText = append(l.secretText, lines)
 		}
