@@ -152,7 +152,8 @@ func (s *search) index(ctx context.Context) error {
 		isEdited[f.Path] = true
 	}
 	staged := slices.DeleteFunc(slices.Clone(s.snap.Superseded), func(b diff.Blob) bool {
-		return isEdited[b.Path] || slices.ContainsFunc(edited, func(f *diff.File) bool { return f.NewID == b.ID })
+		hasMoved := b.ID != "" && slices.ContainsFunc(edited, func(f *diff.File) bool { return f.NewID == b.ID })
+		return isEdited[b.Path] || hasMoved
 	})
 	tree, err := s.Store.Edit(ctx, s.snap.Tree, staged)
 	if err != nil {
@@ -161,6 +162,12 @@ func (s *search) index(ctx context.Context) error {
 	edits, err := s.Store.EditsBetween(ctx, s.snap.Tree, tree)
 	paths := edits.Paths()
 	u := gate.Stray{What: "The index", Next: s.gitOn("checkout", paths), Else: s.gitOn("reset", paths)}
+	deletions := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return !slices.Contains(staged, diff.Blob{Path: path})
+	})
+	if len(deletions) > 0 { // git cannot check these out
+		u.Next, u.Else = s.gitOn("reset", deletions), ""
+	}
 	u.ID = gate.StrayID(fmt.Sprint(staged))
 	return errors.Join(err, s.addEdits(u, edits))
 }

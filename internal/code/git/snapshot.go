@@ -40,6 +40,7 @@ type Snapshot struct {
 	// Omitted are changes that the tree does not hold.
 	Omitted []diff.Skipped
 	// Superseded are the staged files that have been edited again, or removed, in the working tree.
+	// One with no ID is a staged deletion of a file that is still there.
 	Superseded []diff.Blob
 	// Ignores are the rules that were in force. They are read only if Capture.Watch is set.
 	Ignores IgnoreRules
@@ -78,7 +79,7 @@ func (s *Store) Worktree(ctx context.Context, c Capture) (Snapshot, error) {
 		default:
 			known = append(known, d.Blob)
 		}
-		if d.staged && d.unstaged && d.ID != "" && reason == "" {
+		if d.staged && d.unstaged && reason == "" {
 			snap.Superseded = append(snap.Superseded, d.Blob)
 		}
 		if d.nested && reason == "" {

@@ -44,6 +44,7 @@ func (r *Repo) status(ctx context.Context, flags ...string) (head string, paths 
 		}
 	}
 	head = r.EmptyTree()
+	removed := map[string]bool{} // from the index; git lists these before the untracked files
 	for _, record := range records(string(res.Stdout)) {
 		switch record[0] {
 		case '#':
@@ -51,14 +52,20 @@ func (r *Repo) status(ctx context.Context, flags ...string) (head string, paths 
 				head = id
 			}
 		case '?':
-			nested := strings.HasSuffix(record, "/")
-			paths = append(paths, dirty{Blob: diff.Blob{Path: record[2:]}, untracked: true, unstaged: true, nested: nested})
+			paths = append(paths, dirty{
+				Blob:      diff.Blob{Path: record[2:]},
+				untracked: true,
+				unstaged:  true,
+				staged:    removed[record[2:]],
+				nested:    strings.HasSuffix(record, "/"),
+			})
 		case '!':
 			if isRuleFile(record[2:]) {
 				paths = append(paths, dirty{Blob: diff.Blob{Path: record[2:]}, ignored: true})
 			}
 		case '1': // 1 XY sub mH mI mW hH hI path
 			f := strings.SplitN(record, " ", 9)
+			removed[f[8]] = f[1][0] == 'D'
 			paths = append(paths, dirty{
 				Blob:     diff.Blob{Path: f[8], Mode: f[4], ID: objectID(f[7])},
 				unstaged: f[1][1] != '.',
