@@ -44,7 +44,9 @@ func (r *Repo) readRules(global string, files []string) IgnoreRules {
 	}
 	rules := IgnoreRules{outerRules: read(global) + "\n" + read(filepath.Join(r.CommonDir, "info", "exclude"))}
 	for _, name := range files {
-		rules[name] = read(name)
+		if info, err := os.Lstat(filepath.Join(r.Root, name)); err == nil && info.Mode().IsRegular() { // git follows no link here
+			rules[name] = read(name)
+		}
 	}
 	return rules
 }
@@ -62,6 +64,11 @@ func (r *Repo) NewlyIgnored(ctx context.Context, earlier, now IgnoreRules, skip 
 	}
 	defer os.RemoveAll(dir)
 	files := IgnoreRules{".git/HEAD": "ref: refs/heads/main", ".git/objects/keep": "", ".git/refs/keep": ""}
+	ignoreCase, err := r.Output(ctx, "config", "--type=bool", "--default=false", "core.ignoreCase")
+	if err != nil {
+		return nil, err
+	}
+	files[".git/config"] = "[core]\nignoreCase = " + ignoreCase + "\n"
 	maps.Copy(files, earlier)
 	if err := writeFiles(dir, files); err != nil {
 		return nil, err

@@ -26,7 +26,8 @@ func (s *Store) Messages(ctx context.Context, base, tip string) (messages []stri
 
 // WithoutCredits returns a commit message without the trailers that name people, and without gainsay's own.
 func WithoutCredits(message string) string {
-	return strings.TrimSpace(strings.Join(slices.DeleteFunc(strings.Split(message, "\n"), isCredit), "\n"))
+	subject, body, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	return strings.TrimSpace(subject + "\n" + strings.Join(slices.DeleteFunc(strings.Split(body, "\n"), isCredit), "\n"))
 }
 
 func isCredit(line string) bool {

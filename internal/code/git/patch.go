@@ -1,6 +1,7 @@
 package git
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -36,11 +37,23 @@ func (p Patch) Sources() (paths []string) {
 	return paths
 }
 
-// lacksPrefixes reports whether the patch was made with diff.noprefix, so that a header has the same path twice.
+// LacksContext reports whether a hunk past a file's first line opens with an edit, as with `git diff -U0`.
+// Nothing then shows where it belongs, or whether it has been applied already.
+func (p Patch) LacksContext() bool {
+	return regexp.MustCompile(`(?m)^@@ -(1,0|([2-9]|[1-9]\d+)(,\d+)?) .*\n[-+]`).MatchString(string(p))
+}
+
+// lacksPrefixes reports whether the patch was made with diff.noprefix, so that
+// a header has the same path twice, or starts with the very path that is moved or copied.
 func (p Patch) lacksPrefixes() bool {
+	var header string
 	for _, line := range text.Lines(string(p)) {
-		paths, isHeader := strings.CutPrefix(line, "diff --git ")
-		if first := paths[:len(paths)/2]; isHeader && paths == first+" "+first {
+		if paths, isHeader := strings.CutPrefix(line, "diff --git "); isHeader {
+			header = paths
+		}
+		verb, source, _ := strings.Cut(line, " from ")
+		startsWithSource := (verb == "rename" || verb == "copy") && strings.HasPrefix(header, source+" ")
+		if first := header[:len(header)/2]; startsWithSource || header == first+" "+first {
 			return true
 		}
 	}

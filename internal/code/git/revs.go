@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -126,7 +125,7 @@ func (r *Repo) Trunk(ctx context.Context) string {
 // TopicBranch returns the full name of the local branch that rev names, or "" if that is none or the default one.
 func (r *Repo) TopicBranch(ctx context.Context, rev string) string {
 	ref := "refs/heads/" + ShortRef(rev)
-	if rev == "" || path.Base(ref) == path.Base(r.Trunk(ctx)) {
+	if rev == "" || ShortRef(rev) == strings.TrimPrefix(r.Trunk(ctx), "origin/") {
 		return ""
 	}
 	if _, err := r.Output(ctx, "show-ref", "--verify", "--quiet", ref); err != nil {

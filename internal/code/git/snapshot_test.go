@@ -185,6 +185,9 @@ func TestSnapshotHoldsEveryIgnoreRuleInForce(t *testing.T) {
 	if err := errors.Join(writeFiles(dir, want), writeFiles(dir, IgnoreRules{"cache/.gitignore": "no effect"})); err != nil {
 		t.Fatal(err)
 	}
+	if err := os.Symlink("deep/.gitignore", filepath.Join(dir, "new", ".gitignore")); err != nil {
+		t.Fatal(err)
+	}
 	run(t, dir, nil, "add", ".gitignore")
 	repo, err := Open(t.Context(), dir)
 	if err != nil {
@@ -197,7 +200,7 @@ func TestSnapshotHoldsEveryIgnoreRuleInForce(t *testing.T) {
 	if err != nil || !maps.Equal(snap.Ignores, want) {
 		t.Errorf("got %q (%v), want %q", snap.Ignores, err, want)
 	}
-	if files, err := store.Tree(snap.Tree).Files(t.Context()); err != nil || len(files) != 2 {
-		t.Errorf("got %v (%v), want only the two files that are not ignored", files, err)
+	if files, err := store.Tree(snap.Tree).Files(t.Context()); err != nil || len(files) != 3 {
+		t.Errorf("got %v (%v), want only the three files that are not ignored", files, err)
 	}
 }

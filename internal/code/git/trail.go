@@ -157,7 +157,8 @@ func (l Log) Reaches(id string) bool {
 func (l Log) Visited(name string) bool {
 	return slices.ContainsFunc(l, func(e Commit) bool {
 		words := strings.Fields(e.action)
-		return e.ID == name || slices.Contains(words, name) || slices.Contains(words, "refs/heads/"+name)
+		isNamed := slices.Contains(words, name) || slices.Contains(words, "refs/heads/"+name)
+		return e.ID == name || isNamed && onlyMoves(e.action) // any other entry quotes a commit's subject
 	})
 }
 

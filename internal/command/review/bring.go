@@ -82,6 +82,9 @@ func remoteOf(ctx context.Context, repo *git.Repo, forge *github.Repo) string {
 // bringPatch applies the patch to the working tree's snapshot. A patch of the uncommitted work itself fits only HEAD.
 func (r *round) bringPatch(ctx context.Context) (from, to string, err error) {
 	patch := git.NewPatch(r.opts.Input)
+	if patch.LacksContext() {
+		return "", "", fault.Usage("the patch has no context lines to place its edits by; make it with `git diff -U3`")
+	}
 	for _, source := range patch.Sources() {
 		if r.job.Filter.KeepsPrivate(source) {
 			const private = "the patch copies or moves %s, a secret or excluded file; take that part out of it"
