@@ -95,8 +95,14 @@ func reviewed(files, open int) check {
 				found++
 			}
 		}
-		return cmp.Or(exits(min(open, 1))(s), err,
-			want("files", len(doc.Files)+len(doc.Skipped), files), want("open planted bugs", found, open))
+		paths := map[string]bool{} // a file that is read in part is in both lists
+		for _, path := range doc.Files {
+			paths[path] = true
+		}
+		for _, skipped := range doc.Skipped {
+			paths[skipped.File] = true
+		}
+		return cmp.Or(exits(min(open, 1))(s), err, want("files", len(paths), files), want("open planted bugs", found, open))
 	}
 }
 

@@ -90,7 +90,7 @@ func (l *lab) furnish() error {
 		writeFile(l.path("home", "assessing.json"),
 			fmt.Appendf(nil, `{"backend": "fake", "backends": {"fake": {"command": ["tap", %q]}}}`, l.path("assessing"))),
 		l.configure("gainsay.json"),
-		l.configure("more-calls.json", `"maxCalls": 240`),
+		l.configure("more-calls.json", `"maxCalls": 600`),
 		l.configure("verifier.json", `"verifier": "second"`),
 		os.Mkdir(l.path("peer-bin"), 0o700),
 		os.Symlink(l.path("bin", "tap"), l.path("peer-bin", "gemini")))

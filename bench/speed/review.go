@@ -169,6 +169,6 @@ func (r *repo) tenfoldScene() scene {
 	ten := r.reviewRow(huge, "", ifRefused(true, ms(2000)), ifRefused(false, timesRow(one.name, 10)))
 	ten.before, ten.check = steps(r.reset, r.revising(huge), r.settle), worksOrNames(ten.check, `maxCalls.*largest paths`)
 	allowed := r.reviewRow(huge, "", timesRow(one.name, 10))
-	allowed.name, allowed.cmd = "review, maxCalls 240", r.withConfig("more-calls.json", allowed.cmd)
+	allowed.name, allowed.cmd = "review, maxCalls 600", r.withConfig("more-calls.json", allowed.cmd)
 	return scene{huge.String(), steps(r.planning(huge), r.making(large)), []trial{{one, ten, allowed}}}
 }

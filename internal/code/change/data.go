@@ -48,10 +48,18 @@ func Readable(file string, data []byte) []byte {
 }
 
 // unpadded returns a line with each run of blanks after its indentation cut to one.
+// It stops once the result is too long to be shown.
 func unpadded(line string) string {
 	const deepest = 200
 	indent := len(line) - len(strings.TrimLeft(line, " \t"))
-	return line[:min(indent, deepest)] + strings.Join(strings.Fields(line), " ")
+	var words strings.Builder
+	for word := range strings.FieldsSeq(line) {
+		if words.Len() > maxCodeLineBytes+len(" ") {
+			break
+		}
+		words.WriteString(word + " ")
+	}
+	return line[:min(indent, deepest)] + strings.TrimSuffix(words.String(), " ")
 }
 
 // ReadInPart reports whether only the data in a file is left out, and the rest of it is reviewed.

@@ -75,13 +75,15 @@ func (f *File) Words() iter.Seq2[string, Use] {
 
 // Refs returns, in order, the references that want accepts.
 func (f *File) Refs(want func(name string, line int) bool) []Ref {
-	var refs []Ref
 	var at []int
 	for i := range f.toks {
-		t := &f.toks[i]
-		if t.kind != word || t.role == defining || !want(f.text(i), int(t.line)) {
-			continue
+		if t := &f.toks[i]; t.kind == word && t.role != defining && want(f.text(i), int(t.line)) {
+			at = append(at, i)
 		}
+	}
+	refs := slices.Grow([]Ref(nil), len(at))
+	for _, i := range at {
+		t := &f.toks[i]
 		ref := Ref{Name: f.text(i), Import: t.role == importing, Line: int(t.line), Last: int(t.line)}
 		if end := f.callEnd(i); end >= 0 {
 			ref.Call, ref.Last = true, int(f.toks[end].line)
@@ -92,7 +94,7 @@ func (f *File) Refs(want func(name string, line int) bool) []Ref {
 		ref.Key, ref.Declares = f.isKey(i), f.mayDeclare(i)
 		ref.Listed, ref.Tested = f.isListed(i), f.isTested(i)
 		ref.Write = ref.Key || f.isAssigned(i)
-		refs, at = append(refs, ref), append(at, i)
+		refs = append(refs, ref)
 	}
 	if slices.ContainsFunc(refs, func(ref Ref) bool { return ref.Dotted }) {
 		f.addHints(refs, at)

@@ -120,6 +120,9 @@ func (d *document) keepRefs(f *outline.File, names map[string]bool) {
 		return count[name] <= maxSitesInFile
 	}
 	for _, ref := range refsIn(f, wanted) {
+		if d.refs[ref.Name] == nil {
+			d.refs[ref.Name] = make([]outline.Ref, 0, min(count[ref.Name], maxSitesInFile))
+		}
 		d.refs[ref.Name] = append(d.refs[ref.Name], ref)
 	}
 }
