@@ -97,16 +97,22 @@ func (s *search) nested(ctx context.Context, dir, from string) error {
 		scope = gate.Scope{Kind: gate.ScopeAll}
 	}
 	tree, passed, err := w.passedSince(ctx, base, s.session.Gate)
-	if err == nil && !passed {
-		s.add(gate.Stray{
-			ID:     gate.StrayID(dir, tree),
-			What:   "The repository in " + text.Path(dir) + " holds work that has no pass.",
-			Next:   inFolder(w.Repo.Root, scope.Review()+" --with "+text.ShellWord(s.session.Gate.Chain[0])),
-			Folder: dir,
-			Later:  true,
-		})
+	if err != nil || passed {
+		return err
 	}
-	return err
+	what := "The repository in " + text.Path(dir) + " holds work that has no pass."
+	chain := s.session.Gate.Chain
+	if len(chain) > 1 {
+		what += " If the reviewer fails, leave out --with, so that a fallback stands in."
+	}
+	s.add(gate.Stray{
+		ID:     gate.StrayID(dir, tree),
+		What:   what,
+		Next:   inFolder(w.Repo.Root, scope.Review()+" --with "+text.ShellWord(chain[0])),
+		Folder: dir,
+		Later:  true,
+	})
+	return nil
 }
 
 // submodules returns the paths that .gitmodules lists.
@@ -172,21 +178,25 @@ func (w *Worktree) passedSince(ctx context.Context, base string, g *gate.Gate) (
 	if err != nil {
 		return "", false, err
 	}
-	look, err := w.Inspect(ctx, s, &g.Policy.Config)
+	// The pass must be of the working tree as it is, whatever the session's scope reads.
+	look, err := w.Inspect(ctx, &gate.Session{ID: s.ID, Gate: s.Gate}, &g.Policy.Config)
 	if err != nil {
 		return "", false, err
 	}
 	defer look.Close()
 	snap, err := look.Snap()
 	round, _ := s.Reviewed()
-	if err != nil || round == nil || round.Tree != snap.Tree || round.Base != base {
+	if err != nil || round == nil || round.Tree != snap.Tree || round.Base != base || !s.Scope.CanVouchForCommit() {
 		return snap.Tree, false, err
 	}
 	return snap.Tree, len(s.Blockers()) == 0 && (round.Files == 0 || byReviewer(round, g)), nil
 }
 
+// byReviewer reports whether the gate's reviewer gave a round, or failed and had one of the gate's fallbacks stand in.
 func byReviewer(round *gate.Round, g *gate.Gate) bool {
-	isGates := func(r gate.Reviewer) bool { return r.Name == g.Chain[0] }
+	isGates := func(r gate.Reviewer) bool {
+		return r.Name == g.Chain[0] || r.FallbackFor == g.Chain[0] && slices.Contains(g.Chain, r.Name)
+	}
 	return g.Chain[0] == config.Rules || slices.ContainsFunc(round.Reviewers, isGates)
 }
 
@@ -231,6 +241,10 @@ func (s *search) worktree(ctx context.Context, w *Worktree) error {
 		u.Later = true
 		s.add(u)
 	}
+	for _, skipped := range there.unread {
+		skipped.File = s.folderOf(w.Repo.Place()) + skipped.File
+		s.unread = append(s.unread, skipped)
+	}
 	holdsBlockers := s.session.Worktree == w.site() && len(s.session.Blockers()) > 0
 	if round := s.session.ReviewedIn(w.site()); round != nil && !holdsBlockers && round.Tree == there.snap.Tree {
 		s.elsewhere = append(s.elsewhere, round)
@@ -271,11 +285,16 @@ func (s *search) unclaimed(ctx context.Context) (unread []diff.Skipped) {
 				continue
 			}
 		}
-		dir, _ := filepath.Rel(s.Store.Root, p.Root) // on another drive it stays empty
-		dir = filepath.ToSlash(cmp.Or(dir, p.Root))
-		unread = append(unread, diff.Skipped{File: dir + "/", Reason: "a new worktree; if its work is yours, review it there"})
+		const reason = "a new worktree; if its work is yours, review it there"
+		unread = append(unread, diff.Skipped{File: s.folderOf(p), Reason: reason})
 	}
 	return unread
+}
+
+// folderOf returns the path from the root to another worktree, with a final slash.
+func (s *search) folderOf(p git.Place) string {
+	dir, _ := filepath.Rel(s.Store.Root, p.Root) // on another drive it stays empty
+	return filepath.ToSlash(cmp.Or(dir, p.Root)) + "/"
 }
 
 // workedIn reports whether there may be work of the builder's in a covered

@@ -43,7 +43,10 @@ func covers(home git.Place, s *gate.Session, p git.Place) bool {
 	return home.Holds(p) && !wasThere(s, p) && !isAnothers(s, p)
 }
 
-func wasThere(s *gate.Session, p git.Place) bool { return s.Inventory.Worktrees[p.Name()] != "" }
+// wasThere reports whether p is older than the gate. Git gives the name of a removed worktree to the next that asks for it.
+func wasThere(s *gate.Session, p git.Place) bool {
+	return s.Inventory.Worktrees[p.Name()] != "" && !p.AddedAfter(s.Inventory.Time)
+}
 
 // isAnothers reports whether another agent is known to work in p: its hooks fired there, or it armed a gate there.
 func isAnothers(s *gate.Session, p git.Place) bool {

@@ -47,7 +47,7 @@ func (w *Worktree) LeftOpen(ctx context.Context, current *gate.Session) (open Le
 		open.Findings = append(open.Findings, &f.Finding)
 	}
 	open.Findings = finding.Sorted(open.Findings)
-	open.Next = w.commandCovering(ctx, left, current.Gated())
+	open.Next = w.commandCovering(ctx, look.Store, left, current.Gated())
 	return open, nil
 }
 
@@ -76,11 +76,11 @@ func (w *Worktree) StillOpen(ctx context.Context, tree *git.Tree, left []memory.
 	decisions := w.Memory().Decisions(pathsOfLeft(left))
 	left, err := stillThere(ctx, tree, left)
 	dealtWith := map[string]bool{}
-	for _, d := range decisions {
-		dealtWith[d.Fingerprint] = dealtWith[d.Fingerprint] || !d.Revoked
-	}
 	read := map[string]bool{}
 	for _, f := range left {
+		if slices.ContainsFunc(decisions, f.DismissedBy) {
+			dealtWith[f.Fingerprint] = true
+		}
 		if id := f.Review.Session; !read[id] {
 			read[id] = true
 			for _, closed := range w.closedIn(id) {
@@ -114,7 +114,7 @@ func pathsOfLeft(left []memory.Left) (paths []string) {
 }
 
 // commandCovering returns the command whose change holds the code of all these blockers.
-func (w *Worktree) commandCovering(ctx context.Context, left []memory.Left, gated bool) string {
+func (w *Worktree) commandCovering(ctx context.Context, store *git.Store, left []memory.Left, gated bool) string {
 	base := "HEAD"
 	for _, f := range left {
 		if f.Review.Base == w.Repo.EmptyTree() {
@@ -127,7 +127,8 @@ func (w *Worktree) commandCovering(ctx context.Context, left []memory.Left, gate
 	// The branch as a whole leaves out what a rebase has brought in since, and is what `pr` will ask for.
 	trunk, ahead := w.Repo.Ahead(ctx, "HEAD")
 	oldest := slices.MinFunc(left, func(a, b memory.Left) int { return a.Review.Time.Compare(b.Review.Time) }).Review
-	if ahead > 0 && (oldest.Commit == oldest.Base || !w.Repo.IsAncestor(ctx, oldest.Commit, trunk)) {
+	mayBeAhead := ahead > 0 && (oldest.Commit == oldest.Base || !w.Repo.IsAncestor(ctx, oldest.Commit, trunk))
+	if mayBeAhead && !reachedTrunk(ctx, store, left, base, trunk) {
 		base = trunk
 	} else {
 		base = text.Short(base)
@@ -138,16 +139,29 @@ func (w *Worktree) commandCovering(ctx context.Context, left []memory.Left, gate
 	return gate.Scope{Kind: gate.ScopeBase, Rev: base}.Review()
 }
 
+// reachedTrunk reports whether the code of a blocker came to the trunk between base and the point where HEAD leaves that.
+func reachedTrunk(ctx context.Context, store *git.Store, left []memory.Left, base, trunk string) bool {
+	fork, err := store.MergeBase(ctx, trunk)
+	if err != nil || store.IsAncestor(ctx, fork, base) {
+		return false
+	}
+	there, err := stillThere(ctx, store.Tree(fork), left)
+	return err != nil || len(there) > 0
+}
+
+// takesIn reports whether the paths that narrow a scope, if any do, take in a file.
+func takesIn(scope gate.Scope, file string) bool {
+	return scope.Paths == "" || slices.ContainsFunc(scope.Only(), func(path string) bool { return change.Under(file, path) })
+}
+
 // wouldHide reports whether a review of scope would replace the session s, and not see the code of all its blockers.
 func (w *Worktree) wouldHide(ctx context.Context, s *gate.Session, scope gate.Scope) bool {
 	hasOwnBlockers := s.Active() && len(s.Blockers()) > 0 && !s.Scope.Brought()
 	if !hasOwnBlockers || scope == s.Scope || !w.OnBranchOf(ctx, s) {
 		return false
 	}
-	isOutside := func(f *finding.Finding) bool {
-		return !slices.ContainsFunc(scope.Only(), func(path string) bool { return change.Under(f.File, path) })
-	}
-	if scope.Brought() || scope.Paths != "" && slices.ContainsFunc(s.Blockers(), isOutside) {
+	isOutside := func(f *finding.Finding) bool { return !takesIn(scope, f.File) }
+	if scope.Brought() || slices.ContainsFunc(s.Blockers(), isOutside) {
 		return true
 	}
 	if scope.Kind != gate.ScopeCommit {

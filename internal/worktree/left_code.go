@@ -12,7 +12,7 @@ import (
 	"gainsay/internal/text"
 )
 
-// stillThere returns the blockers whose quoted code is in tree, or whose file is as it was reviewed.
+// stillThere returns the blockers whose code is in tree, or whose file is as it was reviewed.
 func stillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there []memory.Left, err error) {
 	files, err := filesOfLeft(ctx, tree, left)
 	if err != nil {
@@ -34,16 +34,28 @@ func stillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there 
 		isUnedited := func(e memory.Edit) bool { return e.To.ID == files[e.To.Path].ID }
 		found := slices.ContainsFunc(f.Edits(), isUnedited)
 		if file := files[f.File]; indexes[file] != nil {
-			f.File = file.Path
-			if span, quoted := indexes[file].Exact(f.Quote, f.Line); quoted {
-				f.Line, found = span.Start+1, true
-			}
+			line, stands := lineOf(f, file, indexes[file])
+			f.File, f.Line, found = file.Path, line, found || stands
 		}
 		if found {
 			there = append(there, f)
 		}
 	}
 	return there, err
+}
+
+// lineOf returns the line of a blocker in its file, and whether what it objects to is still so.
+func lineOf(f memory.Left, file diff.Blob, index *match.Index) (line int, stands bool) {
+	span, quoted := index.Exact(f.Quote, f.Line)
+	if match.QuotesRemovedLines(&f.Finding) { // the same lines in another place do not make up for them
+		isUndone := func(e memory.Edit) bool { return e.From.ID == file.ID }
+		isBack := quoted && (span.Start == f.Line-1 || span.Start == f.Line) // a removal at the end is put on the line before
+		return f.Line, !isBack && !slices.ContainsFunc(f.Edits(), isUndone)
+	}
+	if !quoted {
+		return f.Line, false
+	}
+	return span.Start + 1, true
 }
 
 // maxFollowed bounds the commits from which renames are followed, since each costs a comparison.

@@ -281,6 +281,7 @@ func (s *search) readAside(ctx context.Context) (edits git.Edits) {
 		round, _ := side.Reviewed()
 		if round != nil && round.Outcome == gate.Pass && byReviewer(round, s.session.Gate) {
 			read, _ := s.Store.EditsBetween(ctx, round.Base, round.Tree) // its tree is gone unless it was committed
+			maps.DeleteFunc(read, func(edit git.Edit, _ bool) bool { return !takesIn(side.Scope, edit.Path) })
 			edits = git.Union(edits, read)
 		}
 	}

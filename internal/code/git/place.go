@@ -80,6 +80,12 @@ func (p Place) StillSince(t time.Time) bool {
 	return err == nil && info.ModTime().Before(t)
 }
 
+// AddedAfter reports whether `git worktree add` made the working tree after t. It starts no process.
+func (p Place) AddedAfter(t time.Time) bool {
+	info, err := os.Stat(filepath.Join(p.GitDir, "commondir")) // git writes it once
+	return err == nil && info.ModTime().After(t)
+}
+
 // Branch returns the full name of the branch that is checked out, or "" if that takes a process to tell.
 func (p Place) Branch() string {
 	head, _ := os.ReadFile(filepath.Join(p.GitDir, "HEAD")) // git could not work there either

@@ -50,6 +50,11 @@ func (f Left) Edits() []Edit {
 	return slices.DeleteFunc(slices.Clone(f.Review.Edits), func(e Edit) bool { return f.File != "" && e.To.Path != f.File })
 }
 
+// DismissedBy reports whether d closes the blocker. An older decision on other code had lapsed when that was raised.
+func (f Left) DismissedBy(d Decision) bool {
+	return !d.Revoked && d.Fingerprint == f.Fingerprint && (d.CodeID == f.CodeID || d.Time.After(f.Review.Time))
+}
+
 // LeftOn returns the blockers that the reviews of a branch have left open, under any of its names. The
 // newest word on each counts. If paths are given, only the reviews that covered one of them are searched.
 func (m Memory) LeftOn(names []string, paths ...string) (left []Left) {
