@@ -87,7 +87,7 @@ func (w *Worktree) Hold(ctx context.Context) (release func(), err error) {
 // base are the same, and otherwise gives way to a new one when the result is stored.
 func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ *Job, err error) {
 	w.LeaveEndedGate(ctx)
-	j := &Job{Worktree: w, Dry: dry, release: func() {}, site: w.Site(ctx)}
+	j := &Job{Worktree: w, Dry: dry, release: func() {}}
 	if !dry && !w.InBackground {
 		if j.release, err = w.takeTurn(ctx, scope); err != nil {
 			return nil, err
@@ -98,6 +98,7 @@ func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ 
 			j.release()
 		}
 	}()
+	j.site = w.Site(ctx) // the branch may have changed during the wait
 	s, err := w.Ledger.Load(ctx)
 	if err != nil {
 		return nil, err
@@ -264,6 +265,9 @@ func (j *Job) maxAdded() int64 {
 func (j *Job) Commit(ctx context.Context, record func(*gate.Session)) (*gate.Session, error) {
 	update := func(s *gate.Session) error {
 		if s.ID != j.Session.ID {
+			if s.Gated() {
+				return errGateWoke
+			}
 			j.NoteLeftBehind(ctx, s, j.Session.Base, "review")
 			s.Begin(j.Session.ID, j.Session.Scope, j.Session.Base)
 		}
@@ -280,9 +284,17 @@ func (j *Job) Commit(ctx context.Context, record func(*gate.Session)) (*gate.Ses
 	if j.account != nil { // the repository may have changed while the job ran
 		j.account = j.newAccount(ctx, j.Session)
 	}
-	if j.Side {
-		j.site.Worktree = ""
-		return j.Ledger.Aside(j.Session.ID, update)
+	if !j.Side {
+		s, err := j.Ledger.Update(context.WithoutCancel(ctx), update)
+		if !errors.Is(err, errGateWoke) {
+			return s, err
+		}
+		j.Notify("A gate was armed meanwhile. This is a side review.")
+		j.Side = true
 	}
-	return j.Ledger.Update(context.WithoutCancel(ctx), update)
+	j.site.Worktree = ""
+	return j.Ledger.Aside(j.Session.ID, update)
 }
+
+// errGateWoke keeps a job's result from replacing a gate that the stop hook, which waits for no review, has armed since.
+var errGateWoke = errors.New("a gate was armed while the job ran")

@@ -99,7 +99,7 @@ func (r *round) store(ctx context.Context, result gate.Result, res *Result) erro
 		res.Round, res.Reused = res.Session.Record(result)
 		return err
 	}
-	res.Session = session
+	res.Session, res.Side = session, r.job.Side
 	if res.Reused {
 		return nil
 	}
