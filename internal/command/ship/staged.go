@@ -19,12 +19,16 @@ func stagedReview(w *worktree.Worktree, current *gate.Session) *gate.Session {
 	ofUncommitted := func(s *gate.Session) bool {
 		return s.Scope.Live() && s.Scope.Paths == "" || s.Scope.Kind == gate.ScopeStaged
 	}
+	reviewedSince := func(s *gate.Session) bool {
+		rounds := current.Rounds
+		return ofUncommitted(current) && current.Gate == nil && len(rounds) > 0 && rounds[len(rounds)-1].Time.After(s.Began)
+	}
 	latest := current
 	for _, id := range slices.Backward(w.Ledger.Sessions()) {
 		if ofUncommitted(current) && id <= current.ID {
 			break
 		}
-		if s, err := w.Ledger.Archived(id); err == nil && ofUncommitted(s) {
+		if s, err := w.Ledger.Archived(id); err == nil && ofUncommitted(s) && !reviewedSince(s) {
 			latest = s
 			break
 		}

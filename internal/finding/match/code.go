@@ -5,9 +5,11 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/lang"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/code/snapshot"
 	"gainsay/internal/text"
@@ -41,9 +43,30 @@ func (p *Placer) codeID(f *snapshot.File, s diff.Span) string {
 	}
 	key := functionKey{f.Path, within(f, diff.Span{Start: s.Start, End: max(s.End, s.Start+1)})}
 	if p.functions[key] == "" {
-		p.functions[key] = Digest(f.New[key.span.Start:key.span.End]...)
+		lines := f.New[key.span.Start:key.span.End]
+		if lang.Of(f.Path).Is(lang.Python, lang.YAML) {
+			lines = append([]string{nesting(lines)}, lines...)
+		}
+		p.functions[key] = Digest(lines...)
 	}
 	return p.functions[key]
+}
+
+// nesting spells how deep each line is beneath the first, whatever the width of a level. It is empty if none is.
+func nesting(lines []string) string {
+	var open []int
+	var depths string
+	for _, line := range lines {
+		code := strings.TrimLeft(line, " \t")
+		if strings.TrimSpace(code) == "" {
+			continue
+		}
+		indent := len(line) - len(code)
+		open = slices.DeleteFunc(open, func(outer int) bool { return outer >= indent })
+		depths += strconv.Itoa(len(open))
+		open = append(open, indent)
+	}
+	return strings.TrimLeft(depths, "0")
 }
 
 // shows reports whether a row holds a quote, or a telling line of it: one that is more than a bracket or a keyword.

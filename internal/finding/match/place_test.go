@@ -78,3 +78,18 @@ func TestOneDismissalCoversNeitherOfTwoReports(t *testing.T) {
 		}
 	}
 }
+
+func TestNestingIsPartOfPythonCode(t *testing.T) {
+	idOf := func(lines ...string) string {
+		f := added(lines)
+		f.Path = "a.py"
+		return placerOf(f).Place(finding.Finding{File: "a.py", Quote: "drop(table)"}).CodeID
+	}
+	guarded := idOf("def f():", "    if allowed:", "        log()", "        drop(table)")
+	if idOf("def f():", "\tif allowed:", "\t\tlog()", "", "\t\tdrop(table)") != guarded {
+		t.Error("another width of indentation makes it other code")
+	}
+	if idOf("def f():", "    if allowed:", "        log()", "    drop(table)") == guarded {
+		t.Error("a line that has left its guard is the same code")
+	}
+}
