@@ -8,6 +8,7 @@ import (
 
 	"gainsay/internal/caller"
 	"gainsay/internal/code/change"
+	"gainsay/internal/code/git"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
@@ -36,6 +37,8 @@ type Job struct {
 	// unstored is the snapshot folder of a new session, until that is in the ledger.
 	unstored string
 	checks   gate.CheckRun
+	// taken, if set, returns the snapshot that BeginJob took. It serves the first Read.
+	taken func() (git.Snapshot, error)
 }
 
 var errNested = errors.New("a check or a reviewer cannot start or wait for a review of the worktree that it is part of; " +
@@ -116,8 +119,28 @@ func (w *Worktree) BeginJob(ctx context.Context, scope gate.Scope, dry bool) (_ 
 		if s, err = j.sessionFor(ctx, s, scope); err != nil {
 			return nil, err
 		}
+		return j, j.open(ctx, s)
 	}
-	return j, j.open(ctx, s)
+	if err := j.open(ctx, s); err != nil {
+		return nil, err
+	}
+	if err := j.checkBlockersInSight(ctx); err != nil {
+		_ = j.Store.Close() // the refusal says more
+		return nil, err
+	}
+	return j, nil
+}
+
+// checkBlockersInSight refuses a gate's job that would rule on a blocker whose code is elsewhere.
+func (j *Job) checkBlockersInSight(ctx context.Context) error {
+	if len(j.Session.Blockers()) == 0 {
+		return nil
+	}
+	look := j.Comparison.Inspect(ctx)
+	j.taken = look.Snap
+	var facts gate.Facts
+	_ = look.search(ctx, &facts) // a failure holds the gate when the verdict is given
+	return j.Session.RefuseRuling(facts.Strays)
 }
 
 // isSide reports whether the result of a job on scope is to be kept apart from the session s.
@@ -127,7 +150,7 @@ func (w *Worktree) isSide(ctx context.Context, s *gate.Session, scope gate.Scope
 	if side || !s.Gated() {
 		return side, nil
 	}
-	return w.checkWhereabouts(ctx, s)
+	return w.isOffBranch(ctx, s)
 }
 
 // Consult begins a job that only reads what the session under way is about, or else the uncommitted work.
@@ -200,20 +223,16 @@ func (j *Job) open(ctx context.Context, s *gate.Session) (err error) {
 	return err
 }
 
-// checkWhereabouts reports whether the branch is unrelated to that of the gated
-// session s. It refuses a job that would rule on a blocker whose code is elsewhere.
-func (w *Worktree) checkWhereabouts(ctx context.Context, s *gate.Session) (offBranch bool, err error) {
+// isOffBranch reports whether the branch is unrelated to that of the gated session s.
+func (w *Worktree) isOffBranch(ctx context.Context, s *gate.Session) (bool, error) {
 	look, err := w.Inspect(ctx, s, nil)
 	if err != nil {
 		return false, err
 	}
 	defer look.Close()
 	off, err := look.offBranch(ctx)
-	switch {
-	case off != nil:
+	if off != nil {
 		w.Notify(off.What + " This is a side review. For the gate's: " + off.Next)
-	case err == nil && len(s.Blockers()) > 0:
-		err = s.RefuseRuling(look.Facts(s, false).Strays)
 	}
 	return off != nil, err
 }
@@ -244,7 +263,11 @@ func (j *Job) Close() error {
 
 // Read takes a snapshot and loads its change.
 func (j *Job) Read(ctx context.Context) (*change.Change, error) {
-	snap, err := j.Snapshot(ctx)
+	take := func() (git.Snapshot, error) { return j.Snapshot(ctx) }
+	if j.taken != nil {
+		take, j.taken = j.taken, nil
+	}
+	snap, err := take()
 	if err != nil {
 		return nil, err
 	}
