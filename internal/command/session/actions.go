@@ -64,10 +64,13 @@ func Waive(ctx context.Context, w *worktree.Worktree, ids []string, waiver Waive
 		}
 		return s.Waive(rest, waiver.As, note, now.Content)
 	})
-	if err == nil && waiver.Share {
-		err = Share(w, status.Session, ids)
+	if err != nil || !waiver.Share {
+		return status, err
 	}
-	return status, err
+	if err := Share(w, status.Session, ids); err != nil {
+		return status, err
+	}
+	return show(ctx, w, w.Ledger.Running(), nil) // the new files are an edit that no review has read
 }
 
 // Finalize ends the session if the gate is open. The Status says whether it was.

@@ -17,7 +17,7 @@ func Report(ctx context.Context, w *worktree.Worktree, id string) (r report.Repo
 		r.Session, err = w.Ledger.Archived(id)
 	} else if err == nil && r.Session.Active() {
 		var st *Status
-		st, err = Show(ctx, w)
+		st, err = show(ctx, w, w.Ledger.Running(), nil)
 		if err == nil {
 			r.Session, r.Decision, r.Nitpicks = st.Session, st.Decision, st.Policy.IncludeNitpicks
 		}

@@ -36,6 +36,11 @@ func Show(ctx context.Context, w *worktree.Worktree) (*Status, error) {
 	if st.LeftOpen, err = w.LeftOpen(ctx, st.Session); err != nil {
 		w.Notify("What earlier reviews left open could not be checked: " + err.Error())
 	}
+	if s := st.Session; s.Active() && !s.Gated() && s.Scope.Kind == gate.ScopeBase {
+		if base, err := worktree.BaseOf(ctx, w.Repo, s.Scope); err == nil {
+			s.Base = base // after a rebase, this is where the next review starts
+		}
+	}
 	return st, nil
 }
 
