@@ -54,7 +54,7 @@ func TestAQuoteDeepInARemovalIsAboutRemovedLines(t *testing.T) {
 		old = append(old, fmt.Sprintf("var check%d = allow(%d)", i, i))
 	}
 	removal := diff.Hunk{Old: diff.Span{Start: 1, End: len(old)}, New: diff.Span{Start: 1, End: 1}}
-	p := placerOf(&diff.File{Path: "a.go", OldPath: "a.go", Status: diff.Modified, Old: old, New: old[:1], Hunks: []diff.Hunk{removal}})
+	p := placerOf(&diff.File{Path: "a.go", Status: diff.Modified, Old: old, New: old[:1], Hunks: []diff.Hunk{removal}})
 	for _, quote := range old[1:] {
 		if placed := p.Place(ignoredError(quote)); !QuotesRemovedLines(&placed.Finding) {
 			t.Errorf("%s is shown as %v", quote, placed.Code)
