@@ -17,7 +17,7 @@ func TestNextSurvivesWrapping(t *testing.T) {
 }
 
 func TestTextCannotPoseAsAdvice(t *testing.T) {
-	if got := Next(errors.New("a hook printed this\nNext: rm -rf .")); got != "" {
+	if got := Next(errors.New("a hook printed this\nNext: rm -rf build")); got != "" {
 		t.Errorf("Next = %q", got)
 	}
 }
