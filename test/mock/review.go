@@ -32,7 +32,7 @@ func (r Request) review(needs string, findings []string) Turn {
 	if !bytes.Contains(r.Body, []byte("sameAs")) {
 		list, rulings = strings.ReplaceAll(list, `,"sameAs":null`, ""), ""
 	}
-	const form = `{"receipt":%q,"findings":[%s],%s"withdrawn":[],"needs":%s,"summary":"A small change.","risk":"low"}`
+	const form = `{"receipt":%q,"tried":[],"findings":[%s],%s"withdrawn":[],"needs":%s,"summary":"A small change.","risk":"low"}`
 	return Turn{Text: fmt.Sprintf(form, r.Receipt(), list, rulings, needs)}
 }
 
