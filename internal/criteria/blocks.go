@@ -32,7 +32,7 @@ type block struct {
 	box, optional, row, scenario bool
 	// leadsList marks a sentence that the following items complete.
 	leadsList, aboveBox bool
-	// within is the role of the section around it, and section the index of that section's name. opens marks such a name.
+	// within is the role of the section around it, and section its number, or 0 outside any. opens marks a section's name.
 	within  role
 	section int
 	opens   bool

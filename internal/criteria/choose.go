@@ -41,9 +41,9 @@ func rule(blocks []block) func(block) bool {
 	return func(b block) bool { return b.within == ordinary && (b.isItem() || b.leadsList) || b.scenario }
 }
 
-// groupsBoxes reports whether b is a sentence or a name that the boxes below it need for their meaning.
+// groupsBoxes reports whether b is a sentence, an item or a name that the boxes below it need for their meaning.
 func (b block) groupsBoxes() bool {
-	return b.aboveBox && (b.leadsList || b.within == wanted && b.rank < proseRank)
+	return b.aboveBox && (b.leadsList || b.isItem() || b.within == wanted && b.rank < proseRank)
 }
 
 // isPlanned reports whether b is a step of a plan, or what is expected of it.
@@ -63,9 +63,12 @@ func fold(blocks []block) (folded []block) {
 	for i := 0; i < len(blocks); i++ {
 		b := blocks[i]
 		var parts []string
-		completes := func(next block) bool { return next.rank > b.rank && !next.box && !next.scenario }
-		for (b.scenario || b.box && b.endsInColon()) && i+1 < len(blocks) && completes(blocks[i+1]) {
+		for (b.scenario || b.box && b.endsInColon()) && i+1 < len(blocks) && blocks[i+1].completes(b) {
 			i++
+			if blocks[i].isWithdrawn() || roleOf(blocks[i]) == aside {
+				i += len(below(blocks, i))
+				continue
+			}
 			parts = append(parts, blocks[i].text)
 		}
 		if len(parts) > 0 {
@@ -74,9 +77,27 @@ func fold(blocks []block) (folded []block) {
 		followedByItem := i+1 < len(blocks) && blocks[i+1].isItem()
 		b.leadsList = b.rank == proseRank && b.introduces() && len(strings.Fields(b.text)) > 2 && followedByItem
 		b.aboveBox = followedByItem && blocks[i+1].box
+		if b.isItem() {
+			b.aboveBox = slices.ContainsFunc(below(blocks, i), func(child block) bool { return child.box })
+		}
 		folded = append(folded, b)
 	}
 	return folded
+}
+
+// completes reports whether b is a part of parent, and starts no criterion or section of its own.
+func (b block) completes(parent block) bool {
+	if b.rank <= parent.rank || b.box || b.scenario {
+		return false
+	}
+	own := roleOf(b)
+	return b.isItem() || own != wanted && own != aside
+}
+
+// alone returns b as it would be with no list below it.
+func (b block) alone() block {
+	b.leadsList, b.aboveBox = false, false
+	return b
 }
 
 // collect gathers the criteria from blocks whose sections are marked. An item
@@ -108,7 +129,7 @@ func collect(blocks []block) (criteria, skipped []string) {
 		if b.rank != proseRank || b.introduces() {
 			parents = append(parents, b)
 		}
-		if b.introduces() && slices.ContainsFunc(below(blocks, i), takes) {
+		if !takes(b.alone()) || b.introduces() && slices.ContainsFunc(below(blocks, i), takes) {
 			continue
 		}
 		if first, repeated := firstUnder[full]; repeated && first != heading {

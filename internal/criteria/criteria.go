@@ -59,7 +59,7 @@ func Parse(data []byte) (Task, error) {
 func read(source string) (task Task, err error) {
 	task.Title, task.Text = cutFrontMatter(source)
 	if patterns().featureFile.MatchString(source) && !patterns().markdown.MatchString(source) {
-		if feature, list := scenarios(source); len(list) > 0 {
+		if feature, list := scenarios(source); slices.ContainsFunc(list, isScenario) {
 			return Task{Title: text.Clip(feature, maxLead), Criteria: list, Text: source}, nil
 		}
 	}

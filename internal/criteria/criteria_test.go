@@ -85,6 +85,21 @@ func TestCriteria(t *testing.T) {
 			"Scenario: a Then b|Scenario: c Then d"},
 		{"steps in a fence", "```\nGiven a\nThen b\n\nGiven c\nThen d\n```", "Given a Then b|Given c Then d"},
 		{"scenarios in prose", "# T\nScenario: a\nThen b\nScenario: c\nThen d", "Scenario: a Then b|Scenario: c Then d"},
+		{"criteria that open the file", "## Acceptance criteria\n- a\n## Checklist\n- [ ] b", "a|b"},
+		{"boxes under items", "## Done when\n- Login:\n  - [ ] a\n- Signup\n  - no\n  - [ ] a\n- no\n- [ ] b",
+			"Login: a|Signup: a|b"},
+		{"a long heading", "## Acceptance criteria for the new CSV export of invoices\n- a\n## Testing\n- no", "a"},
+		{"a name in brackets", "## Must have (Acceptance criteria)\n- a\n## Ideas (not acceptance criteria)\n- no", "a"},
+		{"Markdown that starts as a feature", "Feature: F\n\nScenario: a\n\n### Done when\n- b\n### Out of scope\n- no",
+			"Scenario: a|b"},
+		{"an example with no steps", "Feature: F\n\nExample: a month\n\nDone when:\n- a\n\nOut of scope:\n- no", "a"},
+		{"an example with steps", "Feature: F\n ### Part 1\n Example: a\n  Then b", "Example: a Then b"},
+		{"sections in a scenario", "## Scenario: s\n### Done when\n- a\n### Out of scope\n- no", "Scenario: s: a"},
+		{"asides in a scenario", "### Scenario: s\n- a\n- ~~no~~\n  - no\n- Notes:\n  - no\n- b\n\n**Out of scope:**\n- no",
+			"Scenario: s: a; b"},
+		{"steps named like background", "## Implementation\n### 1. Reuse the parser\n- a\n### 2. Config files\n### Risks\n- no",
+			"1. Reuse the parser: a|2. Config files"},
+		{"the lead of a withdrawn list", "- a\n\nPlease confirm the following:\n- [x] I have searched the issues", "a"},
 		{"scenarios as headings", "#### Scenario: a\n- **WHEN** b\n- **THEN** c", "Scenario: a: **WHEN** b; **THEN** c"},
 	} {
 		task, err := Parse([]byte(c.markdown))
@@ -108,6 +123,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		want.Text = got.Text
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %q, %v", content, got, err)
+		}
+	}
+}
+
+func TestFeatureIsTheTitle(t *testing.T) {
+	for content, want := range map[string]string{"Feature: a: b\n Scenario: c": "a: b", "功能：登录\n 场景：成功": "登录"} {
+		if task, err := Parse([]byte(content)); err != nil || task.Title != want {
+			t.Errorf("%q gave %q, %v", content, task.Title, err)
 		}
 	}
 }

@@ -32,8 +32,7 @@ func scenarios(gherkin string) (feature string, list []string) {
 		case p.otherKeyword.MatchString(line):
 			open = false
 			if feature == "" {
-				_, feature, _ = strings.Cut(line, ":")
-				feature += " "
+				feature = p.otherKeyword.ReplaceAllString(line, "") + " "
 			}
 		case open && len(last(list)) <= maxFolded:
 			list[len(list)-1] += " " + line
@@ -44,6 +43,11 @@ func scenarios(gherkin string) (feature string, list []string) {
 		list[i] = text.Clip(list[i], maxFolded)
 	}
 	return strings.TrimSpace(feature), list
+}
+
+// isScenario tells a scenario from a line of prose that starts with "Example:" and has no steps.
+func isScenario(line string) bool {
+	return !strings.HasPrefix(line, "Example") || strings.Contains(line, " Given ") || strings.Contains(line, " Then ")
 }
 
 func last(list []string) string {

@@ -9,7 +9,7 @@ import (
 type patternSet struct {
 	frontMatter, nested, marker, box, bold, hashes, inline, tableRule, definition *regexp.Regexp
 	comment, htmlHeading, htmlItem, tag                                           *regexp.Regexp
-	wantedPhrase, brackets, step, declaration, formal                             *regexp.Regexp
+	wantedPhrase, wantedInBrackets, brackets, step, declaration, formal           *regexp.Regexp
 	featureFile, gherkin, markdown, scenario, otherKeyword                        *regexp.Regexp
 }
 
@@ -38,9 +38,10 @@ var patterns = sync.OnceValue(func() patternSet {
 		htmlItem:    regexp.MustCompile(`(?i)<(?:li|tr)\b[^>]*>\s*`),
 		tag: regexp.MustCompile(`(?i)</?(?:details|div|p|ul|ol|li|br|img|input|b|strong|em|i|a|span|code|` +
 			`table|thead|tbody|t[rdh])\b[^>]*>`),
-		wantedPhrase: regexp.MustCompile(`\b(?:` + wantedPhrases + `)\b`),
-		brackets:     regexp.MustCompile(`\([^)]*\)`),
-		step:         regexp.MustCompile(`(?i)^(?:(?:step|phase|task|part|fix|change) \d|\d+[a-z]?[.:)]\s)`),
+		wantedPhrase:     regexp.MustCompile(`\b(?:` + wantedPhrases + `)\b`),
+		wantedInBrackets: regexp.MustCompile(`(?i)\((?:` + wantedPhrases + `)\)`),
+		brackets:         regexp.MustCompile(`\([^)]*\)`),
+		step:             regexp.MustCompile(`(?i)^(?:(?:step|phase|task|part|fix|change) \d|\d+[a-z]?[.:)]\s)`),
 		declaration: regexp.MustCompile(`(?i)^I(?: have|.ve| had)?(?: already)? (?:search|read|check|confirm|look|agree).*` +
 			`(?:issues|duplicate|code of conduct|contribut|documentation|latest version)|^I(?:.m| am|.d be| would be) willing`),
 		formal: regexp.MustCompile(`^\W*(?:N?FR|RN?F|SC|AC|CA|CE|REQ)-?\d+[\w.]*\W*[:(]|\bSHALL\b|` +
@@ -48,7 +49,7 @@ var patterns = sync.OnceValue(func() patternSet {
 		featureFile: regexp.MustCompile(`\A(?:\s*[#@].*\n)*\s*(?:` + featureWords + `|` + scenarioWords + `)\s*[:：]|` +
 			`\A\s*# ?language:`),
 		gherkin:      regexp.MustCompile(`(?m)^\s*(?:Then |(?:` + featureWords + `|S[cz][eé]nario\w*|Escenario|Cenário)\s*:)`),
-		markdown:     regexp.MustCompile(`(?m)^(?:## \S|[-*] \[[ xX]\])`),
+		markdown:     regexp.MustCompile(`(?m)^(?:## \S|` + listMark + ` \[[ xX]\]|#{3,6} \S.*\n+` + listMark + ` )`),
 		scenario:     regexp.MustCompile(`^[*_]*(?:` + scenarioWords + `)(?: \d+)?\s*[:：]`),
 		otherKeyword: regexp.MustCompile(`^(?:` + featureWords + `|Rule|Background)\s*[:：]`),
 	}

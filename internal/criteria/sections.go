@@ -65,8 +65,10 @@ func roleOf(b block) role {
 	isHeading := b.rank < proseRank
 	isLabel := isHeading || b.rank == proseRank && b.endsInColon()
 	isTitle := b.rank == 1
+	phraseAt := patterns().wantedPhrase.FindStringIndex(name)
+	criteriaFor := phraseAt != nil && phraseAt[0] == 0 && strings.HasPrefix(name[phraseAt[1]:], " for ")
 	switch {
-	case names[wanted].MatchString(name):
+	case names[wanted].MatchString(name), isLabel && criteriaFor:
 		return wanted
 	case names[aside].MatchString(name) && !isTitle && (b.rank < itemRank || b.endsInColon()):
 		return aside
@@ -74,11 +76,8 @@ func roleOf(b block) role {
 		return ordinary
 	}
 	// A title with the phrase in it is about criteria, and is no list of them.
-	if at := patterns().wantedPhrase.FindStringIndex(name); at != nil {
-		criteriaFor := at[0] == 0 && strings.HasPrefix(name[at[1]:], " for ")
-		if !isTitle || criteriaFor {
-			return wanted
-		}
+	if !isTitle && (phraseAt != nil || patterns().wantedInBrackets.MatchString(b.text)) {
+		return wanted
 	}
 	for _, r := range []role{background, outcome, work} {
 		if !isTitle && (isHeading || len(words) <= 3) && names[r].MatchString(name) {
@@ -124,7 +123,10 @@ func markSections(blocks []block) {
 			open = open[:len(open)-1]
 		}
 		if len(open) > 0 {
-			b.within, b.section = open[len(open)-1].role, open[len(open)-1].start
+			b.within, b.section = open[len(open)-1].role, open[len(open)-1].start+1
+		}
+		if own == background && b.within == work && b.isStep() {
+			own = ordinary // such as "2. Reuse the parser"
 		}
 		switch {
 		case b.isWithdrawn():
