@@ -72,7 +72,7 @@ func Read(ctx context.Context, s *snapshot.Reader, rev string) ([]File, error) {
 	for _, f := range s.Files {
 		changed = append(changed, f.Path)
 	}
-	r := reading{changed: changed, done: map[source]bool{}, placed: map[string]bool{}}
+	r := reading{changed: changed, done: map[source]bool{}, placed: map[string]source{}}
 	sources := startingPoints(changed)
 	for hop := 0; hop <= maxHops && len(sources) > 0; hop++ {
 		byPath := map[string][]source{}
@@ -92,7 +92,9 @@ func Read(ctx context.Context, s *snapshot.Reader, rev string) ([]File, error) {
 			for _, from := range sourcesOf(doc.Path, byPath) {
 				sources = append(sources, r.add(doc, from)...)
 			}
-			r.placed[doc.Path] = r.placed[doc.Path] || hop == 0
+			if homes := sourcesOf(doc.Path, byPath); hop == 0 && len(homes) > 0 {
+				r.placed[doc.Path] = homes[0]
+			}
 		}
 		sources = firstReferences(sources)
 	}
@@ -154,16 +156,19 @@ type reading struct {
 	files   []File
 	// done holds each document with a scope and audience that it was read for.
 	done map[source]bool
-	// placed holds the documents that were found in their own places.
-	placed map[string]bool
+	// placed holds the documents that were found in their own places, each with its place.
+	placed map[string]source
 }
 
 // add takes a document that applies to the change, and returns what it refers to.
 func (r *reading) add(doc snapshot.Document, from source) []source {
 	from.path = doc.Path
 	// To point at a rule further down does not widen its scope.
-	pointsDown := r.placed[doc.Path] && strings.HasPrefix(doc.Path, folderScope(from.dir))
-	if r.done[from] || pointsDown {
+	home, placed := r.placed[doc.Path]
+	pointsDown := placed && strings.HasPrefix(doc.Path, folderScope(from.dir))
+	// A file that imports another of its own folder makes those rules its own.
+	adopts := home.dir == from.dir && from.audience < home.audience
+	if r.done[from] || pointsDown && !adopts {
 		return nil
 	}
 	r.done[from] = true
@@ -198,7 +203,7 @@ func (s source) references(name string, blocks []block) (next []source) {
 			switch {
 			case isProse(imported) && s.audience != people:
 				next = append(next, s.follow(name, imported, s.audience)...)
-			case !isProse(linked):
+			case !isProse(linked), slices.ContainsFunc(s.follow(name, linked, people), source.isForSubfolder):
 			case topicOf(stem(linked)) == aboutRules:
 				next = append(next, s.follow(name, linked, max(s.audience, agents))...)
 			case s.audience != people && b.topic != aboutProcess:
@@ -207,6 +212,20 @@ func (s source) references(name string, blocks []block) (next []source) {
 		}
 	}
 	return next
+}
+
+// isForSubfolder reports whether a source lies where agents or reviewers find the rules of a folder below its dir.
+func (s source) isForSubfolder() bool {
+	below, inside := strings.CutPrefix(s.path, folderScope(s.dir))
+	deeper := false
+	for _, place := range places {
+		at := strings.Index("/"+below+"/", "/"+place.name+"/")
+		if at == 0 {
+			return false
+		}
+		deeper = deeper || at > 0 && place.audience != people
+	}
+	return inside && deeper
 }
 
 // follow returns the source that target names in the file at name. There is none for what lies outside the repository.

@@ -21,6 +21,9 @@ func cutFrontMatter(doc string) (frontMatter, string) {
 	var key string
 	for line := range strings.Lines(match[1]) {
 		line, _, _ = strings.Cut(" "+line, " #")
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
 		values, isItem := strings.CutPrefix(strings.TrimSpace(line), "- ")
 		if !isItem && !strings.HasPrefix(line, "  ") {
 			key, values, _ = strings.Cut(values, ":")

@@ -13,6 +13,7 @@ import (
 type patternSet struct {
 	frontMatter, value, comment, fence, heading, underline, label, item, reference *regexp.Regexp
 	ruleTopic, codeTopic, processTopic, shipping, demand, chore, tool, english     *regexp.Regexp
+	command, script                                                                *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() patternSet {
@@ -43,8 +44,9 @@ var patterns = sync.OnceValue(func() patternSet {
 		chore: regexp.MustCompile(`\b(?:commit messages?|conventional commits?|signed-off|co-authored|squash|force.push|cla\b|` +
 			`(?:pr|pull request).(?:title|description|template|body)|` +
 			`(?:open|submit|creat)\w* (?:a|the|your) (?:pr|pull request)\b)|` +
-			"this file provides guidance|^.{0,80}`(?:\\w+=\\S+ )*(?:" + tools + ") |" +
-			"^(?:```|~~~)(?:sh|bash|shell|zsh|console|powershell|mermaid)\\b"),
+			"this file provides guidance"),
+		command: regexp.MustCompile("^.{0,80}`(?:\\w+=\\S+ )*(?:" + tools + ") "),
+		script:  regexp.MustCompile("^(?:```|~~~)(?:sh|bash|shell|zsh|console|powershell|mermaid)\\b"),
 		tool:    regexp.MustCompile("^.{0,80}`(?:" + tools + ")`"),
 		english: words(`the|and|with|for|use`),
 	}
@@ -119,12 +121,17 @@ func (b block) worthTo(readers audience, trusting bool) worth {
 	isRule := b.topic == aboutRules || b.topic == 0 && trusting
 	// A demand on the code may well name a tool, or lie under a heading such as "Commands".
 	mayBeOnCode := readers != people && b.demands() && !p.shipping.MatchString(said)
+	isCommand := p.command.MatchString(firstLine) || p.script.MatchString(firstLine)
 	switch {
 	case b.isImport():
 		return process
 	case readers == reviewers:
 		return forReview
-	case p.chore.MatchString(firstLine), p.tool.MatchString(firstLine) && !mayBeOnCode:
+	case p.chore.MatchString(firstLine):
+		return process
+	case isCommand && readers != people && (mayBeOnCode || b.endsARule()):
+		return detail
+	case isCommand, p.tool.MatchString(firstLine) && !mayBeOnCode:
 		return process
 	case b.topic == aboutProcess && mayBeOnCode:
 		return detail
@@ -146,6 +153,12 @@ func (b block) worthTo(readers audience, trusting bool) worth {
 func (b block) demands() bool {
 	says := func(s string) bool { return patterns().demand.MatchString(strings.ToLower(s)) }
 	return !b.fenced && (says(b.text) || len(b.under) > 0 && says(b.under[len(b.under)-1].text))
+}
+
+// endsARule reports whether fenced code completes a line that may be a demand on the code. That line is sent only with it.
+func (b block) endsARule() bool {
+	leadIn := strings.ToLower(b.leadIn())
+	return b.fenced && patterns().demand.MatchString(leadIn) && !patterns().shipping.MatchString(leadIn)
 }
 
 // isImport reports whether a block only names other files with @.

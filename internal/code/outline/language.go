@@ -17,6 +17,7 @@ const (
 	C          Family = "c"
 	Ruby       Family = "rb"
 	PHP        Family = "php"
+	Shell      Family = Family(lang.Shell)
 )
 
 // FamilyOf returns the family of a source file, and "" for any other file.

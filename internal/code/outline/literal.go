@@ -62,7 +62,7 @@ func (l *lexer) quote(prefix string) {
 		lit.hole = "${"
 	case c == '"' && l.syntax == ruby:
 		lit.hole = "#{"
-	case c == '"' && l.family == ".sh":
+	case c == '"' && l.family == Shell:
 		l.emit(quoted, 1) // commands are run inside such strings
 		return
 	}
@@ -183,7 +183,7 @@ func (l *lexer) percent() bool {
 
 // startHeredoc reads the opening of a here-document, if one is here.
 func (l *lexer) startHeredoc() bool {
-	if l.syntax != ruby && l.syntax != php && l.family != ".sh" {
+	if l.syntax != ruby && l.syntax != php && l.family != Shell {
 		return false
 	}
 	start := l.at

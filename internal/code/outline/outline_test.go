@@ -101,6 +101,7 @@ func TestRefs(t *testing.T) {
 		{"a.rs", "let s = r#\"\" f()\"#; A::f::<T>('\"'); f!(x)", "A.f() f()"},
 		{"a.cs", "class A { void M() { var s = @\"f\\\" + $\"{f()} f\"; } }", "f()"},
 		{"a.php", "f() <?php $a->f(); # f ?> f() <?= F::f() ?>", "$a.f() F F.f()"},
+		{"a.sh", "x=\"$(f 1)\"\ncat <<END\na.f\nEND\n", "f"},
 		{"a.cc", "#define G(x) f(x)\nauto s = R\"x()\" f())x\";", "f()"},
 	} {
 		var f File
@@ -121,6 +122,24 @@ func TestRefs(t *testing.T) {
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: %q gives %q, want %q", c.name, c.source, got, c.want)
+		}
+	}
+}
+
+func TestNamesInAGoList(t *testing.T) {
+	type roles struct{ write, listed, declares bool }
+	for source, want := range map[string]roles{
+		"switch k { case a.B, f: }":        {listed: true},
+		"x := T{a: b, f: 1}":               {write: true},
+		"s.f, s.err = dial()":              {write: true},
+		"x := g(s.f, b)":                   {},
+		"type T struct {\nstart, f int\n}": {declares: true},
+	} {
+		var f File
+		f.Read("a.go", source)
+		ref := f.Refs(func(name string, _ int) bool { return name == "f" })[0]
+		if got := (roles{ref.Write, ref.Listed, ref.Declares}); got != want {
+			t.Errorf("%q gives %+v, want %+v", source, got, want)
 		}
 	}
 }

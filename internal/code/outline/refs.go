@@ -108,6 +108,9 @@ func (f *File) isAssigned(i int) bool {
 	if f.kindAt(next) == '[' {
 		next = f.after(next)
 	}
+	if f.syntax == golang {
+		next = f.listEnd(next)
+	}
 	if next >= len(f.toks) {
 		return false
 	}
@@ -119,7 +122,34 @@ func (f *File) isAssigned(i int) bool {
 }
 
 func (f *File) isKey(i int) bool {
-	return f.syntax == golang && f.kindAt(i+1) == ':' && (f.kindAt(i-1) == '{' || f.kindAt(i-1) == ',')
+	startsEntry := f.kindAt(i-1) == '{' || f.kindAt(i-1) == ','
+	return f.syntax == golang && f.kindAt(i+1) == ':' && startsEntry && !f.isCase(i)
+}
+
+// isCase reports whether the name that ends at word i is one of the values after "case".
+func (f *File) isCase(i int) bool { return f.wordAt(f.listStart(i)-1) == "case" }
+
+// maxListed bounds the walk along a list of names, so that a long list costs no more than its length.
+const maxListed = 32
+
+// listStart returns the first word of a list of names such as a.b, c that ends at word i.
+func (f *File) listStart(i int) int {
+	i = f.pathStart(i)
+	for n := 0; n < maxListed && f.kindAt(i-1) == ',' && f.kindAt(i-2) == word; n++ {
+		i = f.pathStart(i - 2)
+	}
+	return i
+}
+
+// listEnd returns the token after the further names of such a list, which begin with a comma at token i.
+func (f *File) listEnd(i int) int {
+	if f.kindAt(i) != ',' {
+		return i
+	}
+	for n := 0; n < maxListed && (f.kindAt(i) == ',' || f.kindAt(i) == '.') && f.kindAt(i+1) == word; n++ {
+		i += 2
+	}
+	return i
 }
 
 // pathStart returns the first word of a name such as a.b::c that ends at token i.
@@ -158,14 +188,15 @@ func (f *File) isListed(i int) bool {
 	start, next := f.pathStart(i), f.kindAt(i+1)
 	endsLine := next == ',' && i+2 < len(f.toks) && f.toks[i+2].first
 	isKey := f.toks[start].first && (next == ':' || next == arrow)
-	return f.wordAt(start-1) == "case" || endsLine || isKey
+	return f.isCase(i) || endsLine || isKey
 }
 
 // mayDeclare reports whether the word at i would name a field, if it were in the body of a type.
 func (f *File) mayDeclare(i int) bool {
 	next := f.kindAt(i + 1)
 	if f.syntax == golang {
-		return f.toks[i].first && next != '.' && next != '('
+		startsLine := f.toks[i].first || !f.dotted(i) && f.toks[f.listStart(i)].first
+		return startsLine && next != '.' && next != '('
 	}
 	return next == ':' || next == '=' || next == '?' || next == ';' && f.syntax >= php
 }

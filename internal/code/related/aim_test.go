@@ -69,6 +69,19 @@ var aims = []struct {
 		"retry.c": "void retry(struct config *cfg) {\n  if(!cfg->retry_delay)\n    backoff();\n}\n",
 		"local.c": "void f(int retry_delay) {\n  sleep(retry_delay);\n}\n",
 	}, []string{"conf.h: also uses retry_delay", "retry.c: also uses retry_delay"}},
+	{"a field that is read before its only write", "a.js", "return 1", "if (!box.hitCache) box.hitCache = 1", files{
+		"a.js": "export function fill(box) {\n  return 1\n}\n",
+		"b.js": "export function full(box) {\n  if (box.hitCache) stop()\n}\n",
+	}, []string{"b.js: also uses hitCache"}},
+	{"a field from outside an internal folder", "svc/internal/h/h.go", "1", "2", files{
+		"go.mod":              "module x.io/m\n",
+		"svc/internal/h/h.go": "package h\n\nimport \"x.io/m/model\"\n\n\nfunc f(o *model.Order) {\n\n\n\n\to.PaidAt = 1\n}\n",
+		"model/order.go":      "package model\n\ntype Order struct {\n\tPaidAt int\n}\n",
+	}, []string{"model/order.go: also uses PaidAt"}},
+	{"an overload in another part of a class", "B.cs", "1", "2", files{
+		"A.cs": "partial class Db {\n  public int Save(int n) {\n    return Save(\"n\");\n  }\n}\n",
+		"B.cs": "partial class Db {\n  public int Save(string s) {\n    return 1;\n  }\n}\n",
+	}, []string{"A.cs: possible caller of Db.Save"}},
 	{"a library's field", "a.js", "1", "list.length", files{
 		"a.js": "export function size(list) {\n  return 1\n}\n",
 		"b.js": "export function empty(list) {\n  return list.length === 0\n}\n",
@@ -96,6 +109,30 @@ func TestAims(t *testing.T) {
 			x := commit(t, c.base).edit(files{c.edited: strings.ReplaceAll(c.base[c.edited], c.from, c.to)})
 			x.expect(x.find(x.finder("")), c.want...)
 		})
+	}
+}
+
+func TestAnEarlierOverloadIsANamesake(t *testing.T) {
+	const source = "class A {\n  void emit(String s) {\n    first();\n  }\n  void emit(byte[] b) {\n    put(1);\n  }\n}\n"
+	x := commit(t, files{"A.java": source}).edit(files{"A.java": strings.Replace(source, "1", "2", 1)})
+	found := x.find(x.finder(""))
+	if !slices.ContainsFunc(found, func(e related.Excerpt) bool { return slices.Contains(x.lines(e), "    first();") }) {
+		t.Errorf("got %v", found)
+	}
+}
+
+func TestMendedCopiesMakeNoIdiom(t *testing.T) {
+	const call = "  backend->init(options, 1);\n"
+	base, edits := files{"missed.c": "void missed(void) {\n  a();\n" + call + "}\n"}, files{}
+	for _, name := range []string{"a", "b", "c", "d"} {
+		base[name+".c"] = "void start_" + name + "(void) {\n" + call + "}\n"
+		edits[name+".c"] = strings.Replace(base[name+".c"], call, "  if (backend)\n  "+call, 1)
+		base["missed.c"] += "void use_" + name + "(void) { start_" + name + "(); }\n"
+	}
+	x := commit(t, base).edit(edits)
+	found := x.find(x.finder(""))
+	if !slices.ContainsFunc(found, func(e related.Excerpt) bool { return strings.HasPrefix(e.Why, "still has a line") }) {
+		t.Errorf("got %v", found)
 	}
 }
 

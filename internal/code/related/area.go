@@ -28,16 +28,18 @@ func areaOf(q *query) area {
 		return area{family: d.family, dir: d.dir, importer: d}
 	}
 	parent := strings.LastIndex("/"+d.dir+"/", "/internal/")
-	return area{family: d.family, dir: d.dir[:max(parent-1, 0)], deep: true}
+	importers := area{family: d.family, dir: d.dir[:max(parent-1, 0)], deep: true}
+	if q.aim == toData && importers.dir != "" { // the field may be of an imported type
+		importers.importer = d
+	}
+	return importers
 }
 
 func (a area) holds(src *source) bool {
 	switch {
 	case src.family != a.family:
 		return false
-	case a.deep:
-		return within(src.dir, a.dir)
-	case src.dir == a.dir:
+	case src.dir == a.dir, a.deep && within(src.dir, a.dir):
 		return true
 	}
 	return a.importer != nil && (src.dir == "" || a.importer.importOf(src, "") > 0)

@@ -49,6 +49,7 @@ func dataNames(s, other side) (queries []*query) {
 			queries = append(queries, q)
 		}
 		q.addRef(ref)
+		q.owned = q.owned || s.owns(ref)
 		q.writes, q.reads, q.tests = q.writes || writes, q.reads || !writes, q.tests || ref.Tested
 		q.weight = max(q.weight, share*max(weightRead, when(writes || ref.Tested, weightWritten)))
 		if share == 1 {
@@ -96,14 +97,17 @@ func (d *document) owns(ref outline.Ref) bool {
 // offerData offers the other places that read or write what the changed lines do.
 func offerData(p *packer, l lead, docs []*document) {
 	var sites []site
-	isOwn := l.variable || slices.ContainsFunc(l.refs, l.from.owns)
+	isOwn := l.variable || l.owned
 	otherEnds := 0
 	for _, d := range docs {
 		for _, ref := range d.refs[l.name] {
-			if ref.Call || ref.Import || !l.sameData(d, ref) || p.inDiff(d, ref.Line) {
+			if ref.Call || ref.Import || !l.sameData(d, ref) {
 				continue
 			}
 			isOwn = isOwn || d.owns(ref)
+			if p.inDiff(d, ref.Line) {
+				continue
+			}
 			odds := l.roleOdds(d, ref) * l.holderOdds(d, ref)
 			if odds > 0.5 {
 				otherEnds++
@@ -162,7 +166,7 @@ func (d *document) inConstructor(line int) bool {
 func (q *query) holderOdds(d *document, ref outline.Ref) float64 {
 	sameHolder := slices.ContainsFunc(q.refs, func(own outline.Ref) bool {
 		sameType := own.Receiver.Name != "" && own.Receiver.Name == ref.Receiver.Name
-		return sameType || own.Qualifier == ref.Qualifier && !outline.IsSelf(ref.Qualifier)
+		return sameType || own.Qualifier != "" && own.Qualifier == ref.Qualifier && !outline.IsSelf(ref.Qualifier)
 	})
 	if sameHolder || d.Path == q.from.Path {
 		return 1

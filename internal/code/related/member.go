@@ -52,12 +52,14 @@ func linkOwn(user *document, ref outline.Ref, def definition) (odds float64, dec
 	if around.Owner == def.Owner && user.Path == def.in.Path {
 		return 1, true
 	}
+	sameOwner := around.Owner == def.Owner && def.Owner != ""
+	mayOverload := sameOwner && (user.family == outline.CSharp || user.family == outline.C)
 	for _, own := range user.defined[ref.Name] {
 		if own.Owner == around.Owner && !own.Abstract {
-			return when(def.extends(around.Owner), 0.3), true
+			return when(mayOverload || def.extends(around.Owner), 0.3), true
 		}
 	}
-	return 1, around.Owner == def.Owner && def.Owner != "" && spansFiles(user.family)
+	return 1, sameOwner && spansFiles(user.family)
 }
 
 // linkInherited rates a use of a member that the type round it would have to inherit.

@@ -67,6 +67,8 @@ type query struct {
 	// symbol is the changed definition. It is removed if it is no longer where it was, and moved too if its file was renamed.
 	symbol         outline.Symbol
 	removed, moved bool
+	// editedHead is the Head of the overload of symbol that was edited.
+	editedHead int
 
 	// added is the new definition beside symbol.
 	added string
@@ -75,6 +77,8 @@ type query struct {
 	refs []outline.Ref
 	// variable is set for data that is no field.
 	variable bool
+	// owned is set if the edit shows the data to be the repository's own.
+	owned bool
 	// These say what the edit does with the data. To declare it is to write it, and to test it is to read it.
 	reads, tests, writes bool
 }
@@ -249,13 +253,20 @@ func isTable(value outline.Symbol) bool { return value.Span.End-value.Head > 3 }
 // changedNames returns a query for each definition that a change edits, adds, removes or moves.
 func changedNames(f *diff.File, before, after side) (queries []*query) {
 	was, is := before.weigh(), after.weigh()
+	editedHeads := map[identity]int{}
+	for _, s := range after.symbols {
+		if _, met := editedHeads[identify(s)]; reachable(s) && (!met || after.edits.in(s.Head, s.Span.End) > 0) {
+			editedHeads[identify(s)] = s.Head
+		}
+	}
 	for _, s := range distinct(after.symbols) {
 		old, existed := was[identify(s)]
 		weight := max(old, is[identify(s)])
 		if !existed { // unchanged code reaches a new definition only through an interface
 			weight = when(s.Member && f.Status != diff.Added, weightAdded)
 		}
-		queries = append(queries, query{symbol: s, from: after.document, weight: weight}.asCalled()...)
+		changed := query{symbol: s, editedHead: editedHeads[identify(s)], from: after.document, weight: weight}
+		queries = append(queries, changed.asCalled()...)
 	}
 	moved := importedByPath(before.family) && modulePath(&before.source) != modulePath(&after.source)
 	for _, s := range distinct(before.symbols) {

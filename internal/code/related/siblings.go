@@ -46,7 +46,7 @@ func (q *query) isSibling(d *document, other outline.Symbol) bool {
 	case other.Abstract && q.weight < weightSignature: // a declaration has to follow only a new signature
 		return false
 	case d.Path == q.from.Path && other.Owner == q.symbol.Owner:
-		return other.Head != q.symbol.Head
+		return other.Head != q.editedHead
 	case d.family == outline.Go || d.family == outline.C || d.family == outline.Rust: // their types name no bases
 		return d.dir == q.from.dir && !other.Private
 	}
@@ -155,7 +155,9 @@ func offerTwins(p *packer, files []int32, docs []*document, replaced map[string]
 	copies := map[string]int{}
 	for _, file := range files {
 		for _, t := range docs[file].twins {
-			copies[t.text]++
+			if !p.inDiff(docs[file], t.line) {
+				copies[t.text]++
+			}
 		}
 	}
 	for _, file := range files {

@@ -93,7 +93,12 @@ func briefFor(ctx context.Context, job *worktree.Job, q Question) (brief panel.B
 	brief = panel.Brief[reply]{
 		Question: func(int) panel.Question[reply] { return question },
 		Source:   source,
-		Material: prompt.Plan{Heading: "The change", Files: source.Files, Details: prompt.Details(source, config.ContextDiff)},
+		Material: prompt.Plan{
+			Heading: "The change",
+			Files:   source.Files,
+			Details: prompt.Details(source, config.ContextDiff),
+			Prefer:  1,
+		},
 		MaxCalls: math.MaxInt32,
 		OneCall:  true,
 	}

@@ -29,7 +29,12 @@ func (r *round) codeNamedIn(ctx context.Context, plan *snapshot.File) ([]related
 			return nil, err
 		}
 		definitions := slices.DeleteFunc(excerpts, func(e related.Excerpt) bool { return !e.Defines })
-		found = append(found, definitions[:min(len(definitions), 2)]...)
+		for _, e := range definitions[:min(len(definitions), 2)] {
+			for i, span := range e.Spans {
+				e.Spans[i].End = min(span.End, span.Start+maxLinesOfFile)
+			}
+			found = append(found, e)
+		}
 	}
 	files, err := r.change.Tree.Files(ctx)
 	if err != nil {

@@ -60,7 +60,11 @@ func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
 	if err == nil {
 		return p.fileReply(n, f), nil
 	}
-	if n.isPath() {
+	ending := path.Ext(n.name) // that of render.JSON is no file's
+	isFileName := ending == strings.ToLower(ending) && (lang.Of(n.name) != "" || ending == ".txt")
+	mayBeSymbol := errors.Is(err, snapshot.ErrNoFile) && !isFileName
+	hasFolder := strings.ContainsAny(n.written, `/\`) // as App\User::save and internal/cart.Total have too
+	if n.isPath() || hasFolder && !mayBeSymbol {
 		return p.unread(n, err)
 	}
 	excerpts, symbolErr := p.source.Symbol(ctx, n.name)
@@ -71,11 +75,10 @@ func (p *Part) lookUp(ctx context.Context, n need) (reply, error) {
 	// Only a definition of the very name decides for the symbol.
 	isDefined := slices.ContainsFunc(excerpts, func(e related.Excerpt) bool {
 		module := strings.TrimSuffix(path.Base(e.Path), path.Ext(e.Path))
-		return e.Defines && slices.Contains([]string{e.Name, module + "." + e.Name}, n.name)
+		folder := path.Base(path.Dir(e.Path))
+		return e.Defines && slices.Contains([]string{e.Name, module + "." + e.Name, folder + "." + e.Name}, n.symbol())
 	})
-	ending := path.Ext(n.name) // that of render.JSON is no file's
-	isFileName := ending == strings.ToLower(ending) && (lang.Of(n.name) != "" || ending == ".txt")
-	if isDefined || errors.Is(err, snapshot.ErrNoFile) && !isFileName {
+	if isDefined || mayBeSymbol && !hasFolder {
 		return p.symbolReply(n, excerpts), nil
 	}
 	return p.unread(n, err)

@@ -72,7 +72,13 @@ func parseLines(s string) (diff.Span, bool) {
 
 // isPath reports whether the need cannot be for a symbol.
 func (n need) isPath() bool {
-	return n.base || n.ranged || strings.HasPrefix(n.name, ".") || strings.ContainsAny(n.written, "/\\\n")
+	return n.base || n.ranged || strings.HasPrefix(n.name, ".") || strings.HasPrefix(n.written, ".") ||
+		strings.Contains(n.written, "\n")
+}
+
+// symbol returns the name less any folders or namespaces, with a dot after its type.
+func (n need) symbol() string {
+	return strings.ReplaceAll(n.name[strings.LastIndexAny(n.name, `/\`)+1:], "::", ".")
 }
 
 // label returns the entry as a reply quotes it.
