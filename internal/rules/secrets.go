@@ -2,7 +2,9 @@ package rules
 
 import (
 	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	"gainsay/internal/code/secret"
 	"gainsay/internal/finding"
@@ -21,14 +23,17 @@ func IsSecret(rule string) bool { return rule == ruleSecret.name || rule == rule
 // secrets reports each value on added lines that was not there before. Only
 // questions are capped, since a secret that went unreported would pass.
 func (c *edits) secrets(f *file) (found []finding.Finding) {
-	seen, questions := map[string]bool{}, 0
+	reported, questions := map[string]proof{}, 0
+	edited := sync.OnceValue(func() map[string]bool { return editedValues(f) })
 	for _, m := range secret.Find(f.Path, f.New) {
-		if !f.new.touches(m.Lines) || seen[m.Value] {
+		if !f.new.touches(m.Lines) {
 			continue
 		}
-		seen[m.Value] = true
 		r := judgeSecret(f, m)
-		if r.proof == 0 || r.proof == suspected && (f.unsent || questions == maxPerRule) || c.wasThere(m.Value) {
+		if r.proof <= reported[m.Value] || r.proof == suspected && (f.unsent || questions == maxPerRule) {
+			continue
+		}
+		if c.wasThere(m.Value) || m.Lines.Len() > 1 && edited()[m.Value] {
 			continue
 		}
 		if r.proof == suspected {
@@ -39,9 +44,21 @@ func (c *edits) secrets(f *file) (found []finding.Finding) {
 		}
 		next := r.placedIn(f)
 		next.CodeID = c.secretID(m.Value)
-		found = append(found, next)
+		if reported[m.Value] == suspected { // the proof takes the place of the question
+			found = slices.DeleteFunc(found, func(other finding.Finding) bool { return other.CodeID == next.CodeID })
+		}
+		found, reported[m.Value] = append(found, next), r.proof
 	}
 	return found
+}
+
+// editedValues returns the secrets that the old version of f has on lines that changed, wholly or in part.
+func editedValues(f *file) map[string]bool {
+	values := map[string]bool{}
+	for _, m := range secret.Find(f.OldPath, f.Old) {
+		values[m.Value] = values[m.Value] || f.old.touches(m.Lines)
+	}
+	return values
 }
 
 func judgeSecret(f *file, m secret.Match) report {

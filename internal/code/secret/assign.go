@@ -48,7 +48,9 @@ func (s *scanner) assignment(start, end int) {
 	case op == element:
 		s.element(a.name, a.from)
 	case op == equals && !a.tight() && s.isSecondTarget(start):
-		s.argument(2, a.from)
+		s.argument(a.name, 2, a.from)
+	case op == space && hasSuffix(s.line[:start], "<", `type="`, "type='") && hasPrefix(s.line[a.from:], `value="`, "value='"):
+		s.judgeString(a.name, a.from+len("value="), true)
 	case quote(s.line[a.from]):
 		s.quoted(a)
 	case op == equals, op == colon:
@@ -226,6 +228,8 @@ func (s *scanner) bare(a assignment) {
 	case a.op == colon && strings.HasSuffix(before, "? "):
 	case a.tight() && hasSuffix(before, ";") && !capitals(a.text): // a connection string
 		s.judge(a.name, a.from, a.from+until(rest, "\"'`\\;<"), true)
+	case a.tight() && opensString && capitals(a.text) && fillsString(rest): // a variable of the environment
+		s.judge(a.name, a.from, a.from+len(strings.TrimRight(rest[:until(rest, "\"'`")], "&;")), true)
 	case a.tight() && (opensString || hasSuffix(before, "?", "&")): // a query
 		s.judge(a.name, a.from, a.from+until(rest, " \t\"'`\\&;<"), true)
 	case s.syntax == settings && s.startsLine(a.start) && !opensString && (!a.tight() || !capitals(a.text)):
@@ -241,6 +245,13 @@ func (s *scanner) bare(a assignment) {
 			s.valueEnd = a.from + len(value)
 		}
 	}
+}
+
+// fillsString reports whether rest is one value up to a closing quote, though it may hold the separators of a query.
+func fillsString(rest string) bool {
+	end := until(rest, " \t\"'`\\<")
+	afterSeparator := rest[until(rest[:end], "&;"):end]
+	return end < len(rest) && quote(rest[end]) && !strings.Contains(afterSeparator, "=")
 }
 
 // trimClosers takes from a value's end the punctuation of what surrounds it.
@@ -277,7 +288,9 @@ func (s *scanner) isData(a assignment, value string, opensString bool) bool {
 	lastEntry := hasPrefix(strings.TrimLeft(s.next, " \t"), "}", ")", ",")
 	alone := s.startsLine(a.start) && (after == "" || strings.HasPrefix(after, " #")) && !lastEntry
 	word := len(value) > len("bytes") && !strings.Contains(value, ".") && (capitals(a.text) || lower(value[0]))
-	return a.tight() && capitals(a.text) && s.syntax == freeText || alone && word && (a.tight() || a.op == colon)
+	// A program holds commands in its comments, and in strings of many lines.
+	inCommand := s.syntax == freeText || hasSuffix(s.before(a.start), "export ", "ENV ", "env ", " -e ", "// ", "# ")
+	return a.tight() && capitals(a.text) && inCommand || alone && word && (a.tight() || a.op == colon)
 }
 
 // setting judges the rest of a line in a file of settings.

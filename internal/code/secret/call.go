@@ -66,14 +66,14 @@ func (s *scanner) call(callee string, from int) {
 	if !strings.ContainsAny(s.after(from), `"'`) {
 		return
 	}
-	s.argument(secretArgument(callee), from)
+	s.argument(nameOf("password"), secretArgument(callee), from)
 	if hasSuffix(callee, "btoa", "b64encode", "Buffer.from") && contains(s.before(from), "Basic", "auth") {
 		s.operand(from+stringPrefix(s.line[from:]), ":")
 	}
 }
 
-// argument judges the nth of the arguments that start at line[from:], counting from 1.
-func (s *scanner) argument(nth, from int) {
+// argument judges the nth of the arguments that start at line[from:], counting from 1, as a value of n.
+func (s *scanner) argument(n name, nth, from int) {
 	depth := 0
 	for i := from; nth > 1 && depth >= 0 && i < min(len(s.line), from+reach); i++ {
 		switch c := s.line[i]; {
@@ -93,8 +93,8 @@ func (s *scanner) argument(nth, from int) {
 	from += indent(s.after(from))
 	from += stringPrefix(s.line[from:])
 	if from < len(s.line) && quote(s.line[from]) {
-		s.judgeString(nameOf("password"), from, true)
+		s.judgeString(n, from, true)
 	} else {
-		s.follow(nameOf("password"), from)
+		s.follow(n, from)
 	}
 }

@@ -83,7 +83,11 @@ func (s *scanner) flag(start, end int) {
 		if !s.program.glued || !hasPrefix(s.line[at:], " ", `",`, "',") {
 			s.operand(at, s.program.joint)
 		}
-		s.program = program{} // the same flag may mean something else to the next program
+		forProxy := flag == "-U" || flag == "--proxy-user"
+		proxyFollows := contains(s.after(end)+s.next[:min(len(s.next), reach)], " -U ", "--proxy-user")
+		if s.program.joint != ":" || !forProxy && !proxyFollows {
+			s.program = program{} // the same flag may mean something else to the next program
+		}
 		return
 	}
 }

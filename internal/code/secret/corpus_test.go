@@ -39,6 +39,8 @@ func madeUp() map[string]string {
 		"«bracketed»": "tuba[9]" + "Marm(alade)",
 		"«spaced»":    "tuba " + "Marmalade7",
 		"«phrase»":    "purple tuba " + "eats marmalade",
+		"«verse»":     "over the tuba " + "and far away",
+		"«joined»":    "Tu9&" + "marma;lade7",
 		"«seed»":      strings.Repeat("purple tuba eats ", 3) + "more old marmalade",
 		"«signed»":    "Tuba" + "@4771",
 		"«hook»":      "4771/" + generate(base62, 40),

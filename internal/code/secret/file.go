@@ -50,7 +50,9 @@ func templateWord(word string) bool {
 }
 
 func isSource(base string) bool {
+	if strings.HasPrefix(base, ".env") { // its ending may be a country or a service, as in .env.pl and .env.java
+		return hasSuffix(base, ".go", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".php", ".rs", ".md", ".j2")
+	}
 	language := lang.Of(base)
-	// A shell script such as .env.sh holds the same as a .env file.
-	return language.Program() && language != lang.Shell || language == lang.Prose || strings.HasSuffix(base, ".j2")
+	return language.Program() || language == lang.Prose || strings.HasSuffix(base, ".j2")
 }

@@ -97,7 +97,7 @@ func hintOf(text string) (hint, string) {
 		}
 	}
 	if flat.ending("publickey", "pubkey", "publickeytoken", "publishablekey", "existingsecret", "pullsecret", "tlssecret",
-		"secretsid", "proxypass", "cgipass", "wsgipass", "grpcpass") != "" {
+		"secretsid", "cgipass", "wsgipass", "grpcpass", "bypass", "compass") != "" {
 		return noHint, ""
 	}
 	if noun := flat.ending("password", "passwd", "passphrase", "passcode", "secret", "secretkey", "apikey",
@@ -114,6 +114,9 @@ func hintOf(text string) (hint, string) {
 		if at > 0 && !letter(text[at-1]) || at == 0 && word != "PWD" && word != "PASS" {
 			return password, "pass"
 		}
+		return tokenName, "pass"
+	}
+	if flat.ending("pass", "pwd") != "" { // with no break before it, as in SSHPASS
 		return tokenName, "pass"
 	}
 	if noun := flat.ending("token", "privatekey", "appkey", "credential", "credentials", "auth", "salt", "pepper"); noun != "" {

@@ -62,6 +62,19 @@ func syntaxOf(file string) syntax {
 	return freeText
 }
 
+// isTranslation reports whether a file holds the words of a user interface.
+func isTranslation(file string) bool {
+	language := lang.Of(file)
+	if contains(path.Base(file), "config", "settings", "compose", ".env") {
+		return false
+	}
+	inFolder := contains("/"+file, "/locale/", "/locales/", "/i18n/", "/l10n/", "/lang/", "/translations/")
+	if language.Program() {
+		return inFolder && language.Is(lang.PHP, lang.JavaScript, lang.TypeScript)
+	}
+	return inFolder || contains("/"+file, "/locale", "/messages", "/strings.xml")
+}
+
 // enter takes the syntax of what a document quotes: a fenced block, or a file in a patch.
 func (s *scanner) enter() {
 	if file, ok := strings.CutPrefix(s.line, "+++ "); ok {
@@ -98,7 +111,7 @@ func scan(file string, lines []string) []hit {
 	s := scanner{
 		syntax:   syntaxOf(file),
 		data:     lang.IsTest(file) || hasSuffix(file, ".csv", ".tsv", ".jsonl", ".sql", ".snap", ".pbxproj"),
-		captions: contains("/"+file, "/locale", "/i18n/", "/l10n/", "/lang/", "/translations/", "/messages", "/strings.xml"),
+		captions: isTranslation(file),
 	}
 	isDocument := s.syntax == freeText
 	for i, line := range lines {

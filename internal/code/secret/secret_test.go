@@ -223,6 +223,7 @@ func TestConcurrentUse(t *testing.T) {
 
 func TestIsFile(t *testing.T) {
 	for _, name := range strings.Fields(`.env api/.env.local .ENV prod.env .env.production .env.bak id_rsa
+		.env.ps1 .env.sh .env.pl .env.java .env.python
 		.ssh/id_ed25519_work tls/server.key a.pem release.jks .netrc home/.aws/credentials
 		terraform.tfstate terraform.tfstate.backup client_secret_1.json .docker/config.json`) {
 		if !IsFile(name) {

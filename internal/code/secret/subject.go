@@ -24,6 +24,9 @@ func (s *scanner) resolve(word string, a assignment) name {
 	if s.subject.hint != noHint && isField && holdsValue && s.at-s.subject.line <= maxFields {
 		return s.subject.name
 	}
+	if a.op == space && hasSuffix(word, "proxy_pass", "ProxyPass") { // a web server's directive
+		return name{text: word}
+	}
 	return nameOf(word)
 }
 
@@ -33,7 +36,8 @@ func (s *scanner) noteSubject(a assignment) bool {
 	rest, word := s.line[a.from:], s.line[a.start:a.end]
 	found := subject{name: a.name, line: s.at}
 	assigns := a.op == equals || a.op == colon
-	holdsName := isOneOf(word, "name", "key", "ParameterKey", "variable", "env")
+	inSentence := !assigns && s.line[a.end] == ' ' && !s.startsLine(a.start)
+	holdsName := !inSentence && isOneOf(word, "name", "key", "ParameterKey", "variable", "env")
 	switch {
 	case rest == "" || assigns && len(rest) <= 3 && strings.Trim(rest, `([{\|>-+ `) == "":
 		found.nests, found.open = assigns, assigns
@@ -50,7 +54,7 @@ func (s *scanner) noteSubject(a assignment) bool {
 		}
 	default:
 		if a.noun == "auth" && assigns && strings.HasPrefix(rest, "(") { // a user and a password
-			s.argument(2, a.from+1)
+			s.argument(nameOf("password"), 2, a.from+1)
 		}
 		return false
 	}
@@ -139,6 +143,7 @@ func dataValues(lines []string, start, depth int) (hits []hit) {
 	for i := start; i < len(lines); i++ {
 		line := lines[i]
 		key, value := field(line)
+		from := strings.IndexByte(line, ':') + 1
 		switch trimmed := strings.TrimSpace(line); {
 		case trimmed == "" || hasPrefix(trimmed, "#", "{{", "-----"):
 			continue
@@ -148,13 +153,13 @@ func dataValues(lines []string, start, depth int) (hits []hit) {
 		case entryDepth == 0:
 			entryDepth = indent(line)
 		case indent(line) > entryDepth: // a line of a block
-			value = trimmed
+			value, from = trimmed, 0
 		}
 		if before, _, closes := strings.Cut(value, "`"); closes && i == len(lines)-1 {
 			value = before
 		}
 		if inData && count(value, alnum) > 0 && !template(value) {
-			at := strings.LastIndex(line, value)
+			at := from + strings.Index(line[from:], value)
 			hits = append(hits, hit{line: i, start: at, end: at + len(value), kind: kindAssigned})
 		}
 	}

@@ -32,9 +32,17 @@ func (s *scanner) chosen(start int) {
 	whole := (quote(opener) || opener == ' ' && s.syntax >= shell) && (s.after(start+len(value)) + " ")[0] == opener
 	_, member, _ := strings.Cut(value, "#")
 	isMethod := member != "" && !digit(member[0])
-	if whole && !isMethod && len(value) >= 8 && mixedCase(value) && count(value, digit) > 0 {
+	if whole && !isMethod && !isCellOrSymbol(value) && len(value) >= 8 && mixedCase(value) && count(value, digit) > 0 {
 		s.addValue(start, start+len(value), kindPassword)
 	}
+}
+
+// isCellOrSymbol reports whether value is a spreadsheet's cell, as Sheet1!B2 is, or a linker's symbol, as _WinMain@16 is.
+func isCellOrSymbol(value string) bool {
+	stem := strings.TrimRight(value, "0123456789")
+	_, column, _ := strings.Cut(strings.ReplaceAll(stem, "$", ""), "!")
+	isCell := len(column) == 1 && upper(column[0])
+	return stem != value && (isCell || value[0] == '_' && strings.HasSuffix(stem, "@"))
 }
 
 // generated takes line[start:end] for a secret if it looks generated, unless its place shows it to be something else.

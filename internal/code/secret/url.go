@@ -69,7 +69,9 @@ func startsPassword(port string) bool {
 // dataSource finds the password in user:password@tcp(host), whose protocol is line[start:end].
 func (s *scanner) dataSource(start, end int) {
 	if before := s.before(start); s.line[end] == '(' && strings.HasSuffix(before, "@") {
-		from := strings.LastIndexAny(before, " =\"'`") + 1
+		from := strings.LastIndexAny(before, " \"'`") + 1
+		user, _, _ := strings.Cut(before[from:], ":")
+		from += strings.LastIndexByte(user, '=') + 1
 		s.password(start-len(before)+from, start-1, ":")
 	}
 }

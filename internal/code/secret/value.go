@@ -73,6 +73,8 @@ func isSecret(n name, value string, sure bool) bool {
 		return true
 	case reference(value), validationRule(value), !hasDigit && label(n, value):
 		return false
+	case n.hint == tokenName && n.noun == "pass" && strings.HasPrefix(value, "0x") && hexadecimal(value[2:]): // a constant
+		return false
 	case spaced:
 		return sure && (n.hint > tokenName || n.noun == "salt") && passphrase(n, value)
 	case n.hint == tokenName || !sure:
@@ -99,8 +101,10 @@ func generatedKey(n name, value string) bool {
 func passphrase(n name, value string) bool {
 	words := strings.Fields(value)
 	typed := slices.ContainsFunc(words, func(w string) bool { return len(w) >= 6 && count(w, digit) > 0 && count(w, letter) > 0 })
+	mayBeVerse := n.noun == "passphrase" && !typed && !strings.Contains(value, "pass")
 	message := slices.ContainsFunc(words, func(w string) bool {
-		return isOneOf(w, "must", "should", "cannot", "not", "required", "invalid", "missing", "please", "enter", "your", "the")
+		return isOneOf(w, "must", "should", "cannot", "required", "invalid", "missing", "please", "enter") ||
+			!mayBeVerse && isOneOf(w, "not", "your", "the")
 	})
 	if message || typed {
 		return !message && (len(words) <= 3 || random(value))

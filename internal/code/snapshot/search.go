@@ -86,7 +86,13 @@ func (s *Reader) searchable(ctx context.Context) (blobs []diff.Blob, coverage Co
 	}
 	outliers := slices.Concat(huge, missing)
 	slices.Sort(outliers)
-	coverage.Withheld = len(s.skipped) // some of these, such as an untracked .env, are not in the tree
+	for _, whole := range s.skipped { // some of these, such as an untracked .env, are not in the tree
+		if whole {
+			coverage.Withheld++
+		} else {
+			coverage.NotText++
+		}
+	}
 	for _, b := range all {
 		_, isOutlier := slices.BinarySearch(outliers, b.ID)
 		switch {
