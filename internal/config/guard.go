@@ -18,7 +18,7 @@ func (m *merger) needsTrust(f *file, a address) bool {
 			return true
 		}
 		user := &m.user.own
-		mayBeGateway := user.custom(a.backend) && a.backend != ollama || a.backend == openCode
+		mayBeGateway := user.custom(a.backend) && a.backend != ollama || a.backend == openCode || a.backend == copilot
 		replacesLocalModel := user.local(a.backend) && user.Backends[a.backend].Model != ""
 		return mayBeGateway || replacesLocalModel
 	}

@@ -236,7 +236,7 @@ func (m *merger) listSettings() {
 			b.Command = []string{b.Command[0], "(" + text.Count(len(b.Command)-1, "argument") + ")"}
 		}
 		for _, k := range b.keys() {
-			if value := k.show(); value != "" && value != "[]" {
+			if value := k.show(); value != "" && value != "[]" && value != "0" {
 				add(address{name, k.name}, value)
 			}
 		}

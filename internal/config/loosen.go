@@ -55,12 +55,14 @@ func (f *file) supersededBy(other *file) bool {
 // A key that is not named here is taken to.
 func loosens(key string, was, now *Config) bool {
 	switch key {
-	case "verifier", "diffLimit", "includeNitpicks", "maxCalls", "checkTimeout", "autoStart":
+	case "diffLimit", "includeNitpicks", "maxCalls", "checkTimeout", "autoStart":
 		return false
 	case "backend": // to go back to auto could send code to a reviewer that the user did not want
 		return was.Backend != Auto
 	case "fallbacks":
-		return was.Fallbacks != nil && (now.Fallbacks == nil || len(without(now.Fallbacks, was.Fallbacks)) > 0)
+		return addsFallback(was, now)
+	case "verifier": // it sees code, and can refute findings
+		return now.Verifier != None
 	case "contextScope":
 		widths := []string{ContextDiff, ContextFiles, ContextRepo}
 		return slices.Index(widths, now.ContextScope) < slices.Index(widths, was.ContextScope)
@@ -86,6 +88,19 @@ func loosens(key string, was, now *Config) bool {
 	return true
 }
 
+// addsFallback reports whether code may now fall back to a reviewer that it could not reach before.
+func addsFallback(was, now *Config) bool {
+	before := was.Fallbacks
+	switch {
+	case before != nil || was.local(was.Backend): // a local reviewer has only the fallbacks that are written out
+	case was.Backend == Auto: // the change may as well choose the reviewer
+		return false
+	default:
+		before = DefaultFallbacks
+	}
+	return now.Fallbacks == nil || len(without(now.Fallbacks, before)) > 0
+}
+
 // excludesMore reports whether the patterns differ in any way but two: some are gone, or new ones bring files back.
 func excludesMore(was, now []string) bool {
 	bringsBack := func(p string) bool { return p != "" && p[0] == '!' }
@@ -104,6 +119,9 @@ func (l *Loaded) holdBackReviewers(base *Loaded) (held []string) {
 			continue
 		}
 		now, was := l.Backends[name], base.Backends[name]
+		if _, kept := l.Backends[name]; !kept && base.custom(name) { // its limits were dropped with its definition
+			now.Timeout, now.MaxPromptBytes, now.MaxOutputTokens = was.Timeout, was.MaxPromptBytes, was.MaxOutputTokens
+		}
 		for _, k := range now.keys() {
 			if old := find(was.keys(), k.name); k.show() != old.show() && weakens(name, k.name, old.show(), k.show()) {
 				k.copy(old)
@@ -126,8 +144,9 @@ func weakens(reviewer, key, was, now string) bool {
 	case "deepEffort":
 		return weakens(reviewer, "effort", cmp.Or(was, defaultDeepEffort), cmp.Or(now, defaultDeepEffort))
 	case "effort":
-		efforts := []string{"none", "minimal", "low", "medium", "", "high", "xhigh", "max"}
-		return slices.Index(efforts, now) < slices.Index(efforts, was)
+		efforts := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+		before := slices.Index(efforts, cmp.Or(was, "xhigh")) // unset is the user's own level, which may be this high
+		return before < 0 || slices.Index(efforts, now) < before
 	case "model":
 		return was != "" || reviewer != ollama // it has no model of its own to go back to
 	}

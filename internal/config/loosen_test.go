@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -28,6 +29,12 @@ func TestHoldBack(t *testing.T) {
 		{``, `{"backends": {"codex": {"deepEffort": "high"}}}`, "backends.codex.deepEffort"},
 		{`{"backends": {"codex": {"deepEffort": "high"}}}`, `{}`, ""},
 		{`{"fallbacks": []}`, `{}`, "fallbacks"},
+		{`{"backend": "ollama"}`, `{"backend": "ollama", "fallbacks": ["codex"], "verifier": "claude"}`, "fallbacks verifier"},
+		{`{"backend": "codex"}`, `{"backend": "codex", "fallbacks": ["gemini"]}`, "fallbacks"},
+		{`{"backend": "codex"}`, `{"backend": "codex", "fallbacks": ["claude"], "verifier": "none"}`, ""},
+		{`{"verifier": "none"}`, `{}`, "verifier"},
+		{``, `{"backends": {"codex": {"effort": "high"}}}`, "backends.codex.effort"},
+		{`{"backends": {"codex": {"effort": "ultra"}}}`, `{"backends": {"codex": {"effort": "none"}}}`, "backends.codex.effort"},
 		{`{"fallbacks": ["ollama"]}`, `{}`, "fallbacks"},
 	} {
 		root := setUp(t, files{ownFile: c.now})
@@ -87,6 +94,19 @@ func TestATrustedReviewerKeepsItsDefinition(t *testing.T) {
 	got := mustLoad(t, root)
 	if held := got.HoldBack(base); !slices.Equal(held, []string{"minConfidence"}) || !got.custom("mine") {
 		t.Errorf("held back %q", held)
+	}
+}
+
+func TestARestoredReviewerKeepsItsLimits(t *testing.T) {
+	const content = `{"backend": "mine", "backends": {"mine": {"command": ["review"], "timeout": "30m", "maxPromptBytes": 5000}}}`
+	root := setUp(t, files{ownFile: content})
+	mustTrust(t, root)
+	base := mustLoad(t, root)
+	rewrite(t, root, ownFile, content+" ")
+	got := mustLoad(t, root)
+	got.HoldBack(base)
+	if !reflect.DeepEqual(got.Backends, base.Backends) {
+		t.Errorf("got %+v", got.Backends)
 	}
 }
 

@@ -20,6 +20,9 @@ const (
 // builtIn lists the models that need no command or url.
 var builtIn = []string{codex, "claude", "gemini", antigravity, ollama, copilot, openCode}
 
+// DefaultFallbacks follow a vendor's CLI where no file writes fallbacks out.
+var DefaultFallbacks = []string{codex, "claude"}
+
 func reserved(name string) bool { return name == Auto || name == None || name == Rules }
 
 // canonical returns gainsay's spelling of one of its own names, and any other name as it is.

@@ -127,7 +127,7 @@ func (f *file) allows() []string {
 	}
 	for _, e := range f.entries {
 		a, value := e.address, f.own.show(e.address)
-		if value == "[]" {
+		if value == "[]" && a.name != "blockingSeverities" && a.name != "checks" {
 			continue
 		}
 		switch a.name {
@@ -142,6 +142,9 @@ func (f *file) allows() []string {
 		case "model":
 			say("choose the model %s for the reviewer %s", value, a.backend)
 		case "checks":
+			if len(f.own.Checks) == 0 {
+				say("run no checks, whatever other settings ask for")
+			}
 			for _, check := range f.own.Checks {
 				say("run the check %q", check)
 			}

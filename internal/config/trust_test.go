@@ -66,6 +66,7 @@ func TestWhatNeedsTrust(t *testing.T) {
 		{"", ownFile, `{"checks": [], "waivers": "person", "backends": {"codex": {"url": "", "command": []}}}`, "checks", false},
 		{`{"checks": ["make"]}`, ownFile, `{"checks": []}`, "checks", true},
 		{"", ownFile, `{"backends": {"ollama": {"url": "https://example.com"}}}`, "backends.ollama.url", true},
+		{"", ownFile, `{"backends": {"copilot": {"model": "other"}}}`, "backends.copilot.model", true},
 		{local, ownFile, `{"backend": "codex"}`, "backend", true},
 		{local, ownFile, `{"backend": "auto"}`, "backend", true},
 		{local, ownFile, local, "backend", false},
@@ -93,6 +94,23 @@ func TestWhatNeedsTrust(t *testing.T) {
 			t.Errorf("user %s, file %s: %v before trust, %v after; warnings %q",
 				c.user, c.content, before.setting(c.key), after.setting(c.key), before.Warnings)
 		}
+	}
+}
+
+func TestTrustNamesEmptiedLists(t *testing.T) {
+	root := setUp(t, files{ownFile: `{"blockingSeverities": [], "checks": [], "exclude": []}`})
+	want := []Trusted{{ownFile, []string{
+		"set blockingSeverities to [], even before the file is committed", "run no checks, whatever other settings ask for",
+	}}}
+	if got := mustTrust(t, root); !reflect.DeepEqual(got, want) {
+		t.Errorf("Trust = %q", got)
+	}
+}
+
+func TestAnUnsetLimitIsNotListed(t *testing.T) {
+	got := mustLoad(t, setUp(t, files{ownFile: `{"backends": {"codex": {"effort": "low"}}}`}))
+	if slices.ContainsFunc(got.Settings, func(s Setting) bool { return s.Key == "backends.codex.maxOutputTokens" }) {
+		t.Errorf("got %v", got.Settings)
 	}
 }
 

@@ -28,8 +28,7 @@ var (
 	builtIn = []string{Codex, Claude, Gemini, Antigravity, Ollama, Copilot, OpenCode}
 	// autoOrder leaves out antigravity, which cannot be made read-only for certain,
 	// and copilot and opencode, whose model may be the builder's own.
-	autoOrder        = []string{Codex, Claude, Gemini, Ollama}
-	defaultFallbacks = []string{Codex, Claude}
+	autoOrder = []string{Codex, Claude, Gemini, Ollama}
 )
 
 // Canonical returns the one spelling of a built-in name. Any other name only loses surrounding space.
@@ -164,7 +163,7 @@ func (s *Set) fallbacks(private bool) []string {
 	if private || s.cfg.Fallbacks != nil {
 		return s.cfg.Fallbacks
 	}
-	return defaultFallbacks
+	return config.DefaultFallbacks
 }
 
 // list resolves names without repeats. It passes over rules, which is no model.
