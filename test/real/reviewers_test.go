@@ -214,6 +214,24 @@ func TestConfigAndDeepOutrankTheUsersChoices(t *testing.T) {
 	}
 }
 
+func TestCopilotAndOpenCodeGoDeepWhereTheModelCan(t *testing.T) {
+	for _, c := range []struct{ cli, model, effort string }{
+		{"copilot", "gpt-5.4", "xhigh"}, {"opencode", "", "high"},
+	} {
+		t.Run(c.cli+"/"+c.model, func(t *testing.T) {
+			w := newWorld(t)
+			server := w.signIn(c.cli, mock.Sequence(mock.Turn{Text: okAnswer}))
+			req := question("Review this.")
+			req.Deep = true
+			reasoning := strings.Replace(openCodeProvider(server), `"m":{}`, `"m":{"reasoning":true}`, 1)
+			w.writeHome(".config/opencode/opencode.json", "{"+reasoning+"}")
+			if sent := w.answered(c.cli, server, config.Backend{Model: c.model}, req); sent.Effort != c.effort {
+				t.Errorf("sent effort %q", sent.Effort)
+			}
+		})
+	}
+}
+
 func TestCodexFindsEachKindOfKey(t *testing.T) {
 	for _, login := range []string{"auth.json", "CODEX_API_KEY", "OPENAI_API_KEY"} {
 		t.Run(login, func(t *testing.T) {

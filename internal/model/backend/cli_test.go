@@ -312,3 +312,35 @@ func TestHalfAnswersAreFailures(t *testing.T) {
 		})
 	}
 }
+
+func TestTheLastLineOfADotenvFileCounts(t *testing.T) {
+	if got := lookUp("GAINSAY_UNSET", "GAINSAY_UNSET=\nGAINSAY_UNSET=real\n"); got != "real" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTokensOfASecondTurn(t *testing.T) {
+	for _, total := range []tokenUsage{{Input: 44, Output: 4, Cached: 20}, {Input: 24, Output: 1, Cached: 20}} {
+		var reply Reply
+		thread := Thread{total: tokenUsage{Input: 20, Output: 3}}
+		thread.spend(&reply, total)
+		wantReply(t, reply, nil, Reply{InputTokens: 24, OutputTokens: 1, CachedTokens: 20})
+	}
+}
+
+func TestCopilotGivesUpADeepEffortThatIsRefused(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("COPILOT_GITHUB_TOKEN", "dummy")
+	m.install(Copilot,
+		act{Stdout: `{"type":"session.error","data":{"statusCode":400,"message":"unknown reasoning_effort"}}` + "\n", Exit: 1},
+		act{Stdout: `{"type":"assistant.message","data":{"content":"{}"}}` + "\n" + `{"type":"result"}` + "\n"})
+	m.cfg.Backends[Copilot] = config.Backend{Effort: "low"}
+	deep := question
+	deep.Deep = true
+	if _, err := m.get(Copilot).Ask(t.Context(), deep); err != nil {
+		t.Fatal(err)
+	}
+	for i, level := range []string{"xhigh", "low"} {
+		wantWords(t, strings.Join(m.calls()[i].Args, " "), "--reasoning-effort="+level)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -69,7 +70,16 @@ type copilotEvent struct {
 	}
 }
 
+// ask goes back to the usual effort if the model has not the deep one.
 func (c *copilot) ask(ctx context.Context, req Request) (Reply, error) {
+	reply, err := c.run(ctx, req, effort(req, c.set, c.set.Effort))
+	if e, ok := errors.AsType[*Error](err); ok && req.Deep && containsAny(e.Detail, "effort") {
+		return c.run(ctx, req, c.set.Effort)
+	}
+	return reply, err
+}
+
+func (c *copilot) run(ctx context.Context, req Request, level string) (Reply, error) {
 	dir, err := req.Thread.folder(append(slices.Clone(c.providers),
 		scratchFile{homeFolder + "/config.json", encode(c.account)},
 		scratchFile{homeFolder + "/settings.json", `{"disableAllHooks":true,"ide":{"autoConnect":false}}`},
@@ -84,8 +94,8 @@ func (c *copilot) ask(ctx context.Context, req Request) (Reply, error) {
 	if c.model != "" {
 		cmd.Args = append(cmd.Args, "--model="+c.model)
 	}
-	if c.set.Effort != "" {
-		cmd.Args = append(cmd.Args, "--reasoning-effort="+c.set.Effort)
+	if level != "" {
+		cmd.Args = append(cmd.Args, "--reasoning-effort="+level)
 	}
 	prompt := joined(withSchema(req), req.Prompt)
 	if req.Thread.open {

@@ -143,8 +143,10 @@ func (s server) send(ctx context.Context, path string, body any) (io.ReadCloser,
 
 // dropped reports whether a connection was made and then lost.
 func dropped(err error) bool {
+	const windowsAborted, windowsReset = syscall.Errno(10053), syscall.Errno(10054)
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
+		errors.Is(err, windowsAborted) || errors.Is(err, windowsReset)
 }
 
 // call is send for a response that is one JSON value.

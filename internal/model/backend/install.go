@@ -179,16 +179,17 @@ func decodeLoosely(data []byte, into any) {
 	}
 }
 
-// lookUp returns a variable's value from the environment, or else from the text of a .env file.
+// lookUp returns a variable's value from the environment, or else from its last line in the text of a .env file.
 func lookUp(name, dotenv string) string {
+	last := ""
 	for line := range strings.Lines(dotenv) {
 		key, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		if strings.TrimSpace(key) == name {
 			value, _, _ = strings.Cut(value, " #")
-			return cmp.Or(os.Getenv(name), strings.Trim(value, ` "'`))
+			last = strings.Trim(value, ` "'`)
 		}
 	}
-	return os.Getenv(name)
+	return cmp.Or(os.Getenv(name), last)
 }
 
 // readText returns the first of the files that can be read, or "".

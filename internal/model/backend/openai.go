@@ -18,6 +18,8 @@ const (
 	listTimeout = 2 * time.Second
 	// usualOutput is the limit on an answer where none is set. Some servers would stop at 2,048 tokens.
 	usualOutput = 32 << 10
+	// deepOutput is that limit in a deep review, whose reasoning counts against it.
+	deepOutput = 100_000
 )
 
 // openAI talks to any server that has OpenAI's chat completions.
@@ -114,25 +116,33 @@ func (o *openAI) login() string {
 	return "check the key in " + cmp.Or(strings.Join(secretNames(o.set), " and "), "the variable that apiKeyEnv names")
 }
 
-// ask leaves out, one at a time, the options that the server turns down, and remembers what then worked.
+// ask leaves out, one at a time, the options that the server turns down, and remembers those that were at fault:
+// each that the server named, and the last. A limit that only did not fit beside this prompt is not at fault.
 func (o *openAI) ask(ctx context.Context, req Request) (Reply, error) {
 	conversation := messages(req)
+	var named, last option
 	for refused := option(o.refused.Load()); ; {
 		body, sent := o.request(req, conversation, refused)
 		d, err := o.server.generate(ctx, req, "chat/completions", body, readChatChunk)
 		if err == nil {
-			o.refused.Or(uint32(refused))
+			o.refused.Or(uint32(named | last))
 			return d.accept(req.Thread, conversation)
 		}
 		e, ok := errors.AsType[*Error](err)
 		if !ok {
 			return Reply{}, err
 		}
-		culprit := blame(e, sent)
+		culprit, sure := blame(e, sent)
 		if culprit == 0 {
 			return Reply{}, e.curing(SignedOut, o.login())
 		}
 		refused |= culprit
+		last = culprit
+		if sure {
+			named |= culprit
+		} else if tooBig(e) {
+			last = 0
+		}
 	}
 }
 

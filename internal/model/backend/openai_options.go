@@ -18,12 +18,15 @@ const (
 	streaming
 	// oldLimitName is max_tokens. OpenAI's newer models take only max_completion_tokens, which many servers ignore.
 	oldLimitName
-	// highLimit and lowLimit are gainsay's own limits on the answer. The user's is never left out.
+	// deepLimit, highLimit and lowLimit are gainsay's own limits on the answer. The user's is never left out.
+	deepLimit
 	highLimit
 	lowLimit
 	answerSchema
 	// systemRole is the instructions as a message of their own. The chat templates of some models, such as Gemma, have none.
 	systemRole
+
+	ownLimits = deepLimit | highLimit | lowLimit
 )
 
 // complaints holds the words by which a server points at each option, in the order in which options are given up.
@@ -35,30 +38,34 @@ var complaints = []struct {
 	{pastReasoning, []string{"reasoning_content", "'reasoning'", `"reasoning"`, "messages"}},
 	{deepEffort | usualEffort, []string{"effort", "thinking"}},
 	{streamUsage, []string{"stream_options", "include_usage"}},
-	{highLimit | lowLimit, []string{"max_tokens", "max_completion_tokens", "max_new_tokens", "output tokens"}},
+	{ownLimits, []string{"max_tokens", "max_completion_tokens", "max_new_tokens", "output tokens"}},
 	{answerSchema, []string{"response_format", "schema"}},
 	{streaming, []string{"stream"}},
 }
 
 // blame returns the one option, among those sent, to leave out after a refusal, or 0 if that would not help.
-func blame(e *Error, sent option) option {
+// sure is whether the server pointed at it.
+func blame(e *Error, sent option) (culprit option, sure bool) {
 	first := func(of option) option { return of & -of }
 	badRequest := e.status == http.StatusBadRequest || e.status == http.StatusUnprocessableEntity
 	switch {
 	case badRequest && sent&oldLimitName != 0 && containsAny(e.Detail, "max_completion_tokens"):
-		return oldLimitName
-	case e.Cause == TooLong || e.status == http.StatusPaymentRequired:
-		return first(sent & (highLimit | lowLimit)) // some servers count the limit against the window, or the credit
+		return oldLimitName, true
+	case tooBig(e):
+		return first(sent & ownLimits), false // some servers count the limit against the window, or the credit
 	case !badRequest || e.Cause != Misconfigured:
-		return 0
+		return 0, false
 	}
 	for _, c := range complaints {
 		if sent&c.option != 0 && containsAny(e.Detail, c.words...) {
-			return first(sent & c.option)
+			return first(sent & c.option), true
 		}
 	}
-	return first(sent &^ (streaming | oldLimitName | systemRole))
+	return first(sent &^ (streaming | oldLimitName | systemRole)), false
 }
+
+// tooBig reports whether a request was refused for its size or its price.
+func tooBig(e *Error) bool { return e.Cause == TooLong || e.status == http.StatusPaymentRequired }
 
 type chatRequest struct {
 	Model         string          `json:"model,omitempty"`
@@ -110,12 +117,16 @@ func (o *openAI) request(req Request, conversation []chatMessage, refused option
 	if body.Stream && use(streamUsage) {
 		body.StreamOptions = []byte(`{"include_usage":true}`)
 	}
+	room := deepOutput
+	if o.window > 0 {
+		room = max(o.window-estimate(conversation), answerRoom(o.window, o.set))
+	}
 	switch {
 	case body.Limit > 0:
-	case o.window > 0 && use(highLimit):
-		body.Limit = min(usualOutput, max(o.window-estimate(conversation), answerRoom(o.window, o.set)))
-	case o.window == 0 && use(highLimit):
-		body.Limit = usualOutput
+	case req.Deep && room > usualOutput && use(deepLimit):
+		body.Limit = min(deepOutput, room)
+	case use(highLimit):
+		body.Limit = min(usualOutput, room)
 	case o.window == 0 && use(lowLimit):
 		body.Limit = usualOutput / 4
 	}

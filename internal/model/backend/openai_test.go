@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"gainsay/internal/config"
@@ -89,18 +91,20 @@ func TestRefusedOptionsAreLeftOutOnce(t *testing.T) {
 		words   []string
 		message string
 		limit   int
-		tries   int
-		kept    string
+		// tries counts the requests for two answers.
+		tries int
+		kept  string
 	}{
-		"effort":       {[]string{"effort"}, "unknown reasoning_effort", 0, 3, `"max_tokens":32768`},
-		"schema":       {[]string{"response_format"}, "no response_format", 0, 2, "xhigh"},
-		"usage":        {[]string{"stream_options"}, "extra input: stream_options", 0, 2, `"stream":true`},
-		"stream":       {[]string{`"stream":true`}, "verify your organization to stream", 0, 2, "json_schema"},
-		"high limit":   {[]string{"32768"}, "max_tokens is too large", 0, 2, `"max_tokens":8192`},
-		"window":       {[]string{"32768"}, "maximum context length is 30000", 0, 2, `"max_tokens":8192`},
-		"limit's name": {[]string{"max_tokens"}, "use max_completion_tokens", 900, 2, `"max_completion_tokens":900`},
-		"system role":  {[]string{`"role":"system"`}, "System role not supported", 0, 2, question.System},
-		"no reason":    {[]string{"effort", "response_format"}, "bad field", 900, 5, `"max_tokens":900`},
+		"effort":        {[]string{"effort"}, "unknown reasoning_effort", 0, 4, `"max_tokens":100000`},
+		"schema":        {[]string{"response_format"}, "no response_format", 0, 3, "xhigh"},
+		"usage":         {[]string{"stream_options"}, "extra input: stream_options", 0, 3, `"stream":true`},
+		"stream":        {[]string{`"stream":true`}, "verify your organization to stream", 0, 3, "json_schema"},
+		"high limit":    {[]string{"100000", "32768"}, "max_tokens is too large", 0, 4, `"max_tokens":8192`},
+		"window":        {[]string{"100000"}, "maximum context length is 50000", 0, 4, `"max_tokens":32768`},
+		"limit's name":  {[]string{"max_tokens"}, "use max_completion_tokens", 900, 3, `"max_completion_tokens":900`},
+		"system role":   {[]string{`"role":"system"`}, "System role not supported", 0, 3, question.System},
+		"no reason":     {[]string{"effort", "response_format"}, "bad field", 900, 8, `"max_tokens":900`},
+		"wrong guesses": {[]string{"response_format"}, "bad field", 0, 9, `"max_tokens":100000`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)
@@ -119,7 +123,7 @@ func TestRefusedOptionsAreLeftOutOnce(t *testing.T) {
 				reply, err := b.Ask(t.Context(), deep)
 				wantReply(t, reply, err, Reply{Text: "{}"})
 			}
-			if len(sent) != c.tries+1 || !strings.Contains(sent[c.tries], c.kept) {
+			if len(sent) != c.tries || !strings.Contains(sent[c.tries-1], c.kept) {
 				t.Errorf("sent:\n%s", strings.Join(sent, "\n"))
 			}
 		})
@@ -210,6 +214,34 @@ func TestAServerThatFallsSilentIsGivenUp(t *testing.T) {
 	d.server.timeout = 100 * time.Millisecond
 	_, err := b.Ask(t.Context(), question)
 	wantCause(t, err, TimedOut, "silent")
+}
+
+func TestAFinishedAnswerOutlivesSilence(t *testing.T) {
+	m := newMachine(t)
+	m.chatServer(t, config.Backend{}, func(w http.ResponseWriter, r *http.Request, _ string) {
+		fmt.Fprint(w, delta(`"content":"{}"`)+finish("stop"))
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	})
+	b := m.hurried("mine")
+	b.(*reviewer).driver.(*openAI).server.timeout = 2 * time.Second
+	reply, err := b.Ask(t.Context(), question)
+	wantReply(t, reply, err, Reply{Text: "{}"})
+}
+
+func TestARequestDoesNotExpireInTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPacer()
+		for range hostedParallel { // the last of them keeps its place and never ends
+			p.places <- struct{}{}
+			p.easeOff(0)
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if err := p.enter(ctx); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 func TestHeadersComeFromTheEnvironmentAndAreNeverShown(t *testing.T) {

@@ -28,6 +28,8 @@ type openCode struct {
 	cli
 	set   config.Backend
 	model string
+	// variants holds the model's levels of effort, by name.
+	variants map[string]struct{}
 	// servers turns off each of the user's MCP servers. There is no switch for all of them.
 	servers map[string]json.RawMessage
 }
@@ -79,14 +81,29 @@ func (o *openCode) prepare(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	// Each model that has a login is listed as its name on a line, and then a JSON object.
+	listing = bytes.ReplaceAll(listing, []byte("\r\n"), []byte("\n"))
 	_, entry, listed := bytes.Cut(append([]byte("\n"), listing...), []byte("\n"+o.model+"\n"))
 	if !listed {
 		return Info{}, &Error{Cause: SignedOut, Detail: "`opencode models` does not list " + o.model, Cure: openCodeLogin}
 	}
-	var model struct{ Limit struct{ Context int } }
+	var model struct {
+		Limit    struct{ Context int }
+		Variants map[string]struct{}
+	}
 	_ = json.NewDecoder(bytes.NewReader(entry)).Decode(&model) // without a window, maxPromptBytes is the limit
+	o.variants = model.Variants
 	limit := promptBytes(model.Limit.Context, answerRoom(model.Limit.Context, o.set))
 	return Info{Model: o.model, Effort: o.set.Effort, MaxPromptBytes: limit, Parallel: hostedParallel}, nil
+}
+
+// variant returns the effort for a request. A deep one gets the model's highest if the model has not the one that is set.
+func (o *openCode) variant(req Request) string {
+	for _, level := range []string{o.set.DeepEffort, "max", "xhigh", "high"} {
+		if _, listed := o.variants[level]; listed && req.Deep {
+			return level
+		}
+	}
+	return o.set.Effort
 }
 
 type openCodeEvent struct {
@@ -114,8 +131,8 @@ func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
 	// Without a title, the prompt also goes to a second model to get one.
 	cmd := o.command("run", "--format=json", "--agent=gainsay", "--title=gainsay", "--model="+o.model,
 		"--print-logs", "--log-level=ERROR")
-	if o.set.Effort != "" {
-		cmd.Args = append(cmd.Args, "--variant="+o.set.Effort)
+	if variant := o.variant(req); variant != "" {
+		cmd.Args = append(cmd.Args, "--variant="+variant)
 	}
 	if req.Thread.open {
 		cmd.Args = append(cmd.Args, "--session="+req.Thread.id)

@@ -66,10 +66,8 @@ func (p *pacer) persist(ctx context.Context, progress func(string), attempt func
 
 // enter waits for a place, and for the end of any pause.
 func (p *pacer) enter(ctx context.Context) error {
-	select {
-	case p.places <- struct{}{}:
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	if err := p.takePlace(ctx); err != nil {
+		return err
 	}
 	p.mu.Lock()
 	pause := time.Until(p.resume)
@@ -79,6 +77,38 @@ func (p *pacer) enter(ctx context.Context) error {
 		<-p.places
 	}
 	return err
+}
+
+// takePlace waits for a free place. After a fifth of its time it takes back one
+// that was given up, so that a request does not expire in the queue.
+func (p *pacer) takePlace(ctx context.Context) error {
+	var overdue <-chan time.Time
+	if deadline, limited := ctx.Deadline(); limited {
+		overdue = time.After(time.Until(deadline) / 5)
+	}
+	for {
+		select {
+		case p.places <- struct{}{}:
+			return nil
+		case <-overdue:
+			if p.takeBack() {
+				return nil
+			}
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// takeBack gives the caller a place that was given up, if there is one.
+func (p *pacer) takeBack() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.givenUp == 0 {
+		return false
+	}
+	p.givenUp--
+	return true
 }
 
 // easeOff pauses every request, and reports whether the caller is to give up its place. The last place stays.

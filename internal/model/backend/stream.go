@@ -94,6 +94,7 @@ func (s server) receive(ctx context.Context, path string, body any, d *draft, re
 	})
 	err = readChunks(bufio.NewReader(heard), func(chunk []byte) error { return read(d, chunk) })
 	_, named := errors.AsType[*Error](err)
+	named = named && !errors.Is(err, context.Cause(ctx))
 	switch {
 	case d.finish != "" && !named:
 		return nil // the answer has ended, so it does not matter how the connection does
@@ -111,15 +112,12 @@ func (s server) receive(ctx context.Context, path string, body any, d *draft, re
 }
 
 // patience is how long the server may send nothing. Before its first word a
-// model reads and may think unseen, which on this machine can take most of the time.
+// model reads and may think unseen, and only the request's own deadline ends that.
 func (s server) patience(d *draft) time.Duration {
-	switch {
-	case d.begun():
+	if d.begun() {
 		return s.timeout / 5
-	case s.local():
-		return 2 * s.timeout
 	}
-	return s.timeout / 2
+	return 2 * s.timeout
 }
 
 type readerFunc func([]byte) (int, error)

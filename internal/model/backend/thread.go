@@ -44,11 +44,13 @@ func (t *Thread) folder(files ...scratchFile) (scratch, error) {
 
 // spend fills in the tokens of one turn, given the total for the conversation.
 func (t *Thread) spend(reply *Reply, total tokenUsage) {
-	if total.Input <= t.total.Input {
+	// In a running total no count falls, and what is cached is a part of the input.
+	added := total.Input - t.total.Input
+	if added <= 0 || total.Output < t.total.Output || total.Cached-t.total.Cached > added {
 		t.total = tokenUsage{} // this version of the CLI counts each turn apart
 	}
 	reply.InputTokens = total.Input - t.total.Input
-	reply.OutputTokens = max(0, total.Output-t.total.Output)
+	reply.OutputTokens = total.Output - t.total.Output
 	reply.CachedTokens = max(0, total.Cached-t.total.Cached)
 	t.total = total
 }
