@@ -118,7 +118,7 @@ type Assessment struct {
 	// With and Deep are the flags that the reviewers were asked with.
 	With []string `json:"with,omitempty"`
 	Deep bool     `json:"deep,omitempty"`
-	// Asked is true if this version came from a model call, and so counts toward the limit.
+	// Asked is true if this version has a new answer, from a call or from a review, and so counts toward the limit.
 	Asked bool  `json:"asked,omitempty"`
 	Usage Usage `json:"usage"`
 	// Spent adds up the Usage of all its versions.

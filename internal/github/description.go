@@ -53,13 +53,20 @@ func Splice(description string, part func(limit int) string) string {
 // AuthorsPart returns a description without gainsay's parts, so that no reviewer is told of an earlier verdict.
 func AuthorsPart(description string) string {
 	var kept []string
-	for {
-		before, inside, _ := strings.Cut(description, beginMark)
-		_, mark, closed := strings.Cut(inside, endMark)
-		if !closed {
+	for at := 0; ; {
+		i := strings.Index(description[at:], beginMark)
+		if i < 0 {
 			return text.Join("\n\n", append(kept, strings.TrimSpace(description))...)
 		}
-		kept = append(kept, strings.TrimSpace(before))
-		_, description, _ = strings.Cut(mark, "-->")
+		at += i
+		sum, rest, _ := strings.Cut(description[at+len(beginMark):], " -->")
+		_, tail, closed := strings.Cut(rest, endMark+sum+" -->")
+		inside := rest[:len(rest)-len(tail)]
+		if !closed || strings.Contains(inside, beginMark+sum) { // its end mark was deleted
+			at += len(beginMark)
+			continue
+		}
+		kept = append(kept, strings.TrimSpace(description[:at]))
+		description, at = tail, 0
 	}
 }

@@ -34,3 +34,16 @@ func TestSpliceFitsTheLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAuthorsPartPairsMarksByTheirDigest(t *testing.T) {
+	cut, _, _ := strings.Cut(fence("old"), endMark)
+	for description, want := range map[string]string{
+		"A\n" + fence("a\n"+fence("old")+"\nb") + "\nB": "A\n\nB",
+		cut + "Mine.\n\n" + fence("new"):                cut + "Mine.",
+		cut + "Mine.\n\n" + fence("old"):                cut + "Mine.",
+	} {
+		if got := AuthorsPart(description); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -35,10 +35,25 @@ func (v *view) json(w *bytes.Buffer) error {
 	var all bytes.Buffer
 	err := encode(&all, document{Gated: v.Gated, Round: len(v.Rounds), Verdict: v.Decision.Verdict, Reasons: v.Decision.Reasons,
 		Findings: v.All, Summary: v.Walkthrough, Skipped: append([]diff.Skipped{}, v.Decision.Unread...), Rounds: v.Rounds,
-		Assessments: v.Assessments, Usage: v.Usage, Session: v.Session, Project: v.Project, Version: v.Version})
+		Assessments: v.shownAssessments(), Usage: v.Usage, Session: v.Session, Project: v.Project, Version: v.Version})
 	holdsSecret := slices.ContainsFunc(v.Rounds, func(r gate.Round) bool { return r.HoldsSecret })
 	w.WriteString(WithoutDigests(all.String(), holdsSecret || len(v.Rounds) == 0))
 	return err
+}
+
+// shownAssessments leaves out the id of each tree that no round found free of secrets.
+func (v *view) shownAssessments() []gate.Assessment {
+	shown := func(id string) string {
+		if id == v.Session.Base || slices.ContainsFunc(v.Rounds, func(r gate.Round) bool { return r.ShownTree() == id }) {
+			return id
+		}
+		return ""
+	}
+	list := slices.Clone(v.Assessments)
+	for i, a := range list {
+		list[i].From, list[i].Tree = shown(a.From), shown(a.Tree)
+	}
+	return list
 }
 
 // encode writes doc as JSON that is safe on a terminal too: what text.Safe would spell out is a \u escape.

@@ -45,6 +45,7 @@ func TestProseKeepsParagraphsListsAndCode(t *testing.T) {
 	for prose, want := range map[string]string{
 		"One\ntwo\n\n* a\n  b\n* c":                "One\ntwo\n\n- a b\n- c\n",
 		"1. Do:\n   ```go\n   x()\n   ```\n2. End": "1. Do:\n\n```go\nx()\n```\n\n2. End\n",
+		"1. a\n   1. x\n   2. y\n2. b":             "1. a\n\n- x\n- y\n\n2. b\n",
 		"~~~py\nx = 1":                             "```py\nx = 1\n```\n",
 		"def f():\n    return 1":                   "```\ndef f():\n    return 1\n```\n",
 		"a *b* <T> __init__":                       `a \*b\* \<T> \_\_init\_\_`,

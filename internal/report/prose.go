@@ -70,7 +70,8 @@ func appendBlocks(blocks []block, node ast.Node, source []byte) []block {
 
 func appendList(blocks []block, list *ast.List, source []byte) []block {
 	kind, number, adjacent := bullets, list.Start, false
-	if list.IsOrdered() {
+	// Nested numbers would run on into those of the outer list.
+	if list.IsOrdered() && list.Parent().Kind() == ast.KindDocument {
 		kind = numbered
 	}
 	for item := range list.Children() {

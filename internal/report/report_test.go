@@ -157,12 +157,15 @@ func TestTheMachineStaysOut(t *testing.T) {
 			Quote:    "/srv/private-dir/shop/a_test.go:12: no\n\t/home/private-user/go/x.go:3",
 		}},
 	})
-	s.Assess(gate.Assessment{Mode: gate.ModeStep, Target: "x", Failure: failure})
+	partial := []gate.SeatOpinion{{Seat: reviewer.Model}}
+	s.Assess(gate.Assessment{Mode: gate.ModeStep, Target: "x", Failure: failure, Partial: partial})
 	const note = `Ran in /srv/private-dir/shop, /Users/private-user/a.md and C:\Users\private user\b.md; /api/v1/refunds is fine.`
 	if err := s.Waive([]string{"F2"}, "", note, "c"); err != nil {
 		t.Fatal(err)
 	}
 	r.Decision = s.Summary().Decide(gate.Facts{Is: stamp.Same})
+	r.Decision.Unsent = []string{"/home/private-user/a.go"}
+	s.Rounds[0].Unsent = r.Decision.Unsent
 	before, _ := json.Marshal(s)
 	all := everything(t, r)
 	all["comment"] = report.Comment(s.Finding("F7"))
@@ -216,6 +219,42 @@ func TestCriteriaMetOnEarlierCodeSaySo(t *testing.T) {
 	r.Session.Now = r.Session.Now.Add(time.Minute)
 	r.Session.Record(gate.Result{Round: gate.Round{Stamp: gate.Stamp{Tree: "new", Content: "new"}}})
 	wantAll(t, report.PullRequestBody(r, 60000), "| met on earlier code |", "Adds partial refunds")
+}
+
+func TestDroppedCriteriaAreListedOnceAndKeepTheirIDs(t *testing.T) {
+	r := reporttest.Sample(t, false)
+	first := r.Session.Gate.Criteria[0]
+	if err := r.Session.Waive([]string{"C1", "C2"}, "", "misread", "c"); err != nil {
+		t.Fatal(err)
+	}
+	if n := strings.Count(report.PullRequestBody(r, 60000), "| "+first); n != 1 {
+		t.Errorf("the criterion is in %d rows", n)
+	}
+	type document struct {
+		Session struct{ DroppedCriteria []gate.DroppedCriterion }
+	}
+	if dropped := decode[document](t, write(t, "json", r)).Session.DroppedCriteria; dropped[1].ID != "C2" {
+		t.Errorf("got %+v", dropped)
+	}
+}
+
+func TestTreesThatMayHoldASecretAreHidden(t *testing.T) {
+	const tree = "0123456789abcdef"
+	r := reporttest.Sample(t, false)
+	step := r.Session.Assess(gate.Assessment{Mode: gate.ModeStep, From: tree, Stamp: gate.Stamp{Tree: tree, Content: "c"}})
+	printed, _ := json.Marshal(step)
+	for _, got := range []string{write(t, "json", r), report.WithoutDigests(string(printed), true)} {
+		if strings.Contains(got, tree) {
+			t.Errorf("the tree is in:\n%s", got)
+		}
+	}
+}
+
+func TestUnreadWorkIsNoCleanBill(t *testing.T) {
+	r := reporttest.Sample(t, true)
+	r.Decision.Reasons = []gate.Reason{{Code: gate.UnreadWork, Message: "A stash was not read."}}
+	wantAll(t, write(t, "gitlab", r), "A stash was not read.")
+	wantAll(t, write(t, "sarif", r), `"executionSuccessful": false`)
 }
 
 func TestPageShowsEachFindingOnce(t *testing.T) {

@@ -89,7 +89,7 @@ func (h scrubber) finding(in *finding.Finding) *finding.Finding {
 
 func (h scrubber) round(r gate.Round) gate.Round {
 	r.Failure, r.Reviewers = h.output(r.Failure), slices.Clone(r.Reviewers)
-	r.ChecksNotRun = each(r.ChecksNotRun, h.output)
+	r.ChecksNotRun, r.Unsent = each(r.ChecksNotRun, h.output), each(r.Unsent, h.note)
 	for i, reviewer := range r.Reviewers {
 		r.Reviewers[i].Model = h.output(reviewer.Model) // a local server may name its model by its file
 	}
@@ -97,6 +97,7 @@ func (h scrubber) round(r gate.Round) gate.Round {
 }
 
 func (h scrubber) assessment(a gate.Assessment) gate.Assessment {
+	a.Partial = nil // it serves only to ask again, and Cross already sums it up
 	a.Failure, a.Cross.Reviewer.Model = h.output(a.Failure), h.output(a.Cross.Reviewer.Model)
 	a.Target, a.WaiverNote, a.Conditions = h.note(a.Target), h.note(a.WaiverNote), slices.Clone(a.Conditions)
 	for _, o := range []*gate.Opinion{&a.Builder, &a.Final} {
@@ -109,7 +110,7 @@ func (h scrubber) assessment(a gate.Assessment) gate.Assessment {
 }
 
 func (h scrubber) decision(d gate.Decision) gate.Decision {
-	d.ChecksNotRun = each(d.ChecksNotRun, h.output)
+	d.ChecksNotRun, d.Unsent = each(d.ChecksNotRun, h.output), each(d.Unsent, h.note)
 	d.Unread = slices.Clone(d.Unread)
 	for i, s := range d.Unread {
 		d.Unread[i].Reason = h.note(s.Reason) // it may quote a waiver
@@ -140,7 +141,7 @@ func (h scrubber) session(s *gate.Session) sessionInfo {
 	if g := s.Gate; g != nil {
 		info.HadGate, info.Task, info.Criteria = true, h.note(g.Task), each(g.Criteria, h.note)
 		for _, d := range g.Dropped {
-			info.Dropped = append(info.Dropped, gate.DroppedCriterion{Text: h.note(d.Text), Note: h.note(d.Note)})
+			info.Dropped = append(info.Dropped, gate.DroppedCriterion{ID: d.ID, Text: h.note(d.Text), Note: h.note(d.Note)})
 		}
 	}
 	if s.End != nil {

@@ -25,7 +25,7 @@ func (v *view) Criteria() []criterion {
 	}
 	texts := v.Session.Criteria
 	if len(texts) == 0 {
-		texts = task.Texts()
+		texts = (&gate.Gate{Dropped: v.Session.Dropped}).Undropped(task.Texts())
 	}
 	answers := map[string]gate.Condition{}
 	for _, c := range task.Conditions {

@@ -48,7 +48,7 @@ func (v *view) Reasons() (reasons []string) {
 func (v *view) missingReview() (reasons []gate.Reason) {
 	for _, r := range v.Decision.Reasons {
 		switch r.Code {
-		case gate.UnreviewedChanges, gate.ReviewFailed, gate.ReviewRunning, gate.LedgerDamaged:
+		case gate.UnreviewedChanges, gate.UnreadWork, gate.ReviewFailed, gate.ReviewRunning, gate.LedgerDamaged:
 			reasons = append(reasons, r)
 		}
 	}

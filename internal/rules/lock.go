@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -28,6 +29,8 @@ type manifest struct {
 	locks []string
 	// read returns nothing for a file that does not parse.
 	read func(source string) []dependency
+	// parses is nil if any text can be read.
+	parses func([]byte) bool
 	// namesOnly is true if the lock file does not repeat what the manifest asks for,
 	// so that it may rightly stay the same when only that changes.
 	namesOnly bool
@@ -37,15 +40,16 @@ func manifestOf(file string) manifest {
 	switch path.Base(file) {
 	case "package.json":
 		locks := []string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"}
-		return manifest{locks: locks, read: tables(json.Unmarshal, "dependencies", "devDependencies", "optionalDependencies")}
+		read := jsonTables("dependencies", "devDependencies", "optionalDependencies")
+		return manifest{locks: locks, read: read, parses: json.Valid}
 	case "composer.json":
-		return manifest{locks: []string{"composer.lock"}, read: tables(json.Unmarshal, "require", "require-dev")}
+		return manifest{locks: []string{"composer.lock"}, read: jsonTables("require", "require-dev"), parses: json.Valid}
 	case "Cargo.toml":
-		read := tables(toml.Unmarshal, "dependencies", "dev-dependencies", "build-dependencies")
-		return manifest{locks: []string{"Cargo.lock"}, read: read, namesOnly: true}
+		read := tomlTables("dependencies", "dev-dependencies", "build-dependencies")
+		return manifest{locks: []string{"Cargo.lock"}, read: read, parses: isTOML, namesOnly: true}
 	case "pyproject.toml":
-		read := tables(toml.Unmarshal, "dependencies", "dev-dependencies", "optional-dependencies", "dependency-groups")
-		return manifest{locks: []string{"poetry.lock", "uv.lock"}, read: read}
+		read := tomlTables("dependencies", "dev-dependencies", "optional-dependencies", "dependency-groups")
+		return manifest{locks: []string{"poetry.lock", "uv.lock"}, read: read, parses: isTOML}
 	case "go.mod":
 		return manifest{locks: []string{"go.sum"}, read: modules, namesOnly: true}
 	case "Gemfile":
@@ -54,8 +58,25 @@ func manifestOf(file string) manifest {
 	return manifest{}
 }
 
-// tables returns a reader of the tables and lists that have one of names.
-func tables(unmarshal func([]byte, any) error, names ...string) func(string) []dependency {
+// jsonTables returns a reader of the top-level tables that have one of names. Deeper ones are settings of tools.
+func jsonTables(names ...string) func(string) []dependency {
+	return func(source string) (found []dependency) {
+		var root map[string]any
+		_ = json.Unmarshal([]byte(source), &root) // a manifest that does not parse lists nothing
+		for _, name := range names {
+			table, _ := root[name].(map[string]any)
+			for key, want := range table {
+				found = append(found, dependency{key, fmt.Sprint(want)})
+			}
+		}
+		return found
+	}
+}
+
+func isTOML(data []byte) bool { return toml.Unmarshal(data, new(map[string]any)) == nil }
+
+// tomlTables returns a reader of the tables and lists that have one of names.
+func tomlTables(names ...string) func(string) []dependency {
 	var walk func(key string, value any) []dependency
 	walk = func(key string, value any) (found []dependency) {
 		table, isTable := value.(map[string]any)
@@ -79,7 +100,7 @@ func tables(unmarshal func([]byte, any) error, names ...string) func(string) []d
 	}
 	return func(source string) []dependency {
 		var root map[string]any
-		_ = unmarshal([]byte(source), &root) // a manifest that does not parse lists nothing
+		_ = toml.Unmarshal([]byte(source), &root) // a manifest that does not parse lists nothing
 		return walk("", root)
 	}
 }
@@ -87,13 +108,19 @@ func tables(unmarshal func([]byte, any) error, names ...string) func(string) []d
 // modules names each required module as go.sum does, but for those that are replaced.
 func modules(source string) (found []dependency) {
 	replaced := map[string]bool{}
+	var block string
 	for line := range strings.Lines(source) {
 		line, _, _ = strings.Cut(line, "//")
-		fields := strings.Fields(strings.TrimPrefix(strings.TrimPrefix(line, "require "), "replace "))
-		if slices.Contains(fields, "=>") {
-			replaced[fields[0]] = true
-		} else if len(fields) == 2 && strings.Contains(fields[0], ".") && strings.HasPrefix(fields[1], "v") {
-			found = append(found, dependency{name: fields[0] + " " + fields[1]})
+		line = strings.TrimSpace(line)
+		switch fields := strings.Fields(block + " " + line); {
+		case strings.HasSuffix(line, "("):
+			block = strings.TrimSuffix(line, "(")
+		case line == ")":
+			block = ""
+		case len(fields) > 1 && fields[0] == "replace":
+			replaced[fields[1]] = true
+		case len(fields) == 3 && fields[0] == "require" && strings.Contains(fields[1], ".") && fields[2][0] == 'v':
+			found = append(found, dependency{name: fields[1] + " " + fields[2]})
 		}
 	}
 	return slices.DeleteFunc(found, func(d dependency) bool { return replaced[strings.Fields(d.name)[0]] })
@@ -108,18 +135,27 @@ func gems(source string) (found []dependency) {
 	return found
 }
 
+// added returns what f newly asks for. That cannot be told if its old version does not parse.
+func (m manifest) added(f *diff.File) []dependency {
+	if m.read == nil {
+		return nil
+	}
+	old := strings.Join(f.Old, "\n")
+	if old != "" && m.parses != nil && !m.parses([]byte(old)) {
+		return nil
+	}
+	had := map[dependency]bool{}
+	for _, d := range m.read(old) {
+		had[d] = true
+	}
+	return slices.DeleteFunc(m.read(strings.Join(f.New, "\n")), func(d dependency) bool { return had[d] })
+}
+
 // StaleLocks reports each manifest that asks for something new while its tracked lock file stays the same.
 func StaleLocks(ctx context.Context, c *change.Change) (found []finding.Finding, err error) {
 	for _, f := range c.Files {
 		m := manifestOf(f.Path)
-		if m.read == nil {
-			continue
-		}
-		had := map[dependency]bool{}
-		for _, d := range m.read(strings.Join(f.Old, "\n")) {
-			had[d] = true
-		}
-		added := slices.DeleteFunc(m.read(strings.Join(f.New, "\n")), func(d dependency) bool { return had[d] })
+		added := m.added(f)
 		if len(added) == 0 {
 			continue
 		}
@@ -129,6 +165,13 @@ func StaleLocks(ctx context.Context, c *change.Change) (found []finding.Finding,
 		}
 		if m.namesOnly {
 			added = slices.DeleteFunc(added, func(d dependency) bool { return d.lockedIn(content) })
+		}
+		if isFirstYarn(lock, content) {
+			own, err := ownPackages(ctx, c)
+			if err != nil {
+				return nil, err
+			}
+			added = slices.DeleteFunc(added, func(d dependency) bool { return own[d.name] || d.listedIn(content) })
 		}
 		if lock != "" && len(added) > 0 && governs(lock, content, f) {
 			found = append(found, staleLock(f, lock, added))
@@ -163,20 +206,79 @@ func unchangedLock(ctx context.Context, c *change.Change, file string, names []s
 }
 
 var (
-	wantedVersion = pattern{expr: `^(?:.*\bversion:)?[=^~]? *(0\.\d+|\d+)`}
+	wantedVersion = pattern{expr: `^(?:.*\bversion:)?([=^~]?) *(\d+(?:\.\d+)*)`}
+	lockedVersion = pattern{expr: `^\d+\.\d+\.\d+`}
 	packageName   = pattern{expr: `(?m)^ {0,4}\t?"?name"? *[:=] *"([^"]+)"`}
 )
 
-// lockedIn reports whether go.sum has this module, or Cargo.lock a compatible version of this crate.
+// lockedIn reports whether go.sum has this module, or Cargo.lock a version of this crate that will do.
 func (d dependency) lockedIn(content string) bool {
 	if d.want == "" {
 		return strings.Contains(content, d.name+"/go.mod")
 	}
-	entry := fmt.Sprintf("name = %q\nversion = \"", d.name)
-	if m := wantedVersion.get().FindStringSubmatch(d.want); m != nil {
-		entry += m[1] + "."
+	entries := strings.Split(strings.ReplaceAll(content, "\r", ""), fmt.Sprintf("name = %q\nversion = \"", d.name))[1:]
+	m := wantedVersion.get().FindStringSubmatch(d.want)
+	return strings.Contains(d.want, "package:") || slices.ContainsFunc(entries, func(entry string) bool {
+		return m == nil || satisfies(numbers(lockedVersion.get().FindString(entry)), m[1], numbers(m[2]))
+	})
+}
+
+func numbers(version string) (parts []int) {
+	for part := range strings.SplitSeq(version, ".") {
+		n, _ := strconv.Atoi(part) // the patterns match only digits
+		parts = append(parts, n)
 	}
-	return strings.Contains(strings.ReplaceAll(content, "\r", ""), entry) || strings.Contains(d.want, "package:")
+	return parts
+}
+
+// satisfies reports whether Cargo takes the locked version for the wanted one.
+func satisfies(locked []int, operator string, wanted []int) bool {
+	fixed := 1 // how many of the leading numbers must be equal
+	switch {
+	case operator == "=":
+		fixed = 3
+	case operator == "~" || wanted[0] == 0:
+		fixed = 2
+	}
+	fixed = min(fixed, len(wanted), len(locked))
+	return slices.Equal(locked[:fixed], wanted[:fixed]) && slices.Compare(locked, wanted) >= 0
+}
+
+// isFirstYarn reports whether a lock file is that of Yarn 1, which lists no members of a workspace, only their needs.
+func isFirstYarn(lock, content string) bool {
+	return path.Base(lock) == "yarn.lock" && !strings.Contains(content, "@workspace:")
+}
+
+// ownPackages returns the names of the repository's own npm packages.
+func ownPackages(ctx context.Context, c *change.Change) (map[string]bool, error) {
+	files, err := c.Tree.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, b := range files {
+		if path.Base(b.Path) == "package.json" && diff.Regular(b.Mode) && !strings.Contains(b.Path, "node_modules/") {
+			ids = append(ids, b.ID)
+		}
+	}
+	names := map[string]bool{}
+	return names, c.Tree.Read(ctx, ids, func(_ int, data []byte) error {
+		var p struct{ Name string }
+		_ = json.Unmarshal(data, &p) // one that does not parse names nothing
+		names[p.Name] = true
+		return nil
+	})
+}
+
+// listedIn reports whether the lock file of Yarn 1 has this package with this range.
+func (d dependency) listedIn(content string) bool {
+	for _, before := range []string{"\n", " ", `"`} {
+		key := before + d.name + "@" + d.want
+		if hasAny("\n"+content, strings.Contains, key+":", key+",", key+`"`) {
+			return true
+		}
+	}
+	return false
 }
 
 // governs reports whether a lock file covers a manifest: it lies beside it, or lists it as a member of its workspace.
@@ -188,9 +290,9 @@ func governs(lock, content string, f *diff.File) bool {
 	case base == "Cargo.lock":
 		name := packageName.get().FindStringSubmatch(strings.Join(f.New, "\n"))
 		return name != nil && strings.Contains(content, fmt.Sprintf("name = %q", name[1]))
-	case base == "yarn.lock" && !strings.Contains(content, "@workspace:"): // the first Yarn lists no members, only their needs
+	case isFirstYarn(lock, content):
 		old := manifestOf(f.Path).read(strings.Join(f.Old, "\n"))
-		unlisted := func(d dependency) bool { return !strings.Contains(content, d.name+"@"+d.want) }
+		unlisted := func(d dependency) bool { return !d.listedIn(content) }
 		return len(slices.DeleteFunc(slices.Clone(old), unlisted))*2 > len(old) && !placeOf(f.Path).sample
 	}
 	return hasAny(content, strings.Contains, `"`+member+`"`, "\n  "+member+":", "@workspace:"+member+`"`)

@@ -105,6 +105,9 @@ func newEdits(in Input) *edits {
 		return sync.OnceValue(func() map[string]int {
 			counts := map[string]int{}
 			for _, f := range c.files {
+				if f.unsent {
+					continue
+				}
 				s := side(f)
 				for i := range s.changed() {
 					counts[squeeze(s.lines[i])]++
@@ -116,7 +119,7 @@ func newEdits(in Input) *edits {
 	c.added, c.removed = tally(func(f *file) *source { return f.new }), tally(func(f *file) *source { return f.old })
 	c.removedWords = c.wordSet(func(f *file) []*source { return []*source{f.old} })
 	c.productionWords = c.wordSet(func(f *file) []*source {
-		if f.new.test || f.new.sample {
+		if f.unsent || f.new.test || f.new.sample {
 			return nil
 		}
 		return []*source{f.old, f.new}

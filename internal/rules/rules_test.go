@@ -221,3 +221,12 @@ func BenchmarkRun(b *testing.B) {
 		run(files...)
 	}
 }
+
+func TestUnsentFilesExcuseNothing(t *testing.T) {
+	test := edit("cart_test.py", []string{" def test_total():", "     cart = Cart()", "-    assert cart.grand_total() == 3"})
+	bundle := edit("client.py", []string{"-def grand_total():", "-    return 3", "+    assert cart.grand_total() == 3"})
+	alone, got := run(test), Run(Input{Files: []*diff.File{test}, Unsent: []*diff.File{bundle}, SecretID: idOf})
+	if len(alone) != 1 || len(got) != 1 || verdict(got[0]) != verdict(alone[0]) {
+		t.Errorf("got %+v, and without the unsent file %+v", got, alone)
+	}
+}

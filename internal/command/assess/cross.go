@@ -1,7 +1,6 @@
 package assess
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -129,7 +128,8 @@ func (e examination) writeTask(w *prompt.Writer, limit int) {
 	heading, task := "The task, as it was written", s.Gate.TaskText
 	if e.a.Mode == gate.ModeStep {
 		heading = "The task that this step belongs to. The step need not finish it"
-		task = s.Gate.Task + "\n" + cmp.Or(task, strings.Join(s.Gate.Criteria, "\n"))
+		unwritten := slices.DeleteFunc(slices.Clone(s.Gate.Criteria), func(c string) bool { return strings.Contains(task, c) })
+		task = text.Join("\n", s.Gate.Task, strings.Join(unwritten, "\n"), task)
 	}
 	if strings.TrimSpace(task) != "" {
 		w.Heading("%s", heading)

@@ -136,6 +136,17 @@ func claudeOff(ctx context.Context, home, root string) (string, error) {
 	return "", nil
 }
 
+// geminiSystemSettings returns the file in which an administrator sets Gemini CLI's settings.
+func geminiSystemSettings() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "/Library/Application Support/GeminiCli/settings.json"
+	case "windows":
+		return `C:\ProgramData\gemini-cli\settings.json`
+	}
+	return "/etc/gemini-cli/settings.json"
+}
+
 func geminiOff(ctx context.Context, home, root string) (string, error) {
 	type extension struct {
 		Name     string
@@ -154,7 +165,7 @@ func geminiOff(ctx context.Context, home, root string) (string, error) {
 		return damagedHooks, nil
 	}
 	decided := false
-	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), "/etc/gemini-cli/settings.json")
+	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), geminiSystemSettings())
 	for _, name := range []string{system, filepath.Join(root, ".gemini/settings.json"), filepath.Join(home, "settings.json")} {
 		hooks := readSettings(name).HooksConfig
 		turnedOff := !decided && hooks.Enabled != nil && !*hooks.Enabled

@@ -171,14 +171,12 @@ func (r *Result) RemovePostCommit(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	var config string
-	if root != "" {
-		if config, err = gitPath(ctx, root, "config"); err != nil {
-			return err
-		}
-		if err := rec.adopt(ctx, root, config); err != nil {
-			return err
-		}
+	config, err := gitPath(ctx, root, "config")
+	if err == nil {
+		err = rec.adopt(ctx, root, config)
+	}
+	if err != nil && root != "" { // with no root, git looks at the current folder, which need not be a repository
+		return err
 	}
 	all := slices.Clone(rec.hooks)
 	rec.hooks = slices.DeleteFunc(rec.hooks, func(h installed) bool { return root == "" || h.Config == config })
@@ -193,6 +191,11 @@ func (r *Result) RemovePostCommit(ctx context.Context, root string) error {
 			if err := removeLine(h.Hook); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
+		}
+		if _, err := os.Stat(h.Config); err != nil {
+			r.Left = append(r.Left, "The repository of "+text.Path(h.Hook)+" is gone. "+
+				"If it was moved and is not named above, run `gainsay setup --remove --post-commit` in it")
+			continue
 		}
 		r.Changed = append(r.Changed, "Removed the background review from "+text.Path(h.Hook))
 	}

@@ -144,13 +144,15 @@ func (r *Result) Remove(ctx context.Context, names []string) error {
 		return err
 	}
 	// A host whose marketplace is gone reports errors, and Codex then lists no plugins at all.
+	inUse := false
 	for _, h := range hosts {
 		if _, err := os.Stat(h.mark(folder)); err == nil {
+			inUse = true
 			r.Left = append(r.Left, fmt.Sprintf("%s still has the plugin. Put `%s` on PATH and run this again, "+
 				"or if it is gone for good, delete %s", h.name, h.program, text.Path(folder)))
 		}
 	}
-	if len(r.Left) > 0 {
+	if inUse {
 		return nil
 	}
 	return os.RemoveAll(folder)
@@ -174,6 +176,7 @@ func (r *Result) each(chosen []host, done string, do func(host) error) error {
 func (h host) run(ctx context.Context, dir string, commands []string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, 3*time.Minute, errors.New("it did not end in three minutes"))
 	defer cancel()
+	outcome := errAbsent
 	for _, command := range commands {
 		args := strings.Fields(command)
 		installing := slices.Contains(h.install, command)
@@ -186,12 +189,13 @@ func (h host) run(ctx context.Context, dir string, commands []string) error {
 		said := strings.TrimSpace(string(res.Stderr))
 		switch {
 		case err == nil:
+			outcome = nil
 		case !installing && (strings.Contains(said, "not found") || strings.Contains(said, "not configured")):
-			return errAbsent
+			continue // a marketplace may outlive its plugin
 		default:
 			said = cmp.Or(text.Clip(strings.Join(strings.Fields(said), " "), 600), err.Error())
 			return fmt.Errorf("`%s %s` failed: %s; mend that or upgrade %s, and run this again", h.program, command, said, h.name)
 		}
 	}
-	return nil
+	return outcome
 }
