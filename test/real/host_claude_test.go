@@ -71,6 +71,7 @@ func TestHostEverySkillExpands(t *testing.T) {
 	try("review", "", runQuoted).told(1, "add subtracts")
 	try("status", awkward).told(0, "Open blockers (1)")
 	try("fix", awkward).told(0, "1 finding to work through")
+	try("ask", "F1 "+awkward).told(0, "The command is:\ngainsay ask -- ")
 	try("assess", "task "+awkward).told(0, "gainsay assess task")
 	try("pr", "--draft --title \"It's $(mine)\"").told(0, `gainsay pr --draft --title 'It'\''s $(mine)'`)
 	try("start", "--criterion 'add adds' "+awkward).told(0, "The gate is armed", "C1: add adds").told(1, sentBack)

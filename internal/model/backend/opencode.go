@@ -16,7 +16,10 @@ import (
 
 const (
 	openCodeLogin  = "run `opencode auth login`"
+	openCodeFolder = "OPENCODE_CONFIG_DIR"
 	openCodeInline = "OPENCODE_CONFIG_CONTENT"
+	// openCodeLock, beside an entry named node_modules, tells opencode that a config folder needs no download.
+	openCodeLock = `{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`
 	// openCodeConfig outranks the user's own. It takes the MCP servers to turn off, and the reference to a file of
 	// instructions. Written in place, the instructions could name other files for opencode to insert.
 	openCodeConfig = `{"share":"disabled","snapshot":false,"autoupdate":false,"compaction":{"auto":false},"mcp":%s,` +
@@ -124,7 +127,8 @@ type openCodeEvent struct {
 }
 
 func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := req.Thread.folder(scratchFile{"system.md", withSchema(req)})
+	dir, err := req.Thread.folder(scratchFile{"system.md", withSchema(req)},
+		scratchFile{"node_modules", ""}, scratchFile{"package-lock.json", openCodeLock})
 	if err != nil {
 		return Reply{}, err
 	}
@@ -144,6 +148,11 @@ func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
 	decode(fmt.Appendf(nil, openCodeConfig, encode(o.servers), system), &settings)
 	cmd.Env = append(cmd.Env, "OPENCODE_DB="+dir.path("sessions.db"), `OPENCODE_PERMISSION={"*":"deny"}`,
 		openCodeInline+"="+encode(settings))
+	// One of opencode's two plugin loaders ignores --pure.
+	// With this it passes over the user's folder, whose settings are still read.
+	if os.Getenv(openCodeFolder) == "" {
+		cmd.Env = append(cmd.Env, openCodeFolder+"="+dir.path(""))
+	}
 
 	var reply Reply
 	var last openCodeEvent
