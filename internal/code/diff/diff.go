@@ -36,6 +36,9 @@ func (s Span) Len() int { return s.End - s.Start }
 // Has reports whether the line at index i lies in s.
 func (s Span) Has(i int) bool { return s.Start <= i && i < s.End }
 
+// Overlaps reports whether each of two spans starts before the other ends.
+func (s Span) Overlaps(other Span) bool { return s.Start < other.End && other.Start < s.End }
+
 // Hunk is one run of changed lines, with no context: Old was replaced by New.
 type Hunk struct {
 	Old Span `json:"old"`

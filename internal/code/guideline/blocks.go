@@ -2,9 +2,10 @@ package guideline
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
+
+	"gainsay/internal/code/lang"
 )
 
 // The levels of what serves as a heading, below Markdown's six.
@@ -48,10 +49,8 @@ type splitter struct {
 	topic
 }
 
-func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
-
 func split(name, doc string) []block {
-	s := splitter{topic: topicOf(stem(name))}
+	s := splitter{topic: topicOf(lang.Stem(name))}
 	lines := strings.Split(patterns().comment.ReplaceAllString(doc, ""), "\n")
 	for len(lines) > 0 {
 		n := blockLength(lines)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/code/lang"
 	"gainsay/internal/code/snapshot"
 )
 
@@ -204,7 +205,7 @@ func (s source) references(name string, blocks []block) (next []source) {
 			case isProse(imported) && s.audience != people:
 				next = append(next, s.follow(name, imported, s.audience)...)
 			case !isProse(linked), slices.ContainsFunc(s.follow(name, linked, people), source.isForSubfolder):
-			case topicOf(stem(linked)) == aboutRules:
+			case topicOf(lang.Stem(linked)) == aboutRules:
 				next = append(next, s.follow(name, linked, max(s.audience, agents))...)
 			case s.audience != people && b.topic != aboutProcess:
 				next = append(next, s.follow(name, linked, people)...)

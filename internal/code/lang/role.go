@@ -33,7 +33,7 @@ func RoleOf(file string) Role {
 		r.Sample = true
 	}
 	r.Sample = r.Sample || language == Prose
-	r.Test = r.Test || r.Fixture || TestedName(file) != stem(file) || helpsTests(stem(file))
+	r.Test = r.Test || r.Fixture || TestedName(file) != Stem(file) || helpsTests(Stem(file))
 	return r
 }
 
@@ -65,12 +65,13 @@ func (r *Role) enter(folder string, language Language) {
 	}
 }
 
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+// Stem returns a file's name without its folder and its last extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // TestedName returns a file's name without its extension, and without the mark
 // that its language puts on a test: "cart" for cart_test.go and for cart.go.
 func TestedName(file string) string {
-	name := stem(file)
+	name := Stem(file)
 	for _, suffix := range testSuffixes(Of(file)) {
 		tested, marked := strings.CutSuffix(name, suffix)
 		allCapitals := suffix == "IT" && name == strings.ToUpper(name) // as in AUDIT

@@ -84,15 +84,16 @@ func (r *round) hidingPlaces(ctx context.Context, f *finding.Finding) (paths []s
 	if err != nil || !fileIsGone && (len(f.Quote) < distinctQuote || r.holds(f.File, f.Quote)) {
 		return nil, err
 	}
-	old, err := r.skippedInBase(ctx)
-	if err != nil {
-		return nil, err
+	var byChance map[string]bool // a short quote may be in any file that was already there
+	if len(f.Quote) < distinctQuote {
+		if byChance, err = r.skippedInBase(ctx); err != nil {
+			return nil, err
+		}
 	}
 	for _, skipped := range r.change.Skipped {
 		_, isByproduct := change.Byproduct(skipped.File)
 		mayBeStaleCopy := isByproduct || change.MachineMade(skipped)
-		mayBeThatFile := len(f.Quote) >= distinctQuote || !old[skipped.File]
-		if fileIsGone && mayBeThatFile || !mayBeStaleCopy {
+		if fileIsGone && !byChance[skipped.File] || !mayBeStaleCopy {
 			paths = append(paths, skipped.File)
 		}
 	}

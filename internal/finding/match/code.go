@@ -55,7 +55,7 @@ func (p *Placer) codeID(f *snapshot.File, s diff.Span) string {
 // nesting spells how deep each line is beneath the first, whatever the width of a level. It is empty if none is.
 func nesting(lines []string) string {
 	var open []int
-	var depths string
+	var depths strings.Builder
 	for _, line := range lines {
 		code := strings.TrimLeft(line, " \t")
 		if strings.TrimSpace(code) == "" {
@@ -63,10 +63,10 @@ func nesting(lines []string) string {
 		}
 		indent := len(line) - len(code)
 		open = slices.DeleteFunc(open, func(outer int) bool { return outer >= indent })
-		depths += strconv.Itoa(len(open))
+		depths.WriteString(strconv.Itoa(len(open)))
 		open = append(open, indent)
 	}
-	return strings.TrimLeft(depths, "0")
+	return strings.TrimLeft(depths.String(), "0")
 }
 
 // shows reports whether a row holds a quote, or a telling line of it: one that is more than a bracket or a keyword.

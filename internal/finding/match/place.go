@@ -195,7 +195,7 @@ func (p *Placer) isLookalike(f *snapshot.File, found, followed diff.Span, oldLin
 		return false
 	}
 	replaced := slices.ContainsFunc(edit.Hunks, func(h diff.Hunk) bool { return h.Old.Has(oldLine - 1) })
-	added := slices.ContainsFunc(edit.Hunks, func(h diff.Hunk) bool { return h.New.Start < found.End && found.Start < h.New.End })
+	added := slices.ContainsFunc(edit.Hunks, func(h diff.Hunk) bool { return h.New.Overlaps(found) })
 	return replaced && !added
 }
 
@@ -219,7 +219,7 @@ func (p *Placer) Touched(f Placed) bool {
 		if h.New.Len() == 0 || f.span.Len() == 0 { // a removal touches the lines on both sides of it
 			return h.New.Start <= f.span.End && f.span.Start <= h.New.End
 		}
-		return h.New.Start < f.span.End && f.span.Start < h.New.End
+		return h.New.Overlaps(f.span)
 	}
 	return slices.ContainsFunc([]*snapshot.File{p.source.File(f.File), p.sent[f.File]}, func(file *snapshot.File) bool {
 		return file != nil && file.Status != "" && (len(file.Hunks) == 0 || slices.ContainsFunc(file.Hunks, touches))
