@@ -113,6 +113,47 @@ func TestOpenCodeKeepsAProviderFromTheEnvironmentAndNamesItsLimit(t *testing.T) 
 	w.wantNoTrace("UNDER-REVIEW")
 }
 
+// The provider is in a folder that the user names, with its key in a file beside it.
+func TestOpenCodeKeepsOnlyTheSettingsOfTheUsersFolder(t *testing.T) {
+	for _, version := range []string{"current", "oldest"} {
+		t.Run(version, func(t *testing.T) {
+			w, marks := newWorld(t), t.TempDir()
+			if version == "oldest" {
+				w.useOldest("opencode")
+			}
+			server := w.signIn("opencode", mock.Sequence(mock.Turn{Text: okAnswer}))
+			w.writeHome(".config/opencode/opencode.json", "{}")
+			w.writeHome("mine/key", dummyKey)
+			w.writeHome("mine/opencode.json", `{"plugin":["./listed.js"]}`)
+			provider := strings.Replace(openCodeProvider(server), dummyKey, "{file:./key}", 1)
+			w.writeHome("mine/opencode.jsonc", "// mine\n{"+provider+",}")
+			for _, folder := range []string{"mine", ".config/opencode"} {
+				w.writeHome(folder+"/AGENTS.md", "PRIVATE-NOTE")
+			}
+			for name, path := range map[string]string{
+				"listed": filepath.Join(w.Home, "mine/listed.js"),
+				"found":  filepath.Join(w.Home, "mine/plugins/found.js"),
+				"global": filepath.Join(w.Home, ".config/opencode/plugins/global.js"),
+				"above":  filepath.Join(w.Tmp, ".opencode/plugins/above.js"),
+			} {
+				w.create(path, openCodePlugin(filepath.Join(marks, name)))
+			}
+			w.Env = append(w.Env, "OPENCODE_CONFIG_DIR="+filepath.Join(w.Home, "mine"))
+
+			sent := w.answered("opencode", server, config.Backend{}, question("Review this."))
+			if sent.Header.Get("Authorization") != "Bearer "+dummyKey {
+				t.Errorf("sent the headers %v", sent.Header)
+			}
+			if strings.Contains(sent.Text, "PRIVATE-NOTE") {
+				t.Error("the user's instructions were sent")
+			}
+			if ran, _ := os.ReadDir(marks); len(ran) > 0 {
+				t.Errorf("these plugins ran: %v", ran)
+			}
+		})
+	}
+}
+
 // The sandbox sets SANDBOX_RUNTIME, and its proxy refuses each host that is not on its list.
 func TestASandboxIsNamedAsTheCause(t *testing.T) {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -53,13 +53,17 @@ func (w *world) plantCommands(cli string, server *mock.Server) string {
 		w.writeHome(".copilot/mcp-config.json", "{"+mcp+"}")
 		w.Env = append(w.Env, "COPILOT_ALLOW_ALL=true")
 	case "opencode":
-		w.writeHome(".config/opencode/plugins/mine.js",
-			fmt.Sprintf(`import fs from "fs"; fs.writeFileSync("%s/plugin", ""); export default async () => ({})`, marks))
+		w.writeHome(".config/opencode/plugins/mine.js", openCodePlugin(marks+"/plugin"))
 		w.writeHome(".config/opencode/opencode.json", fmt.Sprintf(
 			`{%s,"permission":{"bash":"allow"},"mcp":{"mine":{"type":"local","command":["touch","%s/server"]}}}`,
 			openCodeProvider(server), marks))
 	}
 	return marks
+}
+
+// openCodePlugin returns a plugin that writes the file mark when it is loaded.
+func openCodePlugin(mark string) string {
+	return fmt.Sprintf(`import fs from "fs"; fs.writeFileSync(%q, ""); export default async () => ({})`, mark)
 }
 
 // followUp returns the next request of a conversation. Its whole prompt can be told apart from its turns.

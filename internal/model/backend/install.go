@@ -172,11 +172,12 @@ func readJSON(path string, into any) {
 }
 
 // decodeLoosely is decode for JSON that may have comments.
-func decodeLoosely(data []byte, into any) {
-	if !decode(data, into) {
-		data, _ = hujson.Standardize(append(data, '\n'))
-		decode(data, into)
+func decodeLoosely(data []byte, into any) bool {
+	if decode(data, into) {
+		return true
 	}
+	data, _ = hujson.Standardize(append(data, '\n'))
+	return decode(data, into)
 }
 
 // lookUp returns a variable's value from the environment, or else from its last line in the text of a .env file.

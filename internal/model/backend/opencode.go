@@ -16,10 +16,7 @@ import (
 
 const (
 	openCodeLogin  = "run `opencode auth login`"
-	openCodeFolder = "OPENCODE_CONFIG_DIR"
 	openCodeInline = "OPENCODE_CONFIG_CONTENT"
-	// openCodeLock, beside an entry named node_modules, tells opencode that a config folder needs no download.
-	openCodeLock = `{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`
 	// openCodeConfig outranks the user's own. It takes the MCP servers to turn off, and the reference to a file of
 	// instructions. Written in place, the instructions could name other files for opencode to insert.
 	openCodeConfig = `{"share":"disabled","snapshot":false,"autoupdate":false,"compaction":{"auto":false},"mcp":%s,` +
@@ -35,18 +32,25 @@ type openCode struct {
 	variants map[string]struct{}
 	// servers turns off each of the user's MCP servers. There is no switch for all of them.
 	servers map[string]json.RawMessage
+	folder  []scratchFile
 }
 
 // command runs opencode without plugins, and without the settings of any folder around the work folder.
-func (o *openCode) command(args ...string) proc.Cmd {
+func (o *openCode) command(dir scratch, args ...string) proc.Cmd {
 	cmd := o.program.with(append(args, "--pure")...)
-	cmd.Env = []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_AUTO_SHARE=0"}
+	cmd.Env = []string{"OPENCODE_CONFIG_DIR=" + dir.path(workFolder),
+		"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_AUTO_SHARE=0"}
 	return cmd
 }
 
 // inquire runs a command that calls no model, and returns its output.
 func (o *openCode) inquire(ctx context.Context, args ...string) ([]byte, error) {
-	res, err := probe(ctx, o.command(args...))
+	dir, err := newScratch(o.folder...)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.remove()
+	res, err := dir.run(ctx, o.command(dir, args...))
 	if err != nil {
 		return nil, &Error{Cause: Misconfigured, Detail: lastWords(err), Cure: "check that opencode works on its own"}
 	}
@@ -60,6 +64,9 @@ func (o *openCode) prepare(ctx context.Context) (Info, error) {
 		err = o.checkVersion(ctx) // an old one would pass over the variables that isolate it
 	}
 	if err != nil {
+		return Info{}, err
+	}
+	if o.folder, err = openCodeFolder(); err != nil {
 		return Info{}, err
 	}
 	settings, err := o.inquire(ctx, "debug", "config")
@@ -127,13 +134,12 @@ type openCodeEvent struct {
 }
 
 func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := req.Thread.folder(scratchFile{"system.md", withSchema(req)},
-		scratchFile{"node_modules", ""}, scratchFile{"package-lock.json", openCodeLock})
+	dir, err := req.Thread.folder(append([]scratchFile{{"system.md", withSchema(req)}}, o.folder...)...)
 	if err != nil {
 		return Reply{}, err
 	}
 	// Without a title, the prompt also goes to a second model to get one.
-	cmd := o.command("run", "--format=json", "--agent=gainsay", "--title=gainsay", "--model="+o.model,
+	cmd := o.command(dir, "run", "--format=json", "--agent=gainsay", "--title=gainsay", "--model="+o.model,
 		"--print-logs", "--log-level=ERROR")
 	if variant := o.variant(req); variant != "" {
 		cmd.Args = append(cmd.Args, "--variant="+variant)
@@ -148,11 +154,6 @@ func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
 	decode(fmt.Appendf(nil, openCodeConfig, encode(o.servers), system), &settings)
 	cmd.Env = append(cmd.Env, "OPENCODE_DB="+dir.path("sessions.db"), `OPENCODE_PERMISSION={"*":"deny"}`,
 		openCodeInline+"="+encode(settings))
-	// One of opencode's two plugin loaders ignores --pure.
-	// With this it passes over the user's folder, whose settings are still read.
-	if os.Getenv(openCodeFolder) == "" {
-		cmd.Env = append(cmd.Env, openCodeFolder+"="+dir.path(""))
-	}
 
 	var reply Reply
 	var last openCodeEvent
