@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/snapshot"
@@ -26,8 +27,9 @@ func stillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there 
 	}
 	indexes := map[diff.Blob]*match.Index{}
 	err = tree.Read(ctx, diff.BlobIDs(blobs), func(i int, data []byte) error {
-		file := &diff.File{Path: blobs[i].Path, New: text.Lines(string(text.Decode(data)))}
-		indexes[blobs[i]] = match.NewIndex(snapshot.Mask(file).File)
+		path := blobs[i].Path
+		lines := text.Lines(string(change.Readable(path, text.Decode(data))))
+		indexes[blobs[i]] = match.NewIndex(snapshot.Mask(&diff.File{Path: path, New: lines}))
 		return nil
 	})
 	for _, f := range left {
@@ -46,16 +48,15 @@ func stillThere(ctx context.Context, tree *git.Tree, left []memory.Left) (there 
 
 // lineOf returns the line of a blocker in its file, and whether what it objects to is still so.
 func lineOf(f memory.Left, file diff.Blob, index *match.Index) (line int, stands bool) {
+	if !match.QuotesRemovedLines(&f.Finding) {
+		now := index.Follow(&f.Finding, nil)
+		return now.Line, now.Stands(&f.Finding)
+	}
+	// The same lines in another place do not make up for those that were removed. A removal at the end is put on the line before.
 	span, quoted := index.Exact(f.Quote, f.Line)
-	if match.QuotesRemovedLines(&f.Finding) { // the same lines in another place do not make up for them
-		isUndone := func(e memory.Edit) bool { return e.From.ID == file.ID }
-		isBack := quoted && (span.Start == f.Line-1 || span.Start == f.Line) // a removal at the end is put on the line before
-		return f.Line, !isBack && !slices.ContainsFunc(f.Edits(), isUndone)
-	}
-	if !quoted {
-		return f.Line, false
-	}
-	return span.Start + 1, true
+	isBack := quoted && (span.Start == f.Line-1 || span.Start == f.Line)
+	isUndone := func(e memory.Edit) bool { return e.From.ID == file.ID }
+	return f.Line, !isBack && !slices.ContainsFunc(f.Edits(), isUndone)
 }
 
 // maxFollowed bounds the commits from which renames are followed, since each costs a comparison.

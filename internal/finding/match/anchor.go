@@ -7,15 +7,18 @@ import (
 	"unicode"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/text"
 )
 
 // Index searches one changed or unchanged file for quotes. Models change white
 // space, copy margins and diff marks, and miscount lines, so none of those count.
 type Index struct {
-	file           *diff.File
+	file           *snapshot.File
 	kept, removed  haystack
 	removedToLines []int
+	// codeIDs caches the digests of functions, which many findings can share.
+	codeIDs map[diff.Span]string
 }
 
 // haystack is lines run together with no white space.
@@ -89,8 +92,8 @@ func (h *haystack) nearest(needle string, near int) (best diff.Span, found bool)
 }
 
 // NewIndex indexes a file.
-func NewIndex(f *diff.File) *Index {
-	x := &Index{file: f, kept: newHaystack(f.New)}
+func NewIndex(f *snapshot.File) *Index {
+	x := &Index{file: f, kept: newHaystack(f.New), codeIDs: map[diff.Span]string{}}
 	var removed []string
 	for _, h := range f.Hunks {
 		for _, line := range f.Old[h.Old.Start:h.Old.End] {
@@ -106,26 +109,35 @@ const minFragment = 12
 
 // Exact returns the lines that hold the whole quote now, nearest to line, which counts from 1.
 func (x *Index) Exact(quote string, line int) (diff.Span, bool) {
+	return x.kept.whole(read(quote), line)
+}
+
+// Find is Exact, and failing that it takes a part of the quote.
+func (x *Index) Find(quote string, line int) (diff.Span, bool) {
 	q := read(quote)
-	for _, needle := range []string{squeeze(quote), q.bare, q.now} {
-		if s, ok := x.kept.nearest(needle, line-1); ok {
+	if s, ok := x.kept.whole(q, line); ok {
+		return s, true
+	}
+	return x.part(q, line)
+}
+
+func (h *haystack) whole(q reading, line int) (diff.Span, bool) {
+	for _, needle := range slices.Compact([]string{q.all, q.bare, q.now}) {
+		if s, ok := h.nearest(needle, line-1); ok {
 			return s, true
 		}
 	}
 	return diff.Span{}, false
 }
 
-// Find is Exact, and failing that it takes a quote of removed lines, or one
-// long line of the quote. Removed lines give the empty span where they were.
-func (x *Index) Find(quote string, line int) (diff.Span, bool) {
-	if s, ok := x.Exact(quote, line); ok {
-		return s, true
-	}
-	q := read(quote)
+// part finds a quote of removed lines, or one long line of the quote. Removed lines give the empty span where they were.
+func (x *Index) part(q reading, line int) (diff.Span, bool) {
 	near, _ := slices.BinarySearch(x.removedToLines, line-1)
-	for _, needle := range append([]string{squeeze(quote), q.bare, q.before}, q.fragments...) {
-		if s, ok := x.kept.nearest(needle, line-1); ok {
-			return s, true
+	for _, needle := range slices.Compact(append([]string{q.all, q.bare, q.before}, q.fragments...)) {
+		if isWhole := needle == q.all || needle == q.bare; !isWhole {
+			if s, ok := x.kept.nearest(needle, line-1); ok {
+				return s, true
+			}
 		}
 		if s, ok := x.removed.nearest(needle, near); ok {
 			at := x.removedToLines[s.Start]
@@ -152,14 +164,15 @@ func (x *Index) InHunk(line int) bool {
 
 // reading is the ways to take a quote, each with no white space.
 type reading struct {
-	// bare has no margins or fences. now and before have no diff marks either, and only the lines of one side.
-	bare, now, before string
+	// bare is all without margins or fences. now and before have no diff marks either, and only the lines of one side.
+	all, bare, now, before string
 	// fragments are its longer lines, longest first.
 	fragments []string
 }
 
 func read(quote string) (q reading) {
 	const maxLines, maxFragments = 40, 3
+	q.all = squeeze(quote)
 	lines := text.Lines(quote)
 	for _, line := range lines[:min(len(lines), maxLines)] {
 		line = squeeze(line)
@@ -193,20 +206,4 @@ func read(quote string) (q reading) {
 	slices.SortStableFunc(q.fragments, func(a, b string) int { return len(b) - len(a) })
 	q.fragments = q.fragments[:min(len(q.fragments), maxFragments)]
 	return q
-}
-
-// followLine returns where line, which counts from 1, has gone after hunks. A line
-// that they replaced goes to the start of what replaced it.
-func followLine(hunks []diff.Hunk, line int) int {
-	shift := 0
-	for _, h := range hunks {
-		switch {
-		case line-1 < h.Old.Start:
-			return line + shift
-		case h.Old.Has(line - 1):
-			return h.New.Start + min(line-1-h.Old.Start, max(h.New.Len()-1, 0)) + 1
-		}
-		shift = h.New.End - h.Old.End
-	}
-	return line + shift
 }

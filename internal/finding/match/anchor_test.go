@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/snapshot"
 	"gainsay/internal/text"
 )
 
@@ -32,23 +33,23 @@ func TestFind(t *testing.T) {
 		{"-|\tcheckPermission(user)", 9, diff.Span{Start: 1, End: 1}},
 		{"total := price * ...\n// my comment", 9, diff.Span{Start: 2, End: 3}},
 	} {
-		if got, ok := NewIndex(sample).Find(c.quote, c.line); !ok || got != c.want {
+		if got, ok := NewIndex(&snapshot.File{File: sample}).Find(c.quote, c.line); !ok || got != c.want {
 			t.Errorf("%q near %d is at %v, %t; want %v", c.quote, c.line, got, ok, c.want)
 		}
 	}
 	for _, quote := range []string{"", " \n", "...", "never written", "}\nnever written"} {
-		if got, ok := NewIndex(sample).Find(quote, 1); ok {
+		if got, ok := NewIndex(&snapshot.File{File: sample}).Find(quote, 1); ok {
 			t.Errorf("%q was found at %v", quote, got)
 		}
 	}
-	if _, ok := NewIndex(sample).Exact("checkPermission(user)", 2); ok {
+	if _, ok := NewIndex(&snapshot.File{File: sample}).Exact("checkPermission(user)", 2); ok {
 		t.Error("a removed line counts as still there")
 	}
 }
 
 func TestInHunk(t *testing.T) {
 	for line, want := range map[int]bool{0: false, 1: true, 7: true, 8: false, 99: false} {
-		if got := NewIndex(sample).InHunk(line); got != want {
+		if got := NewIndex(&snapshot.File{File: sample}).InHunk(line); got != want {
 			t.Errorf("line %d: %t", line, got)
 		}
 	}
@@ -67,7 +68,7 @@ func FuzzFind(f *testing.F) {
 	f.Fuzz(func(t *testing.T, now, before, quote string, line int) {
 		file := &diff.File{Status: diff.Modified, Old: text.Lines(before), New: text.Lines(now)}
 		file.Hunks = []diff.Hunk{{Old: diff.Span{End: len(file.Old)}, New: diff.Span{End: len(file.New)}}}
-		x := NewIndex(file)
+		x := NewIndex(&snapshot.File{File: file})
 		if s, ok := x.Find(quote, line); ok && (s.Start < 0 || s.Start > s.End || s.End > len(file.New)) {
 			t.Errorf("%v is outside a file of %d lines", s, len(file.New))
 		}

@@ -26,30 +26,26 @@ func Digest(parts ...string) string {
 	return hex.EncodeToString(h.Sum(nil)[:8])
 }
 
-type functionKey struct {
-	path string
-	span diff.Span
-}
-
 // within cuts a span down to the lines that f has.
 func within(f *snapshot.File, s diff.Span) diff.Span {
 	return diff.Merge([]diff.Span{s}, len(f.New))[0]
 }
 
 // codeID digests the function that holds s, or else the lines of s.
-func (p *Placer) codeID(f *snapshot.File, s diff.Span) string {
+func (x *Index) codeID(s diff.Span) string {
+	f := x.file
 	if sym, ok := f.Enclosing(s.Start); ok && (sym.Kind == outline.Func || sym.Kind == outline.Block) {
 		s = diff.Span{Start: sym.Head, End: sym.Span.End}
 	}
-	key := functionKey{f.Path, within(f, diff.Span{Start: s.Start, End: max(s.End, s.Start+1)})}
-	if p.functions[key] == "" {
-		lines := f.New[key.span.Start:key.span.End]
+	s = within(f, diff.Span{Start: s.Start, End: max(s.End, s.Start+1)})
+	if x.codeIDs[s] == "" {
+		lines := f.New[s.Start:s.End]
 		if lang.Of(f.Path).Is(lang.Python, lang.YAML) {
 			lines = append([]string{nesting(lines)}, lines...)
 		}
-		p.functions[key] = Digest(lines...)
+		x.codeIDs[s] = Digest(lines...)
 	}
-	return p.functions[key]
+	return x.codeIDs[s]
 }
 
 // nesting spells how deep each line is beneath the first, whatever the width of a level. It is empty if none is.
@@ -76,10 +72,13 @@ func shows(row diff.Row, quote string) bool {
 	return quote != "" && len(line) >= minTellingLine && (strings.Contains(quote, line) || strings.Contains(line, quote))
 }
 
+// excerptLines is how many of a finding's own lines its excerpt is sure to show.
+const excerptLines = 4
+
 // Excerpt returns the few rows that are shown with a finding at s. Of a long removal, it takes the quoted ones.
 func Excerpt(f *snapshot.File, s diff.Span, quote string) []diff.Row {
 	const around, most, longest = 2, 10, 200
-	rows := f.Rows(within(f, diff.Span{Start: s.Start - around, End: min(s.End, s.Start+4) + around}))
+	rows := f.Rows(within(f, diff.Span{Start: s.Start - around, End: min(s.End, s.Start+excerptLines) + around}))
 	blank := func(r diff.Row) bool { return r.Mark == " " && strings.TrimSpace(r.Text) == "" }
 	for len(rows) > 0 && blank(rows[0]) {
 		rows = rows[1:]

@@ -19,13 +19,11 @@ type Placer struct {
 	// sent are the files as the reviewer saw them. In a later round they hold lines that the whole change does not.
 	sent    map[string]*snapshot.File
 	indexes map[*snapshot.File]*Index
-	// functions caches the digests of functions, which many findings can share.
-	functions map[functionKey]string
 }
 
 // NewPlacer returns a Placer for the code that source serves.
 func NewPlacer(source *snapshot.Reader) *Placer {
-	return &Placer{source, map[string]*snapshot.File{}, map[*snapshot.File]*Index{}, map[functionKey]string{}}
+	return &Placer{source, map[string]*snapshot.File{}, map[*snapshot.File]*Index{}}
 }
 
 // Sent notes the files as the reviewer is shown them.
@@ -52,9 +50,6 @@ type Placed struct {
 	removed bool
 }
 
-// LostItsQuote reports whether an earlier finding had a place, and the code that it quoted is no longer there.
-func (p *Placed) LostItsQuote() bool { return p.Quote != "" && p.CodeID != "" && !p.quoted }
-
 // Update gives p all that f says, but for its place.
 func (p *Placed) Update(f *finding.Finding) {
 	placed := p.Finding
@@ -77,7 +72,7 @@ func lineSpan(line int) diff.Span { return diff.Span{Start: line - 1, End: line}
 
 func (p *Placer) index(f *snapshot.File) *Index {
 	if p.indexes[f] == nil {
-		p.indexes[f] = NewIndex(f.File)
+		p.indexes[f] = NewIndex(f)
 	}
 	return p.indexes[f]
 }
@@ -103,7 +98,7 @@ func (p *Placer) Place(report finding.Finding) Placed {
 	}
 	out.Found = quoted || p.inHunk(f, report.Line)
 	if out.Found {
-		p.put(&out, f)
+		p.index(f).put(&out)
 	}
 	out.Fingerprint = Digest(out.File, out.Quote, out.Category)
 	return out
@@ -139,78 +134,12 @@ func (p *Placer) findQuote(report finding.Finding) (f *snapshot.File, span diff.
 
 func (p *Placer) inHunk(f *snapshot.File, line int) bool { return f != nil && p.index(f).InHunk(line) }
 
-// put gives a finding the place, the excerpt and the digest of the code at its span in f.
-func (p *Placer) put(out *Placed, f *snapshot.File) {
-	out.File = f.Path
-	out.Line = min(out.span.Start+1, len(f.New))
-	out.Code = Excerpt(f, out.span, out.Quote)
-	out.CodeID = p.codeID(f, out.span)
-}
-
-// Follow finds where an earlier finding's code is now. edits holds, by old
-// path, what changed after the finding was last placed, as far as that is known.
-func (p *Placer) Follow(old *finding.Finding, edits map[string]*diff.File) Placed {
-	out := Placed{Finding: *old, removed: QuotesRemovedLines(old)}
-	out.Code = nil
-	if edit := edits[old.File]; edit != nil {
-		out.File = edit.Path
-		out.Line = followLine(edit.Hunks, old.Line)
-	}
-	out.span = lineSpan(out.Line)
-	f := p.source.File(out.File)
-	if f == nil || f.Status == diff.Deleted {
-		f = p.only(func(f *snapshot.File) bool { return Stored(f.OldPath) == old.File || Stored(f.Path) == old.File })
-	}
-	neverPlaced := old.CodeID == "" && old.Section != finding.Issue
-	if f == nil || neverPlaced {
-		if old.CodeID != "" {
-			out.CodeID = Digest("gone")
-		}
-		return out
-	}
-	if span, quoted := p.findAgain(f, &out); quoted && !p.isLookalike(f, span, out.span, old.Line, edits[old.File]) {
-		out.span, out.quoted = span, true
-	}
-	out.Found = true
-	p.put(&out, f)
-	if !out.quoted {
-		out.Code = nil
-	}
-	return out
-}
-
-// findAgain looks for an earlier finding's quote. A part of it will do if that is how the finding was placed.
-func (p *Placer) findAgain(f *snapshot.File, old *Placed) (diff.Span, bool) {
-	if span, whole := p.index(f).Exact(old.Quote, old.Line); whole {
-		return span, true
-	}
-	span, found := p.index(f).Find(old.Quote, old.Line)
-	return span, found && (old.removed || p.codeID(f, span) == old.CodeID)
-}
-
-// isLookalike reports whether found is only the same text elsewhere: edit replaced the
-// finding's own line, which is now at followed, and found is old code of another function.
-func (p *Placer) isLookalike(f *snapshot.File, found, followed diff.Span, oldLine int, edit *diff.File) bool {
-	if edit == nil || found.Len() == 0 || found.Has(followed.Start) || p.codeID(f, found) == p.codeID(f, followed) {
-		return false
-	}
-	replaced := slices.ContainsFunc(edit.Hunks, func(h diff.Hunk) bool { return h.Old.Has(oldLine - 1) })
-	added := slices.ContainsFunc(edit.Hunks, func(h diff.Hunk) bool { return h.New.Overlaps(found) })
-	return replaced && !added
-}
-
-// QuotesRemovedLines reports whether the excerpt of f shows its quote on a removed line, and on no other.
-func QuotesRemovedLines(f *finding.Finding) (removed bool) {
-	for _, row := range f.Code {
-		if !shows(row, f.Quote) {
-			continue
-		}
-		if row.Mark != "-" {
-			return false
-		}
-		removed = true
-	}
-	return removed
+// put gives a finding the place, the excerpt and the digest of the code at its span.
+func (x *Index) put(out *Placed) {
+	out.File = x.file.Path
+	out.Line = min(out.span.Start+1, len(x.file.New))
+	out.Code = Excerpt(x.file, out.span, out.Quote)
+	out.CodeID = x.codeID(out.span)
 }
 
 // Touched reports whether the change, or what was sent of it, touches the lines of a finding that has a place.
