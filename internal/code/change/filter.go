@@ -51,6 +51,9 @@ func (f Filter) byName(p string) (reason string, forced bool) {
 	if secret.IsFile(p) {
 		return reasonSecret, false
 	}
+	if IsSharedWaiver(p) {
+		return reasonWaiver, false
+	}
 	switch match, verdict := f.Exclude.Match(p); {
 	case verdict == pattern.Included || slices.Contains(f.Settings, p):
 		return "", true

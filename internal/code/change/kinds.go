@@ -25,6 +25,7 @@ const (
 	reasonLFS       = "in Git LFS"
 	reasonNotebook  = "notebook outputs"
 	reasonHugeLine  = "huge line"
+	reasonWaiver    = "shared waiver"
 	// reasonExcluded is followed by the pattern.
 	reasonExcluded = "excluded by "
 )
@@ -191,5 +192,5 @@ func generatedMark(data []byte) bool {
 // MachineMade reports whether a file was left out as a tool's product that
 // belongs with the change, and not for being private or clutter.
 func MachineMade(s diff.Skipped) bool {
-	return slices.Contains([]string{reasonLock, reasonGenerated, reasonMinified, reasonBinary, reasonLFS}, s.Reason)
+	return slices.Contains([]string{reasonLock, reasonGenerated, reasonMinified, reasonBinary, reasonLFS, reasonWaiver}, s.Reason)
 }

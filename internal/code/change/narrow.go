@@ -30,9 +30,9 @@ func (l *loader) narrow(files []*diff.File) []*diff.File {
 	})
 }
 
-// KeepsPrivate reports whether path is that of a secret file, or of one that the user excludes.
+// KeepsPrivate reports whether path is that of a secret file, a shared waiver, or a file that the user excludes.
 func (f Filter) KeepsPrivate(path string) bool {
 	_, inForce := f.Exclude.Match(path)
 	_, waiting := f.Private.Match(path)
-	return secret.IsFile(path) || inForce == pattern.Excluded || waiting == pattern.Excluded
+	return secret.IsFile(path) || IsSharedWaiver(path) || inForce == pattern.Excluded || waiting == pattern.Excluded
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // readDecisions finds what people have decided about the files of the change, and those of the known findings.
-func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembered) error {
+func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembered) (err error) {
 	paths := []string{}
 	for _, f := range remembered {
 		paths = append(paths, f.File)
@@ -23,29 +23,21 @@ func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembere
 	for _, f := range r.job.Session.Findings {
 		paths = append(paths, f.File)
 	}
-	base, err := r.sharedFrom(ctx)
-	if err != nil {
-		return err
+	base := r.change.Base
+	if r.job.Scope.Kind == gate.ScopeAll { // an audit has no base
+		if base, err = r.job.Repo.Head(ctx); err != nil {
+			return err
+		}
 	}
 	r.decisions, err = r.job.Decisions(ctx, r.job.Store.Tree(base), paths)
-	if err != nil || !r.holdsSecret() {
-		return err
+	if r.holdsSecret() { // it may have been waived in another file, and such a waiver is never shared
+		for _, d := range r.job.Memory().Decisions(nil) {
+			if rules.IsSecret(d.Rule) && !d.Revoked {
+				r.decisions = append(r.decisions, d)
+			}
+		}
 	}
-	// A secret may have been waived in another file.
-	all, err := r.job.Decisions(ctx, r.job.Store.Tree(base), nil)
-	r.decisions = append(r.decisions, slices.DeleteFunc(all, func(d memory.Decision) bool { return !rules.IsSecret(d.Rule) })...)
 	return err
-}
-
-// sharedFrom returns the commit whose shared decisions count.
-func (r *round) sharedFrom(ctx context.Context) (string, error) {
-	switch {
-	case r.job.PolicyFrom != "": // or else a branch from an old commit would revive what has been taken back
-		return r.job.Repo.Commit(ctx, r.job.PolicyFrom)
-	case r.job.Scope.Kind == gate.ScopeAll: // an audit has no base
-		return r.job.Repo.Head(ctx)
-	}
-	return r.change.Base, nil
 }
 
 // dismissedAlready returns the models' findings that a person has dismissed on code which is still the same.

@@ -91,6 +91,9 @@ func (r *round) hidingPlaces(ctx context.Context, f *finding.Finding) (paths []s
 		}
 	}
 	for _, skipped := range r.change.Skipped {
+		if change.IsSharedWaiver(skipped.File) { // it only quotes code
+			continue
+		}
 		_, isByproduct := change.Byproduct(skipped.File)
 		mayBeStaleCopy := isByproduct || change.MachineMade(skipped)
 		if fileIsGone && !byChance[skipped.File] || !mayBeStaleCopy {

@@ -101,7 +101,7 @@ func Share(w *worktree.Worktree, s *gate.Session, ids []string) error {
 		if err := w.Share(d); err != nil {
 			return fmt.Errorf("the decision holds here, but could not be shared: %w", err)
 		}
-		w.Notify("Wrote " + worktree.SharedPath(d.ID) + ". It counts for others once it is in the base of their change.")
+		w.Notify("Wrote " + worktree.SharedPath(d.ID) + ". It counts for others once it is in the default branch.")
 	}
 	return nil
 }
