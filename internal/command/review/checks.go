@@ -9,7 +9,14 @@ import (
 	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
+	"gainsay/internal/worktree"
 )
+
+// FailedChecks returns a finding for each check that failed in a job of the caller's.
+func FailedChecks(job *worktree.Job, results []gate.CheckResult) []finding.Finding {
+	found, _ := (&round{job: job, checks: results}).failedChecks()
+	return found
+}
 
 // failedChecks returns a finding for each check that failed, and whether any failure has no waiver.
 func (r *round) failedChecks() (found []finding.Finding, red bool) {

@@ -35,6 +35,8 @@ type Options struct {
 	Adversarial, Deep bool
 	// Full reviews the whole change again, and runs failed checks again.
 	Full bool
+	// NoChecks leaves the checks to the caller, who runs them once the reviewers are done.
+	NoChecks bool
 	// DryRun only builds the prompts.
 	DryRun bool
 }
@@ -151,7 +153,7 @@ func (r *round) read(ctx context.Context) (err error) {
 		return err
 	}
 	hasWork := !r.change.Untouched() || len(session.Blockers()) > 0
-	if hasWork && session.Limit() == "" {
+	if hasWork && session.Limit() == "" && !r.opts.NoChecks {
 		r.change, r.checks, err = r.job.RunChecks(ctx, r.change, r.opts.Full)
 	}
 	return err
