@@ -38,6 +38,8 @@ type Usage struct {
 	OutputTokens int `json:"outputTokens"`
 	// CachedTokens is the part of InputTokens that the provider read from its cache, if it says.
 	CachedTokens int `json:"cachedTokens,omitempty"`
+	// Uncounted is the number of calls whose reviewer reported no tokens.
+	Uncounted int `json:"uncountedCalls,omitempty"`
 }
 
 // Add adds v to u.
@@ -47,6 +49,7 @@ func (u *Usage) Add(v Usage) {
 	u.InputTokens += v.InputTokens
 	u.OutputTokens += v.OutputTokens
 	u.CachedTokens += v.CachedTokens
+	u.Uncounted += v.Uncounted
 }
 
 // Round is one review.

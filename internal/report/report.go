@@ -100,7 +100,7 @@ func newView(r Report) *view {
 		}
 		round = hide.round(round)
 		v.Rounds = append(v.Rounds, round)
-		v.Usage.Add(round.Usage)
+		v.spend(round.Usage)
 		if strings.TrimSpace(round.Summary) != "" {
 			v.Walkthrough = round.Summary
 		}
@@ -110,7 +110,7 @@ func newView(r Report) *view {
 	}
 	for _, a := range s.Assessments {
 		v.Assessments = append(v.Assessments, hide.assessment(*a))
-		v.Usage.Add(a.Spent)
+		v.spend(a.Spent)
 	}
 	for _, u := range s.Unread {
 		v.waived = append(v.waived, exception{u.ID, hide.output(u.What), "waived unread", hide.note(u.Note)})

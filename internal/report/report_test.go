@@ -338,3 +338,14 @@ func BenchmarkThousandFindings(b *testing.B) {
 		}
 	})
 }
+
+func TestTokensOfAPanelInWhichOneReviewerDoesNotCount(t *testing.T) {
+	usage := gate.Usage{Calls: 1, InputTokens: 1200, OutputTokens: 30}
+	usage.Add(gate.Usage{Calls: 1, Uncounted: 1})
+	s := &gate.Session{Rounds: []gate.Round{{Number: 1, Usage: usage}, {Number: 2}}}
+	r := report.Report{Session: s}
+	if rows := strings.Count(write(t, "markdown", r), "| 2 | 1,200+ | 30+ |"); rows != 2 {
+		t.Errorf("%d rows have a plus, want the round's and the total", rows)
+	}
+	wantAll(t, write(t, "html", r), "<dd>1,200&#43;</dd>")
+}

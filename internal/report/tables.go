@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
@@ -108,7 +106,7 @@ func remarks(a gate.Assessment) (list []remark) {
 type cost struct {
 	Name, When, Outcome, Failure, By string
 	Calls                            int
-	// In and Out are the tokens, in words where a reviewer did not count them.
+	// In and Out are the tokens. They end in a plus if only some reviewers counted theirs, and are words if none did.
 	In, Out string
 }
 
@@ -116,8 +114,11 @@ func uncounted(u gate.Usage) bool { return u.Calls > 0 && u.InputTokens+u.Output
 
 func (c cost) of(u gate.Usage) cost {
 	c.Calls, c.In, c.Out = u.Calls, thousands(u.InputTokens), thousands(u.OutputTokens)
-	if uncounted(u) {
+	switch {
+	case uncounted(u):
 		c.In, c.Out = "not reported", "not reported"
+	case u.Uncounted > 0:
+		c.In, c.Out = c.In+"+", c.Out+"+"
 	}
 	return c
 }
@@ -145,13 +146,13 @@ func (v *view) Costs() (rows []cost) {
 	return rows
 }
 
-// Total is the cost of the session. Its tokens end in a plus if only some reviewers counted theirs.
-func (v *view) Total() cost {
-	total := cost{Name: "Total"}.of(v.Usage)
-	partial := slices.ContainsFunc(v.Rounds, func(r gate.Round) bool { return uncounted(r.Usage) }) ||
-		slices.ContainsFunc(v.Assessments, func(a gate.Assessment) bool { return uncounted(a.Spent) })
-	if partial && !uncounted(v.Usage) {
-		total.In, total.Out = total.In+"+", total.Out+"+"
+// Total is the cost of the session.
+func (v *view) Total() cost { return cost{Name: "Total"}.of(v.Usage) }
+
+// spend adds to the session's usage. An older ledger does not say how many calls were uncounted.
+func (v *view) spend(u gate.Usage) {
+	if uncounted(u) {
+		u.Uncounted = u.Calls
 	}
-	return total
+	v.Usage.Add(u)
 }

@@ -190,6 +190,8 @@ func cost(u gate.Usage, reused bool) string {
 		return ""
 	case u.InputTokens == 0:
 		return fmt.Sprintf("%s, %s sent", text.Count(u.Calls, "call"), kilobytes(u.PromptBytes))
+	case u.Uncounted > 0:
+		return fmt.Sprintf("%s, %d+ tokens in, %d+ out", text.Count(u.Calls, "call"), u.InputTokens, u.OutputTokens)
 	}
 	return fmt.Sprintf("%s, %d tokens in, %d out", text.Count(u.Calls, "call"), u.InputTokens, u.OutputTokens)
 }

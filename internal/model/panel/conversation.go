@@ -109,6 +109,9 @@ func (c *conversation[T]) next(ctx context.Context) (reading, error) {
 		OutputTokens: reply.OutputTokens,
 		CachedTokens: reply.CachedTokens,
 	})
+	if reply.InputTokens+reply.OutputTokens == 0 {
+		c.reply.Usage.Uncounted++
+	}
 	c.reply.By.Model = cmp.Or(Clean(reply.Model, 80), c.reply.By.Model)
 
 	answer := read(reply.Text, receipt, c.question.Schema)
