@@ -71,6 +71,7 @@ func (e examination) ask(ctx context.Context, seats []panel.Seat) (opinions []ga
 			Files:    source.Files,
 			Excerpts: background.Excerpts,
 			Details:  prompt.Details(source, scope),
+			PartNote: assessment.PartNote,
 			// A condition is best judged with all of the change in view, so context gives way before it is split.
 			Prefer: 1,
 		},

@@ -16,6 +16,10 @@ import (
 
 const maxProse = 2000
 
+// PartNote keeps each of several parts from asking for what another part has. Its fix items can then all count.
+const PartNote = `Where this part cannot show a condition, answer "unknown" and give no fix item for it, ` +
+	`even if "fixItems" then stays empty. Every fix item blocks the work.` + "\n"
+
 // Answer is what a reviewer says of the conditions, on one part of the change.
 type Answer struct {
 	Verdict      gate.AssessmentVerdict `json:"verdict"`
@@ -53,11 +57,8 @@ func (a *Answer) Validate(asked []gate.Condition) error {
 	a.MissedIssues = clean(a.MissedIssues)
 	a.FixItems = clean(a.FixItems)
 	a.FollowUps = clean(a.FollowUps)
-	switch {
-	case a.Verdict != gate.VerdictPass && a.Verdict != gate.VerdictFix:
+	if a.Verdict != gate.VerdictPass && a.Verdict != gate.VerdictFix {
 		return errors.New("its verdict is neither PASS nor FIX")
-	case a.Verdict == gate.VerdictFix && len(a.FixItems) == 0:
-		return errors.New("its FIX has no fix item")
 	}
 	conditions := make([]gate.Condition, len(asked))
 	for i := range asked {
@@ -71,7 +72,18 @@ func (a *Answer) Validate(asked []gate.Condition) error {
 		conditions[i] = c
 	}
 	a.Conditions = conditions
+	if a.Verdict == gate.VerdictFix && len(a.FixItems) == 0 && !a.onlyCannotSee() {
+		return errors.New("its FIX has no fix item")
+	}
 	return nil
+}
+
+// onlyCannotSee reports whether all that a holds against the work is that some condition is not shown.
+func (a *Answer) onlyCannotSee() bool {
+	says := func(met string) bool {
+		return slices.ContainsFunc(a.Conditions, func(c gate.Condition) bool { return c.Met == met })
+	}
+	return says(gate.MetUnknown) && !says(gate.MetNo) && len(a.MissedIssues) == 0
 }
 
 // answerTo fills in what a says of a condition. If it speaks twice, a yes gives way.

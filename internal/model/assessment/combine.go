@@ -11,35 +11,18 @@ import (
 )
 
 // OfSeat makes one opinion of a seat's answers about each part of a change.
-// A part that cannot see a condition yields to one that can.
+// A part that cannot see a condition yields to one that can. Every fix item counts, whatever the part's verdict.
 func OfSeat(seat string, by gate.Reviewer, parts []*Answer) gate.SeatOpinion {
 	o := gate.SeatOpinion{Seat: seat, Reviewer: by}
 	var conditions [][]gate.Condition
 	for _, part := range parts {
 		conditions = append(conditions, part.Conditions)
 		o.MissedIssues = append(o.MissedIssues, part.MissedIssues...)
+		o.FixItems = append(o.FixItems, part.FixItems...)
 		o.FollowUps = append(o.FollowUps, part.FollowUps...)
-		if part.Verdict == gate.VerdictFix && !onlyUnseen(part, parts) {
-			o.FixItems = append(o.FixItems, part.FixItems...)
-		} else {
-			o.FollowUps = append(o.FollowUps, part.FixItems...)
-		}
 	}
 	o.Conditions = pick(conditions, gate.MetNo, gate.MetYes, gate.MetUnknown)
 	return o
-}
-
-// onlyUnseen reports whether all that a has against one part of a change is
-// that it cannot see conditions which other parts meet.
-func onlyUnseen(a *Answer, parts []*Answer) (unseen bool) {
-	for i, c := range a.Conditions {
-		metSomewhere := slices.ContainsFunc(parts, func(part *Answer) bool { return part.Conditions[i].Met == gate.MetYes })
-		if c.Met == gate.MetNo || !metSomewhere {
-			return false
-		}
-		unseen = unseen || c.Met == gate.MetUnknown
-	}
-	return unseen && len(a.MissedIssues) == 0
 }
 
 // pick returns, for each condition, the answer that comes first in order.

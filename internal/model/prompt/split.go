@@ -40,6 +40,8 @@ type Plan struct {
 	Excerpts []related.Excerpt
 	// Overview lists the files of the whole change even in a part that is alone.
 	Overview bool
+	// PartNote is said in each part, if there are several.
+	PartNote string
 	// Done reports whether the piece with this key has been reviewed, and is to be left out.
 	Done func(key string) bool
 	// Limit is the size of a request, and Room how much of it a part may take, with all that is later served for it.
@@ -74,7 +76,7 @@ func Split(s *snapshot.Reader, p Plan) ([]*Part, error) {
 			"raise maxPromptBytes, or use a model with a larger window")
 	}
 	overview := overviewOf(s, s.Files, min(p.Room/5, PartBytes/10))
-	groups, err := groupsOf(s, p, len(overview)+len(p.Heading)+len(p.ItemsHeading)+headingRoom)
+	groups, err := groupsOf(s, p, len(overview)+len(p.Heading)+len(p.ItemsHeading)+len(p.PartNote)+headingRoom)
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +98,7 @@ func Split(s *snapshot.Reader, p Plan) ([]*Part, error) {
 		if len(groups) > 1 {
 			part.w.Say("This is part %d of %d. The other parts are judged separately: "+
 				"draw no conclusion from what is missing here.", i+1, len(groups))
+			part.w.WriteString(p.PartNote)
 		}
 		part.write(p, units)
 		parts[i] = part
