@@ -29,9 +29,9 @@ type Background struct {
 }
 
 // Background reads the guidelines and, if contextScope asks for it, the code
-// that is related to files. In a later round, files are only what is new.
+// that is related to files. In a later round, files are only what is new. The paths that a plan names get their guidelines too.
 func (j *Job) Background(
-	ctx context.Context, source *snapshot.Reader, files []*snapshot.File, contextScope string, later bool,
+	ctx context.Context, source *snapshot.Reader, files []*snapshot.File, contextScope string, later bool, planned ...string,
 ) (Background, error) {
 	found := Background{reviewPrompt: j.Policy.ReviewPrompt}
 	rev, err := j.Base()
@@ -44,7 +44,7 @@ func (j *Job) Background(
 	}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		found.guidelines, err = guideline.Read(ctx, source, rev)
+		found.guidelines, err = guideline.Read(ctx, source, rev, planned...)
 		return err
 	})
 	if contextScope == config.ContextRepo && len(files) > 0 && !audit {

@@ -32,6 +32,8 @@ type Change struct {
 	Unsent []*diff.File
 	// Secrets are the secret files that the change adds to git, or edits there.
 	Secrets []diff.Blob
+	// Outside holds the changed files that Only leaves out, by path and with no hunks. One that may not be shown is nil.
+	Outside map[string]*diff.File
 
 	touched bool
 }

@@ -69,7 +69,7 @@ func (l *loader) load(ctx context.Context, files []*diff.File) error {
 	if err := l.findSecretText(ctx, files); err != nil {
 		return err
 	}
-	reviewed, unsent := l.sift(l.narrow(files))
+	reviewed, unsent := l.sift(l.narrow(ctx, files))
 	if l.opts.NoHunks {
 		unsent = nil
 	}

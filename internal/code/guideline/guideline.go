@@ -66,10 +66,10 @@ type source struct {
 	audience
 }
 
-// Read returns the guidelines that apply to the changed paths, as they stood at
+// Read returns the guidelines that apply to the changed paths and any planned ones, as they stood at
 // the commit or tree rev, so that a change cannot rewrite the rules for itself.
-func Read(ctx context.Context, s *snapshot.Reader, rev string) ([]File, error) {
-	var changed []string
+func Read(ctx context.Context, s *snapshot.Reader, rev string, planned ...string) ([]File, error) {
+	changed := slices.Clone(planned)
 	for _, f := range s.Files {
 		changed = append(changed, f.Path)
 	}

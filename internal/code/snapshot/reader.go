@@ -62,6 +62,12 @@ func New(ch *change.Change, filter change.Filter, cache string) *Reader {
 	for _, skip := range ch.Skipped {
 		s.skipped[skip.File] = !change.ReadInPart(skip)
 	}
+	for path, f := range ch.Outside {
+		delete(s.skipped, path)
+		if f == nil {
+			s.skipped[path] = true
+		}
+	}
 	for _, b := range ch.Secrets { // Skipped may list just their folder
 		s.skipped[b.Path] = true
 	}
@@ -126,6 +132,9 @@ func (s *Reader) ReadBase(ctx context.Context, path string) (*File, error) {
 	}
 	if !s.Allows(path) {
 		return nil, ErrWithheld
+	}
+	if f := s.Change.Outside[path]; f != nil && f.Status != diff.Added {
+		return baseOf(Mask(f))
 	}
 	was, err := lookup(ctx, s.base(), path)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,13 +64,12 @@ func (p *Process) Commits(ctx context.Context) error {
 	var seen, done []string
 	for ended := false; !ended && ctx.Err() == nil; {
 		var batch []string
-		// A rebase that has stopped keeps its commits queued until its next one.
-		unfinished, _ := w.Repo.Unfinished(ctx)
+		held := commitsToCome(ctx, w.Repo) // the next of them starts another process
 		var saving error
 		err := w.Commits().Queue(ctx, func(lines []string) []string {
 			lines = lines[min(len(done), len(lines)):]
 			settled := slices.Equal(lines, seen)
-			if ended = len(lines) == 0 || settled && unfinished != ""; ended {
+			if ended = len(lines) == 0 || settled && held; ended {
 				saving = p.run.Save(last.encode())
 				p.run.End()
 			} else if settled {
@@ -92,6 +92,23 @@ func (p *Process) Commits(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// commitsToCome reports whether a rebase or the like has stopped, and will make further commits.
+func commitsToCome(ctx context.Context, repo *git.Repo) bool {
+	todo, err := os.ReadFile(filepath.Join(repo.GitDir, "rebase-merge", "git-rebase-todo"))
+	if err != nil {
+		unfinished, _ := repo.Unfinished(ctx)
+		return unfinished != ""
+	}
+	committing := strings.Fields("pick p reword r edit e squash s fixup f merge m")
+	for line := range strings.Lines(string(todo)) {
+		if step, _, _ := strings.Cut(line, " "); slices.Contains(committing, step) {
+			return true
+		}
+	}
+	conflicts, _ := repo.Output(ctx, "ls-files", "--unmerged") // if it fails, the review only comes early
+	return conflicts != ""
+}
+
 // plan returns one review for each unbroken line of queued commits, oldest first. It leaves out
 // the commits that have been rewritten, merges, and those that `gainsay commit` made of a pass.
 func (p *Process) plan(ctx context.Context, lines []string, before record) (reviews []review.Options) {
@@ -106,7 +123,9 @@ func (p *Process) plan(ctx context.Context, lines []string, before record) (revi
 		if !git.IsBranch(ref) || !repo.Has(ctx, ref) {
 			ref = repo.Branch(ctx)
 		}
-		if !queued[tip] || !repo.IsAncestor(ctx, tip, ref) {
+		// A branch moves only when its rebase ends.
+		isKept := func() bool { return repo.IsAncestor(ctx, tip, ref) || repo.IsAncestor(ctx, tip, "HEAD") }
+		if !queued[tip] || !isKept() {
 			continue
 		}
 		base := p.walkBack(ctx, tip, queued)

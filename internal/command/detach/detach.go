@@ -40,8 +40,10 @@ type record struct {
 	// Collected is true once `wait` has given it.
 	Collected bool
 	Scope     gate.Scope
+	// OfCommits is true if the post-commit hook asked for it.
+	OfCommits bool
 	Notices   []string
-	// Review has only the id of its session, which the ledger holds.
+	// Review has only the id, scope and base of its session. The ledger holds the rest.
 	Review  *review.Result
 	Failure *Failure
 }
@@ -94,41 +96,22 @@ func (p *Process) begin(ctx context.Context, lane ledger.Lane, scope gate.Scope)
 }
 
 // Review runs one review, as `review` would.
-func (p *Process) Review(ctx context.Context, opts review.Options) error {
+func (p *Process) Review(ctx context.Context, opts review.Options) (err error) {
 	p.Worktree.LeaveEndedGate(ctx)
-	if err := review.NoteIntent(ctx, p.Worktree, opts); err != nil { // the starter may commit as soon as it is let go
+	opts.Pin, err = review.NewPin(ctx, p.Worktree, opts.Scope) // the starter may commit as soon as it is let go
+	if err != nil {
 		fmt.Fprintln(p.Starter, text.Line(err.Error()))
 		return err
 	}
-	head, _ := p.Worktree.Repo.Head(ctx) // the review reports a failure
 	if err := p.begin(ctx, p.Worktree.Ledger.Detached(), opts.Scope); err != nil {
 		return err
 	}
 	defer p.run.End()
-	r := p.review(ctx, opts)
-	if p.missedACommit(ctx, r, head) {
-		if opts.Scope.Kind == gate.ScopeStaged {
-			opts.Scope.Kind, opts.Scope.Rev, opts.Scope.From = gate.ScopeCommit, "HEAD", head
-		} else {
-			opts.Scope.Kind, opts.Scope.Rev = gate.ScopeBase, head
-		}
-		r = p.review(ctx, opts)
-	}
-	return p.run.Save(r.encode())
-}
-
-// missedACommit reports whether r, a review of uncommitted work that was asked for at head, began only after a further commit.
-func (p *Process) missedACommit(ctx context.Context, r record, head string) bool {
-	if r.Review == nil || r.Scope.Kind != gate.ScopeWorktree && r.Scope.Kind != gate.ScopeStaged {
-		return false
-	}
-	base := r.Review.Round.Base
-	summary, _, _ := p.Worktree.Ledger.Peek(ctx) // the review has read it
-	return !summary.Gated && base != head && p.Worktree.Repo.IsAncestor(ctx, head, base)
+	return p.run.Save(p.review(ctx, opts).encode())
 }
 
 func (p *Process) review(ctx context.Context, opts review.Options) record {
-	r := record{Done: true, Scope: opts.Scope}
+	r := record{Done: true, Scope: opts.Scope, OfCommits: p.Worktree.InBackground}
 	var mu sync.Mutex
 	p.Worktree.Notify = func(notice string) {
 		mu.Lock()
@@ -137,7 +120,7 @@ func (p *Process) review(ctx context.Context, opts review.Options) record {
 	}
 	res, err := review.Run(ctx, p.Worktree, opts)
 	if res != nil {
-		res.Session = &gate.Session{ID: res.Session.ID}
+		res.Session = &gate.Session{ID: res.Session.ID, Scope: res.Session.Scope, Base: res.Session.Base}
 	}
 	r.Time, r.Position = time.Now(), p.position(ctx)
 	r.Review, r.Failure = res, p.Describe(err)

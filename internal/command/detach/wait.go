@@ -72,7 +72,7 @@ func (r record) result(ctx context.Context, w *worktree.Worktree, current *gate.
 	case r.Review == nil:
 		return nil, fault.WithNext(fault.Usage("no review is running, and there is no result to give"), "gainsay review --detach")
 	}
-	err := refresh(ctx, w, r.Review, current)
+	err := r.refresh(ctx, w, current)
 	switch {
 	case r.Failure != nil && err != nil:
 		return nil, r.Failure
@@ -84,38 +84,53 @@ func (r record) result(ctx context.Context, w *worktree.Worktree, current *gate.
 	return r.Review, nil
 }
 
-// refresh gives res its session. Findings may have been closed since the review, and files edited.
-func refresh(ctx context.Context, w *worktree.Worktree, res *review.Result, current *gate.Session) (err error) {
+// refresh brings the result up to date. Findings may have been closed since the review, and files edited.
+func (r record) refresh(ctx context.Context, w *worktree.Worktree, current *gate.Session) (err error) {
+	res := r.Review
 	switch res.Session.ID {
 	case "": // there was nothing to review
-		return nil
 	case current.ID:
 		res.Session = current
+		if res.Round.Complete() && res.Round.Files > 0 && current.Limit() == "" {
+			res.Round.Outcome = current.Outcome(false)
+		}
 	default:
-		res.Session, err = w.Ledger.Archived(res.Session.ID)
-		return err
-	}
-	if res.Round.Complete() && res.Round.Files > 0 && current.Limit() == "" {
-		res.Round.Outcome = current.Outcome(false)
+		if res.Session, err = w.Ledger.Archived(res.Session.ID); err != nil {
+			return err
+		}
 	}
 	policy, err := w.Policy(ctx, current)
 	if err != nil {
 		return err
 	}
-	look, err := w.Inspect(ctx, current, policy)
+	look, err := w.Inspect(ctx, res.Session, policy)
 	if err != nil {
 		return err
 	}
 	defer look.Close()
 	res.Nitpicks, res.Decision = policy.IncludeNitpicks, nil
-	if current.Gated() {
-		d, err := look.Decide(current, false)
+	// The snapshots of a change that was brought in are kept only while it is the session.
+	canCompare := !res.Session.Scope.Brought() || res.Session == current && current.Active()
+	switch {
+	case r.OfCommits:
+		if !w.Repo.IsAncestor(ctx, r.Scope.Rev, "HEAD") {
+			outdate(res, "the commit that was reviewed is no longer on this branch", "gainsay review --commit HEAD")
+		}
+	case canCompare && res.Round.Complete() && !look.Is(res.Round.Stamp):
+		outdate(res, "files have changed since this review began, and it says nothing of those edits", look.Scope.Review())
+	}
+	if res.Session.Gated() {
+		d, err := look.Decide(res.Session, false)
 		res.Decision = &d
 		return err
 	}
-	if res.Round.Complete() && !look.Is(res.Round.Stamp) {
-		w.Notify("Files have changed since this review began, and it says nothing of those edits.")
-		res.Next = current.Scope.Review()
-	}
 	return nil
+}
+
+// outdate keeps a result that is not about the present work from counting as a pass.
+func outdate(res *review.Result, why, next string) {
+	res.Round.Failure, res.Next = why, next
+	if res.Round.Outcome != gate.Fix {
+		res.Round.Outcome = gate.Incomplete
+	}
 }

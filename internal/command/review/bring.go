@@ -20,7 +20,7 @@ func (r *round) bring(ctx context.Context) (from, to string, err error) {
 	case gate.ScopeRange:
 		return r.bringRange(ctx, scope.Rev)
 	case gate.ScopePull:
-		return r.bringPull(ctx, scope.Rev)
+		return r.bringPull(ctx)
 	case gate.ScopePatch:
 		return r.bringPatch(ctx)
 	}
@@ -46,22 +46,14 @@ func (r *round) bringRange(ctx context.Context, revs string) (from, to string, e
 	return from, to, err
 }
 
-func (r *round) bringPull(ctx context.Context, name string) (from, to string, err error) {
-	forge, err := github.Open(ctx, r.job.Repo)
-	if err != nil {
-		return "", "", err
-	}
-	number, err := forge.PullNumber(name)
-	if err != nil {
-		return "", "", err
-	}
-	pull, err := forge.Proposal(ctx, number)
+func (r *round) bringPull(ctx context.Context) (from, to string, err error) {
+	pull, err := r.forge.Proposal(ctx, r.pull)
 	if err != nil {
 		return "", "", err
 	}
 	r.opts.Purpose = Purpose{pull.Title, github.AuthorsPart(pull.Body)}
-	if err := r.job.Store.Fetch(ctx, remoteOf(ctx, r.job.Repo, forge), pull.Base.SHA, pull.Head.SHA); err != nil {
-		return "", "", fmt.Errorf("the commits of pull request %d could not be fetched: %w", number, err)
+	if err := r.job.Store.Fetch(ctx, remoteOf(ctx, r.job.Repo, r.forge), pull.Base.SHA, pull.Head.SHA); err != nil {
+		return "", "", fmt.Errorf("the commits of pull request %d could not be fetched: %w", r.pull, err)
 	}
 	from, err = r.job.Store.Fork(ctx, pull.Base.SHA, pull.Head.SHA)
 	return from, pull.Head.SHA, err

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
 	"gainsay/internal/code/snapshot"
+	"gainsay/internal/config"
+	"gainsay/internal/worktree"
 )
 
 // Bounds on the code that comes with a plan. The reviewer can ask for the rest.
@@ -17,10 +20,54 @@ const (
 	maxNames       = 40
 	maxNamedLines  = 900
 	maxLinesOfFile = 120
+	// maxPlannedPaths bounds the paths that guidelines are looked up for.
+	maxPlannedPaths = 200
 )
 
-// codeNamedIn returns the definitions and the files that the new lines of a plan name.
-func (r *round) codeNamedIn(ctx context.Context, plan *snapshot.File) ([]related.Excerpt, error) {
+// planBackground returns the code that the new lines of a plan name, and the guidelines for all that it names.
+func (r *round) planBackground(ctx context.Context) (found worktree.Background, err error) {
+	files, err := r.change.Tree.Files(ctx)
+	if err != nil {
+		return found, err
+	}
+	var planned []string
+	for _, plan := range r.source.Files {
+		names, _ := namesIn(plan)
+		for _, name := range names {
+			planned = append(planned, pathNamed(files, name))
+		}
+	}
+	var code []related.Excerpt
+	if len(r.files) > 0 && r.context == config.ContextRepo {
+		if code, err = r.codeNamedIn(ctx, r.files[0], files); err != nil {
+			return found, err
+		}
+	}
+	for _, e := range code {
+		planned = append(planned, e.Path)
+	}
+	found, err = r.job.Background(ctx, r.source, nil, r.context, len(r.plan.whole) == 0, planned...)
+	found.Excerpts = code
+	return found, err
+}
+
+// pathNamed returns the path of the file that has this name, or ends in it. Any other name is one of a file to come.
+func pathNamed(files []diff.Blob, name string) string {
+	i := slices.IndexFunc(files, func(b diff.Blob) bool { return b.Path == name })
+	if ending := "/" + name; i < 0 {
+		i = slices.IndexFunc(files, func(b diff.Blob) bool { return strings.HasSuffix(b.Path, ending) })
+	}
+	switch {
+	case i >= 0:
+		return files[i].Path
+	case path.Ext(name) == "": // it may be a folder
+		return path.Clean(name) + "/"
+	}
+	return name
+}
+
+// codeNamedIn returns the definitions, and the starts of the files, that the new lines of a plan name.
+func (r *round) codeNamedIn(ctx context.Context, plan *snapshot.File, files []diff.Blob) ([]related.Excerpt, error) {
 	paths, symbols := namesIn(plan)
 	var found []related.Excerpt
 	for _, name := range symbols[:min(len(symbols), maxNames)] {
@@ -36,19 +83,9 @@ func (r *round) codeNamedIn(ctx context.Context, plan *snapshot.File) ([]related
 			found = append(found, e)
 		}
 	}
-	files, err := r.change.Tree.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
 	for _, name := range paths[:min(len(paths), maxNames)] {
-		i := slices.IndexFunc(files, func(b diff.Blob) bool { return b.Path == name })
-		if i < 0 {
-			i = slices.IndexFunc(files, func(b diff.Blob) bool { return strings.HasSuffix(b.Path, "/"+name) })
-		}
-		if i < 0 || files[i].Path == plan.Path {
-			continue
-		}
-		if f, err := r.source.Read(ctx, files[i].Path); err == nil { // one that is withheld is left out
+		f, err := r.source.Read(ctx, pathNamed(files, name))
+		if err == nil && f.Path != plan.Path { // one that is withheld, or not there, is left out
 			start := diff.Span{End: min(len(f.New), maxLinesOfFile)}
 			found = append(found, related.Excerpt{Path: f.Path, Spans: []diff.Span{start}, Why: "named in the plan"})
 		}
@@ -80,7 +117,8 @@ func namesIn(plan *snapshot.File) (paths, symbols []string) {
 				continue
 			}
 			marked := called || strings.Contains(word, "`") || strings.Contains(name, "_") || hasInnerCapital(name)
-			if path.Ext(name) != "" || strings.Contains(name, "/") {
+			isInside := fs.ValidPath(strings.TrimSuffix(name, "/"))
+			if isInside && len(paths) < maxPlannedPaths && (path.Ext(name) != "" || strings.Contains(name, "/")) {
 				paths = append(paths, name)
 				met[name] = true
 			}

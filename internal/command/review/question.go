@@ -7,9 +7,9 @@ import (
 
 	"gainsay/internal/code/secret"
 	"gainsay/internal/code/snapshot"
-	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/model/assessment"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
@@ -25,9 +25,10 @@ type background struct {
 func (r *round) gather(ctx context.Context) (found background, err error) {
 	messages := make(chan []string, 1)
 	go func() { messages <- r.commitMessages(ctx) }()
-	found.Background, err = r.job.Background(ctx, r.source, r.files, r.context, len(r.plan.whole) == 0)
-	if err == nil && r.isOfPlan() && len(r.files) > 0 && r.context == config.ContextRepo {
-		found.Excerpts, err = r.codeNamedIn(ctx, r.files[0])
+	if r.isOfPlan() {
+		found.Background, err = r.planBackground(ctx)
+	} else {
+		found.Background, err = r.job.Background(ctx, r.source, r.files, r.context, len(r.plan.whole) == 0)
 	}
 	found.messages = <-messages
 	return found, err
@@ -49,6 +50,9 @@ func (r *round) brief(background background) panel.Brief[answer] {
 	}
 	if r.isOfPlan() { // a step makes sense only beside the others
 		material.Details = []prompt.Detail{{Whole: func(*snapshot.File) bool { return true }}}
+	}
+	if r.judgesCriteria() {
+		material.PartNote = assessment.PartNote
 	}
 	for _, f := range r.known {
 		if r.asks(f.ID) {

@@ -62,7 +62,7 @@ type recalled struct {
 // mayRecall reports whether the round has code to send that an earlier review could have covered.
 func (r *round) mayRecall() bool {
 	wouldSend := len(r.seats) > 0 && r.plan.sendsCode() && r.job.Session.Limit() == "" && !r.stoppedByCheck()
-	return wouldSend && !r.opts.Full && !r.isOfPlan()
+	return wouldSend && !r.opts.Full
 }
 
 // recall asks the memory about the files that the plan would send. If what it offers cannot be read, it offers nothing.

@@ -35,6 +35,9 @@ func (r *round) terms(ctx context.Context) memory.Terms {
 		MinConfidence: policy.MinConfidence,
 		Instructions:  exactDigest(prompt.System("review"), policy.ReviewPrompt),
 	}
+	if r.isOfPlan() { // a plan is right or wrong only beside the code of its day
+		terms.Instructions = exactDigest(prompt.System("plan"), policy.ReviewPrompt, r.change.Base)
+	}
 	if r.opts.Focus != "" {
 		terms.Focus = exactDigest(r.opts.Focus)
 	}
@@ -141,7 +144,7 @@ func (r *round) remember(ctx context.Context, res *Result, at git.Position) {
 		review.Commit = r.job.Scope.To
 	}
 	review.Terms.Seats = nil
-	if round.Complete() && !r.isOfPlan() { // a plan is right or wrong only beside the code of its day
+	if round.Complete() {
 		review.Terms.Seats = round.Vouchers
 	}
 	for _, f := range res.Session.Findings {

@@ -39,6 +39,9 @@ type Options struct {
 	NoChecks bool
 	// DryRun only builds the prompts.
 	DryRun bool
+
+	// Pin, if set, says what Scope meant when the review was asked for.
+	Pin *Pin
 }
 
 // MaxFocusBytes is the length of the longest focus.
@@ -71,15 +74,13 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 		const tooLong = "the focus has %d bytes, and the limit is %d; shorten it"
 		return nil, fault.Usage(fmt.Sprintf(tooLong, len(opts.Focus), MaxFocusBytes))
 	}
-	if err := NoteIntent(ctx, w, opts); err != nil {
+	r := &round{opts: opts}
+	if err := r.begin(ctx, w); err != nil {
 		return nil, err
 	}
-	job, err := w.BeginJob(ctx, opts.Scope, opts.DryRun)
-	if err != nil {
-		return nil, err
-	}
+	job := r.job
 	defer job.Close()
-	r := &round{job: job, opts: opts, context: contextScope(job, opts.Context), deep: opts.Deep || job.Policy.Deep}
+	r.context, r.deep = contextScope(job, opts.Context), opts.Deep || job.Policy.Deep
 	if err := r.read(ctx); err != nil {
 		return nil, err
 	}
@@ -113,25 +114,6 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 		return res, nil
 	}
 	return r.finish(ctx, res)
-}
-
-// NoteIntent records whether the user means to commit the index alone, before anything can fail.
-// A gate's own rounds say nothing of that, since the gate demands them.
-func NoteIntent(ctx context.Context, w *worktree.Worktree, opts Options) error {
-	switch {
-	case opts.DryRun:
-	case opts.Scope.Kind == gate.ScopeStaged:
-		head, err := w.Repo.Head(ctx)
-		if err != nil {
-			return err
-		}
-		return w.Ledger.NoteStaged(head)
-	case opts.Scope.Live() && opts.Scope.Paths == "":
-		if st, _, err := w.Ledger.Peek(ctx); err == nil && !st.Gated {
-			return w.Ledger.ForgetStaged()
-		}
-	}
-	return nil
 }
 
 // read seats the panel while it takes the snapshot, and then runs the checks.

@@ -12,6 +12,7 @@ import (
 	"gainsay/internal/finding"
 	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
+	"gainsay/internal/github"
 	"gainsay/internal/ledger/memory"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/rules"
@@ -25,6 +26,9 @@ type round struct {
 	context string
 	deep    bool
 	seats   []panel.Seat
+	// forge and pull are those of a pull request under review.
+	forge *github.Repo
+	pull  int
 
 	change *change.Change
 	checks []gate.CheckResult

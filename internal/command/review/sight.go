@@ -31,7 +31,8 @@ func (r *round) noteOutOfSight(ctx context.Context) error {
 		wasReviewed := slices.ContainsFunc(r.job.Session.Rounds, func(round gate.Round) bool {
 			return slices.Contains(round.Paths, f.File)
 		})
-		withheld := (f.Source == finding.Model && f.CodeID != "" || wasReviewed) && !r.source.Allows(f.File)
+		_, editIsUnread := r.change.Outside[f.File]
+		withheld := (f.Source == finding.Model && f.CodeID != "" || wasReviewed) && (editIsUnread || !r.source.Allows(f.File))
 		unscanned := f.Source == finding.Rules && r.change.File(f.File) == nil
 		if !withheld && !unscanned {
 			continue
