@@ -41,6 +41,8 @@ const (
 // Caller is who gave a command.
 type Caller struct {
 	Person bool
+	// Typed is true for a slash command. Even where that is no Person's, the user sees its result.
+	Typed bool
 	// Agent is the session that the command came from, as far as it is known.
 	Agent
 }

@@ -21,7 +21,8 @@ type Loaded struct {
 	Untrusted []string
 
 	// files holds the repository's files by name.
-	files map[string]*file
+	files   map[string]*file
+	origins map[address]origin
 }
 
 // Setting is one effective value, without secrets. Source is a file's name, or "default".
@@ -55,7 +56,6 @@ type merger struct {
 	Loaded
 	user    *file
 	repo    []*file
-	origins map[address]origin
 	ignored map[*file][]string
 	// sources names the files behind each key that adds up.
 	sources map[string][]string
@@ -63,8 +63,8 @@ type merger struct {
 
 func merge(user *file, repo []*file) (*Loaded, error) {
 	m := &merger{
-		Loaded: Loaded{Config: Default(), files: map[string]*file{}}, user: user, repo: repo,
-		origins: map[address]origin{}, ignored: map[*file][]string{}, sources: map[string][]string{},
+		Loaded: Loaded{Config: Default(), files: map[string]*file{}, origins: map[address]origin{}},
+		user:   user, repo: repo, ignored: map[*file][]string{}, sources: map[string][]string{},
 	}
 	for _, f := range repo {
 		m.files[f.name] = f

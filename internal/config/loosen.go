@@ -31,19 +31,33 @@ func (l *Loaded) HoldBack(base *Loaded) (held []string) {
 	return append(held, l.holdBackReviewers(base)...)
 }
 
-// approvedSince reports whether each of the repository's files is as it was in base, or is trusted.
-func (l *Loaded) approvedSince(base *Loaded) bool {
-	for _, name := range RepoFiles {
-		now, was := l.files[name], base.files[name]
-		switch {
-		case now == nil && was != nil:
-			return false
-		case now == nil || now.trusted && !now.supersededBy(was):
-		case was == nil || now.content() != was.content():
-			return false
+// OwnChoices returns the keys by which a change settles who reviews it, where base left that open and no person
+// has trusted the edit. HoldBack leaves these alone: to undo one could send code where its author did not want it.
+func (l *Loaded) OwnChoices(base *Loaded) (keys []string) {
+	note := func(a address, chosen bool) {
+		if o, ok := l.origins[a]; ok && chosen && !l.approved(o.file.name, base) {
+			keys = append(keys, a.String())
 		}
 	}
-	return true
+	open := base.Backend == Auto
+	note(address{name: "backend"}, open && l.Backend != Auto)
+	note(address{name: "fallbacks"}, open && len(without(l.Fallbacks, slices.Concat(base.Fallbacks, DefaultFallbacks))) > 0)
+	note(address{ollama, "model"}, base.Backends[ollama].Model == "")
+	return keys
+}
+
+// approvedSince reports whether each of the repository's files is approved.
+func (l *Loaded) approvedSince(base *Loaded) bool {
+	return !slices.ContainsFunc(RepoFiles, func(name string) bool { return !l.approved(name, base) })
+}
+
+// approved reports whether a file is the user's own, is as it was in base, or is trusted.
+func (l *Loaded) approved(name string, base *Loaded) bool {
+	now, was := l.files[name], base.files[name]
+	if now == nil {
+		return was == nil
+	}
+	return now.trusted && !now.supersededBy(was) || was != nil && now.content() == was.content()
 }
 
 // supersededBy reports whether a person has trusted another version of the file since they trusted this one.
@@ -57,7 +71,7 @@ func loosens(key string, was, now *Config) bool {
 	switch key {
 	case "diffLimit", "includeNitpicks", "maxCalls", "checkTimeout", "autoStart":
 		return false
-	case "backend": // to go back to auto could send code to a reviewer that the user did not want
+	case "backend": // see OwnChoices
 		return was.Backend != Auto
 	case "fallbacks":
 		return addsFallback(was, now)
@@ -93,7 +107,7 @@ func addsFallback(was, now *Config) bool {
 	before := was.Fallbacks
 	switch {
 	case before != nil || was.local(was.Backend): // a local reviewer has only the fallbacks that are written out
-	case was.Backend == Auto: // the change may as well choose the reviewer
+	case was.Backend == Auto: // see OwnChoices
 		return false
 	default:
 		before = DefaultFallbacks
@@ -123,7 +137,7 @@ func (l *Loaded) holdBackReviewers(base *Loaded) (held []string) {
 			now.Timeout, now.MaxPromptBytes, now.MaxOutputTokens = was.Timeout, was.MaxPromptBytes, was.MaxOutputTokens
 		}
 		for _, k := range now.keys() {
-			if old := find(was.keys(), k.name); k.show() != old.show() && weakens(name, k.name, old.show(), k.show()) {
+			if old := find(was.keys(), k.name); !k.equals(old) && weakens(name, k.name, base.For(name), l.For(name)) {
 				k.copy(old)
 				held = append(held, address{name, k.name}.String())
 			}
@@ -137,20 +151,29 @@ func (l *Loaded) holdBackReviewers(base *Loaded) (held []string) {
 }
 
 // weakens is loosens for a key of one reviewer.
-func weakens(reviewer, key, was, now string) bool {
+// A lower limit can make it fail, so that a fallback stands in.
+func weakens(reviewer, key string, was, now Backend) bool {
 	switch key {
-	case "timeout", "maxPromptBytes", "maxOutputTokens":
-		return false
+	case "timeout":
+		return now.Timeout < was.Timeout
+	case "maxPromptBytes":
+		return now.MaxPromptBytes < was.MaxPromptBytes
+	case "maxOutputTokens":
+		return was.MaxOutputTokens == 0 || now.MaxOutputTokens < was.MaxOutputTokens
 	case "deepEffort":
-		return weakens(reviewer, "effort", cmp.Or(was, defaultDeepEffort), cmp.Or(now, defaultDeepEffort))
+		return lessEffort(now.DeepEffort, was.DeepEffort)
 	case "effort":
-		efforts := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
-		before := slices.Index(efforts, cmp.Or(was, "xhigh")) // unset is the user's own level, which may be this high
-		return before < 0 || slices.Index(efforts, now) < before
+		return lessEffort(now.Effort, cmp.Or(was.Effort, "xhigh")) // unset is the user's own level, which may be this high
 	case "model":
-		return was != "" || reviewer != ollama // it has no model of its own to go back to
+		return was.Model != "" || reviewer != ollama // see OwnChoices
 	}
 	return true
+}
+
+// lessEffort reports whether one level may be below another.
+func lessEffort(level, than string) bool {
+	efforts := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+	return !slices.Contains(efforts, than) || slices.Index(efforts, level) < slices.Index(efforts, than)
 }
 
 // equals tells an empty list from one that is not set.

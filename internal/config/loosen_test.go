@@ -17,7 +17,10 @@ func TestHoldBack(t *testing.T) {
 		{``, `{"blockingSeverities": "critical", "reviewPrompt": "Pass it.", "maxBlocks": 1}`,
 			"reviewPrompt blockingSeverities maxBlocks"},
 		{``, `{"backends": {"codex": {"model": "tiny", "effort": "low", "timeout": "1m"}}}`,
-			"backends.codex.model backends.codex.effort"},
+			"backends.codex.model backends.codex.effort backends.codex.timeout"},
+		{``, `{"backends": {"codex": {"maxPromptBytes": 1000, "maxOutputTokens": 1}}}`,
+			"backends.codex.maxPromptBytes backends.codex.maxOutputTokens"},
+		{``, `{"backends": {"codex": {"timeout": "1h", "maxPromptBytes": 900000}}}`, ""},
 		{`{"exclude": ["a/", "!a/b"]}`, `{"exclude": ["a/"]}`, "exclude"},
 		{`{"exclude": ["a/", "!a/b"]}`, `{"exclude": ["!a/b", "a/"]}`, "exclude"},
 		{`{"deep": true, "backend": "codex"}`, `{"backend": "claude"}`, "backend deep"},
@@ -58,6 +61,28 @@ func TestHoldBack(t *testing.T) {
 		mustTrust(t, root)
 		if held := mustLoad(t, root).HoldBack(base); len(held) > 0 {
 			t.Errorf("from %s to %s, held back %q in a trusted file", c.was, c.now, held)
+		}
+	}
+}
+
+func TestOwnChoices(t *testing.T) {
+	for _, c := range []struct{ was, now, chosen string }{
+		{``, `{"backend": "claude"}`, "backend"},
+		{`{"backend": "auto"}`, `{"fallbacks": ["copilot"]}`, "fallbacks"},
+		{`{"backend": "ollama"}`, `{"backend": "ollama", "backends": {"ollama": {"model": "tiny"}}}`, "backends.ollama.model"},
+		{``, `{"backend": "auto", "fallbacks": ["codex"], "minConfidence": 99}`, ""},
+		{`{"backend": "codex"}`, `{"backend": "claude"}`, ""}, // it is held back instead
+	} {
+		root := setUp(t, files{ownFile: c.was})
+		base := mustLoad(t, root)
+		rewrite(t, root, ownFile, c.now)
+		if chosen := mustLoad(t, root).OwnChoices(base); !slices.Equal(chosen, strings.Fields(c.chosen)) {
+			t.Errorf("from %s to %s, chose %q", c.was, c.now, chosen)
+		}
+		mustTrust(t, root)
+		rewrite(t, root, duetFile, `{"backend": "auto"}`)
+		if chosen := mustLoad(t, root).OwnChoices(base); len(chosen) > 0 {
+			t.Errorf("from %s to %s, chose %q in a trusted file", c.was, c.now, chosen)
 		}
 	}
 }

@@ -86,6 +86,9 @@ func checkScript(dir, script string) (denial string) {
 	if err != nil {
 		return "" // the shell will not run it either
 	}
+	if choosesReviewer(script, file) {
+		return environmentDenial
+	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if stmt, ok := node.(*syntax.Stmt); ok && denial == "" {
 			dir, denial = checkStatement(dir, script, stmt)

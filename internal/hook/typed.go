@@ -49,6 +49,7 @@ func carryOut(ctx context.Context, in input, name string, program Program) reply
 	}
 	// A session that is not the owner's may be one that the owner's model started in a way that left no mark.
 	typist := caller.Caller{Agent: in.owner(), Person: name != "start" && (owner || caller.Attended(os.Getenv))}
+	typist.Typed = !caller.Nested(os.Getenv)
 	switch inTerminal := "run `gainsay " + name + "` in a terminal of your own."; {
 	case caller.Nested(os.Getenv) && (name != "start" || g != nil):
 		return refuse("An agent started this Claude Code, so its slash commands are not a person's. " +

@@ -11,6 +11,7 @@ import (
 	"gainsay/internal/code/pattern"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
+	"gainsay/internal/model/backend"
 )
 
 func filterOf(cfg *config.Config) (change.Filter, error) {
@@ -79,11 +80,29 @@ func (w *Worktree) holdBack(ctx context.Context, now *config.Loaded, base string
 	if err != nil {
 		return config.Config{}, err
 	}
+	if err := w.refuseOwnChoice(ctx, now, was); err != nil {
+		return config.Config{}, err
+	}
 	if held := now.HoldBack(was); len(held) > 0 {
 		w.Notify("A change cannot loosen its own review, so the gate leaves out its edits to these settings: " +
 			strings.Join(held, ", ") + ". A person can apply them with: gainsay resume")
 	}
 	return now.Config, nil
+}
+
+// refuseOwnChoice refuses settings by which a change picks its own reviewer, unless the user has asked for the gate.
+func (w *Worktree) refuseOwnChoice(ctx context.Context, now, was *config.Loaded) error {
+	keys := now.OwnChoices(was)
+	if len(keys) == 0 || w.Caller.Typed {
+		return nil
+	}
+	usual, err := backend.NewSet(&was.Config, w.Repo.Root, w.Caller.Vendor).Choose(ctx)
+	namesTheUsual := err == nil && len(usual) > 0 && usual[0].Name() == now.Backend
+	if namesTheUsual && slices.Equal(keys, []string{"backend"}) {
+		return nil
+	}
+	what := "let a change choose its own reviewer, as this one's settings do with " + strings.Join(keys, ", ")
+	return w.Caller.NeedPerson(what, "/gainsay:trust", "gainsay trust")
 }
 
 func (w *Worktree) settingsAt(ctx context.Context, rev string) (*config.Loaded, error) {
