@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"gainsay/internal/caller"
 	"gainsay/internal/code/git"
+	"gainsay/internal/command/setup"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/backend"
@@ -83,6 +85,7 @@ func Run(ctx context.Context, w *worktree.Worktree, call bool) *Report {
 	defer func() { r.Checks = append(r.Checks, <-gates...) }()
 	version, err := w.Repo.Output(ctx, "version")
 	r.add(repository, "git", strings.TrimPrefix(version, "git ")+", in "+w.Repo.Root, err)
+	r.postCommit(ctx, w.Repo)
 
 	notify := w.Notify
 	w.Notify = func(warning string) { r.Checks = append(r.Checks, Diagnosis{repository, "config", Warning, warning}) }
@@ -110,6 +113,20 @@ func Run(ctx context.Context, w *worktree.Worktree, call bool) *Report {
 	r.add(repository, "snapshot", "the change can be read", err)
 	r.reviewers(ctx, w.Repo.Root, w.Caller.Vendor, policy, s, call)
 	return r
+}
+
+// postCommit checks the git hook of a repository that has asked for one. The hook itself fails in silence.
+func (r *Report) postCommit(ctx context.Context, repo *git.Repo) {
+	const name = "post-commit hook"
+	wanted, problem := setup.CheckPostCommit(ctx, repo)
+	if !wanted {
+		return
+	}
+	if problem = cmp.Or(problem, programOff(ctx, "post-commit")); problem != "" {
+		r.Checks = append(r.Checks, Diagnosis{repository, name, Warning, "commits are NOT reviewed: " + problem})
+		return
+	}
+	r.add(repository, name, "each commit is reviewed in the background", nil)
 }
 
 func (r *Report) reviewers(ctx context.Context, root, builderVendor string, policy *config.Config, s *gate.Session, call bool) {

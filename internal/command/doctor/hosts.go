@@ -101,7 +101,7 @@ func (h host) check(ctx context.Context, root string) (Status, string) {
 	case err != nil:
 		return Warning, "the gate may be OFF: " + panel.Explain(err)
 	case why == "":
-		why = cmp.Or(wrongShell(runtime.GOOS, os.DirFS(h.home), files), programOff(ctx))
+		why = cmp.Or(wrongShell(runtime.GOOS, os.DirFS(h.home), files), programOff(ctx, "stop"))
 	}
 	if why != "" {
 		return Warning, "the gate is OFF: " + why
@@ -121,17 +121,16 @@ func wrongShell(goos string, home fs.FS, files []string) string {
 	return ""
 }
 
-// programOff says why the gainsay that the hooks call would hold no one, or returns "".
-func programOff(ctx context.Context) string {
+// programOff says why the gainsay that the hooks call would not answer the event, or returns "".
+func programOff(ctx context.Context, event string) string {
 	if os.Getenv(caller.ReviewerEnv) != "" {
 		return caller.ReviewerEnv + " is set, which silences the hooks; unset it"
 	}
-	// As a reviewer's, the hook does nothing.
-	_, err := proc.Run(ctx, proc.Cmd{Name: "gainsay", Args: []string{"hook", "stop"}, Env: []string{caller.ReviewerEnv + "=1"}})
+	res, err := proc.Run(ctx, proc.Cmd{Name: "gainsay", Args: []string{"hook", "--help"}})
 	switch {
 	case errors.Is(err, proc.ErrNotFound):
-		return "its hooks look for gainsay on PATH, and it is not there"
-	case err != nil:
+		return "the hooks look for gainsay on PATH, and it is not there"
+	case err != nil || !strings.Contains(string(res.Stdout), event):
 		return "the gainsay on PATH does not answer hooks; replace it with this one"
 	}
 	return ""

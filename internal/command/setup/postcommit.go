@@ -71,10 +71,15 @@ func gitPath(ctx context.Context, dir, name string) (string, error) {
 	return filepath.Clean(strings.TrimRight(string(res.Stdout), "\r\n")), err
 }
 
+func hookPath(ctx context.Context, dir string) (string, error) {
+	hooks, err := gitPath(ctx, dir, "hooks")
+	return filepath.Join(hooks, "post-commit"), err
+}
+
 // adopt lists the hook of a repository that was moved or copied after it was set up.
 func (rec *record) adopt(ctx context.Context, root, config string) error {
-	hooks, err := gitPath(ctx, root, "hooks")
-	entry := installed{filepath.Join(hooks, "post-commit"), config}
+	hook, err := hookPath(ctx, root)
+	entry := installed{hook, config}
 	_, unset := proc.Run(ctx, proc.Cmd{Name: "git", Args: []string{"config", "--file", config, optIn}})
 	if unset == nil && !slices.Contains(rec.hooks, entry) {
 		rec.hooks = append(rec.hooks, entry)
@@ -103,11 +108,11 @@ func (r *Result) AddPostCommit(ctx context.Context, repo *git.Repo) error {
 		if info, err := os.Stat(dir); !isWorktree || err != nil || !info.IsDir() {
 			continue
 		}
-		hooks, err := gitPath(ctx, dir, "hooks")
+		hook, err := hookPath(ctx, dir)
 		if err != nil {
 			return err
 		}
-		entry := installed{filepath.Join(hooks, "post-commit"), config}
+		entry := installed{hook, config}
 		if slices.Contains(done, entry.Hook) {
 			continue
 		}
@@ -125,6 +130,28 @@ func (r *Result) AddPostCommit(ctx context.Context, repo *git.Repo) error {
 	return err
 }
 
+// CheckPostCommit reports whether the repository has asked for background reviews, and if so why git would not start one.
+func CheckPostCommit(ctx context.Context, repo *git.Repo) (wanted bool, problem string) {
+	if value, _ := repo.Output(ctx, "config", "--local", optIn); value != "true" {
+		return false, ""
+	}
+	hook, err := hookPath(ctx, repo.Root)
+	if err != nil {
+		return true, err.Error()
+	}
+	script, _ := os.ReadFile(hook)
+	info, err := os.Stat(hook)
+	switch {
+	case err != nil || !strings.Contains(string(script), "\n"+ourLine):
+		return true, text.Path(hook) + " does not call gainsay; run `gainsay setup --post-commit`"
+	case !executable(info):
+		return true, "git passes over the hook; run `chmod +x " + text.ShellWord(hook) + "`"
+	}
+	return true, ""
+}
+
+func executable(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 || runtime.GOOS == "windows" }
+
 func addLine(hook string) error {
 	if err := os.MkdirAll(filepath.Dir(hook), 0o755); err != nil {
 		return fmt.Errorf("git's hooks folder cannot hold a hook (%w); see `git config core.hooksPath`", err)
@@ -138,8 +165,7 @@ func addLine(hook string) error {
 	data, _ := os.ReadFile(hook) // one that cannot be read is moved aside
 	script := withoutOurLine(string(data))
 	shebang := regexp.MustCompile(`\A#!.*\b(?:ba|da|z|k)?sh\b[^\r\n]*\n`).FindString(script)
-	runs := info.Mode()&0o100 != 0 || runtime.GOOS == "windows"
-	if shebang != "" && info.Mode().IsRegular() && runs {
+	if shebang != "" && info.Mode().IsRegular() && executable(info) {
 		return os.WriteFile(hook, []byte(shebang+ourLine+script[len(shebang):]), 0)
 	}
 	if _, err := os.Lstat(hook + aside); err == nil {
