@@ -179,8 +179,7 @@ func firstPrompts(source *snapshot.Reader, excerpts []related.Excerpt) ([]*promp
 	return prompt.Split(source, prompt.Plan{
 		Heading:  "The change",
 		Files:    source.Files,
-		Details:  prompt.Details(source, config.ContextRepo),
-		Prefer:   calls,
+		Details:  prompt.Details(config.ContextRepo),
 		MaxParts: calls,
 		Excerpts: excerpts,
 		Limit:    limit,

@@ -70,10 +70,10 @@ func (e examination) ask(ctx context.Context, seats []panel.Seat) (opinions []ga
 			Heading:  "The change",
 			Files:    source.Files,
 			Excerpts: background.Excerpts,
-			Details:  prompt.Details(source, scope),
+			Details:  prompt.Details(scope),
 			PartNote: assessment.PartNote,
 			// A condition is best judged with all of the change in view, so context gives way before it is split.
-			Prefer: 1,
+			Together: true,
 		},
 		MaxCalls: e.job.Policy.MaxCalls,
 	})

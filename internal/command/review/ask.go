@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"gainsay/internal/code/secret"
@@ -94,13 +93,12 @@ func briefFor(ctx context.Context, job *worktree.Job, q Question) (brief panel.B
 		Question: func(int) panel.Question[reply] { return question },
 		Source:   source,
 		Material: prompt.Plan{
-			Heading: "The change",
-			Files:   source.Files,
-			Details: prompt.Details(source, config.ContextDiff),
-			Prefer:  1,
+			Heading:  "The change",
+			Files:    source.Files,
+			Details:  prompt.Details(config.ContextDiff),
+			Together: true,
 		},
-		MaxCalls: math.MaxInt32,
-		OneCall:  true,
+		OneCall: true,
 	}
 	if q.About == "" {
 		return brief, nil

@@ -3,10 +3,10 @@ package review
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"gainsay/internal/code/secret"
-	"gainsay/internal/code/snapshot"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/assessment"
@@ -39,17 +39,17 @@ func (r *round) brief(background background) panel.Brief[answer] {
 	material := prompt.Plan{
 		Heading:      "The change",
 		Files:        r.files,
-		Details:      prompt.Details(r.source, r.context),
+		Details:      prompt.Details(r.context),
 		ItemsHeading: "\n# Findings to rule on\n" + prompt.Text("rulings"),
 		Excerpts:     background.Excerpts,
 		Overview:     r.plan.isPartial(),
 	}
 	if r.plan.isPartial() {
 		material.Heading = "What has changed since the last review, which covered the rest"
-		material.Details = slices.DeleteFunc(material.Details, func(d prompt.Detail) bool { return d.Whole != nil })
+		material.Details = slices.DeleteFunc(material.Details, func(d prompt.Detail) bool { return d.WholeUpTo > 0 })
 	}
 	if r.isOfPlan() { // a step makes sense only beside the others
-		material.Details = []prompt.Detail{{Whole: func(*snapshot.File) bool { return true }}}
+		material.Details = []prompt.Detail{{WholeUpTo: math.MaxInt}}
 	}
 	if r.judgesCriteria() {
 		material.PartNote = assessment.PartNote

@@ -57,7 +57,6 @@ func (r *round) verify(ctx context.Context, res *Result, background background) 
 		Question: func(limit int) panel.Question[verdicts] { return r.verifierQuestion(background, limit) },
 		Source:   r.source,
 		Material: prompt.Plan{ItemsHeading: "\n# The issues\n", Items: items, Marked: true, Excerpts: background.Excerpts},
-		MaxCalls: len(items),
 		OneCall:  true,
 	})
 	by := verifier.Name()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -77,7 +78,9 @@ func (a *asker[T]) parts(pass Pass[T], limit int) ([]*prompt.Part, error) {
 	plan.Limit = limit
 	plan.Room = pass.Question.Room(limit)
 	plan.MaxParts = a.maxParts
-	plan.Prefer = cmp.Or(plan.Prefer, a.maxParts)
+	if a.brief.OneCall {
+		plan.MaxParts = math.MaxInt
+	}
 	if len(plan.Files)+len(plan.Items) == 0 {
 		return []*prompt.Part{prompt.Empty(a.brief.Source, plan.Room)}, nil
 	}

@@ -27,7 +27,7 @@ type Brief[T any] struct {
 	Material prompt.Plan
 	// MaxCalls is how many parts the seats may have between them.
 	MaxCalls int
-	// OneCall sends only as much of the material as fits in one request.
+	// OneCall sends only as much of the material as fits in one request, whatever MaxCalls is.
 	OneCall bool
 	// Paid is the Paid of earlier results. Those pieces are not sent again.
 	Paid []string

@@ -28,19 +28,28 @@ func (u unit) sharesCode(other unit) bool {
 	return u.path == other.path && slices.Equal(u.spans, other.spans)
 }
 
-func pieceUnits(p Plan, d Detail, room pieceRoom) (units []unit, err error) {
+func sizeOf(units []unit) (size int) {
+	for _, u := range units {
+		size += u.size + u.code
+	}
+	return size
+}
+
+// pieceUnits returns, for each file, the pieces that are still to be reviewed.
+func pieceUnits(p Plan, d Detail, room pieceRoom) ([][]unit, error) {
 	var repeats snapshot.Repeats
 	if d.Repeats {
 		repeats = snapshot.FindRepeats(p.Files)
 	}
-	for _, f := range p.Files {
+	units := make([][]unit, len(p.Files))
+	for i, f := range p.Files {
 		pieces, err := piecesOf(f, d, repeats, room)
 		if err != nil {
 			return nil, err
 		}
 		for _, piece := range pieces {
 			if p.Done == nil || !p.Done(piece.key()) {
-				units = append(units, unit{path: f.Path, size: len(piece.text) + diff.Size(piece.edits), piece: &piece})
+				units[i] = append(units[i], unit{path: f.Path, size: len(piece.text) + diff.Size(piece.edits), piece: &piece})
 			}
 		}
 	}

@@ -18,8 +18,8 @@ import (
 
 // Detail says how much of a changed file is shown.
 type Detail struct {
-	// Whole picks the files that are shown whole. It may be nil.
-	Whole func(*snapshot.File) bool
+	// WholeUpTo is the number of lines up to which a file is shown whole.
+	WholeUpTo int
 	// Functions shows each hunk in its function, where the file is not shown whole.
 	Functions bool
 	// Repeats shows an edit that is made in many places once, and after that only its new lines.
@@ -30,22 +30,21 @@ type Detail struct {
 const maxWholeLines = 1000
 
 // Details lists the ways to show the changed files under a contextScope, fullest first.
-func Details(_ *snapshot.Reader, scope string) []Detail {
+func Details(scope string) []Detail {
 	switch scope {
 	case config.ContextDiff:
 		return []Detail{{}}
 	case config.ContextRepo:
 		return []Detail{{Functions: true, Repeats: true}, {Repeats: true}}
 	}
-	isShort := func(f *snapshot.File) bool { return len(f.New) <= maxWholeLines }
-	return []Detail{{Whole: isShort, Functions: true}, {Functions: true}, {}}
+	return []Detail{{WholeUpTo: maxWholeLines, Functions: true}, {Functions: true}, {}}
 }
 
 func (d Detail) spans(f *snapshot.File, repeats snapshot.Repeats) []diff.Span {
 	switch {
 	case len(f.Hunks) == 0:
 		return nil
-	case d.Whole != nil && d.Whole(f):
+	case 0 < len(f.New) && len(f.New) <= d.WholeUpTo:
 		return []diff.Span{{Start: pastLicence(f), End: len(f.New)}}
 	case d.Functions:
 		return f.Shown(snapshot.InFunction, repeats)

@@ -28,10 +28,11 @@ type Plan struct {
 	// Heading stands above Files.
 	Heading string
 	Files   []*snapshot.File
-	// Details are tried in order, until one needs no more than Prefer parts. The last may need up to MaxParts.
-	// A plan that prefers one part may fill a request. Any other keeps its requests to PartBytes.
-	Details          []Detail
-	Prefer, MaxParts int
+	// Details are tried in order, until one needs no more than MaxParts.
+	Details  []Detail
+	MaxParts int
+	// Together gives up all context, and fills a request beyond PartBytes, before it splits the files.
+	Together bool
 	// ItemsHeading stands above the Items of a part, with any instructions.
 	ItemsHeading string
 	Items        []Item
@@ -51,6 +52,8 @@ type Plan struct {
 const (
 	// PartBytes bounds the first request for one part of a change. A model misses more in a longer one.
 	PartBytes = 100_000
+	// relatedRoom is kept in a part for related code.
+	relatedRoom = PartBytes / 16
 	// minRoom is the least room in which a review is of use.
 	minRoom = 2000
 	// headingRoom is kept for the headings and notes of a part.
@@ -62,7 +65,7 @@ const (
 // firstRoom returns how much of a part the first request may hold. The rest is for what the reviewer asks for.
 func (p Plan) firstRoom() int {
 	room := p.Room - p.Room/10
-	if len(p.Files) == 0 || p.Prefer == 1 {
+	if len(p.Files) == 0 || p.Together {
 		return room
 	}
 	instructions := p.Limit - p.Room
@@ -110,24 +113,61 @@ func Split(s *snapshot.Reader, p Plan) ([]*Part, error) {
 func groupsOf(s *snapshot.Reader, p Plan, overhead int) (groups [][]unit, err error) {
 	room := pieceRoom{limit: p.Limit, usual: p.firstRoom() - overhead, most: p.Room - p.Room/10 - overhead}
 	if room.usual < room.most && len(p.Excerpts) > 0 {
-		room.usual -= PartBytes / 16 // for related code
-	}
-	details := p.Details
-	if len(details) == 0 {
-		details = []Detail{{}}
+		room.usual -= relatedRoom
 	}
 	items := itemUnits(s, p.Items, room.usual)
-	for _, d := range details {
-		units, err := pieceUnits(p, d, room)
+	if len(p.Files) == 0 {
+		return packEvenly(arrange(items), room.usual), nil
+	}
+	for _, d := range p.Details {
+		files, err := pieceUnits(p, d, room)
 		if err != nil {
 			return nil, err
 		}
-		groups = packEvenly(arrange(append(units, items...)), room.usual)
-		if len(groups) <= p.Prefer {
+		groups = packEvenly(arrange(append(slices.Concat(files...), items...)), room.usual)
+		isRetry := p.Done != nil // its pieces may have been paid for in either form
+		if len(groups) > 1 || isRetry {
+			if one := pack(arrange(squeeze(p, d, files, items, room)), p.firstRoom()-overhead, false); len(one) <= 1 {
+				return one, nil
+			}
+		}
+		if len(groups) <= 1 || len(groups) <= p.MaxParts && !p.Together {
 			break
 		}
 	}
 	return groups, nil
+}
+
+// squeeze returns the units of full with the items, but shows only as many files in their functions as one part has room for.
+func squeeze(p Plan, d Detail, full [][]unit, items []unit, room pieceRoom) []unit {
+	// Whole files were asked for by name, and so do not give way.
+	bare := full
+	if d.Functions && d.WholeUpTo == 0 && mightFit(p.Files, room.most) {
+		d.Functions = false
+		if units, err := pieceUnits(p, d, room); err == nil {
+			bare = units
+		}
+	}
+	units := slices.Clone(items)
+	spare := room.usual - sizeOf(items) - sizeOf(slices.Concat(bare...))
+	for i := range full {
+		extra := sizeOf(full[i]) - sizeOf(bare[i])
+		if isPaid := len(bare[i]) == 0; isPaid || extra > max(spare, 0) {
+			units = append(units, bare[i]...)
+		} else {
+			units = append(units, full[i]...)
+			spare -= extra
+		}
+	}
+	return units
+}
+
+// mightFit spares a large change a second rendering. A repeated edit is shown without the half of it that was removed.
+func mightFit(files []*snapshot.File, room int) bool {
+	for _, f := range files {
+		room -= f.ChangedBytes() / 2
+	}
+	return room > 0
 }
 
 func tooLarge(s *snapshot.Reader, limit string) error {

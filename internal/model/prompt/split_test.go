@@ -10,6 +10,7 @@ import (
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
+	"gainsay/internal/code/related"
 	"gainsay/internal/code/snapshot"
 	"gainsay/internal/config"
 )
@@ -49,8 +50,7 @@ func planFor(source *snapshot.Reader, scope string, limit int) Plan {
 	return Plan{
 		Heading:  "The change",
 		Files:    source.Files,
-		Details:  Details(source, scope),
-		Prefer:   1000,
+		Details:  Details(scope),
 		MaxParts: 1000,
 		Limit:    limit,
 		Room:     limit - 1500,
@@ -145,6 +145,59 @@ func TestPartsKeepTestsWithTheirSource(t *testing.T) {
 	}
 	if !slices.EqualFunc(parts, want, func(p *Part, want []string) bool { return slices.Equal(headings(p), want) }) {
 		t.Errorf("got %d parts, the first with %v", len(parts), headings(parts[0]))
+	}
+}
+
+// inFunctions returns a change that adds size bytes to each of 50 files, within a function of about 1,100 bytes.
+func inFunctions(size int) *snapshot.Reader {
+	var files []*diff.File
+	for i := range 50 {
+		half := slices.Repeat([]string{"    kept = " + strings.Repeat("1", 40)}, 10)
+		line := fmt.Sprintf("    added%d = %s", i, strings.Repeat("1", size))
+		files = append(files, &diff.File{
+			Path:   fmt.Sprintf("f%02d.py", i),
+			Status: diff.Modified,
+			Old:    slices.Concat([]string{"def f():"}, half, half),
+			New:    slices.Concat([]string{"def f():"}, half, []string{line}, half),
+			Hunks:  []diff.Hunk{{Old: diff.Span{Start: 11, End: 11}, New: diff.Span{Start: 11, End: 12}}},
+		})
+	}
+	return readerOf(files...)
+}
+
+func TestContextNeverCostsASecondCall(t *testing.T) {
+	split := func(plan Plan, source *snapshot.Reader) (parts []*Part, functions int) {
+		parts, err := Split(source, plan)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, part := range parts {
+			functions += strings.Count(part.Text(), "def f():")
+		}
+		return parts, functions
+	}
+	squeezed := 0
+	for size := 500; size < 2000; size += 50 {
+		source := inFunctions(size)
+		plan := planFor(source, config.ContextRepo, 400_000)
+		plan.Excerpts = []related.Excerpt{{}}
+		bare, _ := split(planFor(source, config.ContextDiff, 400_000), source)
+		parts, functions := split(plan, source)
+		switch {
+		case len(bare) == 1 && (len(parts) > 1 || len(parts[0].Text()) > PartBytes):
+			t.Errorf("%d bytes a file: %d parts, the first of %d bytes", size, len(parts), len(parts[0].Text()))
+		case len(bare) > 1 && functions < 50:
+			t.Errorf("%d bytes a file: it is split all the same, and has only %d functions", size, functions)
+		case functions > 0 && functions < 50:
+			squeezed++
+			plan.Done = func(key string) bool { return slices.Contains(parts[0].Keys, key) }
+			if again, _ := split(plan, source); len(again) > 0 {
+				t.Errorf("%d bytes a file: a retry sends %d pieces again", size, len(again[0].Keys))
+			}
+		}
+	}
+	if squeezed == 0 {
+		t.Error("the room that is left never goes to functions")
 	}
 }
 
