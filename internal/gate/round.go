@@ -74,6 +74,9 @@ type Round struct {
 	// Done holds the keys of the pieces that an incomplete round did review.
 	Done []string `json:"done,omitempty"`
 
+	// Named is true if the caller named reviewers, which need not be those of the settings.
+	Named bool `json:"named,omitempty"`
+
 	Reviewers []Reviewer `json:"reviewers"`
 	Verifier  string     `json:"verifier,omitempty"`
 	Risk      string     `json:"risk"`

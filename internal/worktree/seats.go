@@ -11,10 +11,15 @@ import (
 
 // Seats returns the panel of models, which is empty if `rules` alone was named.
 // In a gated session the gate's reviewer has the first seat, and with only adds to it.
+// It is also the reviewer of a side review, unless with names another.
 func (j *Job) Seats(ctx context.Context, with []string) (seats []panel.Seat, err error) {
 	var chains [][]string
 	if j.Session.Gated() {
 		chains = append(chains, j.Session.Gate.Chain)
+	} else if j.Side && len(with) == 0 {
+		if st, _, err := j.Ledger.Peek(ctx); err == nil && st.Gated {
+			chains = append(chains, st.Gate.Chain)
+		}
 	}
 	for _, name := range with {
 		name = backend.Canonical(name)

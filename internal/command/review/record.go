@@ -90,6 +90,7 @@ func (r *round) run(ctx context.Context, res *Result) error {
 func (r *round) store(ctx context.Context, result gate.Result, res *Result) error {
 	result.Dismissals = r.dismissalsOf(result.Firing)
 	session, err := r.job.Commit(ctx, func(s *gate.Session) {
+		s.Reconsider(r.seatNames())
 		s.Recall(r.adopted)
 		res.Round, res.Reused = s.Record(result)
 	})

@@ -64,9 +64,17 @@ func (r *round) key() string {
 	return match.Digest(fmt.Sprintf("%q %t %t %q %d", names, r.opts.Adversarial, r.deep, texts, policy.MinConfidence))
 }
 
+func (r *round) seatNames() (names []string) {
+	for _, seat := range r.seats {
+		names = append(names, seat.Name())
+	}
+	return names
+}
+
 // prepare reads what the plan depends on, makes the plan, and finds the code of the earlier findings.
 func (r *round) prepare(ctx context.Context) error {
 	r.source = snapshot.New(r.change, r.job.Filter, r.job.Ledger.Cache())
+	r.job.Session.Reconsider(r.seatNames())
 	r.situation = situation{
 		change:   r.change,
 		key:      r.key(),
@@ -169,6 +177,7 @@ func (r *round) describe() gate.Round {
 		Key:          r.situation.key,
 		Files:        len(r.change.Files),
 		Skipped:      r.change.Skipped,
+		Named:        len(r.opts.With) > 0,
 		Reviewers:    []gate.Reviewer{},
 		ChecksNotRun: worktree.ChecksNotRun(r.job.Policy),
 		Reuse:        r.plan.reuse,

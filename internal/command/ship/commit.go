@@ -88,15 +88,7 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 // passedFor reports whether c has a pass that a gate accepts: from its own reviewer, unless there was nothing to read.
 func (c *content) passedFor(g *gate.Gate) bool {
 	round, _ := c.session.Reviewed()
-	return c.decision.Verdict.Passed() && (round == nil || round.Files == 0 || byReviewerOf(g, c.session))
-}
-
-// byReviewerOf reports whether one of the gate's own reviewers gave the last complete round of s.
-func byReviewerOf(g *gate.Gate, s *gate.Session) bool {
-	round, _ := s.Reviewed()
-	return round != nil && slices.ContainsFunc(round.Reviewers, func(r gate.Reviewer) bool {
-		return slices.Contains(g.Chain, r.Name)
-	})
+	return c.decision.Verdict.Passed() && (round == nil || round.Files == 0 || round.By(g.Chain[0]))
 }
 
 // cleanMessage spells out control characters, and drops any claim of a review that the caller wrote.

@@ -33,7 +33,7 @@ func (p *PullRequest) covers(ctx context.Context, c *content, policy *config.Con
 		return gated && c.decision.Verdict.Passed()
 	}
 	byRulesAlone := len(round.Reviewers) == 1 && round.Reviewers[0].Name == config.Rules
-	reviewedInFull := !byRulesAlone || policy.Backend == config.Rules
+	reviewedInFull := !round.Named && (!byRulesAlone || policy.Backend == config.Rules)
 	checkedInFull := len(c.session.Checks.Results) >= len(policy.Checks)
 	onlyFindingsBlock := !slices.ContainsFunc(c.decision.Reasons, func(r gate.Reason) bool {
 		return r.Code != gate.OpenFindings && r.Code != gate.AwaitingPerson
