@@ -2,26 +2,34 @@ package secret
 
 import "strings"
 
-// follow finds the literals that the expression at line[from:] can yield as the value of n.
-func (s *scanner) follow(n name, from int) {
-	depth := 0
-	for i := max(from, s.valueEnd); i < min(len(s.line), from+reach) && depth >= 0; i++ {
+// expression returns where the expression at line[from:] ends, and gives visit the opening quote of each string in it.
+func (s *scanner) expression(from int, visit func(at int)) int {
+	depth, limit := 0, min(len(s.line), from+reach)
+	for i := from; i < limit; i++ {
 		switch c := s.line[i]; {
 		case c == '(' || c == '[' || c == '{':
 			depth++
+		case depth == 0 && strings.IndexByte(",;)]}", c) >= 0:
+			return i
 		case c == ')' || c == ']' || c == '}':
 			depth--
-		case depth == 0 && (c == ',' || c == ';'):
-			return
 		case quote(c):
-			start, end := literal(s.line, i)
-			isKey := hasPrefix(s.line[min(end+1, len(s.line)):], ":")
-			if !isKey && !hasPrefix(s.line[start:], "{{", "${") && yields(s.line[from:i]) {
-				s.judgeString(n, i, true)
-			}
-			i = end
+			visit(i)
+			_, i = literal(s.line, i)
 		}
 	}
+	return limit
+}
+
+// follow finds the literals that the expression at line[from:] can yield as the value of n.
+func (s *scanner) follow(n name, from int) {
+	s.expression(max(from, s.valueEnd), func(at int) {
+		start, end := literal(s.line, at)
+		isKey := hasPrefix(s.line[min(end+1, len(s.line)):], ":")
+		if at < from+reach && !isKey && !hasPrefix(s.line[start:], "{{", "${") && yields(s.line[from:at]) {
+			s.judgeString(n, at, true)
+		}
+	})
 }
 
 // yields reports whether an expression that starts with lead has the string after it for its
@@ -36,7 +44,8 @@ func yields(lead string) bool {
 		"unwrap_or(", "|_|", "orelse(", ") {") || hasSuffix(" "+lead, " or") || lead == "{" || lead == "("
 	isSecondArgument := hasSuffix(lead, ",") && contains(lead, "env", "coalesce")
 	converts := hasSuffix(lead, "[]byte(", "bytes(", "from(", "new string(", "aws.string(", "encode(", "decode(", "decodestring(",
-		"atob(", "utf8.parse(", "some(", ".of(", "ptr(", "ptr.to(", "secretstr(", "secret::new(", "sensitive(", "plaintext(")
+		"atob(", "utf8.parse(", "some(", ".of(", "ptr(", "ptr.to(", "secretstr(", "secret::new(", "sensitive(", "plaintext(",
+		"crypt(", "hash::make(")
 	return isDefault || isSecondArgument || converts
 }
 
@@ -46,16 +55,18 @@ func secretArgument(callee string) int {
 	switch {
 	case hasSuffix(callee, "hmac.new", "hmac.NewKey") ||
 		isOneOf(method, "SecretKeySpec", "hmacShaKeyFor", "HMAC256", "HMAC512", "SymmetricSecurityKey", "SignedString",
-			"NewCookieStore", "NewCipher", "cookieParser", "from_secret"):
+			"NewCookieStore", "NewCipher", "cookieParser", "from_secret", "hashpw", "checkpw", "password_hash",
+			"generate_password_hash", "make_password") || hasSuffix(callee, "bcrypt.hash", "bcrypt.hashSync"):
 		return 1
 	case hasSuffix(callee, "jwt.sign", "jwt.verify", "jwt.encode", "jwt.decode", "JWT.encode", "JWT.decode", "WiFi.begin") ||
 		hasSuffix(method, "BasicAuth", "DigestAuth", "basicAuth", "basic_auth", "Credential", "Credentials", "Authentication") ||
 		isOneOf(method, "login", "authenticate", "UserPassword", "createHmac", "createCipheriv", "basic", "simple_bind_s",
-			"encrypt", "decrypt") || hasSuffix(callee, "Store.load", "store.load") ||
+			"encrypt", "decrypt", "logon") || hasSuffix(callee, "Store.load", "store.load") ||
 		callee == "hmac.New":
 		return 2
 	case isOneOf(method, "getConnection", "PDO", "mysqli", "mysqli_connect", "mysql_connect", "PlainAuth", "hash_hmac",
-		"Sequelize", "connect", "create_user", "create_superuser"):
+		"Sequelize", "connect", "create_user", "create_superuser", "FTP", "FTP_TLS", "ftp_login", "ldap_bind") ||
+		strings.HasSuffix(method, "WithEmailAndPassword"):
 		return 3
 	}
 	return 0
@@ -63,38 +74,42 @@ func secretArgument(callee string) int {
 
 // call finds the secret among the arguments that start at line[from:].
 func (s *scanner) call(callee string, from int) {
-	if !strings.ContainsAny(s.after(from), `"'`) {
+	rest := s.after(from)
+	if !strings.ContainsAny(rest, `"'`) && !hasSuffix(rest, ",") && rest != "" {
 		return
 	}
-	s.argument(nameOf("password"), secretArgument(callee), from)
+	if nth := secretArgument(callee); nth > 0 {
+		s.due = s.argument(anyPassword, nth, from)
+	}
 	if hasSuffix(callee, "btoa", "b64encode", "Buffer.from") && contains(s.before(from), "Basic", "auth") {
 		s.operand(from+stringPrefix(s.line[from:]), ":")
 	}
 }
 
+// continueCall reads a line as more arguments of the call above it.
+func (s *scanner) continueCall() {
+	if s.due > 0 {
+		s.due = s.argument(anyPassword, s.due, 0)
+	}
+}
+
 // argument judges the nth of the arguments that start at line[from:], counting from 1, as a value of n.
-func (s *scanner) argument(n name, nth, from int) {
-	depth := 0
-	for i := from; nth > 1 && depth >= 0 && i < min(len(s.line), from+reach); i++ {
-		switch c := s.line[i]; {
-		case c == '(' || c == '[' || c == '{':
-			depth++
-		case c == ')' || c == ']' || c == '}':
-			depth--
-		case quote(c):
-			_, i = literal(s.line, i)
-		case c == ',' && depth == 0:
-			nth, from = nth-1, i+1
+// If the line ends between arguments before that one, it returns which it is of those that follow.
+func (s *scanner) argument(n name, nth, from int) (due int) {
+	for ; nth > 1 && from < len(s.line); nth-- {
+		end := s.expression(from, func(int) {})
+		if !strings.HasPrefix(s.line[end:], ",") {
+			return 0
 		}
+		from = end + 1
 	}
-	if nth != 1 {
-		return
+	if from += indent(s.after(from)); from == len(s.line) {
+		return nth
 	}
-	from += indent(s.after(from))
-	from += stringPrefix(s.line[from:])
-	if from < len(s.line) && quote(s.line[from]) {
+	if from += stringPrefix(s.line[from:]); quote(s.line[from]) {
 		s.judgeString(n, from, true)
 	} else {
 		s.follow(n, from)
 	}
+	return 0
 }

@@ -1,9 +1,11 @@
 package secret
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 func digit(c byte) bool  { return c-'0' < 10 }
@@ -40,6 +42,35 @@ func count(s string, is func(byte) bool) int {
 		}
 	}
 	return n
+}
+
+// runs yields the longest stretches of s whose bytes pass a test.
+func runs(s string, is func(byte) bool) iter.Seq[string] {
+	return strings.FieldsFuncSeq(s, func(r rune) bool { return r >= utf8.RuneSelf || !is(byte(r)) })
+}
+
+// trimEnd drops from the end of s the bytes that pass a test.
+func trimEnd(s string, is func(byte) bool) string {
+	for s != "" && is(s[len(s)-1]) {
+		s = s[:len(s)-1]
+	}
+	return s
+}
+
+// around returns the longest stretch about s[at] whose bytes pass a test.
+func around(s string, at int, is func(byte) bool) (start, end int) {
+	for end = at; end < len(s) && is(s[end]); {
+		end++
+	}
+	return len(trimEnd(s[:at], is)), end
+}
+
+// lastByte returns 0 for an empty string.
+func lastByte(s string) byte {
+	if s == "" {
+		return 0
+	}
+	return s[len(s)-1]
 }
 
 func mixedCase(s string) bool { return count(s, upper) > 0 && count(s, lower) > 0 }

@@ -24,6 +24,9 @@ type name struct {
 	noun string
 }
 
+// anyPassword is the name of a password that is known by its place.
+var anyPassword = name{"password", password, "password"}
+
 // vague returns n for a value that may not belong to it.
 func (n name) vague() name {
 	n.hint = min(n.hint, mentioned)

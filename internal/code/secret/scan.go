@@ -96,6 +96,7 @@ type scanner struct {
 	data bool
 	hits []hit
 
+	lines                []string
 	previous, line, next string
 	at                   int // the index of line
 	// valueEnd and tokenEnd are how far the line has been read as a value and as a token.
@@ -104,11 +105,14 @@ type scanner struct {
 	key     privateKey
 	subject subject
 	program program
+	// due is which argument is a password, counting from the next line, of a call that goes on there.
+	due int
 }
 
 // scan returns the hits in order, none overlapping another.
 func scan(file string, lines []string) []hit {
 	s := scanner{
+		lines:    lines,
 		syntax:   syntaxOf(file),
 		data:     lang.IsTest(file) || hasSuffix(file, ".csv", ".tsv", ".jsonl", ".sql", ".snap", ".pbxproj"),
 		captions: isTranslation(file),
@@ -127,6 +131,7 @@ func scan(file string, lines []string) []hit {
 			s.keyLine()
 		}
 		s.continueSubject()
+		s.continueCall()
 		s.words()
 		s.unnamed()
 		if !strings.HasSuffix(s.line, `\`) {

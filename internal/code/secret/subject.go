@@ -54,7 +54,7 @@ func (s *scanner) noteSubject(a assignment) bool {
 		}
 	default:
 		if a.noun == "auth" && assigns && strings.HasPrefix(rest, "(") { // a user and a password
-			s.argument(nameOf("password"), 2, a.from+1)
+			s.argument(anyPassword, 2, a.from+1)
 		}
 		return false
 	}

@@ -9,41 +9,28 @@ const (
 	rowWidth = 60
 )
 
-// unnamed finds the literals that show by their own look that they are secrets.
+// unnamed finds the literals that show by their own look that they are secrets. Each has a digit.
 func (s *scanner) unnamed() {
-	for start, end := 0, 0; start < len(s.line); start = end + 1 {
-		end = start + run(s.line[start:], "_-+/.~")
-		switch rest := s.line[end:]; {
-		case end-start >= shortestToken:
-			s.generated(start, end)
-		case end > start && hasPrefix(rest, "!", "@", "#"):
-			s.chosen(start)
+	line, generatedEnd, chosenEnd := s.line, 0, 0
+	for i := range len(line) {
+		if !digit(line[i]) {
+			continue
+		}
+		if i >= generatedEnd {
+			start, end := around(line, i, generatedByte)
+			if generatedEnd = end; end-start >= shortestToken {
+				s.generated(start, end)
+			}
+		}
+		if i >= chosenEnd {
+			start, end := around(line, i, chosenByte)
+			chosenEnd = end
+			s.chosen(start, end)
 		}
 	}
 }
 
-// chosen finds a string or shell word at line[start:] that has all that a sign-up form asks of a password.
-func (s *scanner) chosen(start int) {
-	opener := byte(' ')
-	if start > 0 {
-		opener = s.line[start-1]
-	}
-	value := s.after(start)[:run(s.after(start), "!@#$*_")]
-	whole := (quote(opener) || opener == ' ' && s.syntax >= shell) && (s.after(start+len(value)) + " ")[0] == opener
-	_, member, _ := strings.Cut(value, "#")
-	isMethod := member != "" && !digit(member[0])
-	if whole && !isMethod && !isCellOrSymbol(value) && len(value) >= 8 && mixedCase(value) && count(value, digit) > 0 {
-		s.addValue(start, start+len(value), kindPassword)
-	}
-}
-
-// isCellOrSymbol reports whether value is a spreadsheet's cell, as Sheet1!B2 is, or a linker's symbol, as _WinMain@16 is.
-func isCellOrSymbol(value string) bool {
-	stem := strings.TrimRight(value, "0123456789")
-	_, column, _ := strings.Cut(strings.ReplaceAll(stem, "$", ""), "!")
-	isCell := len(column) == 1 && upper(column[0])
-	return stem != value && (isCell || value[0] == '_' && strings.HasSuffix(stem, "@"))
-}
+func generatedByte(c byte) bool { return wordByte(c) || c == '+' || c == '/' || c == '~' }
 
 // generated takes line[start:end] for a secret if it looks generated, unless its place shows it to be something else.
 func (s *scanner) generated(start, end int) {
@@ -94,7 +81,7 @@ func looksGenerated(value string) bool {
 
 // longestPart returns the longest run of letters and digits in s.
 func longestPart(s string) (longest string) {
-	for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return !alnum(byte(r)) }) {
+	for part := range runs(s, alnum) {
 		if len(part) > len(longest) {
 			longest = part
 		}
@@ -104,7 +91,7 @@ func longestPart(s string) (longest string) {
 
 // wordBytes counts the small letters of s that stand in runs of three or more, as they do in words.
 func wordBytes(s string) (n int) {
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !lower(byte(r)) }) {
+	for word := range runs(s, lower) {
 		if len(word) >= 3 {
 			n += len(word)
 		}
@@ -137,7 +124,7 @@ func (s *scanner) isIdentifier(at int) bool {
 	}
 	for range 3 {
 		word, start := lastWord(lead)
-		whole := lead[len(strings.TrimRightFunc(lead[:start], func(r rune) bool { return alnum(byte(r)) })):]
+		whole := lead[len(trimEnd(lead[:start], alnum)):]
 		isValue := random(whole[:run(whole, "")]) || word == "masked"
 		if isValue || strings.ContainsAny(lead[start:], ",;") { // the word belongs to another value or statement
 			break
@@ -165,7 +152,7 @@ func (s *scanner) mayBeHexKey(start, end int) bool {
 	isString := hasSuffix(before, `"`, "'") && strings.HasPrefix(after, before[len(before)-1:])
 	isSetting := s.syntax >= shell && hasSuffix(before, "=", ": ", "= ") && after == ""
 	name, isAssigned := strings.CutSuffix(before, "=")
-	isParameter := isAssigned && hasSuffix(strings.TrimRightFunc(name, func(r rune) bool { return wordByte(byte(r)) }), "?", "&")
+	isParameter := isAssigned && hasSuffix(trimEnd(name, wordByte), "?", "&")
 	isAddress := strings.HasPrefix(digits, "0x") && len(digits) == len("0x")+40
 	inList := s.startsLine(start) && (len(s.previous) == len(s.line) || len(s.next) == len(s.line))
 	return (isString || isSetting || isParameter) && len(digits) >= 32 && !s.data && !isAddress && !inList

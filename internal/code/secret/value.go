@@ -194,10 +194,14 @@ func typed(value string) bool {
 		return at > 0 && count(value, digit) > 0 && !contains(value, "->", "!.", "!=",
 			"&&") && !strings.ContainsAny(value[:at], "(<")
 	}
-	number := value[len(strings.TrimRight(value, "0123456789")):]
-	sized := isOneOf(number, "16", "32", "64", "128", "256", "384", "512") || hasSuffix(value, "Array")
+	number := value[len(trimEnd(value, digit)):]
 	numberedVariable := len(number) < 3 && (nameOf(value).hint != noHint || hasPrefix(value, "arg", "param"))
-	return count(value, digit) > 0 && !strings.ContainsAny(value, "._") && !sized && !numberedVariable
+	return count(value, digit) > 0 && !strings.ContainsAny(value, "._") && !isSized(value) && !numberedVariable
+}
+
+// isSized reports whether the digits of value count bits, as those of a type or an algorithm do.
+func isSized(value string) bool {
+	return isOneOf(value[len(trimEnd(value, digit)):], "16", "32", "64", "128", "256", "384", "512") || hasSuffix(value, "Array")
 }
 
 // joinedWords reports whether a value in prose is a password such as Summer.2024, and no expression such as Auth0.secret.
