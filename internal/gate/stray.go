@@ -29,6 +29,8 @@ type Inventory struct {
 	Unwatched map[string]string `json:"unwatched,omitempty"`
 	// Ignores has the text of each file of ignore rules.
 	Ignores map[string]string `json:"ignores,omitempty"`
+	// Settings are those by which git tells what has changed. An older ledger has none.
+	Settings map[string]string `json:"settings,omitempty"`
 }
 
 // Site is where a session's work is reviewed.

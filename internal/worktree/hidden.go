@@ -59,7 +59,7 @@ func (s *search) ignored(ctx context.Context) (repos []string, err error) {
 	filter := s.Filter
 	filter.Gated = false
 	byTool := func(dir string) bool { return !filter.Allows(dir+"a.py") || s.inToolFolder(dir) }
-	paths, err := s.Store.NewlyIgnored(ctx, s.inventory.Ignores, s.snap.Ignores, byTool)
+	paths, err := s.Store.NewlyIgnored(ctx, s.inventory.Ignores, s.snap.Unseen, byTool)
 	var hidden, content []string
 	for _, path := range paths {
 		name := filepath.Join(s.Store.Root, path)

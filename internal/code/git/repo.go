@@ -39,6 +39,8 @@ type Repo struct {
 
 	objects string
 	sha256  bool
+	// pinned are the options that hold some settings as they were earlier.
+	pinned []string
 	// settled holds the answers to questions about objects, which never change.
 	settled *sync.Map
 }
@@ -75,15 +77,17 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 // lock, fires no hook, and reads pathspecs as plain names. It starts no
 // housekeeping either, as the downloads of a partial clone otherwise would.
 func (r *Repo) Command(args ...string) proc.Cmd {
+	quiet := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "maintenance.auto=false", "-c", "gc.auto=0"}
 	cmd := proc.Cmd{
 		Name: "git", Dir: r.Root,
-		Args: append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "maintenance.auto=false", "-c", "gc.auto=0"}, args...),
+		Args: slices.Concat(quiet, r.pinned, args),
 		Env:  []string{"GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"},
 		Unset: []string{
 			"GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF",
 			"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 		},
 	}
+	cmd.Env = append(cmd.Env, "GIT_NO_REPLACE_OBJECTS=1") // a replaced commit is not the one that is pushed
 	cmd.Env = append(cmd.Env, r.Env()...)
 	return cmd
 }

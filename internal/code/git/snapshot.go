@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"gainsay/internal/code/diff"
 	"gainsay/internal/disk"
 	"gainsay/internal/proc/pool"
@@ -42,8 +40,10 @@ type Snapshot struct {
 	// Superseded are the staged files that have been edited again, or removed, in the working tree.
 	// One with no ID is a staged deletion of a file that is still there.
 	Superseded []diff.Blob
-	// Ignores are the rules that were in force. They are read only if Capture.Watch is set.
-	Ignores IgnoreRules
+	// Repos are the repositories below the root that differ from HEAD, each with the commit that HEAD has for it, if any.
+	Repos map[string]string
+	// Unseen is read only if Capture.Watch is set.
+	Unseen
 }
 
 // Capture says what a snapshot of the working tree takes in.
@@ -147,48 +147,6 @@ func (s *Store) own(ctx context.Context, blobs []diff.Blob) error {
 func (s *Store) holds(id string) bool {
 	_, err := os.Stat(filepath.Join(s.kept, id[:min(2, len(id))], id[min(2, len(id)):]))
 	return err == nil && len(id) > 2
-}
-
-// dirtyPaths returns the paths that differ from HEAD, and a snapshot that has no tree yet.
-func (s *Store) dirtyPaths(ctx context.Context, watch func(string) bool) (snap Snapshot, paths []dirty, err error) {
-	if watch == nil {
-		snap.Head, paths, err = s.status(ctx)
-	} else {
-		snap, paths, err = s.closeStatus(ctx, watch)
-	}
-	for i, d := range paths {
-		if d.unstaged && s.isMasked(d.Path) { // the index's version stands
-			paths[i] = dirty{Blob: d.Blob, staged: d.staged}
-		}
-	}
-	unchanged := func(d dirty) bool { return !d.staged && !d.unstaged && !d.closed && !d.nested }
-	return snap, slices.DeleteFunc(paths, unchanged), err
-}
-
-// closeStatus is status with the unwatched files that watch picks. It finds the ignore rules in the same walk of the folders.
-func (s *Store) closeStatus(ctx context.Context, watch func(string) bool) (snap Snapshot, paths []dirty, err error) {
-	var unwatched, ruleFiles []string
-	var global string
-	var g errgroup.Group
-	g.Go(func() (err error) {
-		unwatched, ruleFiles, err = s.readIndex(ctx)
-		global = s.globalRules(ctx)
-		return err
-	})
-	snap.Head, paths, err = s.status(ctx, "--ignored=matching")
-	err = errors.Join(err, g.Wait())
-	for _, d := range paths {
-		if d.ignored || d.untracked && isRuleFile(d.Path) {
-			ruleFiles = append(ruleFiles, d.Path)
-		}
-	}
-	snap.Ignores = s.readRules(global, ruleFiles)
-	for _, path := range unwatched {
-		if watch(path) {
-			paths = append(paths, dirty{Blob: diff.Blob{Path: path}, unstaged: true})
-		}
-	}
-	return snap, paths, err
 }
 
 func (s *Store) omit(d dirty, c Capture) (string, error) {

@@ -196,7 +196,7 @@ func TestSnapshotHoldsEveryIgnoreRuleInForce(t *testing.T) {
 	store := repo.Scratch("")
 	defer store.Close()
 	snap, err := store.Worktree(t.Context(), Capture{Watch: func(string) bool { return true }})
-	delete(snap.Ignores, outerRules)
+	delete(snap.Ignores, ".git/info/exclude")
 	if err != nil || !maps.Equal(snap.Ignores, want) {
 		t.Errorf("got %q (%v), want %q", snap.Ignores, err, want)
 	}
