@@ -108,7 +108,12 @@ func (r *round) question(background background, limit int) panel.Question[answer
 		Answers:  (*answer).rulesOn,
 	}
 	if r.deep && len(r.files) > 0 {
-		q.Passes = furtherPasses(q)
+		pass := q
+		for _, name := range deepPasses {
+			pass.Pass = name
+			pass.Closing = q.Closing + "\n# Your part in this review\n" + prompt.Text(name)
+			q.Passes = append(q.Passes, pass)
+		}
 	}
 	if r.judgesCriteria() {
 		r.writeCriteria(&closing)
@@ -116,15 +121,6 @@ func (r *round) question(background background, limit int) panel.Question[answer
 		q.Schema = answerSchema(len(r.known) > 0, true)
 	}
 	return q
-}
-
-func furtherPasses(q panel.Question[answer]) (passes []panel.Pass[answer]) {
-	for _, name := range deepPasses {
-		pass := q
-		pass.Closing += "\n# Your part in this review\n" + prompt.Text(name)
-		passes = append(passes, panel.Pass[answer]{Name: name, Question: pass})
-	}
-	return passes
 }
 
 // opening holds what changes least: the guidelines and the project's own instructions.

@@ -32,12 +32,11 @@ type Answer struct {
 // Fields returns the schema of an Answer's fields.
 func Fields() []panel.Field {
 	met := panel.Is("met", panel.Enum(gate.MetYes, gate.MetNo, gate.MetUnknown))
-	texts := panel.List(panel.Of("string"))
 	return []panel.Field{
 		panel.Is("conditions", panel.List(panel.Object(panel.Text("id"), panel.Text("evidence"), met, panel.Text("flaw")))),
-		panel.Is("missedIssues", texts),
-		panel.Is("fixItems", texts),
-		panel.Is("followUps", texts),
+		panel.Texts("missedIssues"),
+		panel.Texts("fixItems"),
+		panel.Texts("followUps"),
 		panel.Is("verdict", panel.Enum(gate.VerdictPass, gate.VerdictFix)),
 	}
 }

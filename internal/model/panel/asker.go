@@ -17,9 +17,8 @@ import (
 
 // asker puts a brief to one seat.
 type asker[T any] struct {
-	seat     Seat
-	brief    Brief[T]
-	maxParts int
+	seat  Seat
+	brief Brief[T]
 	// paid holds the pieces that need not be sent, and ruled the items that have an answer.
 	paid, ruled map[string]bool
 
@@ -30,20 +29,14 @@ type asker[T any] struct {
 
 // request is one conversation that is still to be held.
 type request[T any] struct {
-	question Question[T]
-	pass     string
-	part     *prompt.Part
+	Question[T]
+	part *prompt.Part
 }
 
 func prepare[T any](ctx context.Context, seats []Seat, brief Brief[T]) (askers []*asker[T], err error) {
 	for _, seat := range seats {
-		a := &asker[T]{
-			seat:     seat,
-			brief:    brief,
-			maxParts: brief.MaxCalls / len(seats),
-			paid:     map[string]bool{},
-			ruled:    map[string]bool{},
-		}
+		a := &asker[T]{seat: seat, brief: brief, paid: map[string]bool{}, ruled: map[string]bool{}}
+		a.brief.Material.MaxParts = brief.MaxCalls / len(seats)
 		for _, key := range brief.Paid {
 			a.paid[key] = true
 		}
@@ -59,48 +52,42 @@ func prepare[T any](ctx context.Context, seats []Seat, brief Brief[T]) (askers [
 
 // requests divides what has no answer yet into requests of at most limit bytes.
 func (a *asker[T]) requests(limit int) (requests []request[T], err error) {
-	question := a.brief.Question(limit)
-	for _, pass := range slices.Concat([]Pass[T]{{Question: question}}, question.Passes) {
-		pass.Question.limit = limit
-		parts, err := a.parts(pass, limit)
+	main := a.brief.Question(limit)
+	for _, q := range append([]Question[T]{main}, main.Passes...) {
+		parts, err := a.parts(q, limit)
 		if err != nil {
 			return nil, err
 		}
 		for _, part := range parts {
-			requests = append(requests, request[T]{pass.Question, pass.Name, part})
+			requests = append(requests, request[T]{q, part})
 		}
 	}
 	return requests, nil
 }
 
-func (a *asker[T]) parts(pass Pass[T], limit int) ([]*prompt.Part, error) {
+func (a *asker[T]) parts(q Question[T], limit int) ([]*prompt.Part, error) {
 	plan := a.brief.Material
-	plan.Limit = limit
-	plan.Room = pass.Question.Room(limit)
-	plan.MaxParts = a.maxParts
-	if a.brief.OneCall {
-		plan.MaxParts = math.MaxInt
-	}
+	plan.Limit, plan.Room = limit, q.Room(limit)
 	if len(plan.Files)+len(plan.Items) == 0 {
 		return []*prompt.Part{prompt.Empty(a.brief.Source, plan.Room)}, nil
 	}
 	plan.Items = slices.DeleteFunc(slices.Clone(plan.Items), func(item prompt.Item) bool {
-		return a.ruled[item.ID] || pass.Name != "" // only the main pass rules
+		return a.ruled[item.ID] || q.Pass != "" // only the main pass rules
 	})
 	if len(a.paid) > 0 {
-		plan.Done = func(piece string) bool { return a.paid[paidKey(a.seat.Name(), pass.Name, piece)] }
+		plan.Done = func(piece string) bool { return a.paid[paidKey(a.seat.Name(), q.Pass, piece)] }
 	}
+	if !a.brief.OneCall {
+		return prompt.Split(a.brief.Source, plan)
+	}
+	plan.MaxParts = math.MaxInt
 	parts, err := prompt.Split(a.brief.Source, plan)
-	if a.brief.OneCall {
-		parts = parts[:min(len(parts), 1)]
-	}
-	return parts, err
+	return parts[:min(len(parts), 1)], err
 }
 
 // ask hands what one backend of the chain leaves unanswered to the next.
-func (a *asker[T]) ask(ctx context.Context) SeatResult[T] {
+func (a *asker[T]) ask(ctx context.Context) error {
 	var errs []error
-	result := func(err error) SeatResult[T] { return SeatResult[T]{a.seat.Name(), a.replies, err} }
 	for _, b := range a.seat.Chain {
 		info, err := b.Ready(ctx)
 		if err != nil {
@@ -112,21 +99,20 @@ func (a *asker[T]) ask(ctx context.Context) SeatResult[T] {
 		}
 		requests := a.prepared
 		if len(a.replies) > 0 {
-			requests, err = a.requests(info.MaxPromptBytes)
-		}
-		if err != nil {
-			return result(a.seat.causes(append(errs, err)))
+			if requests, err = a.requests(info.MaxPromptBytes); err != nil {
+				return a.seat.causes(append(errs, err))
+			}
 		}
 		err = a.askBackend(ctx, b, info, requests)
 		if err == nil || ctx.Err() != nil {
-			return result(err)
+			return err
 		}
 		errs = append(errs, err)
 	}
 	if len(a.replies) == 0 {
-		return result(a.seat.noneReady(errs))
+		return a.seat.noneReady(errs)
 	}
-	return result(a.seat.causes(errs))
+	return a.seat.causes(errs)
 }
 
 // askBackend holds the conversations in parallel, and returns the first failure.
@@ -143,8 +129,7 @@ func (a *asker[T]) askBackend(ctx context.Context, b backend.Backend, info backe
 	replies := make([]Reply[T], len(requests))
 	_ = pool.Run(info.Parallel, len(requests), func(_, i int) error { // each reply keeps its own error
 		tell("reading")
-		replies[i] = requests[i].question.Ask(ctx, b, requests[i].part, tell)
-		replies[i].Pass = requests[i].pass
+		replies[i] = requests[i].Ask(ctx, b, requests[i].part, tell)
 		replies[i].By = a.reviewer(b, info, replies[i].By.Model)
 		done.Add(1)
 		if worthRetrying(replies[i].Err) {

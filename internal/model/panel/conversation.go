@@ -47,7 +47,9 @@ type conversation[T any] struct {
 	backend  backend.Backend
 	progress func(string)
 
-	first  string
+	first string
+	// spare is the room that the first request leaves for the later turns.
+	spare  int
 	turns  []turn
 	thread *backend.Thread
 	// continues is true if the thread holds all that came before the last of turns.
@@ -67,29 +69,28 @@ func (q Question[T]) Ask(ctx context.Context, b backend.Backend, part *prompt.Pa
 		backend:  b,
 		progress: progress,
 		first:    part.Text() + q.Closing,
+		spare:    part.Spare() + noteRoom,
 		thread:   &backend.Thread{},
-		reply:    Reply[T]{Part: part, By: gate.Reviewer{Name: b.Name()}},
+		reply:    Reply[T]{Part: part, Pass: q.Pass},
 	}
 	defer func() { c.thread.Close() }()
 	retried := false
-	for {
+	for c.reply.Err == nil {
 		answer, err := c.next(ctx)
 		switch {
 		case worthRetrying(err) && !retried:
 			retried = true
 			c.startOver(answer)
-			continue
-		case err == nil && len(answer.needs) > 0 && c.mayAsk():
-			err = c.serve(ctx, answer)
-			if err == nil {
-				continue
-			}
-		case err == nil:
+		case err != nil:
+			c.reply.Err = err
+		case len(answer.needs) > 0 && c.mayAsk():
+			c.reply.Err = c.serve(ctx, answer)
+		default:
 			c.noteUnsent(answer.needs)
+			return c.reply
 		}
-		c.reply.Err = err
-		return c.reply
 	}
+	return c.reply
 }
 
 func (c *conversation[T]) mayAsk() bool { return c.servings < maxTurns-1 }
@@ -226,7 +227,7 @@ func (c *conversation[T]) request() (backend.Request, string) {
 // transcript returns all turns as one text. The model's own answers are shortened if it would not fit otherwise.
 func (c *conversation[T]) transcript() string {
 	const overhead = 40
-	spare := c.question.Room(c.question.limit) + len(c.question.Closing) + noteRoom - len(c.first)
+	spare := c.spare
 	for _, t := range c.turns {
 		spare -= len(t.response) + overhead
 	}

@@ -83,7 +83,8 @@ func Ask[T any](ctx context.Context, seats []Seat, brief Brief[T]) Result[T] {
 	}
 	result := Result[T]{Seats: make([]SeatResult[T], len(seats))}
 	_ = pool.Run(len(seats), len(seats), func(_, i int) error { // each seat keeps its own error
-		result.Seats[i] = askers[i].ask(ctx)
+		err := askers[i].ask(ctx)
+		result.Seats[i] = SeatResult[T]{seats[i].Name(), askers[i].replies, err}
 		return nil
 	})
 	for _, seat := range result.Seats {
@@ -100,7 +101,8 @@ func Preview[T any](ctx context.Context, seats []Seat, brief Brief[T]) (prompts 
 	askers, err := prepare(ctx, seats, brief)
 	for _, a := range askers {
 		for _, r := range a.prepared {
-			prompts = append(prompts, r.question.preview(r.part))
+			sealed, _ := prompt.Seal(r.Opening, r.part.Text()+r.Closing)
+			prompts = append(prompts, r.system()+sealed)
 		}
 	}
 	return prompts, err

@@ -22,22 +22,13 @@ type Question[T any] struct {
 	Validate func(*T) error
 	// Answers, if set, reports whether an answer deals with the item that has this id.
 	Answers func(answer *T, id string) bool
-	// Passes are further questions, each of which is asked about all the files.
-	Passes []Pass[T]
-
-	// limit is the size of a request.
-	limit int
+	// Passes are further questions, each of which is asked about all the files. Pass names such a one.
+	Passes []Question[T]
+	Pass   string
 }
 
 // InFull is the Again of a question of which only the last answer counts.
 const InFull = "Give your whole answer again.\n"
-
-// Pass is one of several questions about the same files.
-type Pass[T any] struct {
-	// Name is empty for the main one.
-	Name     string
-	Question Question[T]
-}
 
 // noteRoom is kept free for what gainsay says in later turns.
 const noteRoom = 1200
@@ -45,12 +36,6 @@ const noteRoom = 1200
 // Room returns how many bytes of material fit in a request of limit bytes.
 func (q Question[T]) Room(limit int) int {
 	return limit - len(q.system()) - len(q.Opening) - len(q.Closing) - prompt.ReceiptBytes - noteRoom
-}
-
-// preview returns the first request for a part, as a `command` reviewer reads it.
-func (q Question[T]) preview(part *prompt.Part) string {
-	sealed, _ := prompt.Seal(q.Opening, part.Text()+q.Closing)
-	return q.system() + sealed
 }
 
 func (q Question[T]) system() string { return prompt.System(cmp.Or(q.Rubric, q.Task)) }

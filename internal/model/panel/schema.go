@@ -3,6 +3,7 @@ package panel
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // Schema is a JSON Schema in the subset that every vendor takes: each property
@@ -43,7 +44,7 @@ func Object(fields ...Field) Schema {
 
 // Answer is Object, with the receipt and the needs that every answer has.
 func Answer(fields ...Field) Schema {
-	return Object(append(append([]Field{{"receipt", Of("string")}}, fields...), Field{"needs", List(Of("string"))})...)
+	return Object(slices.Concat([]Field{Text("receipt")}, fields, []Field{Texts("needs")})...)
 }
 
 // Is returns a Field.
@@ -51,6 +52,9 @@ func Is(name string, schema Schema) Field { return Field{name, schema} }
 
 // Text returns a Field that holds a string.
 func Text(name string) Field { return Is(name, Of("string")) }
+
+// Texts returns a Field that holds a list of strings.
+func Texts(name string) Field { return Is(name, List(Of("string"))) }
 
 // keys returns the names of an object's own fields.
 func (s Schema) keys() []string {

@@ -31,9 +31,6 @@ func (p *Part) answer(ctx context.Context, needs []need) ([]reply, error) {
 			texts = append(texts, n.name)
 		}
 	}
-	if len(texts) == 0 {
-		return replies, nil
-	}
 	found, coverage, err := p.source.Search(ctx, texts)
 	for i, r := range replies {
 		if r.need.search && err == nil {
@@ -97,15 +94,10 @@ func (p *Part) unread(n need, err error) (reply, error) {
 		return reply{}, err
 	case n.base:
 		return n.reply("no such file at the base."), nil
+	case p.source.File(n.name) != nil:
+		return n.reply("no such file: the change deletes it."), nil
 	}
-	return p.noFile(n), nil
-}
-
-func (p *Part) noFile(n need) reply {
-	if p.source.File(n.name) != nil {
-		return n.reply("no such file: the change deletes it.")
-	}
-	return n.reply("no such file, unless git ignores it. A path starts at the repository's root.")
+	return n.reply("no such file, unless git ignores it. A path starts at the repository's root."), nil
 }
 
 // fileReply gives a range in one piece, and a whole file less the long stretches that were sent before.
@@ -123,7 +115,7 @@ func (p *Part) fileReply(n need, f *snapshot.File) reply {
 		return n.reply("all of it is shown above.")
 	case !n.ranged:
 		long := slices.DeleteFunc(slices.Clone(p.shown[f.Path]), func(s diff.Span) bool { return s.Len() < longStretch })
-		l.spans = without(l.spans, func(i int) bool { return diff.Covers(long, i) })
+		l.spans = without(l.spans, long)
 		if len(long) > 0 {
 			l.reasons = []string{"less what is shown above"}
 		}
@@ -132,7 +124,7 @@ func (p *Part) fileReply(n need, f *snapshot.File) reply {
 }
 
 func (p *Part) showsAll(file string, spans []diff.Span) bool {
-	return len(without(spans, func(i int) bool { return p.Shows(file, i) })) == 0
+	return len(without(spans, p.shown[file])) == 0
 }
 
 // symbolReply gives each definition of a name whole, and then some uses. A name that nothing defines is searched for.
@@ -150,7 +142,7 @@ func (p *Part) symbolReply(n need, excerpts []related.Excerpt) reply {
 	if len(excerpts) == 0 || !excerpts[0].Defines {
 		return p.undefined(n, len(excerpts) > 0, uses)
 	}
-	r := reply{need: n, listings: slices.Concat(p.listings(definitions, skipNone), p.listings(uses, skipNone))}
+	r := reply{need: n, listings: slices.Concat(p.listings(definitions, nil), p.listings(uses, nil))}
 	if len(definitions) == 0 {
 		r.note = "its definition is shown above. "
 	}
@@ -162,11 +154,9 @@ func (p *Part) symbolReply(n need, excerpts []related.Excerpt) reply {
 func (p *Part) undefined(n need, isUsed bool, uses []related.Excerpt) reply {
 	if isUsed && strings.ContainsFunc(n.name, endsName) { // as in Type.field, which no line need spell out
 		r := n.reply("no such file, and no definition was found. Its last name is used; search for that to see every use.")
-		r.listings = p.listings(uses, skipNone)
+		r.listings = p.listings(uses, nil)
 		return r
 	}
 	n.search = true
 	return n.reply("no such file, and no definition was found. As a search: ")
 }
-
-func skipNone(string, int) bool { return false }

@@ -24,15 +24,15 @@ type listing struct {
 	sought string
 }
 
-// listings joins the excerpts of each file, in the order of their first, and leaves out the lines that skip picks.
-func (p *Part) listings(excerpts []related.Excerpt, skip func(path string, i int) bool) (listings []*listing) {
+// listings joins the excerpts of each file, in the order of their first, less the lines that skip holds for that file.
+func (p *Part) listings(excerpts []related.Excerpt, skip map[string][]diff.Span) (listings []*listing) {
 	byPath := map[string]*listing{}
 	for _, e := range excerpts {
 		f := p.source.File(e.Path)
 		if f == nil {
 			continue
 		}
-		spans := without(diff.Merge(e.Spans, len(f.New)), func(i int) bool { return skip(e.Path, i) })
+		spans := without(diff.Merge(e.Spans, len(f.New)), skip[e.Path])
 		if len(spans) == 0 {
 			continue
 		}
@@ -50,11 +50,11 @@ func (p *Part) listings(excerpts []related.Excerpt, skip func(path string, i int
 	return listings
 }
 
-// without returns sorted spans less the lines that skip picks.
-func without(spans []diff.Span, skip func(i int) bool) (kept []diff.Span) {
+// without returns sorted spans less the lines of skip, which is sorted too.
+func without(spans, skip []diff.Span) (kept []diff.Span) {
 	for _, s := range spans {
 		for i := s.Start; i < s.End; i++ {
-			if !skip(i) {
+			if !diff.Covers(skip, i) {
 				kept = withLine(kept, i)
 			}
 		}

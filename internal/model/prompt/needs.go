@@ -164,7 +164,7 @@ func (p *Part) Serve(ctx context.Context, asked []string) (Served, error) {
 	if len(needs) == maxNeeds && len(served.Unmet) > 0 {
 		w.Say("Only the first %d requests are answered.", maxNeeds)
 	}
-	room := min(maxServedBytes, p.room-p.w.Len()) - len(servedHeading) - w.Len() - len("\n# \n")
+	room := min(maxServedBytes, p.Spare()) - len(servedHeading) - w.Len() - len("\n# \n")
 	for i, share := range shares(replies, room) {
 		r := replies[i]
 		if whole := r.write(&w, share, p.noteServed); !whole || r.unmet {
@@ -190,18 +190,13 @@ func (p *Part) noteServed(l *listing, lines []diff.Span) {
 // shares divides room among replies. The small ones get all that they need, and the large ones share the rest.
 func shares(replies []reply, room int) []int {
 	sizes, order := make([]int, len(replies)), make([]int, len(replies))
-	total := 0
 	for i, r := range replies {
 		sizes[i], order[i] = r.size(), i
-		total += sizes[i]
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return sizes[a] - sizes[b] })
 	for n, i := range order {
-		if total > room {
-			total -= sizes[i]
-			sizes[i] = min(sizes[i], max(room, 0)/(len(order)-n))
-			room -= sizes[i]
-		}
+		sizes[i] = min(sizes[i], max(room, 0)/(len(order)-n))
+		room -= sizes[i]
 	}
 	return sizes
 }

@@ -41,6 +41,9 @@ func Nothing(room int) *Part { return Empty(nil, room) }
 // Text returns the material so far.
 func (p *Part) Text() string { return p.w.String() }
 
+// Spare returns the room that is left for what the reviewer asks for.
+func (p *Part) Spare() int { return p.room - p.w.Len() }
+
 // Shows reports whether the part holds the line at index i of a file.
 func (p *Part) Shows(path string, i int) bool { return diff.Covers(p.shown[path], i) }
 
@@ -145,7 +148,7 @@ func (p *Part) note(f *snapshot.File, spans []diff.Span) {
 // not yet show, for as long as the part stays within limit.
 func (p *Part) writeExcerpts(heading string, excerpts []related.Excerpt, marked bool, limit int) {
 	var w Writer
-	for _, l := range p.listings(excerpts, p.Shows) {
+	for _, l := range p.listings(excerpts, p.shown) {
 		l.marked = marked
 		written, _ := l.write(&w, limit-p.w.Len()-len(heading)-len("\n# \n"))
 		p.note(l.file, written)

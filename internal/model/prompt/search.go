@@ -24,7 +24,7 @@ const (
 
 // searchReply completes a reply with the first matches, the number of the others, and what was not searched.
 func (p *Part) searchReply(ctx context.Context, r reply, found []snapshot.Matches, coverage snapshot.Coverage) (reply, error) {
-	found = p.nearestFirst(found)
+	p.sortNearestFirst(found)
 	counts, total, shown := allot(found)
 	var paths, others []string
 	for i, m := range found {
@@ -58,22 +58,16 @@ func (p *Part) searchReply(ctx context.Context, r reply, found []snapshot.Matche
 	return r, nil
 }
 
-// nearestFirst sorts source before tests and prose, and within each, the folders of the change before the others.
-func (p *Part) nearestFirst(found []snapshot.Matches) []snapshot.Matches {
-	changed := map[string]bool{}
+// sortNearestFirst puts source before tests and prose, and within each, the folders of the change before the others.
+func (p *Part) sortNearestFirst(found []snapshot.Matches) {
+	nearness := map[string]int{}
 	for _, f := range p.source.Files {
-		changed[path.Dir(f.Path)] = true
+		nearness[path.Dir(f.Path)] = 1
 	}
-	distance := func(file string) int {
-		if changed[path.Dir(file)] {
-			return 0
-		}
-		return 1
-	}
-	return slices.SortedFunc(slices.Values(found), func(a, b snapshot.Matches) int {
+	slices.SortFunc(found, func(a, b snapshot.Matches) int {
 		return cmp.Or(
 			cmp.Compare(rankOf(a.Path), rankOf(b.Path)),
-			cmp.Compare(distance(a.Path), distance(b.Path)),
+			cmp.Compare(nearness[path.Dir(b.Path)], nearness[path.Dir(a.Path)]),
 			cmp.Compare(a.Path, b.Path),
 		)
 	})
