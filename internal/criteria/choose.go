@@ -10,134 +10,135 @@ import (
 // maxLead bounds the part of a parent that is repeated before each of its items.
 const maxLead = 200
 
-// rule decides which blocks are criteria, by the best evidence that the file has.
-func rule(blocks []block) func(block) bool {
-	var items, formal int
-	has := map[role]bool{}
-	boxed := map[int]bool{} // the sections that have check boxes
+// rule holds what the file as a whole says about which of its blocks are criteria.
+type rule struct {
+	// stated is true if the author has set the criteria apart, by a heading or by their form.
+	stated bool
+	// checklist is true if check boxes take up most of the room, and so cover the work.
+	checklist bool
+	// report is true for a bug report or a request, whose other sections are answers to a form.
+	report bool
+	// sectionRank is the lowest rank that heads a section: a bold line does only where there are no headings.
+	sectionRank int
+}
+
+func ruleFor(blocks []block) rule {
+	r := rule{report: hasSection(blocks, expected), sectionRank: labelRank}
+	var items, boxes, formal int
 	for _, b := range blocks {
-		has[b.within] = has[b.within] || !b.opens && (b.isItem() || b.within != work)
-		has[wanted] = has[wanted] || b.opens && roleOf(b) == wanted
-		if b.box && b.within != aside && b.text != "" {
-			boxed[b.section] = true
-		}
 		if b.isItem() {
 			items++
+		}
+		if b.box && b.within != aside {
+			boxes++
 		}
 		if b.isFormal() {
 			formal++
 		}
-	}
-	switch {
-	case len(boxed) > 0:
-		return func(b block) bool {
-			return b.box || b.scenario || b.groupsBoxes() || b.within == wanted && !boxed[b.section]
+		if b.isHeadingUpTo(labelRank) && patterns().bugForm.MatchString(b.text) {
+			r.report = true
 		}
-	case has[wanted] || 2*formal > items:
-		return func(b block) bool { return b.within == wanted || b.isFormal() }
-	case has[work] || has[outcome] || slices.ContainsFunc(blocks, block.isStep):
-		return block.isPlanned
+		if b.isHeadingUpTo(labelRank - 1) {
+			r.sectionRank = labelRank - 1
+		}
 	}
-	return func(b block) bool { return b.within == ordinary && (b.isItem() || b.leadsList) || b.scenario }
+	r.stated = hasSection(blocks, wanted) || 2*formal > items
+	r.checklist = 2*boxes > MaxCriteria
+	return r
 }
 
-// groupsBoxes reports whether b is a sentence, an item or a name that the boxes below it need for their meaning.
-func (b block) groupsBoxes() bool {
-	return b.aboveBox && (b.leadsList || b.isItem() || b.within == wanted && b.rank < proseRank)
+func hasSection(blocks []block, r role) bool {
+	return slices.ContainsFunc(blocks, func(b block) bool { return b.opens == r })
 }
 
-// isPlanned reports whether b is a step of a plan, or what is expected of it.
-func (b block) isPlanned() bool {
-	return b.within == work && (b.isItem() || b.isStep() || b.leadsList) || b.within == outcome || b.isFormal()
+// takes reports whether b is a criterion.
+func (r rule) takes(b block) bool {
+	switch {
+	case b.text == "" || b.opens != ordinary || b.within == aside || b.isRemark():
+		return false
+	case b.box:
+		return b.within != background || !r.report
+	case b.isFormal(), b.within == wanted, b.within == expected:
+		return true
+	}
+	return b.isItem() && r.plans(b.within)
 }
 
-func (b block) isItem() bool { return b.rank >= itemRank && !b.row }
+// plans reports whether a section with this role says what is to be done.
+func (r rule) plans(section role) bool {
+	return !r.checklist && (section == work || section == ordinary && !r.stated)
+}
+
+// takesWhole reports whether b heads a part of a plan that lists nothing, and so is one criterion with its prose.
+func (r rule) takesWhole(b block, under []block) bool {
+	namesWork := b.opens == work && r.plans(work) || b.opens == ordinary && r.plans(b.within) && (b.isStep() || !r.report)
+	if !namesWork || !b.isHeadingUpTo(r.sectionRank) {
+		return false
+	}
+	hasParts := slices.ContainsFunc(under, func(part block) bool { return part.rank <= r.sectionRank || r.takes(part) })
+	return !hasParts && (b.isStep() || len(prose(under)) > 0)
+}
+
+// prose returns the text of those blocks that are neither background nor asides.
+func prose(blocks []block) (parts []string) {
+	for _, b := range blocks {
+		if b.text != "" && b.within < background && b.opens == ordinary && !b.isRemark() {
+			parts = append(parts, b.text)
+		}
+	}
+	return parts
+}
+
+// leads reports whether b goes before the criteria under it, so that each makes sense alone.
+func (r rule) leads(b block) bool {
+	switch {
+	case b.text == "" || b.opens != ordinary:
+		return false
+	case b.isItem() || b.leadsList:
+		return true
+	}
+	return b.introduces() && (r.takes(b) || b.isStep() && r.plans(b.within))
+}
+
+func (b block) isHeadingUpTo(rank int) bool { return b.rank > 1 && b.rank <= rank && b.text != "" }
 
 // isFormal reports whether b has a requirement's form, in whatever language: an id, a SHALL, or a scenario's steps.
 func (b block) isFormal() bool {
 	return b.scenario || b.isItem() && b.within != background && patterns().formal.MatchString(b.text)
 }
 
-// fold joins to a scenario, or to a check box that ends in a colon, the plain items that complete it.
-func fold(blocks []block) (folded []block) {
-	for i := 0; i < len(blocks); i++ {
-		b := blocks[i]
-		var parts []string
-		for (b.scenario || b.box && b.endsInColon()) && i+1 < len(blocks) && blocks[i+1].completes(b) {
-			i++
-			if blocks[i].isWithdrawn() || roleOf(blocks[i]) == aside {
-				i += len(below(blocks, i))
-				continue
-			}
-			parts = append(parts, blocks[i].text)
-		}
-		if len(parts) > 0 {
-			b.text = text.Clip(strings.TrimSuffix(b.text, ":")+": "+strings.Join(parts, "; "), maxFolded)
-		}
-		followedByItem := i+1 < len(blocks) && blocks[i+1].isItem()
-		b.leadsList = b.rank == proseRank && b.introduces() && len(strings.Fields(b.text)) > 2 && followedByItem
-		b.aboveBox = followedByItem && blocks[i+1].box
-		if b.isItem() {
-			b.aboveBox = slices.ContainsFunc(below(blocks, i), func(child block) bool { return child.box })
-		}
-		folded = append(folded, b)
-	}
-	return folded
-}
-
-// completes reports whether b is a part of parent, and starts no criterion or section of its own.
-func (b block) completes(parent block) bool {
-	if b.rank <= parent.rank || b.box || b.scenario {
-		return false
-	}
-	own := roleOf(b)
-	return b.isItem() || own != wanted && own != aside
-}
-
-// alone returns b as it would be with no list below it.
-func (b block) alone() block {
-	b.leadsList, b.aboveBox = false, false
-	return b
-}
-
-// collect gathers the criteria from blocks whose sections are marked. An item
-// is read with its parents before it, so that it makes sense alone.
+// collect gathers the criteria from blocks whose sections are marked.
 func collect(blocks []block) (criteria, skipped []string) {
-	isCriterion := rule(blocks)
-	takes := func(b block) bool {
-		return b.text != "" && !b.opens && b.within != aside && !b.isRemark() && isCriterion(b)
-	}
+	r := ruleFor(blocks)
 	var parents []block
 	var heading string
 	firstUnder := map[string]string{} // the heading under which each criterion was first seen
+	add := func(criterion string) {
+		if first, repeated := firstUnder[criterion]; repeated && first != heading {
+			criterion = text.Clip(heading, maxLead) + ": " + criterion // such as "write tests", in each task of a plan
+		}
+		if _, repeated := firstUnder[criterion]; !repeated {
+			firstUnder[criterion] = heading
+			criteria = append(criteria, criterion)
+		}
+	}
 	for i := 0; i < len(blocks) && len(criteria) <= MaxCriteria; i++ {
-		b := blocks[i]
+		b, under := blocks[i], below(blocks, i)
 		parents = slices.DeleteFunc(parents, func(parent block) bool { return parent.rank >= b.rank })
 		if b.rank < labelRank {
 			heading = b.text
 		}
-		if !takes(b) {
-			if b.isMissed() {
-				skipped = append(skipped, b.text)
-			}
-			continue
+		switch {
+		case r.takesWhole(b, under):
+			add(withParents(parents, block{text: joined(b.text, prose(under))}))
+		case b.introduces() && r.leads(b) && slices.ContainsFunc(under, r.takes):
+		case r.takes(b):
+			add(withParents(parents, b))
+		case b.isMissed():
+			skipped = append(skipped, b.text)
 		}
-		full := b.text
-		if !b.isFormal() {
-			full = withParents(parents, b.text)
-		}
-		if b.rank != proseRank || b.introduces() {
+		if r.leads(b) {
 			parents = append(parents, b)
-		}
-		if !takes(b.alone()) || b.introduces() && slices.ContainsFunc(below(blocks, i), takes) {
-			continue
-		}
-		if first, repeated := firstUnder[full]; repeated && first != heading {
-			full = text.Clip(heading, maxLead) + ": " + full // such as "write tests", in each task of a plan
-		}
-		if _, repeated := firstUnder[full]; !repeated {
-			firstUnder[full] = heading
-			criteria = append(criteria, full)
 		}
 	}
 	return criteria, skipped
@@ -145,27 +146,19 @@ func collect(blocks []block) (criteria, skipped []string) {
 
 // isMissed reports whether the author may have meant b, which is not taken, as a criterion.
 func (b block) isMissed() bool {
-	return b.text != "" && !b.opens && (b.isItem() || b.isRemark() && b.within == wanted)
+	return b.text != "" && b.opens == ordinary && (b.isItem() || b.isRemark() && b.within == wanted)
 }
 
-// below returns the blocks under the one at index i.
-func below(blocks []block, i int) []block {
-	end := i + 1
-	for end < len(blocks) && blocks[end].rank > blocks[i].rank {
-		end++
-	}
-	return blocks[i+1 : end]
-}
-
-func withParents(parents []block, item string) string {
+// withParents returns b's text after that of its parents. A formal requirement needs none, and a check box no step's name.
+func withParents(parents []block, b block) string {
 	const most = 4
-	for _, parent := range slices.Backward(parents[max(0, len(parents)-most):]) {
-		item = text.Clip(strings.TrimRight(parent.text, ":. "), maxLead) + ": " + item
+	if b.isFormal() {
+		return b.text
 	}
-	return item
-}
-
-// introduces reports whether b says nothing without the blocks under it, and is short enough to go before each.
-func (b block) introduces() bool {
-	return len(b.text) <= maxLead && (b.rank < proseRank || b.endsInColon())
+	for _, parent := range slices.Backward(parents[max(0, len(parents)-most):]) {
+		if namesStep := parent.isStep() && parent.within != wanted; !b.box || !namesStep {
+			b.text = text.Clip(strings.TrimRight(parent.text, ":. "), maxLead) + ": " + b.text
+		}
+	}
+	return b.text
 }

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"gainsay/internal/text"
+	"gainsay/internal/text/markdown"
 )
 
 // The limits of a task.
@@ -32,8 +33,8 @@ type Task struct {
 	Text string
 }
 
-// Parse reads a task file. Its criteria are, of these, the first that it has: check boxes; sections of criteria and
-// formal requirements; the steps of a plan; any list items. Scenarios, and sections of criteria, always count.
+// Parse reads a task file. To lose a requirement is worse than to keep a doubtful one, so
+// what the file lists counts unless its heading, or a section of criteria, says otherwise.
 func Parse(data []byte) (Task, error) {
 	if len(data) > MaxBytes {
 		return Task{}, fmt.Errorf("the task is over the limit of %d KiB; keep only its acceptance criteria", MaxBytes>>10)
@@ -43,7 +44,7 @@ func Parse(data []byte) (Task, error) {
 		return Task{}, errors.New("the task is not UTF-8 text; save it as Markdown or plain text, in UTF-8")
 	}
 	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u200b", "", "\ufeff", "").Replace(string(data))
-	task, err := read(plain)
+	task, err := read(patterns().colour.ReplaceAllString(plain, ""))
 	switch {
 	case err != nil:
 		return Task{}, err
@@ -57,46 +58,35 @@ func Parse(data []byte) (Task, error) {
 }
 
 func read(source string) (task Task, err error) {
-	task.Title, task.Text = cutFrontMatter(source)
 	if patterns().featureFile.MatchString(source) && !patterns().markdown.MatchString(source) {
 		if feature, list := scenarios(source); slices.ContainsFunc(list, isScenario) {
 			return Task{Title: text.Clip(feature, maxLead), Criteria: list, Text: source}, nil
 		}
 	}
-	blocks, err := split(task.Text)
-	if err != nil {
-		return task, err
+	head, body := markdown.CutFrontMatter(source)
+	if strings.Contains(strings.ToLower(strings.TrimSuffix(source, body)), "criteria") {
+		head, body = nil, source // they may be listed there
 	}
-	task.Text = strings.TrimSpace(uncomment(task.Text))
-	task.Title = cmp.Or(task.Title, findTitle(blocks))
+	blocks, err := split(body)
+	if err != nil {
+		return task, fmt.Errorf("the task's %w; flatten it", err)
+	}
+	task.Text = strings.TrimSpace(markdown.Uncomment(body))
+	task.Title = cmp.Or(strings.Trim(strings.Join(head["title"], " "), `"'>|- `), findTitle(blocks))
 	blocks = fold(blocks)
 	markReporterBoxes(blocks)
 	markSections(blocks)
 	task.Criteria, task.Skipped = collect(blocks)
-	if len(task.Criteria) == 0 && slices.ContainsFunc(blocks, func(b block) bool { return b.opens && roleOf(b) == wanted }) {
+	if len(task.Criteria) == 0 && hasSection(blocks, wanted) {
 		return task, errors.New("the task's section of acceptance criteria is empty; list them under its heading")
 	}
 	return task, nil
 }
 
-// cutFrontMatter removes a leading YAML block, as issue templates have, and returns its title.
-func cutFrontMatter(s string) (title, body string) {
-	match := patterns().frontMatter.FindStringSubmatch(s)
-	if match == nil || strings.Contains(strings.ToLower(match[1]), "criteria") {
-		return "", s
-	}
-	for line := range strings.Lines(match[1]) {
-		if value, ok := strings.CutPrefix(line, "title:"); ok {
-			title = strings.Trim(value, " \n\"'")
-		}
-	}
-	return title, s[len(match[0]):]
-}
-
 // findTitle returns the opening heading or line, unless it introduces a section.
 func findTitle(blocks []block) string {
 	for i, b := range blocks {
-		opensFile := i == 0 && b.rank < itemRank && b.text != ""
+		opensFile := i == 0 && b.rank < itemRank && b.text != "" && !b.isStep()
 		if (b.rank == 1 || opensFile) && roleOf(b) == ordinary {
 			return text.Clip(b.text, maxLead)
 		}

@@ -14,7 +14,7 @@ func TestCriteria(t *testing.T) {
 	for _, c := range []struct{ name, markdown, want string }{
 		{"marks", "- a\n- b\n* c\n+ d\n\n1. e\n2) f", "a|b|c|d|e|f"},
 		{"typed marks", "Tasks\n• a\n-b\n(1) e\nb) f\n3.g\n– h\nAC1: i", "a|b|e|f|g|h|AC1: i"},
-		{"typed boxes", "Tasks\n[ ] a\n☐ b\n-[x] c\n- [] d\n- no", "a|b|c|d"},
+		{"typed boxes", "Tasks\n[ ] a\n☐ b\n-[x] c\n- [] d\n- e", "a|b|c|d|e"},
 		{"wrapped", "- one\n  two\nthree\n\n  four\n- five\n  -v stays", "one two three four|five -v stays"},
 		{"nested", "- Log writes.\n  - deletes\n    - bulk\n- API:\n\t- gets\n\t- puts",
 			"Log writes.|Log writes: deletes|Log writes: deletes: bulk|API: gets|API: puts"},
@@ -38,7 +38,7 @@ func TestCriteria(t *testing.T) {
 		{"groups", "## Done when\n### API\n- a\n\n**UI**\n- b\n### It is fast", "API: a|API: UI: b|It is fast"},
 		{"bold groups", "**Done when**\n\n**API**\n- a\n\n**Links**\n- b\n\n**Notes**\n- no", "API: a|Links: b"},
 		{"bold boxes", "**Done when**\n- [ ] a\n\n**UI**\n- [ ] b", "a|UI: b"},
-		{"bold sentence", "**Done when**\n- a\n\n**It must never lose data.**\n\n- b", "a|It must never lose data.|b"},
+		{"bold sentence", "**Done when**\n- a\n\n**It must never lose data.**\n\n- b", "a|**It must never lose data.**|b"},
 		{"prose", "## Done when\nIt runs.\n\nThese return 401:\n- a\n\nDocs say so.",
 			"It runs.|These return 401: a|Docs say so."},
 		{"lead-in", "These must return 401:\n- a", "These must return 401: a"},
@@ -57,14 +57,15 @@ func TestCriteria(t *testing.T) {
 		{"item that starts with a tag", "- <div> has a role\n- <title> is set", "<div> has a role|<title> is set"},
 		{"front matter", "---\ntitle: T\nlabels:\n  - bug\n---\n- a", "a"},
 		{"repeats", "- a\n- a", "a"},
-		{"boxes in any language", "## Ursache\n- nein\n## Aufgaben\n- [ ] a\n  - nein\n- [x] b", "a|b"},
+		{"boxes in any language", "## Ursache\n- nein\n## Aufgaben\n- [ ] a\n  - ja\n- [x] b", "a: ja|b"},
 		{"boxes of every task", "## Context\n- no\n### Task 1: X\n- [ ] a\n- [ ] test\n" +
 			"### Task 2: Verify acceptance criteria\n- [ ] test",
 			"a|test|Task 2: Verify acceptance criteria: test"},
 		{"boxes and stated criteria", "## Success criteria\n- a\n## Design\n- no\n## Tasks\n- [ ] b", "a|b"},
 		{"boxes under any heading", "## Summary\n- [ ] a\n## Follow-ups\n- [ ] no", "a"},
 		{"a box that its items complete", "- [ ] Log:\n  - who\n  - when\n- [ ] b", "Log: who; when|b"},
-		{"nested and optional boxes", "- [ ] 1. A\n  - [ ] 1.1 b\n    - _Requirements: 2_\n  - [ ]* 1.2 no", "1. A|1. A: 1.1 b"},
+		{"nested and optional boxes", "- [ ] 1. A\n  - [ ] 1.1 b\n    - _Requirements: 2_\n  - [ ]* 1.2 no\n    - no",
+			"1. A|1. A: 1.1 b: _Requirements: 2_"},
 		{"a reporter's boxes", "- [x] I have searched the issues\n- [x] It is one bug\n### Steps to reproduce\n1. no\n" +
 			"### Expected behavior\nIt opens.",
 			"It opens."},
@@ -73,9 +74,25 @@ func TestCriteria(t *testing.T) {
 		{"formal in any language", "## Glosario\n- no\n## X\n1. **Dado** a, **Cuando** b, **Entonces** c\n" +
 			"- **RF-001**: d\n- EL SHALL e",
 			"**Dado** a, **Cuando** b, **Entonces** c|**RF-001**: d|EL SHALL e"},
-		{"a plan", "# T\n## Root cause\n- no\n## Existing utilities\n- no\n## Odd\n- no\n## Changes\n### 1. A\nProse.\n\n- b\n" +
-			"### 2. C\nProse.\n## Verification\n1. d", "1. A: b|2. C|d"},
+		{"a plan", "# T\n## Root cause\n- no\n## Existing utilities\n- no\n## Odd\n- a\n## Changes\n### 1. A\nProse.\n\n- b\n" +
+			"### 2. C\nProse.\n## Verification\n1. d", "a|1. A: b|2. C: Prose.|d"},
 		{"a plan with free headings", "# T\n## Root cause\n- no\n## Backend\n- a", "a"},
+		{"a plan with a known heading", "# T\n## Backend\n- a\n## Frontend\n- b\n## Testing\n- c", "a|b|c"},
+		{"a plan with some boxes", "# T\n## Context\n- no\n## Backend\n- a\n## Testing\n- [ ] b", "a|b"},
+		{"a plan in prose", "# T\nWhy.\n## Context\nNo.\n## Backend\nAdd a.\n\nAnd b.\n## Testing\n- c",
+			"Backend: Add a.; And b.|c"},
+		{"a plan in bold lines", "**T**\n\n**Backend**\nAdd a.\n\n**Testing**\n- b", "Backend: Add a.|b"},
+		{"a plan in plain lines", "Context:\n- no\n\nBackend:\n- a\n\nNotes:\n- no\n\nFrontend:\n- b", "a|b"},
+		{"a fix under its problem", "## Problem\n- no\n### Fix\n- a", "a"},
+		{"requirements and criteria", "## Requirements\n- a\n## Design\n- no\n## Done when\n- b", "a|b"},
+		{"steps and criteria", "## Step 1: A\n- a\n## Step 2: B\nSo.\n## 3. Design\n- no\n## Done when\n- c",
+			"Step 1: A: a|Step 2: B: So.|c"},
+		{"a bug report", "### Expected behavior\nIt opens.\n### Environment\n- [x] macOS\n- [ ] Linux\n### Logs\nNo.\n" +
+			"### Checks\n- [x] I have verified that this was not reported\n### Tasks\n- [ ] a", "It opens.|a"},
+		{"an unknown form's boxes", "### Expected behavior\nIt opens.\n### Area\n- [x] CLI", "It opens.|CLI"},
+		{"a plan's environment", "## Environment\n- [ ] a\n## Backend\n- b", "a|b"},
+		{"spec-kit's notes", "## Phase 1: A\n- [ ] a\n## Dependencies & Execution Order\n### Phase Dependencies\n- no\n" +
+			"## Implementation Strategy\n### MVP First (User Story 1 Only)\n1. no", "a"},
 		{"a feature", "@web\nFeature: F\n  So that.\n  Background:\n    Given no\n  # no\n  Scenario: a\n    Given b\n" +
 			"    \"\"\"\n    Scenario: c\n    \"\"\"\n\n  @slow\n  Scenario Outline: d\n    Then <e>\n    Examples:\n      | e |",
 			`Scenario: a Given b """ Scenario: c """|Scenario Outline: d Then <e> Examples: | e |`},
@@ -86,8 +103,8 @@ func TestCriteria(t *testing.T) {
 		{"steps in a fence", "```\nGiven a\nThen b\n\nGiven c\nThen d\n```", "Given a Then b|Given c Then d"},
 		{"scenarios in prose", "# T\nScenario: a\nThen b\nScenario: c\nThen d", "Scenario: a Then b|Scenario: c Then d"},
 		{"criteria that open the file", "## Acceptance criteria\n- a\n## Checklist\n- [ ] b", "a|b"},
-		{"boxes under items", "## Done when\n- Login:\n  - [ ] a\n- Signup\n  - no\n  - [ ] a\n- no\n- [ ] b",
-			"Login: a|Signup: a|b"},
+		{"boxes under items", "## Done when\n- Login:\n  - [ ] a\n- Signup:\n  - c\n  - [ ] a\n- d\n- [ ] b",
+			"Login: a|Signup: c|Signup: a|d|b"},
 		{"a long heading", "## Acceptance criteria for the new CSV export of invoices\n- a\n## Testing\n- no", "a"},
 		{"a name in brackets", "## Must have (Acceptance criteria)\n- a\n## Ideas (not acceptance criteria)\n- no", "a"},
 		{"Markdown that starts as a feature", "Feature: F\n\nScenario: a\n\n### Done when\n- b\n### Out of scope\n- no",
@@ -116,6 +133,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(issue)
 	for _, content := range []string{
 		issue, utf16, "\ufeff" + issue, "\n\n" + issue, strings.TrimSpace(issue),
+		strings.ReplaceAll(issue, "- [", "\x1b[1;31m- ["),
 		strings.ReplaceAll(issue, "\n", "\r\n"), strings.ReplaceAll(issue, "\n", "\r"),
 		strings.ReplaceAll(issue, "\n", "  \n"), strings.ReplaceAll(issue, " ", "\u00a0"),
 	} {
@@ -143,11 +161,20 @@ func numbered(n int) string {
 	return b.String()
 }
 
+func TestALongChecklistIsNotRefusedForItsNotes(t *testing.T) {
+	boxes := strings.ReplaceAll(numbered(137), "- item", "- [ ] box")
+	task, err := Parse([]byte("## Phase 1: Build\n" + boxes + "## Rollout\n" + numbered(80)))
+	if err != nil || len(task.Criteria) != 137 || len(task.Skipped) != 80 {
+		t.Errorf("%d criteria, %d skipped, %v", len(task.Criteria), len(task.Skipped), err)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                              "expected check boxes",
-		"# Title\nOnly prose.":          "expected check boxes",
-		"- no\n## Done when\n- [ ]\n":   "is empty",
+		"":                            "expected check boxes",
+		"# Title\nOnly prose.":        "expected check boxes",
+		"- no\n## Done when\n- [ ]\n": "is empty",
+		"### Describe the bug\nIt fails.\n### Logs\nNone.": "expected check boxes",
 		"- caf\xe9":                     "UTF-8",
 		numbered(MaxCriteria + 1):       "over 200 criteria",
 		strings.Repeat("> ", 99) + "a":  "flatten",

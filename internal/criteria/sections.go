@@ -14,9 +14,9 @@ const (
 	ordinary role = iota
 	// wanted sections hold criteria.
 	wanted
-	// work sections list what is to be done or tried, and outcome sections say in prose what should happen.
+	// expected sections say what should happen, as a bug report does, and work sections list what is to be done.
+	expected
 	work
-	outcome
 	// background sections explain. Their plain items are no criteria.
 	background
 	// aside sections hold no criteria, not even as check boxes.
@@ -32,16 +32,22 @@ var sectionNames = sync.OnceValue(func() (names [aside + 1]*regexp.Regexp) {
 	for role, alternatives := range map[role]string{
 		wanted: wantedPhrases + `|acceptance|criteria|acs?|dod|complete when|akzeptanzkriterien|abnahmekriterien|` +
 			`crit\pL+ (?:de|d|di) ac\pL+|критерии при[её]мки|受け?入れ?(?:基準|条件)|完了条件|验收标准`,
-		work: `(?:implementation|proposed|recommended|required|the) .*|implementation|steps|changes(?: .*)?|plan|` +
-			`tasks?|fix(?:es)?|solution|approach|requirements|goals?|to ?do|deliverables|(?:in )?scope|verif\w+(?: .*)?|` +
-			`validation|test(?:s|ing| plan)`,
-		outcome: `(?:expected|desired) (?:behaviou?r|results?|outcome)|what did you expect.*|describe the solution.*|` +
-			`what should happen|(?:proposed|suggested) solution`,
-		background: `background|(?:additional |technical )?context|environment|references|links|see also|table of contents|` +
-			`glossary|overview|summary|(?:the )?problem(?: statement)?|motivation|why(?: .*)?|(?:the )?root causes?(?: .*)?|` +
-			`existing .*|current .*|reus\w+(?: .*)?|.* reuse|(?:\w+ )?(?:findings|analysis|decisions)|risks?(?: .*)?|` +
-			`assumptions|dependencies|(?:\w+ )?files(?: to \w+(?: \w+)*| \w+ed)?|key entities|` +
-			`(?:development|testing) (?:approach|strategy)`,
+		expected: `(?:expected|desired) (?:behaviou?r|results?|outcome)|what did you expect.*|describe the solution.*|` +
+			`what should happen|i expected.*`,
+		work: `(?:(?:proposed|suggested|required|the) )?(?:fix(?:es)?|solution|changes)|implementation(?: steps)?|` +
+			`requirements|tasks|to ?do|deliverables`,
+		background: `background|(?:additional |technical )?context|references|links|see also|table of contents|glossary|` +
+			`overview|summary|purpose|status|(?:the )?problem(?: statement)?|motivation|why(?: .*)?|` +
+			`(?:the )?root causes?(?: .*)?|existing .*|current .*|reus\w+(?: .*)?|.* reuse|` +
+			`(?:\w+ )?(?:findings|analysis|decisions)|risks?(?: .*)?|assumptions|dependencies|` +
+			`(?:\w+ )?files(?: to \w+(?: \w+)*| \w+ed)?|(?:development|testing) (?:approach|strategy)|` +
+			`ursache|hintergrund|[ck]ontext[eo]?|контекст|背景|` +
+			// an issue form's questions
+			`(?:affected |your )?(?:environment|platform|browser|version|operating system)s?|system info\w*|` +
+			`describe the bug|what happened|screenshots|` +
+			// spec-kit's own notes
+			`key entities|complexity tracking|format id p .*|path conventions|dependencies execution order|` +
+			`parallel (?:opportunities|team strategy|example.*)|mvp first|incremental delivery`,
 		aside: `out of scope(?: for .*)?|not in scope|non goals|future(?: \w+)?|follow ups?|open questions|` +
 			`alternatives(?: considered)?|notes?|(?:steps )?to reproduce|(?:actual|current) behaviou?r|post completion|` +
 			`progress tracking|execution status|review acceptance checklist|constitution check|code of conduct|` +
@@ -75,12 +81,13 @@ func roleOf(b block) role {
 	case !isLabel || len(words) > maxWords:
 		return ordinary
 	}
-	// A title with the phrase in it is about criteria, and is no list of them.
-	if !isTitle && (phraseAt != nil || patterns().wantedInBrackets.MatchString(b.text)) {
+	// A title or a step with the phrase in it is about criteria, and is no list of them.
+	if !isTitle && !b.isNamedStep() && (phraseAt != nil || patterns().wantedInBrackets.MatchString(b.text)) {
 		return wanted
 	}
-	for _, r := range []role{background, outcome, work} {
-		if !isTitle && (isHeading || len(words) <= 3) && names[r].MatchString(name) {
+	isWork := b.isStep() && b.rank > 2 // such as "### 2. Reuse the parser"
+	for _, r := range []role{background, expected, work} {
+		if !isTitle && !isWork && (isHeading || len(words) <= 3) && names[r].MatchString(name) {
 			return r
 		}
 	}
@@ -123,19 +130,16 @@ func markSections(blocks []block) {
 			open = open[:len(open)-1]
 		}
 		if len(open) > 0 {
-			b.within, b.section = open[len(open)-1].role, open[len(open)-1].start+1
-		}
-		if own == background && b.within == work && b.isStep() {
-			own = ordinary // such as "2. Reuse the parser"
+			b.within = open[len(open)-1].role
 		}
 		switch {
 		case b.isWithdrawn():
 			b.within = aside
 			open = append(open, section{aside, max(b.rank, proseRank), i})
 		case own.opensWithin(b.within):
-			b.opens = true
+			b.opens = own
 			open = append(open, section{own, b.rank, i})
-		case b.isStep() && b.within == ordinary:
+		case b.within == ordinary && b.isNamedStep():
 			b.within = work
 			open = append(open, section{work, b.rank, i})
 		}
@@ -151,7 +155,9 @@ func (r role) opensWithin(outer role) bool {
 func (s section) endsAt(blocks []block, i int, own role) bool {
 	b := blocks[i]
 	if s.rank < b.rank {
-		return false
+		// After "Context:" and its list, "Backend:" starts another.
+		leadsNextList := b.rank == proseRank && b.endsInColon() && blocks[i-1].isItem()
+		return s.rank == labelRank && s.role >= background && leadsNextList
 	}
 	if s.role != wanted || s.rank != labelRank || b.rank != labelRank || own == wanted || own == aside || b.text == "" {
 		return true
@@ -162,12 +168,13 @@ func (s section) endsAt(blocks []block, i int, own role) bool {
 	return !grouped && !betweenBoxes
 }
 
-func (b block) endsInColon() bool { return strings.HasSuffix(strings.TrimRight(b.text, "*_"), ":") }
-
 // isStep reports whether b is a numbered heading of a plan, such as "Step 2: Add the index".
 func (b block) isStep() bool {
 	return b.rank > 1 && b.rank < proseRank && patterns().step.MatchString(b.text)
 }
+
+// isNamedStep reports whether b is a step by its own word. A bare number may be that of any chapter.
+func (b block) isNamedStep() bool { return b.isStep() && !unicode.IsDigit(rune(b.text[0])) }
 
 // isWithdrawn reports whether b is struck out or optional.
 func (b block) isWithdrawn() bool {

@@ -6,13 +6,11 @@ import (
 	"strings"
 
 	"gainsay/internal/code/lang"
+	"gainsay/internal/text/markdown"
 )
 
-// The levels of what serves as a heading, below Markdown's six.
-const (
-	labelLevel  = 7 // a bold line
-	leadInLevel = 8 // a line that ends in a colon, or a table's header
-)
+// leadInLevel is the level of a line that ends in a colon, and of a table's header.
+const leadInLevel = markdown.LabelLevel + 1
 
 // heading is a line that the blocks below it need for their meaning.
 type heading struct {
@@ -35,7 +33,7 @@ type block struct {
 
 // leadIn returns the line, such as "Never use:", that a block continues, or "".
 func (b block) leadIn() string {
-	if last := len(b.under) - 1; last >= 0 && b.under[last].level >= labelLevel {
+	if last := len(b.under) - 1; last >= 0 && b.under[last].level >= markdown.LabelLevel {
 		return b.under[last].text
 	}
 	return ""
@@ -51,85 +49,45 @@ type splitter struct {
 
 func split(name, doc string) []block {
 	s := splitter{topic: topicOf(lang.Stem(name))}
-	lines := strings.Split(patterns().comment.ReplaceAllString(doc, ""), "\n")
-	for len(lines) > 0 {
-		n := blockLength(lines)
-		s.add(lines[:n])
-		lines = lines[n:]
+	blocks, err := markdown.Read(doc, nil)
+	if err != nil { // it is still worth sending, as one block
+		s.addBlock(doc, false)
+		return s.blocks
+	}
+	for len(blocks) > 0 {
+		first, lines := blocks[0], slices.Clone(blocks[0].Source)
+		for blocks = blocks[1:]; len(blocks) > 0 && blocks[0].Depth > 0; blocks = blocks[1:] {
+			lines = append(lines, blocks[0].Source...)
+		}
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+		s.add(first, strings.TrimSpace(strings.Join(lines, "\n")))
 	}
 	s.close(0)
 	return s.blocks
 }
 
-// blockLength returns the number of lines in the first block.
-func blockLength(lines []string) int {
-	p, first := patterns(), lines[0]
-	if fence := p.fence.FindString(first); fence != "" {
-		end := slices.IndexFunc(lines[1:], func(line string) bool { return strings.HasPrefix(line, fence) })
-		if end < 0 {
-			return len(lines)
-		}
-		return end + 2
-	}
-	if isUnderlined(lines) {
-		return 2
-	}
-	n := 1
-	if strings.TrimSpace(first) == "" || p.heading.MatchString(first) || p.label.MatchString(first) {
-		return n
-	}
-	for ; n < len(lines); n++ {
-		line := lines[n]
-		blank, afterBlank := strings.TrimSpace(line) == "", strings.TrimSpace(lines[n-1]) == ""
-		indented := strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
-		starts := afterBlank || p.item.MatchString(line) || p.heading.MatchString(line) || p.fence.MatchString(line)
-		if starts && !blank && !indented {
-			break
-		}
-	}
-	return n
-}
-
-// isUnderlined reports whether the first line is a heading or a table's header, by the rule below it.
-func isUnderlined(lines []string) bool {
-	if len(lines) < 2 || strings.TrimSpace(lines[0]) == "" || !patterns().underline.MatchString(lines[1]) {
-		return false
-	}
-	return strings.Contains(lines[1], "|") || !patterns().item.MatchString(lines[0]) && !patterns().heading.MatchString(lines[0])
-}
-
-func (s *splitter) add(lines []string) {
-	p, first := patterns(), lines[0]
-	underlined := len(lines) == 2 && isUnderlined(lines)
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
-	text := strings.TrimSpace(strings.Join(lines, "\n"))
+// add takes the text of a block with those nested in it.
+func (s *splitter) add(b markdown.Block, text string) {
+	const longestLabel = 64
+	refers := strings.Contains(text, "@") || strings.Contains(text, "](")
+	mayBeARule := b.Level == markdown.LabelLevel && (refers || len(text) > longestLabel)
 	switch {
-	case text == "" || p.underline.MatchString(text):
-	case p.fence.MatchString(first):
-		s.addBlock(text, true)
-	case p.heading.MatchString(first):
-		s.addHeading(first, len(first)-len(strings.TrimLeft(first, "#")))
-	case underlined && strings.Contains(lines[1], "|"):
-		s.addHeading(first, leadInLevel)
-	case underlined:
-		s.addHeading("## "+first, 2)
-	case p.item.MatchString(first):
-		s.addBlock(text, false)
-	case p.label.MatchString(first):
-		s.addHeading(first, labelLevel)
-	case strings.HasSuffix(text, ":") && !strings.Contains(text, "@") && !strings.Contains(text, "]("):
+	case text == "":
+	case b.Kind == markdown.Heading && !mayBeARule:
+		s.addHeading(text, b.Level)
+	case b.Kind == markdown.Header, b.Kind == markdown.Paragraph && strings.HasSuffix(text, ":") && !refers:
 		s.addHeading(text, leadInLevel)
 	default:
-		if last := len(s.open) - 1; last >= 0 && s.open[last].used {
+		if last := len(s.open) - 1; b.Kind == markdown.Paragraph && last >= 0 && s.open[last].used {
 			s.close(leadInLevel)
 		}
-		s.addBlock(text, false)
+		s.addBlock(text, b.Kind == markdown.Code)
 	}
 }
 
 func (s *splitter) addHeading(text string, level int) {
 	s.close(level)
-	h := &heading{text: strings.TrimSpace(text), level: level}
+	h := &heading{text: text, level: level}
 	// A title mostly names the project. A lead-in is a sentence, which may use any word.
 	isTitle := level == 1 && len(s.blocks) == 0
 	if topic := topicOf(text); level != leadInLevel && (!isTitle || topic == aboutRules) {
@@ -142,7 +100,7 @@ func (s *splitter) addBlock(text string, fenced bool) {
 	b := block{text: text, fenced: fenced, under: slices.Clone(s.open), topic: s.topic}
 	for _, h := range s.open {
 		h.used = true
-		if b.topic == aboutCode && h.level < labelLevel {
+		if b.topic == aboutCode && h.level < markdown.LabelLevel {
 			b.topic = 0 // what lies deeper in such a section mostly describes
 		}
 		b.topic = cmp.Or(h.topic, b.topic)

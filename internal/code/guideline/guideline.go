@@ -12,6 +12,7 @@ import (
 
 	"gainsay/internal/code/lang"
 	"gainsay/internal/code/snapshot"
+	"gainsay/internal/text/markdown"
 )
 
 // audience is whom a file was written for. That decides how much of it is kept.
@@ -176,9 +177,9 @@ func (r *reading) add(doc snapshot.Document, from source) []source {
 	if doc.Symlink {
 		return from.follow(doc.Path, doc.Text, from.audience)
 	}
-	head, body := cutFrontMatter(doc.Text)
-	globs, applies := head.applies(doc.Path, from.dir, r.changed)
-	if !applies {
+	head, body := markdown.CutFrontMatter(doc.Text)
+	globs, ok := applies(head, doc.Path, from.dir, r.changed)
+	if !ok {
 		return nil
 	}
 	for i, glob := range globs {

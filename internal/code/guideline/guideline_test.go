@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"gainsay/internal/text/markdown"
 )
 
 func sent(doc string, readers audience, room int) Excerpt {
-	_, body := cutFrontMatter(doc)
+	_, body := markdown.CutFrontMatter(doc)
 	return Fit([]File{{Path: "CLAUDE.md", blocks: weigh(split("CLAUDE.md", body), readers), audience: readers}}, room)[0]
 }
 
@@ -99,8 +101,8 @@ func TestWhichRulesApply(t *testing.T) {
 		{"a.instructions.md", "applyTo: '**'\nexcludeAgent: code-review", false},
 		{"a.instructions.md", "description: on request", false},
 	} {
-		head, _ := cutFrontMatter("---\n" + c.head + "\n---\nRule.")
-		if _, got := head.applies(c.name, ".", []string{"src/api/user.ts"}); got != c.want {
+		head, _ := markdown.CutFrontMatter("---\n" + c.head + "\n---\nRule.")
+		if _, got := applies(head, c.name, ".", []string{"src/api/user.ts"}); got != c.want {
 			t.Errorf("%s with %q applies: %t", c.name, c.head, got)
 		}
 	}

@@ -6,47 +6,35 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"gainsay/internal/text/markdown"
 )
 
-// frontMatter holds the values of each key. Cursor's is not YAML: `globs: *.ts, *.tsx` has no quotes.
-type frontMatter map[string][]string
-
-func cutFrontMatter(doc string) (frontMatter, string) {
-	doc = strings.ReplaceAll(doc, "\r\n", "\n")
-	match := patterns().frontMatter.FindStringSubmatch(doc)
-	if match == nil {
-		return nil, doc
-	}
-	head := frontMatter{}
-	var key string
-	for line := range strings.Lines(match[1]) {
-		line, _, _ = strings.Cut(" "+line, " #")
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		values, isItem := strings.CutPrefix(strings.TrimSpace(line), "- ")
-		if !isItem && !strings.HasPrefix(line, "  ") {
-			key, values, _ = strings.Cut(values, ":")
-		}
-		if strings.HasPrefix(strings.TrimSpace(values), "[") || strings.TrimSpace(values) == "]" {
-			values = strings.Trim(values, " []")
-		}
-		for _, value := range patterns().value.FindAllString(values, -1) {
-			if value = strings.Trim(value, " \t\"'"); value != "" {
-				head[key] = append(head[key], value)
+// values returns what the front matter lists under some keys, on one line or on several.
+func values(head markdown.FrontMatter, keys ...string) (list []string) {
+	for _, key := range keys {
+		for _, line := range head[key] {
+			line, _, _ = strings.Cut(" "+line, " #")
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") || line == "]" {
+				line = strings.Trim(line, "[]")
+			}
+			for _, value := range patterns().value.FindAllString(line, -1) {
+				if value = strings.Trim(value, " \t\"'"); value != "" {
+					list = append(list, value)
+				}
 			}
 		}
 	}
-	return head, doc[len(match[0]):]
+	return list
 }
 
 // applies reports whether an agent would load the rule for the changed paths, and by which of its globs.
-func (head frontMatter) applies(name, dir string, changed []string) (matched []string, ok bool) {
-	globs := slices.Concat(head["paths"], head["globs"], head["applyTo"])
+func applies(head markdown.FrontMatter, name, dir string, changed []string) (matched []string, ok bool) {
+	globs := values(head, "paths", "globs", "applyTo")
 	switch {
-	case slices.Contains(head["excludeAgent"], "code-review"):
+	case slices.Contains(values(head, "excludeAgent"), "code-review"):
 		return nil, false
-	case slices.Contains(head["alwaysApply"], "true"):
+	case slices.Contains(values(head, "alwaysApply"), "true"):
 		return nil, true
 	case len(globs) == 0:
 		// Cursor and Copilot load such a rule only on request.

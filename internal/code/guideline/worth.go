@@ -11,24 +11,16 @@ import (
 )
 
 type patternSet struct {
-	frontMatter, value, comment, fence, heading, underline, label, item, reference *regexp.Regexp
-	ruleTopic, codeTopic, processTopic, shipping, demand, chore, tool, english     *regexp.Regexp
-	command, script                                                                *regexp.Regexp
+	value, reference, ruleTopic, codeTopic, processTopic    *regexp.Regexp
+	shipping, demand, chore, command, script, tool, english *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() patternSet {
 	words := func(alternatives string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + alternatives + `)\b`) }
 	const tools = "git|gh|make|just|task|npm|npx|pnpm|yarn|bun|uv|pip|tox|pytest|cargo|docker|pre-commit|go (?:test|build|run)"
 	return patternSet{
-		frontMatter: regexp.MustCompile(`\A\s*---[ \t]*\n((?:#.*\n)*[\w-]+:(?s:.*?)\n)---[ \t]*(?:\n|\z)`),
-		value:       regexp.MustCompile(`(?:\{[^}]*\}|[^,])+`),
-		comment:     regexp.MustCompile(`(?ms)^<!--.*?-->`),
-		fence:       regexp.MustCompile("^(?:```+|~~~+)"),
-		heading:     regexp.MustCompile(`^#{1,6}\s`),
-		underline:   regexp.MustCompile(`^(?:={3,}|[|: -]*--[|: -]*)\s*$`),
-		label:       regexp.MustCompile(`^\*\*[^*.!]{1,60}\*\*:?\s*$`),
-		item:        regexp.MustCompile(`^(?:[-+*]\s|\d+[.)]\s|\|)`),
-		reference:   regexp.MustCompile("`[^`\n]*`|" + `(?:^|[\s(*])@(\S+)|\]\(<?([^)>#\s]+)`),
+		value:     regexp.MustCompile(`(?:\{[^}]*\}|[^,])+`),
+		reference: regexp.MustCompile("`[^`\n]*`|" + `(?:^|[\s(*])@(\S+)|\]\(<?([^)>#\s]+)`),
 		ruleTopic: words(`style\w*|conventions?|standards?|rules?|practices|principles?|idioms?|coding|naming|gotchas|pitfalls|` +
 			`invariants|constraints`),
 		codeTopic: words(`patterns|tests?|testing|errors?|security|safety|compatib\w+|api|review\w*|quality|performance|` +
