@@ -127,6 +127,7 @@ func (s *Session) Apply(e Event) error {
 	case e.Foreseen != nil:
 		s.foreseen = *e.Foreseen
 	case e.Void != nil:
+		s.salvaged = s.salvaged || *e.Void == wasDamaged
 		s.foreseen = Foreseen{}
 		for _, a := range s.Assessments {
 			a.Partial = nil

@@ -145,20 +145,24 @@ func (s *Session) Grant() bool {
 	return counted
 }
 
+const wasDamaged = "the ledger was damaged"
+
+// Salvaged reports whether the session may have lost events.
+func (s *Session) Salvaged() bool { return s.salvaged }
+
 // Distrust follows the replay of a ledger that cannot be shown to be whole.
 // Every blocker is open to a ruling again, and no review or assessment counts.
 func (s *Session) Distrust() {
-	const why = "the ledger was damaged"
-	s.void(why)
+	s.void(wasDamaged)
 	for _, f := range s.Findings {
 		if len(f.History) == 0 { // the step that raised it is lost
 			s.step(f, finding.Step{Action: finding.Raised, State: finding.Open, By: strings.Join(f.Reviewers, ", ")})
 		}
 	}
-	s.doubt(why, func(finding.Step) bool { return true })
+	s.doubt(wasDamaged, func(finding.Step) bool { return true })
 	for _, a := range s.Assessments {
 		again := a.revised()
-		again.State, again.Stamp, again.Failure = AssessmentOpen, Stamp{}, why
+		again.State, again.Stamp, again.Failure = AssessmentOpen, Stamp{}, wasDamaged
 		s.emit(Event{Assessment: &again})
 	}
 }

@@ -121,6 +121,7 @@ type Session struct {
 	foreseen Foreseen
 	// progress is true if a blocker was closed since a model last answered.
 	progress bool
+	salvaged bool
 	pending  []Event
 }
 

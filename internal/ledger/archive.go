@@ -60,10 +60,7 @@ func (l Ledger) Aside(id string, change func(*gate.Session) error) (*gate.Sessio
 	if err != nil {
 		return nil, err
 	}
-	if err := change(s); err != nil {
-		return nil, err
-	}
-	tail, err := encode(s.Drain())
+	tail, err := emitted(s, change)
 	if err != nil {
 		return nil, err
 	}
@@ -101,14 +98,7 @@ func (l Ledger) Archived(id string) (*gate.Session, error) {
 // SavePatches stores the masked diff of a session's last round, so that a
 // report can show it when the snapshots are gone.
 func (l Ledger) SavePatches(id string, patches []diff.Patch) error {
-	data, err := json.Marshal(patches)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(l.archived(""), 0o700); err != nil {
-		return err
-	}
-	return disk.Replace(l.archived(id+patchesSuffix), data)
+	return saveJSON(l.archived(id+patchesSuffix), patches)
 }
 
 // Patches returns what SavePatches stored, or nil if it has been pruned.

@@ -80,10 +80,9 @@ func (n Lane) Queue(ctx context.Context, change func(lines []string) []string) e
 		return err
 	}
 	name := filepath.Join(n.dir, "queue")
-	lock := flock.New(name + ".lock")
-	unlock, err := wait(ctx, lock, lock.TryLockContext)
+	unlock, err := disk.Lock(ctx, name+".lock")
 	if err != nil {
-		return err
+		return unwritable(err)
 	}
 	defer unlock()
 	data, _ := os.ReadFile(name) // a lost queue only leaves its commits to a later review

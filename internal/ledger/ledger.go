@@ -44,7 +44,10 @@ func At(gitDir string) Ledger {
 }
 
 func (l Ledger) events() string { return filepath.Join(l.dir, "events.jsonl") }
-func (l Ledger) spare() string  { return filepath.Join(l.sealDir, "copy.jsonl") }
+func (l Ledger) spare() string  { return l.sealed("copy.jsonl") }
+
+// sealed returns the path of a file in the seal's folder.
+func (l Ledger) sealed(name string) string { return filepath.Join(l.sealDir, name) }
 
 // Objects returns the folder for a session's snapshots.
 func (l Ledger) Objects(session string) string { return filepath.Join(l.dir, "objects", session) }
@@ -101,12 +104,12 @@ func (l Ledger) Update(ctx context.Context, change func(*gate.Session) error) (*
 		return nil, err
 	}
 	previous := s.ID
-	if err := change(s); err != nil {
+	tail, err := emitted(s, change)
+	if err != nil {
 		return nil, err
 	}
-	tail, err := encode(s.Drain())
-	if err != nil || len(tail) == 0 {
-		return s, err
+	if len(tail) == 0 {
+		return s, nil
 	}
 	if s.ID != previous {
 		if err := l.archive(previous, data); err != nil {
@@ -126,6 +129,14 @@ func (l Ledger) Update(ctx context.Context, change func(*gate.Session) error) (*
 	return s, nil
 }
 
+// emitted lets change act on s, and returns the lines of the events that it emits.
+func emitted(s *gate.Session, change func(*gate.Session) error) ([]byte, error) {
+	if err := change(s); err != nil {
+		return nil, err
+	}
+	return encode(s.Drain())
+}
+
 // write makes head and tail the ledger, of which head is already stored. The
 // seal first names both the old state and the new, so a writer that dies at any
 // point leaves one of the two, and anything else is damage.
@@ -134,10 +145,9 @@ func (l Ledger) write(now mark, head, tail []byte, s *gate.Session) error {
 	var viewing sync.WaitGroup
 	viewing.Go(func() { view = encodeView(s) })
 	defer viewing.Wait()
-	whole := append(slices.Clip(head), tail...)
-	next := newMark(whole, s)
+	next := mark{len(head) + len(tail), digest(head, tail), s.Summary()}
 	if s.End != nil {
-		if err := l.archive(s.ID, whole); err != nil {
+		if err := l.archive(s.ID, slices.Concat(head, tail)); err != nil {
 			return err
 		}
 	}

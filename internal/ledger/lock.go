@@ -4,37 +4,34 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
+
+	"gainsay/internal/disk"
 
 	"github.com/gofrs/flock"
 )
 
-const (
-	// lockWait bounds the wait for other writers. Each holds the lock for one write.
-	lockWait  = 20 * time.Second
-	lockRetry = 2 * time.Millisecond
-)
-
-func (l Ledger) makeDirs() error {
-	if err := errors.Join(os.MkdirAll(l.sealDir, 0o700), os.MkdirAll(l.dir, 0o700)); err != nil {
-		return unwritable(err)
-	}
-	return nil
-}
-
+// unwritable gives advice on an error of the file system, and leaves any other as it is.
 func unwritable(err error) error {
+	if _, ofFile := errors.AsType[*fs.PathError](err); !ofFile {
+		return err
+	}
 	return fmt.Errorf("the ledger cannot be written: %w; "+
 		"where a sandbox makes .git read-only, use the tools of `gainsay mcp`", err)
+}
+
+func (l Ledger) makeDirs() error {
+	return unwritable(errors.Join(os.MkdirAll(l.sealDir, 0o700), os.MkdirAll(l.dir, 0o700)))
 }
 
 func (l Ledger) lock(ctx context.Context) (unlock func(), err error) {
 	if err := l.makeDirs(); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(l.sealDir, "lock"))
-	return wait(ctx, lock, lock.TryLockContext)
+	unlock, err = disk.Lock(ctx, l.sealed("lock"))
+	return unlock, unwritable(err)
 }
 
 // lockShared creates nothing where no write has ever been made.
@@ -42,24 +39,13 @@ func (l Ledger) lockShared(ctx context.Context) (unlock func(), err error) {
 	if _, err := os.Stat(l.sealDir); err != nil {
 		return func() {}, nil
 	}
-	lock := flock.New(filepath.Join(l.sealDir, "lock"))
-	return wait(ctx, lock, lock.TryRLockContext)
-}
-
-func wait(ctx context.Context, lock *flock.Flock, try func(context.Context, time.Duration) (bool, error)) (func(), error) {
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	if _, err := try(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another gainsay has held the ledger for %s; end it, or try again", lockWait)
-	} else if err != nil {
-		return nil, unwritable(err)
-	}
-	return func() { _ = lock.Close() }, nil // closing the file always frees the lock
+	unlock, err = disk.LockShared(ctx, l.sealed("lock"))
+	return unlock, unwritable(err)
 }
 
 // running is held for the length of a review. It keeps no writer out of the
 // ledger. The system frees it when its process dies, so it is never stale.
-func (l Ledger) running() *flock.Flock { return flock.New(filepath.Join(l.sealDir, "running")) }
+func (l Ledger) running() *flock.Flock { return flock.New(l.sealed("running")) }
 
 // Hold marks a review as running until release is called. If one already is,
 // it calls waiting and takes its turn afterwards.

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"gainsay/internal/gate"
 	"gainsay/internal/proc/pool"
 )
@@ -41,14 +43,24 @@ func decode(data []byte) []entry {
 	entries := make([]entry, len(lines))
 	workers := min(len(lines)/linesPerWorker+1, pool.Processors())
 	_ = pool.Run(workers, len(lines), func(_, i int) error { // each entry keeps its own error
-		e := &entries[i]
-		e.err = json.Unmarshal(lines[i], &e.Event)
-		if e.err == nil && !wellNamed(&e.Event) {
-			e.err = errors.New("it has a bad id")
-		}
+		entries[i].Event, entries[i].err = decodeLine(lines[i])
 		return nil
 	})
 	return entries
+}
+
+// decodeLine returns an event whose strings may lie in line, which must therefore never change.
+func decodeLine(line []byte) (e gate.Event, err error) {
+	rest, err := fastjson.Parse(line, &e, fastjson.DontCopyString)
+	switch {
+	case err != nil:
+		return e, err
+	case len(rest) > 0:
+		return e, errors.New("it goes on after its event")
+	case !wellNamed(&e):
+		return e, errors.New("it has a bad id")
+	}
+	return e, nil
 }
 
 // wellNamed reports whether the id that e brings in is fit for a file name and a command.
@@ -72,12 +84,14 @@ type memo struct {
 func (m *memo) replay(data []byte) (*gate.Session, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if v := format(data); v > gate.Format {
+		return nil, &FormatError{v}
+	}
 	if !bytes.HasPrefix(data, m.data) || !bytes.HasSuffix(m.data, []byte("\n")) {
 		m.data, m.entries = nil, nil
 	}
-	m.data, m.entries = data, append(m.entries, decode(data[len(m.data):])...)
-	if v := format(data); v > gate.Format {
-		return nil, &FormatError{v}
+	if len(data) > len(m.data) {
+		m.data, m.entries = data, append(m.entries, decode(data[len(m.data):])...)
 	}
 	return fold(m.entries)
 }
@@ -87,13 +101,12 @@ func replay(data []byte) (*gate.Session, error) { return new(memo).replay(data) 
 
 func fold(entries []entry) (*gate.Session, error) {
 	s := newSession()
-	for i := range entries {
-		err := entries[i].err
-		if err == nil {
-			err = s.Apply(entries[i].Event)
+	for i, e := range entries {
+		if e.err == nil {
+			e.err = s.Apply(e.Event)
 		}
-		if err != nil {
-			return nil, &DamagedError{fmt.Sprintf("line %d cannot be read (%v)", i+1, err)}
+		if e.err != nil {
+			return nil, &DamagedError{fmt.Sprintf("line %d cannot be read (%v)", i+1, e.err)}
 		}
 	}
 	for _, f := range s.Findings {

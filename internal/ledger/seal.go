@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"gainsay/internal/disk"
 	"gainsay/internal/gate"
@@ -32,12 +31,14 @@ type mark struct {
 	Summary gate.Summary `json:"standing"`
 }
 
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+// digest is that of parts, one after another.
+func digest(parts ...[]byte) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(part)
+	}
+	return hex.EncodeToString(h.Sum(nil))
 }
-
-func newMark(data []byte, s *gate.Session) mark { return mark{len(data), digest(data), s.Summary()} }
 
 // starts reports whether data begins with the state that m marks.
 func (m *mark) starts(data []byte) bool {
@@ -57,7 +58,7 @@ func (l Ledger) stat() string {
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 }
 
-func (l Ledger) sealFile() string { return filepath.Join(l.sealDir, "seal") }
+func (l Ledger) sealFile() string { return l.sealed("seal") }
 
 func (l Ledger) writeSeal(s seal) error {
 	s.Format = gate.Format

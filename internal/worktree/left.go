@@ -51,21 +51,22 @@ func (w *Worktree) LeftOpen(ctx context.Context, current *gate.Session) (open Le
 	return open, nil
 }
 
-// LeftBeside returns the branch's remembered blockers that the session s does not know. paths are as for LeftOn.
+// LeftBeside returns the branch's remembered blockers that the session s does not know. paths are as in a LeftQuery.
 func (w *Worktree) LeftBeside(ctx context.Context, s *gate.Session, paths ...string) []memory.Left {
 	branch := w.Repo.Branch(ctx)
 	if !git.IsBranch(branch) {
 		return nil
 	}
-	left := w.Memory().LeftOn(w.Repo.Names(branch), paths...)
-	if len(left) == 0 {
-		return nil
+	query := memory.LeftQuery{Names: w.Repo.Names(branch), Paths: paths, Known: map[string]bool{}}
+	if s.Active() && !s.Salvaged() { // it has every finding of its own rounds
+		query.Session = s.ID
 	}
-	dealtWith := map[string]bool{}
 	for _, f := range s.Findings {
-		dealtWith[f.Fingerprint] = dealtWith[f.Fingerprint] || closedForGood(s, f) || s.Active()
+		if s.Active() || closedForGood(s, f) {
+			query.Known[f.Fingerprint] = true
+		}
 	}
-	return slices.DeleteFunc(left, func(f memory.Left) bool { return dealtWith[f.Fingerprint] })
+	return w.Memory().LeftOn(query)
 }
 
 // StillOpen returns those of left whose code is in tree, and that no one has closed since their review.

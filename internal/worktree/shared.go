@@ -44,7 +44,9 @@ func (w *Worktree) Unshare(id string) bool {
 
 // sharedInForce returns the shared decisions that wanted accepts, and that a person can be shown to stand behind.
 // Anyone can commit such a file, so it must be in a remote's default branch as well as in base.
-func (w *Worktree) sharedInForce(ctx context.Context, base *git.Tree, wanted func(memory.Decision) bool) ([]memory.Decision, error) {
+func (w *Worktree) sharedInForce(
+	ctx context.Context, base *git.Tree, wanted func(memory.Decision) bool,
+) ([]memory.Decision, error) {
 	fromTarget := w.policyIsFromTarget(ctx)
 	if fromTarget { // or else a branch from an old commit would revive what has been taken back
 		target, err := w.Repo.Commit(ctx, w.PolicyFrom)

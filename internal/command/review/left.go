@@ -34,14 +34,19 @@ func (r *round) withLeftOpen(ctx context.Context, remembered []memory.Remembered
 	isWithin := map[*memory.Review]bool{}
 	for _, f := range left {
 		if _, asked := isWithin[f.Review]; !asked {
-			wasRebased := !r.job.Repo.IsAncestor(ctx, f.Review.Commit, "HEAD")
-			isWithin[f.Review] = wasRebased || r.job.Repo.IsAncestor(ctx, r.change.Base, f.Review.Base)
+			isWithin[f.Review] = r.spans(ctx, f.Review)
 		}
 		if isWithin[f.Review] {
 			remembered = append(remembered, memory.Remembered{Finding: f.Finding, Review: -1, Session: f.Review.Session})
 		}
 	}
 	return remembered, err
+}
+
+// spans reports whether the change may hold what a review read: it starts no later, or that work has been rebased.
+func (r *round) spans(ctx context.Context, review *memory.Review) bool {
+	startsNoLater := review.Base == r.change.Base || r.job.Repo.IsAncestor(ctx, r.change.Base, review.Base)
+	return startsNoLater || !r.job.Repo.IsAncestor(ctx, review.Commit, "HEAD")
 }
 
 // mayHideRename reports whether a file that the change adds may have had another name in one of its commits.

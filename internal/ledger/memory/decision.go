@@ -46,7 +46,7 @@ type Decision struct {
 
 // DecisionID names the decision on a finding with its present code.
 func DecisionID(f *finding.Finding) string {
-	return "D" + checksum([]byte(f.File + "\x00" + f.Fingerprint + "\x00" + f.CodeID))[:10]
+	return "D" + keyOf(f.File, f.Fingerprint, f.CodeID)[:10]
 }
 
 // DecisionOn returns the decision that closed f.
@@ -111,9 +111,6 @@ const maxDecisions = 10_000
 
 func (m Memory) decisionsDir() string { return filepath.Join(m.dir, "decisions") }
 
-// pathKey begins the name of each file that holds a decision about path, so that a review reads only those that it needs.
-func pathKey(path string) string { return checksum([]byte(path)) }
-
 // Decide stores decisions, in place of any with the same ids.
 func (m Memory) Decide(ctx context.Context, decisions ...Decision) error {
 	return m.write(ctx, func() error {
@@ -135,15 +132,16 @@ func (m Memory) Decide(ctx context.Context, decisions ...Decision) error {
 // ForgetDecisions removes them all. Unlike taking them back, that leaves the shared ones in force.
 func (m Memory) ForgetDecisions() error { return os.RemoveAll(m.decisionsDir()) }
 
+// fileOf begins with the key of the decision's path, so that a review reads only those that it needs.
 func (m Memory) fileOf(d Decision) string {
-	return filepath.Join(m.decisionsDir(), pathKey(d.File)+d.ID)
+	return filepath.Join(m.decisionsDir(), keyOf(d.File)+d.ID)
 }
 
 // Decisions returns those about paths, or all if paths is nil, newest first. It includes the revoked ones.
 func (m Memory) Decisions(paths []string) (decisions []Decision) {
 	wanted := map[string]bool{}
 	for _, path := range paths {
-		wanted[pathKey(path)] = true
+		wanted[keyOf(path)] = true
 	}
 	entries, _ := os.ReadDir(m.decisionsDir()) // most repositories have none
 	for _, entry := range entries {

@@ -188,3 +188,16 @@ func killWriters(t *testing.T, dir string, random *rand.Rand) (paths []string) {
 	}
 	return paths
 }
+
+func TestASessionsOwnReviewsAreNotRead(t *testing.T) {
+	m := At(t.TempDir())
+	for _, session := range []string{"mine", "other"} {
+		entry := Entry{Time: time.Now(), Session: session, Branch: "work"}
+		remember(t, m, Review{Entry: entry, Blocking: []finding.Finding{{Fingerprint: session}}})
+	}
+	for session, want := range map[string]int{"": 2, "mine": 1} {
+		if left := m.LeftOn(LeftQuery{Names: []string{"work"}, Session: session}); len(left) != want {
+			t.Errorf("beside %q there are %+v", session, left)
+		}
+	}
+}

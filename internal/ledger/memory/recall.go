@@ -55,9 +55,8 @@ type recall struct {
 	Query
 	finder finder
 	edits  map[string]Edit
-	// from and patches hold the edits of each review that has been met, by their first version and by their patch.
-	from    map[*Review]map[Version]Edit
-	patches map[*Review]map[string]Edit
+	// byKey holds editsByKey of each review that has been met.
+	byKey map[*Review]map[string]Edit
 	// unfit holds the reviews that may not be used.
 	unfit map[*Review]bool
 	// lacking holds, for each review that has been checked, its edits that the snapshot does not have.
@@ -68,10 +67,9 @@ type recall struct {
 func (m Memory) Recall(q Query) Recalled {
 	r := recall{
 		Query:   q,
-		finder:  finder{m, q.Terms, map[string][]byte{}, map[string]*Review{}},
+		finder:  m.newFinder(),
 		edits:   map[string]Edit{},
-		from:    map[*Review]map[Version]Edit{},
-		patches: map[*Review]map[string]Edit{},
+		byKey:   map[*Review]map[string]Edit{},
 		unfit:   map[*Review]bool{},
 		lacking: map[*Review][]Edit{},
 	}
@@ -96,7 +94,7 @@ func (r *recall) cover() (found Recalled, used []step) {
 			continue
 		}
 		reachable := r.reachable(edit.From)
-		if way := slices.Concat(leadingTo(edit.To, edit.From, reachable), r.withPatch(edit)); len(way) > 0 {
+		if way := slices.Concat(leadingTo(edit.To, edit.From, reachable), r.stepsUnder(keyOf(edit.Patch))); len(way) > 0 {
 			found.Covered[edit.To.Path] = true
 			used = append(used, way...)
 			continue
@@ -134,16 +132,11 @@ const maxSteps = 500
 func (r *recall) reachable(start Version) (steps []step) {
 	met := map[Version]bool{start: true}
 	for queue := []Version{start}; len(queue) > 0 && len(steps) < maxSteps; queue = queue[1:] {
-		for _, review := range r.finder.lookup(versionKey(queue[0])) {
-			r.index(review)
-			edit, ok := r.from[review][queue[0]]
-			if !ok || r.unfit[review] {
-				continue
-			}
-			steps = append(steps, step{edit, review})
-			if !met[edit.To] {
-				met[edit.To] = true
-				queue = append(queue, edit.To)
+		for _, s := range r.stepsUnder(versionKey(queue[0])) {
+			steps = append(steps, s)
+			if !met[s.To] {
+				met[s.To] = true
+				queue = append(queue, s.To)
 			}
 		}
 	}
@@ -169,30 +162,28 @@ func leadingTo(end, start Version, steps []step) (way []step) {
 	return way
 }
 
-// withPatch returns the steps that made the same edit on another base.
-func (r *recall) withPatch(edit Edit) (steps []step) {
-	if edit.Patch == "" {
-		return nil
-	}
-	for _, review := range r.finder.lookup(patchKey(edit.Patch)) {
-		r.index(review)
-		if same, ok := r.patches[review][edit.Patch]; ok && !r.unfit[review] {
-			steps = append(steps, step{same, review})
+// maxPerKey is how many of the newest reviews are considered for one key. Reading them is most of what a
+// full memory costs. A review carries the open findings of the earlier ones that it used.
+const maxPerKey = 32
+
+// stepsUnder returns the edits that a key leads to, in the reviews that may be used, newest first.
+func (r *recall) stepsUnder(key string) (steps []step) {
+	ids := r.finder.ids(key)
+	for _, review := range r.finder.read(ids[:min(len(ids), maxPerKey)]...) {
+		if review == nil { // it is damaged, and may have found what the older ones missed
+			break
+		}
+		if r.unfit[review] || !review.Terms.Meets(r.Terms) {
+			continue
+		}
+		if r.byKey[review] == nil {
+			r.byKey[review] = review.editsByKey()
+		}
+		if edit, ok := r.byKey[review][key]; ok {
+			steps = append(steps, step{edit, review})
 		}
 	}
 	return steps
-}
-
-func (r *recall) index(review *Review) {
-	if r.from[review] != nil {
-		return
-	}
-	r.from[review] = map[Version]Edit{}
-	r.patches[review] = map[string]Edit{}
-	for _, edit := range review.Edits {
-		r.from[review][edit.From] = edit
-		r.patches[review][edit.Patch] = edit
-	}
 }
 
 // allFit marks the used reviews that are unfit, and reports whether none was. A review is
@@ -212,7 +203,7 @@ func (r *recall) allFit(used []step) bool {
 				ids = append(ids, edit.To.ID)
 			}
 		}
-		if cost > saved[review] || len(ids) > 0 && !all(r.Stored(ids), ids) {
+		if cost > saved[review] || !r.canRead(ids) {
 			r.unfit[review] = true
 			fit = false
 		}
@@ -220,8 +211,12 @@ func (r *recall) allFit(used []step) bool {
 	return fit
 }
 
-func all(set map[string]bool, members []string) bool {
-	return !slices.ContainsFunc(members, func(member string) bool { return !set[member] })
+func (r *recall) canRead(ids []string) bool {
+	if len(ids) == 0 {
+		return true
+	}
+	stored := r.Stored(ids)
+	return !slices.ContainsFunc(ids, func(id string) bool { return !stored[id] })
 }
 
 // lacks returns the edits of a review that lie outside this change and have not been made,

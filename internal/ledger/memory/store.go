@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,9 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
+	fastjson "github.com/segmentio/encoding/json"
 
 	"gainsay/internal/disk"
 )
@@ -23,8 +23,6 @@ type Memory struct{ dir string }
 
 // At returns the memory in a repository's common git folder. It creates nothing.
 func At(commonDir string) Memory { return Memory{filepath.Join(commonDir, "gainsay-memory")} }
-
-const lockWait = 20 * time.Second
 
 func (m Memory) reviewsDir() string { return filepath.Join(m.dir, "reviews") }
 
@@ -39,20 +37,21 @@ func (m Memory) write(ctx context.Context, do func() error) error {
 	if err := errors.Join(os.MkdirAll(m.reviewsDir(), 0o700), os.MkdirAll(m.indexDir(), 0o700)); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	lock := flock.New(filepath.Join(m.dir, "lock"))
-	defer lock.Close()
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return fmt.Errorf("the memory's lock could not be taken: %w", err)
+	unlock, err := disk.Lock(ctx, filepath.Join(m.dir, "lock"))
+	if err != nil {
+		return err
 	}
+	defer unlock()
 	return do()
 }
 
 // idLength is that of a review's id: 16 hex digits of its time, then 16 of its digest.
 const idLength = 32
 
-func checksum(data []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(data)) }
+func checksum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:8])
+}
 
 // Remember stores a review, and now and then forgets the oldest.
 func (m Memory) Remember(ctx context.Context, r Review) error {
@@ -76,7 +75,7 @@ func (m Memory) Read(id string) *Review {
 	}
 	data, err := os.ReadFile(filepath.Join(m.reviewsDir(), id))
 	r := &Review{ID: id}
-	if err != nil || !strings.HasSuffix(id, checksum(data)) || json.Unmarshal(data, r) != nil {
+	if err != nil || !strings.HasSuffix(id, checksum(data)) || fastjson.Unmarshal(data, r) != nil {
 		return nil
 	}
 	return r
