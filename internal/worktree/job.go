@@ -29,8 +29,6 @@ type Job struct {
 	// Dry is true if nothing is to be run, called or stored.
 	Dry      bool
 	Backends *backend.Set
-	// Search is true if related code is likely to be looked for. It only saves time.
-	Search bool
 
 	release func()
 	site    gate.Site
@@ -267,11 +265,12 @@ func (j *Job) Read(ctx context.Context) (*change.Change, error) {
 	if j.taken != nil {
 		take, j.taken = j.taken, nil
 	}
+	j.Store.Prepare(ctx)
 	snap, err := take()
 	if err != nil {
 		return nil, err
 	}
-	return j.Load(ctx, snap, change.Options{MaxAdded: j.maxAdded(), List: j.Search})
+	return j.Load(ctx, snap, change.Options{MaxAdded: j.maxAdded()})
 }
 
 // maxAdded is the most text that maxCalls requests could hold.

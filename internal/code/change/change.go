@@ -45,8 +45,6 @@ type Options struct {
 	Keep func(path string) bool
 	// MaxAdded refuses a change whose files have grown by more than this, before all are read.
 	MaxAdded int64
-	// List has the snapshot's files listed meanwhile, for a caller that will search them.
-	List bool
 	// NoHunks leaves out the diff and Unsent, for a caller that wants only Content.
 	NoHunks bool
 }
@@ -59,9 +57,6 @@ func Load(ctx context.Context, store *git.Store, base string, snap git.Snapshot,
 	}
 	ch := &Change{Base: base, Tree: store.Tree(snap.Tree), Skipped: slices.Clone(snap.Omitted), touched: len(files) > 0}
 	l := loader{Change: ch, opts: opts, store: store}
-	if opts.List && len(files) > 0 {
-		go func() { _, _ = l.Tree.Files(ctx) }() // the tree remembers the list; an error comes again
-	}
 	if err := l.load(ctx, files); err != nil {
 		return nil, err
 	}

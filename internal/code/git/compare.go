@@ -18,8 +18,36 @@ const unmerged diff.Status = "unmerged"
 
 // Compare lists the files that differ between two trees or commits, without their lines.
 func (s *Store) Compare(ctx context.Context, from, to string) ([]*diff.File, error) {
-	out, err := s.once("compare", []string{from, to}, func() (string, error) {
-		return s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", "-M", "-l1000",
+	files, err := s.compare(ctx, from, to, "--no-renames")
+	has := func(status diff.Status) bool {
+		return slices.ContainsFunc(files, func(f *diff.File) bool { return f.Status == status })
+	}
+	if has(diff.Added) && has(diff.Deleted) {
+		return s.compare(ctx, from, to, "-M")
+	}
+	return files, err
+}
+
+// Differences returns the files in which a tree differs from an older one, in order of path. A deleted one has no ID.
+func (s *Store) Differences(ctx context.Context, from, to string) ([]diff.Blob, error) {
+	if from == to {
+		return nil, nil
+	}
+	files, err := s.compare(ctx, from, to, "--no-renames")
+	return newSides(files), err
+}
+
+func newSides(files []*diff.File) []diff.Blob {
+	blobs := make([]diff.Blob, len(files))
+	for i, f := range files {
+		blobs[i] = diff.Blob{Path: f.Path, Mode: f.NewMode, ID: f.NewID}
+	}
+	return blobs
+}
+
+func (s *Store) compare(ctx context.Context, from, to, renames string) ([]*diff.File, error) {
+	out, err := s.once("compare "+renames, []string{from, to}, func() (string, error) {
+		return s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", renames, "-l1000",
 			"--no-rename-empty", "--ignore-submodules=none", from, to, "--")
 	})
 	return parseRaw(out), err

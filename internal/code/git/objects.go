@@ -27,7 +27,12 @@ type catFile struct {
 	end func() error
 }
 
-func startCat(cmd proc.Cmd) (*catFile, error) {
+// startCat starts `git cat-file` with some flags.
+func (s *Store) startCat(flags ...string) (*catFile, error) {
+	cmd, err := s.command(append([]string{"cat-file"}, flags...)...)
+	if err != nil {
+		return nil, err
+	}
 	stdin, in, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -64,39 +69,37 @@ func (c *catFile) serve(ctx context.Context, use func(*catFile) error) error {
 	return err
 }
 
-// catOnce runs `git cat-file` with flags for as long as use does.
-func (s *Store) catOnce(ctx context.Context, use func(*catFile) error, flags ...string) error {
-	cmd, err := s.command(append([]string{"cat-file"}, flags...)...)
-	if err != nil {
-		return err
-	}
-	c, err := startCat(cmd)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = c.end() }()
-	return c.serve(ctx, use)
-}
+// batch is a way to ask `git cat-file` about many objects.
+type batch int
 
-// cat gives use a `git cat-file --batch`, all of whose answers it must read.
-// One is kept for the next call, since a start costs more than most uses.
-func (s *Store) cat(ctx context.Context, use func(*catFile) error) error {
-	c := s.idle.Swap(nil)
+const (
+	contents batch = iota
+	headers
+	batches
+)
+
+// cat gives use a `git cat-file`, all of whose answers it must read.
+// One of each kind is kept for the next call, since a start costs more than most uses.
+func (s *Store) cat(ctx context.Context, kind batch, use func(*catFile) error) (err error) {
+	c := s.idle[kind].Swap(nil)
 	if c == nil {
-		cmd, err := s.command("cat-file", "--batch")
-		if err != nil {
-			return err
-		}
-		if c, err = startCat(cmd); err != nil {
+		if c, err = s.startCat([...]string{contents: "--batch", headers: "--batch-check"}[kind]); err != nil {
 			return err
 		}
 	}
-	err := c.serve(ctx, use)
+	err = c.serve(ctx, use)
 	c.buf = nil
-	if err == nil && !s.idle.CompareAndSwap(nil, c) {
+	if err == nil && !s.idle[kind].CompareAndSwap(nil, c) {
 		_ = c.end()
 	}
 	return err
+}
+
+// Prepare starts the processes that read objects, for a caller that has other work to do first.
+func (s *Store) Prepare(ctx context.Context) {
+	for kind := range batches {
+		_ = s.cat(ctx, kind, func(*catFile) error { return nil }) // an error comes again
+	}
 }
 
 // ask sends names without waiting for the answers.
@@ -133,7 +136,7 @@ func (s *Store) Read(ctx context.Context, ids []string, each func(i int, data []
 	if len(ids) == 0 {
 		return nil
 	}
-	return s.cat(ctx, func(c *catFile) error {
+	return s.cat(ctx, contents, func(c *catFile) error {
 		c.ask(ids...)
 		for i := range ids {
 			body, err := c.next()
@@ -154,20 +157,25 @@ func (s *Store) Sizes(ctx context.Context, ids []string) ([]int64, error) {
 	if len(ids) == 0 {
 		return sizes, nil
 	}
-	return sizes, s.catOnce(ctx, func(c *catFile) (err error) {
+	return sizes, s.cat(ctx, headers, func(c *catFile) (err error) {
 		c.ask(ids...)
 		for i := 0; i < len(ids) && err == nil; i++ {
 			sizes[i], err = c.header()
 		}
 		return err
-	}, "--batch-check")
+	})
 }
 
 // Peek returns the first n bytes of a blob that is longer than that.
 func (s *Store) Peek(ctx context.Context, id string, n int) ([]byte, error) {
+	c, err := s.startCat("blob", id)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = c.end() }()
 	start := make([]byte, n)
-	return start, s.catOnce(ctx, func(c *catFile) error {
+	return start, c.serve(ctx, func(c *catFile) error {
 		_, err := io.ReadFull(c.out, start)
 		return err
-	}, "blob", id)
+	})
 }

@@ -56,9 +56,6 @@ type Capture struct {
 
 // Worktree takes a snapshot of the working tree, with its untracked files.
 func (s *Store) Worktree(ctx context.Context, c Capture) (Snapshot, error) {
-	if s.keeps { // a review goes on to read objects, so their reader starts while git looks at the files
-		_ = s.cat(ctx, func(*catFile) error { return nil }) // an error comes again
-	}
 	snap, paths, err := s.dirtyPaths(ctx, c.Watch)
 	if err != nil {
 		return Snapshot{}, err
@@ -272,14 +269,13 @@ func (s *Store) Staged(ctx context.Context) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	var blobs []diff.Blob
-	for _, f := range parseRaw(out) {
+	staged := parseRaw(out)
+	for _, f := range staged {
 		if f.Status == unmerged {
 			return Snapshot{}, fmt.Errorf("%q has an unresolved conflict; "+
 				"resolve it and `git add` it, or review without --staged", f.Path)
 		}
-		blobs = append(blobs, diff.Blob{Path: f.Path, Mode: f.NewMode, ID: f.NewID})
 	}
-	tree, err := s.Edit(ctx, head, blobs)
+	tree, err := s.Edit(ctx, head, newSides(staged))
 	return Snapshot{Head: head, Tree: tree}, err
 }

@@ -25,7 +25,7 @@ type Store struct {
 	dir     func() (string, error)
 	scratch string
 	keeps   bool
-	idle    atomic.Pointer[catFile]
+	idle    [batches]atomic.Pointer[catFile]
 }
 
 // Keep returns a store whose snapshots stay in dir.
@@ -46,15 +46,17 @@ func (r *Repo) Scratch(kept string) *Store {
 	return s
 }
 
-// Close ends the store's git process, and removes a scratch store's objects.
+// Close ends the store's git processes, and removes a scratch store's objects.
 func (s *Store) Close() error {
-	if c := s.idle.Swap(nil); c != nil {
-		_ = c.end() // it is killed, so it never ends well
+	for kind := range s.idle {
+		if c := s.idle[kind].Swap(nil); c != nil {
+			_ = c.end() // it is killed, so it never ends well
+		}
 	}
 	return os.RemoveAll(s.scratch)
 }
 
-// command returns a git command that sees the store.
+// command returns a git command that sees the store. It sees no index, which git would read for nothing at a great cost.
 func (s *Store) command(args ...string) (proc.Cmd, error) {
 	dir, err := s.dir()
 	alternates := []string{quotePath(s.objects)}
@@ -64,8 +66,8 @@ func (s *Store) command(args ...string) (proc.Cmd, error) {
 	if inherited := os.Getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES"); inherited != "" {
 		alternates = append(alternates, inherited)
 	}
-	cmd := s.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+dir,
+	cmd := s.Command(append([]string{"-c", "core.fsmonitor=false", "-c", "core.fsync=none"}, args...)...)
+	cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+dir, "GIT_INDEX_FILE="+filepath.Join(dir, "no-index"),
 		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+strings.Join(alternates, string(os.PathListSeparator)))
 	return cmd, err
 }

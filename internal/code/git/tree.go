@@ -29,13 +29,18 @@ type Tree struct {
 func (s *Store) Tree(id string) *Tree { return &Tree{Store: s, ID: id} }
 
 // Files lists every file. The result is shared between calls.
-func (t *Tree) Files(ctx context.Context) ([]diff.Blob, error) {
+func (t *Tree) Files(ctx context.Context) (_ []diff.Blob, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.files != nil {
-		return t.files, nil
+	if t.files == nil {
+		t.files, err = t.List(ctx, t.ID)
 	}
-	cmd, err := t.command("ls-tree", "-r", "-z", "--full-tree", t.ID)
+	return t.files, err
+}
+
+// List returns the files of a tree or commit, in order of path.
+func (s *Store) List(ctx context.Context, tree string) ([]diff.Blob, error) {
+	cmd, err := s.command("ls-tree", "-r", "-z", "--full-tree", tree)
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +49,7 @@ func (t *Tree) Files(ctx context.Context) ([]diff.Blob, error) {
 	if _, err := proc.Run(ctx, cmd); err != nil {
 		return nil, err
 	}
-	t.files = slices.Concat(list.batches...)
-	return t.files, nil
+	return slices.Concat(list.batches...), nil
 }
 
 // listing parses the output of ls-tree as it comes, while git is still at work.
@@ -80,7 +84,7 @@ func (t *Tree) Lookup(ctx context.Context, paths []string) (found []diff.Blob, e
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	err = t.cat(ctx, func(c *catFile) error {
+	err = t.cat(ctx, contents, func(c *catFile) error {
 		seen := map[string]folder{}
 		for _, path := range paths {
 			at := entry{modeTree, t.ID}
@@ -153,7 +157,7 @@ func (w *objectWriter) writeFolder(f folder) (string, error) {
 // Edit returns the tree that results from putting blobs into the tree or
 // commit from. A blob with no ID deletes its path.
 func (s *Store) Edit(ctx context.Context, from string, blobs []diff.Blob) (id string, err error) {
-	err = s.cat(ctx, func(c *catFile) error {
+	err = s.cat(ctx, contents, func(c *catFile) error {
 		id, err = s.edit(c, &objectWriter{store: s}, from, blobs)
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 type document struct {
 	source
 	file    int32
+	id      string
 	test    bool
 	symbols []outline.Symbol
 	imports []outline.Import
@@ -141,11 +142,11 @@ func (d *document) keepLines(text string, wanted map[string]rewrite) {
 }
 
 // load reads files that the index covers, and returns them by number.
-func (s *search) load(ctx context.Context, files []int32, want interest) ([]*document, error) {
+func (s *search) load(ctx context.Context, files []int32, how reading, want interest) ([]*document, error) {
 	docs := make([]*document, len(s.sources))
-	return docs, s.read(ctx, files, toShow, func(w *worker, file int32, text string) {
-		d := newDocument(s.sources[file], &w.outline)
-		d.file = file
+	return docs, s.read(ctx, files, how, func(w *worker, file int32, text string) {
+		d := newDocument(*s.sources[file], &w.outline)
+		d.file, d.id = file, s.index.ID(file)
 		d.keepDefinitions(want.defined)
 		d.keepRefs(&w.outline, want.used)
 		d.keepLines(text, want.lines)

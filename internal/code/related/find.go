@@ -17,6 +17,8 @@ const (
 	// contestedRead replaces usersRead if that covers every file that calls the name,
 	// and for a method that other types have too. Most such calls may be of a namesake.
 	contestedRead = 96
+	// bytesPerFile is how much of a large budget earns one more file. An excerpt takes at least twice that.
+	bytesPerFile = 100
 )
 
 // lead is a query with the files that may answer it, best first.
@@ -36,6 +38,11 @@ func bestFirst(a, b candidate) int { return cmp.Compare(b.score, a.score) }
 
 // find ranks files by the index, reads the best of them, and packs what they offer.
 func (s *search) find(ctx context.Context, files []Changed, queries []*query, budget int) ([]Excerpt, error) {
+	if slices.ContainsFunc(queries, func(q *query) bool { return q.from.family == outline.Go }) {
+		if err := s.readModules(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.learn(ctx, inAny(queries)); err != nil {
 		return nil, err
 	}
@@ -47,8 +54,8 @@ func (s *search) find(ctx context.Context, files []Changed, queries []*query, bu
 		want.defined[q.name] = true
 		want.used[q.name] = want.used[q.name] || q.aim != toDefinition
 	}
-	chosen := choose(leads, reach+min(3*len(files), 300))
-	docs, err := s.load(ctx, chosen, want)
+	chosen := choose(leads, max(reach, budget/bytesPerFile))
+	docs, err := s.load(ctx, chosen, toRank, want)
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +69,8 @@ func (s *search) find(ctx context.Context, files []Changed, queries []*query, bu
 
 // place ties one side of a changed file to the snapshot.
 func (s *search) place(d *document) {
-	d.importPath = s.modules.importPath(d.source)
-	d.file = s.number(d.Path)
+	d.importPath = s.modules.importPath(&d.source)
+	d.file = s.index.Number(d.Path)
 	if d.file >= 0 && !s.allows(d.file) {
 		d.file = -1
 	}
@@ -113,18 +120,24 @@ func (s *search) follow(q *query) lead {
 	l := lead{query: q}
 	module := moduleName(modulePath(&q.from.source), q.from.family)
 	holds := inAny([]*query{q})
+	inArea := func(hit index.Hit) bool { return holds(s.source(hit.File)) && s.allows(hit.File) }
+	var hits []index.Hit
+	if onlyDefinersMatter := q.aim == toDefinition || q.aim == toData; onlyDefinersMatter && s.isWidespread(q.name, inArea) {
+		hits, l.spread = s.definers(q.name), widespread
+	} else {
+		hits = s.lookup(q.name)
+	}
 	callers := 0
-	for _, hit := range s.lookup(q.name) {
-		src, defines := &s.sources[hit.File], hit.Flags&index.Defines != 0
-		onlyDefinersMatter := (q.aim == toDefinition || q.aim == toData) && l.spread >= widespread
-		if onlyDefinersMatter && !defines || !holds(src) || !s.allows(hit.File) {
+	for _, hit := range hits {
+		if !inArea(hit) {
 			continue
 		}
 		l.spread++
+		defines := hit.Flags&index.Defines != 0
 		if defines {
 			l.rivals++
 		}
-		if !q.mayLieIn(src, defines) {
+		if !q.mayLieIn(s.source(hit.File), defines) {
 			continue
 		}
 		if hit.Flags&q.calls() != 0 {
@@ -143,6 +156,20 @@ func (s *search) follow(q *query) lead {
 	return l
 }
 
+// isWidespread reports whether many of the files that count hold a name. It does not look at them all.
+func (s *search) isWidespread(name string, counts func(index.Hit) bool) bool {
+	n := 0
+	for hit := range s.index.Holders(name) {
+		if counts(hit) {
+			n++
+		}
+		if n == widespread {
+			return true
+		}
+	}
+	return false
+}
+
 // mayLieIn reports whether a file that holds the query's name can answer it.
 func (q *query) mayLieIn(src *source, defines bool) bool {
 	switch q.aim {
@@ -157,7 +184,7 @@ func (q *query) mayLieIn(src *source, defines bool) bool {
 
 // promise rates how likely a file is to answer a query. module is the name by which the query's own file is imported.
 func (s *search) promise(q *query, hit index.Hit, module string) float64 {
-	src, own := &s.sources[hit.File], hit.File == q.from.file
+	src, own := s.source(hit.File), hit.File == q.from.file
 	score := nearness(src.dir, q.from.dir) + when(own, 2)
 	switch q.aim {
 	case toDefinition:
@@ -222,7 +249,7 @@ func (s *search) owns(file int32, q *query) bool {
 // addImporters adds the files that may import a default export under a name of their own.
 func (s *search) addImporters(l *lead, module string) {
 	for _, hit := range s.lookup(module) {
-		src := &s.sources[hit.File]
+		src := s.source(hit.File)
 		if l.area.holds(src) && !s.mentions(hit.File, l.name) && s.allows(hit.File) {
 			l.files = append(l.files, candidate{hit.File, 1 + nearness(src.dir, l.from.dir)})
 		}

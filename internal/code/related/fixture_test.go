@@ -81,7 +81,14 @@ func (x *fixture) edit(edits files) *fixture {
 }
 
 func (x *fixture) finder(cache string) *related.Finder {
-	return &related.Finder{Tree: x.change.Tree, Root: x.root, CacheDir: cache, Allow: change.Filter{}.Allows}
+	return &related.Finder{
+		Objects:  x.change.Tree.Store,
+		Snapshot: x.change.Tree.ID,
+		Base:     x.change.Base,
+		Root:     x.root,
+		CacheDir: cache,
+		Allow:    change.Filter{}.Allows,
+	}
 }
 
 func (x *fixture) find(f *related.Finder) []related.Excerpt {

@@ -176,7 +176,7 @@ func linkImported(user *document, imp outline.Import, def definition) float64 {
 // the like, while the file of that name lies in a package and so needs a longer path.
 func (s *search) importsNamesake(user *document, ref outline.Ref, to *document) bool {
 	imp := user.bound[cmp.Or(ref.Qualifier, ref.Name)]
-	return imp.Module == stem(to.Path) && to.dir != "" && s.number(to.dir+"/__init__.py") >= 0
+	return imp.Module == stem(to.Path) && to.dir != "" && s.index.Number(to.dir+"/__init__.py") >= 0
 }
 
 // linkGlobal serves languages in which a top-level name can be used without importing its file.

@@ -206,7 +206,7 @@ func (s *search) throughType(user *document, t outline.Hint, def definition, gue
 	}
 	// declarers returns the files that define a name and may be those of the type.
 	declarers := func(key string) []index.Hit {
-		elsewhere := func(h index.Hit) bool { return !mayDefine(user, t, &s.sources[h.File]) }
+		elsewhere := func(h index.Hit) bool { return !mayDefine(user, t, s.source(h.File)) }
 		return slices.DeleteFunc(slices.Clone(s.definers(key)), elsewhere)
 	}
 	definers := declarers(name)

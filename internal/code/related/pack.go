@@ -157,7 +157,7 @@ func (p *packer) pack() []Excerpt {
 func (c piece) excerpt(lines []diff.Span) Excerpt {
 	return Excerpt{
 		Path:  c.in.Path,
-		ID:    c.in.ID,
+		ID:    c.in.id,
 		Spans: diff.Merge(lines, c.in.lines()),
 		Name:  c.query.name,
 		Why:   c.why,

@@ -109,14 +109,20 @@ func weightiest(queries []*query, limit int) (kept []*query) {
 	return kept
 }
 
+// mayHaveQueries reports whether a change edits or moves source code that is not too large to search.
+func (f Changed) mayHaveQueries() bool {
+	touched := len(f.Hunks) > 0 || f.Status == diff.Renamed
+	return touched && f.Regular() && outline.FamilyOf(f.Path) != "" && f.size() <= maxFileBytes
+}
+
+func (f Changed) size() int { return max(diff.Size(f.Old), diff.Size(f.New)) }
+
 // queries returns all the queries of one changed file.
 func (w *worker) queries(f Changed) []*query {
-	size := max(diff.Size(f.Old), diff.Size(f.New))
-	untouched := len(f.Hunks) == 0 && f.Status != diff.Renamed
-	if untouched || !f.Regular() || outline.FamilyOf(f.Path) == "" || size > maxFileBytes {
+	if !f.mayHaveQueries() {
 		return nil
 	}
-	w, release := w.forSize(size)
+	w, release := w.forSize(f.size())
 	defer release()
 	before := w.side(cmp.Or(f.OldPath, f.Path), f.Old, editsOf(f.File, len(f.Old), func(h diff.Hunk) diff.Span { return h.Old }))
 	after := w.side(f.Path, f.New, editsOf(f.File, len(f.New), func(h diff.Hunk) diff.Span { return h.New }))
@@ -153,7 +159,7 @@ type mention struct {
 
 func (w *worker) side(path string, lines []string, e edits) side {
 	w.outline.Read(path, strings.Join(lines, "\n"))
-	s := side{document: newDocument(sourceOf(diff.Blob{Path: path}), &w.outline), edits: e, edited: map[mention]bool{}}
+	s := side{document: newDocument(sourceAt(path), &w.outline), edits: e, edited: map[mention]bool{}}
 	s.refs = refsIn(&w.outline, func(name string, line int) bool { return len(name) > 1 && diff.Covers(e.around, line) })
 	names := map[string]bool{}
 	for _, ref := range s.refs {

@@ -15,7 +15,6 @@ import (
 	"syscall"
 	"unsafe"
 
-	"gainsay/internal/code/diff"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/code/related/index"
 	"gainsay/internal/code/secret"
@@ -68,11 +67,8 @@ func parallel(ctx context.Context, n int, do func(w *worker, i int)) {
 // read outlines files and passes each to visit, from several goroutines. A binary or
 // huge file is passed as empty. The text and the outline are valid only during the call.
 func (s *search) read(ctx context.Context, files []int32, how reading, visit func(w *worker, file int32, text string)) error {
-	blobs := make([]diff.Blob, len(files))
-	for i, file := range files {
-		blobs[i] = *s.sources[file].Blob
-	}
-	return s.readBlobs(ctx, blobs, how == toIndex, func(w *worker, i int, data []byte) {
+	return s.readBlobs(ctx, files, how == toIndex, func(w *worker, file int32, data []byte) {
+		path := s.index.Path(file)
 		w, release := w.forSize(len(data))
 		defer release()
 		data = text.Decode(data)
@@ -80,11 +76,11 @@ func (s *search) read(ctx context.Context, files []int32, how reading, visit fun
 			data = nil
 		}
 		content := unsafe.String(unsafe.SliceData(data), len(data))
-		if how == toShow {
-			content = strings.Join(secret.MaskFile(blobs[i].Path, strings.Split(content, "\n")), "\n")
+		if how == toAnswer {
+			content = strings.Join(secret.MaskFile(path, strings.Split(content, "\n")), "\n")
 		}
-		w.outline.Read(blobs[i].Path, content)
-		visit(w, files[i], content)
+		w.outline.Read(path, content)
+		visit(w, file, content)
 	})
 }
 
@@ -94,68 +90,59 @@ type reading uint8
 const (
 	// toIndex reads files that may be huge or not on this machine.
 	toIndex reading = iota
-	// toShow reads files that the index covers. They are masked, so that no result depends on a secret.
-	toShow
+	// toRank reads files that the index covers.
+	toRank
+	// toAnswer masks them too, so that a reviewer's guess at a secret learns nothing.
+	toAnswer
 )
 
-// readBlobs passes the content of each blob to visit, from the working tree if that has it.
+// readBlobs passes the content of each file to visit, from the working tree if that has it.
 // With mayBeOutliers, a huge blob is passed as empty, and one that is not on this machine is left out.
-func (s *search) readBlobs(ctx context.Context, blobs []diff.Blob, mayBeOutliers bool, visit func(*worker, int, []byte)) error {
-	done := make([]bool, len(blobs))
-	parallel(ctx, len(blobs), func(w *worker, i int) {
-		if data, ok := w.checkedOut(s.Root, blobs[i]); ok {
-			visit(w, i, data)
-			done[i] = true
+func (s *search) readBlobs(ctx context.Context, files []int32, mayBeOutliers bool, visit func(*worker, int32, []byte)) error {
+	rest := slices.Clone(files)
+	parallel(ctx, len(files), func(w *worker, i int) {
+		if data, ok := w.checkedOut(s.Root, s.index.Path(files[i]), s.index.ID(files[i])); ok {
+			visit(w, files[i], data)
+			rest[i] = -1
 		}
 	})
-	if !slices.Contains(done, false) || ctx.Err() != nil {
+	rest = slices.DeleteFunc(rest, func(file int32) bool { return file < 0 })
+	if len(rest) == 0 || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	var w worker
 	if mayBeOutliers {
-		if err := s.listOutliers(ctx); err != nil {
+		huge, missing, err := s.Objects.Outliers(ctx, s.idsOf(rest), maxFileBytes)
+		if err != nil {
 			return err
 		}
+		rest = slices.DeleteFunc(rest, func(file int32) bool {
+			if huge[s.index.ID(file)] {
+				visit(&w, file, nil)
+			}
+			return huge[s.index.ID(file)] || missing[s.index.ID(file)]
+		})
 	}
-	var w worker
-	var rest []int
-	var ids []string
-	for i, b := range blobs {
-		isHuge, isOutlier := s.outliers[b.ID]
-		switch {
-		case done[i]:
-		case isHuge:
-			visit(&w, i, nil)
-		case !isOutlier:
-			rest, ids = append(rest, i), append(ids, b.ID)
-		}
-	}
-	return s.Tree.Read(ctx, ids, func(i int, data []byte) error {
+	return s.Objects.Read(ctx, s.idsOf(rest), func(i int, data []byte) error {
 		visit(&w, rest[i], data)
 		return nil
 	})
 }
 
-func (s *search) listOutliers(ctx context.Context) error {
-	if s.outliers != nil {
-		return nil
+func (s *search) idsOf(files []int32) []string {
+	ids := make([]string, len(files))
+	for i, file := range files {
+		ids[i] = s.index.ID(file)
 	}
-	huge, missing, err := s.Tree.Outliers(ctx, maxFileBytes)
-	s.outliers = map[string]bool{}
-	for _, id := range huge {
-		s.outliers[id] = true
-	}
-	for _, id := range missing {
-		s.outliers[id] = false
-	}
-	return err
+	return ids
 }
 
 // checkedOut returns a blob's content from the working tree, if the file there hashes to the blob's id.
-func (w *worker) checkedOut(root string, blob diff.Blob) ([]byte, bool) {
+func (w *worker) checkedOut(root, path, id string) ([]byte, bool) {
 	if root == "" {
 		return nil, false
 	}
-	name := filepath.Join(root, filepath.FromSlash(blob.Path))
+	name := filepath.Join(root, filepath.FromSlash(path))
 	info, err := os.Lstat(name)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
 		return nil, false
@@ -170,10 +157,10 @@ func (w *worker) checkedOut(root string, blob diff.Blob) ([]byte, bool) {
 		return nil, false
 	}
 	hash := sha1.New()
-	if len(blob.ID) == 2*sha256.Size {
+	if len(id) == 2*sha256.Size {
 		hash = sha256.New()
 	}
 	fmt.Fprintf(hash, "blob %d\x00", len(w.buffer))
 	hash.Write(w.buffer)
-	return w.buffer, hex.EncodeToString(hash.Sum(nil)) == blob.ID
+	return w.buffer, hex.EncodeToString(hash.Sum(nil)) == id
 }

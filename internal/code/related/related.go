@@ -8,10 +8,10 @@ package related
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"gainsay/internal/code/diff"
-	"gainsay/internal/code/related/index"
 )
 
 // Budget is the most related code that one prompt can use. Most changes get much less.
@@ -20,20 +20,24 @@ const Budget = 32 << 10
 // reach is how many names of each aim are looked up for a change, and the least number of files that may be read for them.
 const reach = 160
 
-// Tree is a snapshot.
-type Tree interface {
-	// Files lists every file.
-	Files(ctx context.Context) ([]diff.Blob, error)
+// Objects is a store of git objects.
+type Objects interface {
+	// List returns the files of a tree or commit, in order of path.
+	List(ctx context.Context, tree string) ([]diff.Blob, error)
+	// Differences returns the files in which a tree differs from an older one, in order of path. A deleted one has no ID.
+	Differences(ctx context.Context, from, to string) ([]diff.Blob, error)
 	// Read passes the content of ids[i] to each. The data is valid only during the call.
 	Read(ctx context.Context, ids []string, each func(i int, data []byte) error) error
-	// Outliers returns the ids of blobs over maxBytes, and of those that are not on this machine.
-	Outliers(ctx context.Context, maxBytes int) (huge, missing []string, err error)
+	// Outliers returns those of the blobs ids that are over maxBytes, and those that are not on this machine.
+	Outliers(ctx context.Context, ids []string, maxBytes int) (huge, missing map[string]bool, err error)
 }
 
 // Finder searches one snapshot. It is safe for concurrent use, and its results
 // depend only on the snapshot, Allow and the arguments.
 type Finder struct {
-	Tree Tree
+	Objects Objects
+	// Snapshot is the tree to search. Base is a commit or tree that differs little from it, and is likely to last.
+	Snapshot, Base string
 	// Root is the working tree, where a file that hashes to its blob's id is
 	// quicker to read than the blob. It may be empty.
 	Root string
@@ -42,8 +46,7 @@ type Finder struct {
 	// Allow reports whether a path may be read and shown. Nil allows all.
 	Allow func(path string) bool
 
-	mu    sync.Mutex
-	cache index.Cache
+	mu sync.Mutex
 }
 
 // Changed is a changed file.
@@ -87,14 +90,12 @@ func (f *Finder) Find(ctx context.Context, files []Changed, budget int) ([]Excer
 	if budget <= 0 {
 		return nil, nil
 	}
-	var listing sync.WaitGroup
-	listing.Go(func() { _, _ = f.Tree.Files(ctx) }) // the tree remembers the list; an error comes again
-	queries := queriesFor(files)
-	listing.Wait()
-	if len(queries) == 0 {
+	queries := sync.OnceValue(func() []*query { return queriesFor(files) })
+	if !slices.ContainsFunc(files, Changed.mayHaveQueries) {
 		return nil, nil
 	}
-	return f.search(ctx, func(s *search) ([]Excerpt, error) { return s.find(ctx, files, queries, budget) })
+	go queries() // while the index opens
+	return f.search(ctx, func(s *search) ([]Excerpt, error) { return s.find(ctx, files, queries(), budget) })
 }
 
 // Symbol returns the whole definitions of a name, and then some of its uses.
@@ -112,21 +113,16 @@ func (f *Finder) Symbol(ctx context.Context, name string) ([]Excerpt, error) {
 func (f *Finder) search(ctx context.Context, job func(*search) ([]Excerpt, error)) ([]Excerpt, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	blobs, err := f.Tree.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
 	for try := 0; ; try++ {
-		f.cache.Dir = ""
+		dir := ""
 		if f.CacheDir != "" && try < 2 {
-			f.cache.Dir = filepath.Join(f.CacheDir, "names")
+			dir = filepath.Join(f.CacheDir, "names")
 		}
-		s := newSearch(f, blobs)
-		var found []Excerpt
-		err := s.readModules(ctx, blobs)
-		if err == nil {
-			found, err = job(s)
+		s, err := f.open(ctx, dir)
+		if err != nil {
+			return nil, err
 		}
+		found, err := job(s)
 		s.index.Close()
 		if err != nil || !s.index.Damaged() {
 			return found, err

@@ -14,34 +14,12 @@ import (
 
 // source is a source file of the snapshot.
 type source struct {
-	*diff.Blob
-	dir    string
-	family outline.Family
+	Path, dir string
+	family    outline.Family
 	// importPath is the path by which a Go file's package is imported, if a go.mod says.
 	importPath string
-}
-
-func (src *source) isTest() bool { return lang.IsTest(src.Path) }
-
-func sourceOf(b diff.Blob) source {
-	return source{Blob: &b, dir: dirOf(b.Path), family: outline.FamilyOf(b.Path)}
-}
-
-func dirOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
-
-// search is one call's view of the snapshot. Files are numbered by their place in sources.
-type search struct {
-	*Finder
-	sources []source
-	index   *index.Index
-	modules goModules
-	// outliers holds the ids of blobs that are not read: true for a huge one, false for one that is not on this machine.
-	outliers map[string]bool
-	// allowed, lookups and defining remember answers, since asking is slow.
-	allowed           []verdict
-	lookups, defining map[string][]index.Hit
-	// learnt accepts the files that the index is sure to cover.
-	learnt func(*source) bool
+	// allowed remembers what Allow said, since asking is slow.
+	allowed verdict
 }
 
 type verdict uint8
@@ -52,53 +30,89 @@ const (
 	no
 )
 
-func newSearch(f *Finder, blobs []diff.Blob) *search {
-	s := &search{
+func (src *source) isTest() bool { return lang.IsTest(src.Path) }
+
+func sourceAt(path string) source {
+	return source{Path: path, dir: dirOf(path), family: outline.FamilyOf(path)}
+}
+
+func dirOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+
+// search is one call's view of the snapshot. Files are known by their numbers in the index.
+type search struct {
+	*Finder
+	index *index.Index
+	// sources holds the files that have been looked at, which in a large repository are few.
+	sources []*source
+	modules goModules
+	// lookups and defining remember answers.
+	lookups, defining map[string][]index.Hit
+	// learnt accepts the files that the index is sure to cover.
+	learnt func(*source) bool
+}
+
+// open begins a search, with the index that is kept in dir.
+func (f *Finder) open(ctx context.Context, dir string) (*search, error) {
+	x := index.Open(dir)
+	if x.Commit() != f.Base {
+		if err := f.moveToBase(ctx, x); err != nil {
+			return nil, err
+		}
+	}
+	edits, err := f.Objects.Differences(ctx, f.Base, f.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	x.Cover(forIndex(edits))
+	return &search{
 		Finder:   f,
-		sources:  make([]source, 0, len(blobs)),
+		index:    x,
+		sources:  make([]*source, x.Len()),
 		lookups:  map[string][]index.Hit{},
 		defining: map[string][]index.Hit{},
+	}, nil
+}
+
+// moveToBase lists the whole base only for an index that is new, or whose own commit is gone.
+func (f *Finder) moveToBase(ctx context.Context, x *index.Index) error {
+	if x.Commit() != "" {
+		if differing, err := f.Objects.Differences(ctx, x.Commit(), f.Base); err == nil {
+			x.Move(f.Base, forIndex(differing))
+			return nil
+		}
 	}
-	keys := make([]index.Key, 0, len(blobs))
-	byExtension := map[string]outline.Family{}
+	all, err := f.Objects.List(ctx, f.Base)
+	x.MoveTo(f.Base, forIndex(all))
+	return err
+}
+
+// forIndex takes the ID from each blob that no search reads, so that the index counts it as deleted.
+func forIndex(blobs []diff.Blob) []diff.Blob {
 	for i, b := range blobs {
-		extension := path.Ext(b.Path)
-		family, known := byExtension[extension]
-		if !known {
-			family = outline.FamilyOf(extension)
-			byExtension[extension] = family
-		}
-		if family == "" { // it may be known by its name
-			family = outline.FamilyOf(b.Path)
-		}
-		if family != "" && diff.Regular(b.Mode) {
-			s.sources = append(s.sources, source{Blob: &blobs[i], dir: dirOf(b.Path), family: family})
-			keys = append(keys, index.KeyOf(b.ID, extension))
+		if isRead := outline.FamilyOf(b.Path) != "" || isGoMod(b.Path); !isRead || !diff.Regular(b.Mode) {
+			blobs[i].ID = ""
 		}
 	}
-	s.allowed = make([]verdict, len(keys))
-	s.index = f.cache.Open(keys)
-	return s
+	return blobs
+}
+
+func (s *search) source(file int32) *source {
+	if s.sources[file] == nil {
+		s.sources[file] = new(sourceAt(s.index.Path(file)))
+		s.sources[file].importPath = s.modules.importPath(s.sources[file])
+	}
+	return s.sources[file]
 }
 
 func (s *search) allows(file int32) bool {
-	if s.allowed[file] == unasked {
-		s.allowed[file] = no
-		if s.Allow == nil || s.Allow(s.sources[file].Path) {
-			s.allowed[file] = yes
+	src := s.source(file)
+	if src.allowed == unasked {
+		src.allowed = no
+		if s.Allow == nil || s.Allow(src.Path) {
+			src.allowed = yes
 		}
 	}
-	return s.allowed[file] == yes
-}
-
-// number returns the number of the file at a path, or -1. Git lists paths in order.
-func (s *search) number(path string) int32 {
-	byPath := func(src source, path string) int { return strings.Compare(src.Path, path) }
-	i, ok := slices.BinarySearchFunc(s.sources, path, byPath)
-	if !ok {
-		return -1
-	}
-	return int32(i)
+	return src.allowed == yes
 }
 
 // lookup returns the files that hold a name. Which files it covers depends on
@@ -106,7 +120,7 @@ func (s *search) number(path string) int32 {
 func (s *search) lookup(name string) []index.Hit {
 	hits, ok := s.lookups[name]
 	if !ok {
-		hits = s.index.Lookup(name)
+		hits = index.InOrder(s.index.Holders(name))
 		s.lookups[name] = hits
 	}
 	return hits
@@ -116,11 +130,8 @@ func (s *search) lookup(name string) []index.Hit {
 func (s *search) definers(name string) []index.Hit {
 	hits, ok := s.defining[name]
 	if !ok {
-		for _, h := range s.lookup(name) {
-			if h.Flags&index.Defines != 0 && s.learnt(&s.sources[h.File]) && s.allows(h.File) {
-				hits = append(hits, h)
-			}
-		}
+		isCovered := func(h index.Hit) bool { return s.learnt(s.source(h.File)) && s.allows(h.File) }
+		hits = slices.DeleteFunc(index.InOrder(s.index.Definers(name)), func(h index.Hit) bool { return !isCovered(h) })
 		s.defining[name] = hits
 	}
 	return hits
@@ -134,17 +145,31 @@ func (s *search) mentions(file int32, name string) bool {
 	return ok
 }
 
-// learn makes the index cover every allowed file that want accepts.
+// learn makes the index cover every allowed file that want accepts. want goes by a file's folder and family alone.
 func (s *search) learn(ctx context.Context, want func(*source) bool) error {
 	s.learnt = want
 	var unknown []int32
-	for i := range s.sources {
-		if file := int32(i); !s.index.Knows(file) && want(&s.sources[i]) && s.allows(file) {
+	var refused string
+	for file := range s.index.Len() {
+		if s.index.Knows(file) || areAlike(s.index.Path(file), refused) {
+			continue
+		}
+		if src := s.source(file); src.family == "" || !want(src) {
+			refused = src.Path
+		} else if s.allows(file) {
 			unknown = append(unknown, file)
 		}
 	}
-	defer s.index.Flush()
-	return s.read(ctx, unknown, toIndex, func(w *worker, file int32, _ string) {
+	return s.index.Learn(unknown, func(files []int32) error { return s.addNames(ctx, files) })
+}
+
+// areAlike reports whether two files share a folder and an extension.
+func areAlike(a, b string) bool {
+	return dirOf(a) == dirOf(b) && path.Ext(a) != "" && path.Ext(a) == path.Ext(b)
+}
+
+func (s *search) addNames(ctx context.Context, files []int32) error {
+	return s.read(ctx, files, toIndex, func(w *worker, file int32, _ string) {
 		w.names.Reset()
 		flags := [...]index.Flags{
 			outline.Called:         index.Calls,

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/code/related"
 )
@@ -88,20 +89,21 @@ func TestPartialCloneDownloadsNothing(t *testing.T) {
 	x.git("clone", "--quiet", "--no-local", "--sparse", "--filter=blob:none", origin.root, ".")
 	x.edit(files{"lib.py": edited})
 	x.expect(x.find(x.finder("")), "a.py: possible caller of measure")
-	if _, missing, err := x.change.Tree.Outliers(t.Context(), 100); len(missing) != 1 {
+	ids := diff.BlobIDs(must(x.change.Tree.Files(t.Context())))
+	if _, missing, err := x.change.Tree.Outliers(t.Context(), ids, 100); len(missing) != 1 {
 		t.Errorf("missing %v, %v", missing, err)
 	}
 }
 
-// countingTree counts the blobs that are read.
-type countingTree struct {
-	*git.Tree
+// countingStore counts the blobs that are read.
+type countingStore struct {
+	*git.Store
 	reads int
 }
 
-func (c *countingTree) Read(ctx context.Context, ids []string, each func(int, []byte) error) error {
+func (c *countingStore) Read(ctx context.Context, ids []string, each func(int, []byte) error) error {
 	c.reads += len(ids)
-	return c.Tree.Read(ctx, ids, each)
+	return c.Store.Read(ctx, ids, each)
 }
 
 func TestCacheChangesOnlyTheCost(t *testing.T) {
@@ -111,16 +113,18 @@ func TestCacheChangesOnlyTheCost(t *testing.T) {
 	if len(want) == 0 {
 		t.Fatal("nothing found")
 	}
+	const unchanged = 38
 	cache := t.TempDir()
 	reads := func(dir string) int {
 		t.Helper()
-		tree := &countingTree{Tree: x.change.Tree}
-		if got := x.find(&related.Finder{Tree: tree, CacheDir: dir}); !reflect.DeepEqual(got, want) {
+		store, f := &countingStore{Store: x.change.Tree.Store}, x.finder(dir)
+		f.Objects, f.Root = store, ""
+		if got := x.find(f); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
-		return tree.reads
+		return store.reads
 	}
-	if cold, warm := reads(cache), reads(cache); cold != warm+40 {
+	if cold, warm := reads(cache), reads(cache); cold != warm+unchanged {
 		t.Errorf("read %d blobs cold and %d warm", cold, warm)
 	}
 	reads(filepath.Join(x.root, "src/p0/m0.ts", "unwritable"))
@@ -131,18 +135,40 @@ func TestCacheChangesOnlyTheCost(t *testing.T) {
 		func(data []byte) []byte { data[30]++; return data },
 		func(data []byte) []byte { clear(data[len(data)/4:]); return data },
 	} {
-		name := must(filepath.Glob(filepath.Join(cache, "*", "*")))[0]
-		data := must(os.ReadFile(name))
-		if bytes.Contains(data, []byte("step")) {
-			t.Error("the cache holds source text")
-		}
-		if err := os.WriteFile(name, damage(data), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if repairing, warm := reads(cache), reads(cache); repairing < warm+40 {
-			t.Errorf("read %d blobs to repair and %d after", repairing, warm)
+		for i := range 2 { // the catalog and the one segment
+			name := must(filepath.Glob(filepath.Join(cache, "*", "*")))[i]
+			data := must(os.ReadFile(name))
+			if bytes.Contains(data, []byte("step")) {
+				t.Error("the cache holds source text")
+			}
+			if err := os.WriteFile(name, damage(data), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if repairing, warm := reads(cache), reads(cache); repairing < warm+unchanged {
+				t.Errorf("read %d blobs to repair and %d after", repairing, warm)
+			}
 		}
 	}
+}
+
+func TestCacheFollowsCommitsAndSurvivesTheirLoss(t *testing.T) {
+	base, edits := project(40, 2)
+	base["lib.py"], base["a.py"] = library, caller
+	x, cache := commit(t, base).edit(edits), t.TempDir()
+	x.find(x.finder(cache))
+	x.git("mv", "a.py", "b.py")
+	x.git("commit", "--quiet", "-am", "move")
+	x.edit(files{"lib.py": edited})
+	x.expect(x.find(x.finder(cache)), "b.py: possible caller of measure")
+
+	x.git("checkout", "--quiet", "lib.py")
+	x.git("mv", "b.py", "c.py")
+	x.git("reset", "--quiet", "--soft", "HEAD~")
+	x.git("commit", "--quiet", "--amend", "-m", "anew")
+	x.git("reflog", "expire", "--expire=now", "--all")
+	x.git("prune")
+	x.edit(files{"lib.py": edited})
+	x.expect(x.find(x.finder(cache)), "c.py: possible caller of measure")
 }
 
 func TestConcurrentSearches(t *testing.T) {

@@ -44,12 +44,15 @@ func splitName(written string) (qualifier, name string) {
 }
 
 func (s *search) symbol(ctx context.Context, qualifier, name string) ([]Excerpt, error) {
+	if err := s.readModules(ctx); err != nil {
+		return nil, err
+	}
 	if err := s.learn(ctx, func(*source) bool { return true }); err != nil {
 		return nil, err
 	}
 	files, rivals, spread := s.holders(qualifier, name)
 	wanted := map[string]bool{name: true}
-	loaded, err := s.load(ctx, files, interest{defined: wanted, used: wanted})
+	loaded, err := s.load(ctx, files, toAnswer, interest{defined: wanted, used: wanted})
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +91,7 @@ func (s *search) holders(qualifier, name string) (files []int32, rivals, spread 
 		if !s.allows(hit.File) {
 			continue
 		}
-		src := &s.sources[hit.File]
+		src := s.source(hit.File)
 		c := candidate{hit.File, when(!src.isTest(), 0.5)}
 		c.score += when(s.mentions(hit.File, qualifier), 2) + when(namesFile(qualifier, src), 2)
 		if hit.Flags&index.Defines != 0 {

@@ -71,7 +71,17 @@ func New(ch *change.Change, filter change.Filter, cache string) *Reader {
 	for _, b := range ch.Secrets { // Skipped may list just their folder
 		s.skipped[b.Path] = true
 	}
-	s.finder = &related.Finder{Tree: ch.Tree, Root: ch.Tree.Root, CacheDir: cache, Allow: s.Allows}
+	s.finder = &related.Finder{
+		Objects:  ch.Tree.Store,
+		Snapshot: ch.Tree.ID,
+		Base:     ch.Base,
+		Root:     ch.Tree.Root,
+		CacheDir: cache,
+		Allow:    s.Allows,
+	}
+	if ch.Base == ch.Tree.EmptyTree() { // the index keeps only what it learns of the base
+		s.finder.Base = ch.Tree.ID
+	}
 	pool.Each(len(ch.Files), func(i int) { s.Files[i] = Mask(ch.Files[i]) })
 	for _, f := range s.Files {
 		s.byPath[f.Path] = f

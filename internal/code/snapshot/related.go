@@ -3,9 +3,11 @@ package snapshot
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/related"
+	"gainsay/internal/code/secret"
 )
 
 // A change gets baseRelatedBytes of related code, and one more for every changedBytesPerRelated that it changes.
@@ -30,7 +32,22 @@ func (s *Reader) Related(ctx context.Context, files []*File, limit int) ([]relat
 	if err != nil {
 		return nil, err
 	}
-	return excerpts, s.loadExcerpts(ctx, excerpts)
+	if err := s.loadExcerpts(ctx, excerpts); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(excerpts, s.betraysSecret), nil
+}
+
+// betraysSecret reports whether an excerpt may have been chosen for a name that lies inside a mask.
+func (s *Reader) betraysSecret(e related.Excerpt) bool {
+	var lines []string
+	if f := s.File(e.Path); f != nil {
+		for _, span := range diff.Merge(e.Spans, len(f.New)) {
+			lines = append(lines, f.New[span.Start:span.End]...)
+		}
+	}
+	shown := strings.Join(lines, "\n")
+	return strings.Contains(shown, secret.Marker) && !strings.Contains(shown, e.Name)
 }
 
 // recallMoved gives the files that were moved out of sight their old lines, so

@@ -80,12 +80,6 @@ func (s *Reader) searchable(ctx context.Context) (blobs []diff.Blob, coverage Co
 	if err != nil {
 		return nil, coverage, err
 	}
-	huge, missing, err := s.Change.Tree.Outliers(ctx, maxUnchangedBytes)
-	if err != nil {
-		return nil, coverage, err
-	}
-	outliers := slices.Concat(huge, missing)
-	slices.Sort(outliers)
 	for _, whole := range s.skipped { // some of these, such as an untracked .env, are not in the tree
 		if whole {
 			coverage.Withheld++
@@ -94,7 +88,6 @@ func (s *Reader) searchable(ctx context.Context) (blobs []diff.Blob, coverage Co
 		}
 	}
 	for _, b := range all {
-		_, isOutlier := slices.BinarySearch(outliers, b.ID)
 		switch {
 		case s.skipped[b.Path]:
 		case !s.Allows(b.Path):
@@ -102,11 +95,12 @@ func (s *Reader) searchable(ctx context.Context) (blobs []diff.Blob, coverage Co
 		case !hasContent(b):
 			coverage.NotText++
 		case s.Change.File(b.Path) != nil:
-		case isOutlier:
-			coverage.NotText++
 		default:
 			blobs = append(blobs, b)
 		}
 	}
-	return blobs, coverage, nil
+	huge, missing, err := s.Change.Tree.Outliers(ctx, diff.BlobIDs(blobs), maxUnchangedBytes)
+	readable := slices.DeleteFunc(blobs, func(b diff.Blob) bool { return huge[b.ID] || missing[b.ID] })
+	coverage.NotText += len(blobs) - len(readable)
+	return readable, coverage, err
 }

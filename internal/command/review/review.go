@@ -124,7 +124,6 @@ func (r *round) read(ctx context.Context) (err error) {
 		}
 	}
 	session := r.job.Session
-	r.job.Search = r.context == config.ContextRepo && len(session.Rounds) == 0
 	seated := make(chan error, 1)
 	go func() { seated <- r.seat(ctx) }()
 	r.change, err = r.job.Read(ctx)

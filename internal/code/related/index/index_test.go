@@ -2,52 +2,127 @@ package index
 
 import (
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
+
+	"gainsay/internal/code/diff"
 )
 
-// fill makes the index know every file. Each holds "all", and defines a name made from its key.
-func fill(x *Index) (added int) {
-	var names Names
-	for i, key := range x.keys {
-		if !x.Knows(int32(i)) {
+// tree holds the version of each file, by path.
+type tree map[string]int
+
+func numbered(start, n int) tree {
+	t := tree{}
+	for i := range n {
+		t[fmt.Sprintf("%06d.go", start+i)] = start + i + 1
+	}
+	return t
+}
+
+func idOf(version int) string { return fmt.Sprintf("%040x", version) }
+
+// since returns the files in which t differs from another tree.
+func (t tree) since(old tree) (blobs []diff.Blob) {
+	both := maps.Clone(t)
+	maps.Copy(both, old)
+	for _, path := range slices.Sorted(maps.Keys(both)) {
+		if t[path] == 0 {
+			blobs = append(blobs, diff.Blob{Path: path})
+		} else if t[path] != old[path] {
+			blobs = append(blobs, diff.Blob{Path: path, ID: idOf(t[path])})
+		}
+	}
+	return blobs
+}
+
+// history is a repository's commits, by name.
+type history map[string]tree
+
+// search brings the index in dir to a snapshot of a commit, and returns how many files it had to read.
+// Each file holds "all", and defines and calls its own id.
+func (h history) search(t *testing.T, dir, commit string, snapshot tree) (read int) {
+	t.Helper()
+	x := Open(dir)
+	defer x.Close()
+	if old, ok := h[x.Commit()]; ok {
+		x.Move(commit, h[commit].since(old))
+	} else {
+		x.MoveTo(commit, h[commit].since(nil))
+	}
+	x.Cover(snapshot.since(h[commit]))
+	var unknown []int32
+	for file := range x.Len() {
+		if !x.Knows(file) {
+			unknown = append(unknown, file)
+		}
+	}
+	err := x.Learn(unknown, func(files []int32) error {
+		var names Names
+		for _, file := range files {
 			names.Reset()
 			names.Add("all", 0)
-			names.Add(fmt.Sprint(key), Defines)
-			names.Add(fmt.Sprint(key), Calls)
-			x.Add(int32(i), &names)
-			added++
+			names.Add(x.ID(file), Defines)
+			names.Add(x.ID(file), Calls)
+			x.Add(file, &names)
+			read++
+		}
+		return nil
+	})
+	if all := InOrder(x.Holders("all")); err != nil || len(all) != len(snapshot) || len(InOrder(x.Definers("all"))) > 0 {
+		t.Fatalf("%d of %d files hold the common name; %v", len(all), len(snapshot), err)
+	}
+	for path, version := range snapshot {
+		file := x.Number(path)
+		holders, definers := InOrder(x.Holders(idOf(version))), InOrder(x.Definers(idOf(version)))
+		if !slices.Equal(holders, []Hit{{file, Defines | Calls}}) || !slices.Equal(definers, []Hit{{file, Defines}}) {
+			t.Fatalf("%s is file %d, but its name has %v and %v", path, file, holders, definers)
 		}
 	}
-	x.Flush()
-	return added
+	return read
 }
 
-func keyRange(start, n int) []Key {
-	keys := make([]Key, n)
-	for i := range keys {
-		keys[i] = Key(start + i)
+func TestOnlyEditsAreReadAgain(t *testing.T) {
+	h, dir := history{"a": numbered(0, maxFiles+10)}, t.TempDir()
+	snapshot := maps.Clone(h["a"])
+	snapshot["000001.go"], snapshot["new.go"] = 1<<20, 1<<21
+	delete(snapshot, "000002.go")
+	for _, want := range []int{len(snapshot), 2} {
+		if read := h.search(t, dir, "a", snapshot); read != want {
+			t.Errorf("read %d files, want %d", read, want)
+		}
 	}
-	return keys
 }
 
-func TestLookupAcrossSegmentsAndCopies(t *testing.T) {
-	keys := append(keyRange(0, maxFiles+10), maxFiles)
-	cache := Cache{Dir: t.TempDir()}
-	for _, want := range []int{len(keys), 0} {
-		x := cache.Open(keys)
-		if added := fill(x); added != want {
-			t.Errorf("added %d files, want %d", added, want)
+func TestNamesOutliveTheirCommit(t *testing.T) {
+	dir, later := t.TempDir(), numbered(5, 100)
+	history{"gone": numbered(0, 100)}.search(t, dir, "gone", numbered(0, 100))
+	if read := (history{"b": later}).search(t, dir, "b", later); read != 5 {
+		t.Errorf("read %d files, want 5", read)
+	}
+}
+
+func TestAnyHistory(t *testing.T) {
+	random, version := rand.New(rand.NewPCG(1, 2)), 1000
+	edit := func(from tree, most int) tree {
+		edited := maps.Clone(from)
+		for range random.IntN(most) {
+			path := fmt.Sprintf("%06d.go", random.IntN(200))
+			version++
+			edited[path] = version
+			if random.IntN(4) == 0 {
+				delete(edited, path)
+			}
 		}
-		hits := []Hit{{maxFiles, Defines | Calls}, {int32(len(keys) - 1), Defines | Calls}}
-		if got := x.Lookup(fmt.Sprint(maxFiles)); !slices.Equal(got, hits) {
-			t.Errorf("got %v", got)
-		}
-		if all, none := x.Lookup("all"), x.Lookup("none"); len(all) != len(keys) || len(none) != 0 {
-			t.Errorf("got %d and %d hits", len(all), len(none))
-		}
-		x.Close()
+		return edited
+	}
+	h, dir := history{"0": numbered(0, 150)}, t.TempDir()
+	for i := 1; i < 80; i++ {
+		commit := fmt.Sprint(i)
+		h[commit] = edit(h[fmt.Sprint(max(0, i-1-random.IntN(3)))], 40)
+		h.search(t, dir, commit, edit(h[commit], 10))
 	}
 }
 
@@ -61,27 +136,26 @@ func TestNamesGrow(t *testing.T) {
 	}
 }
 
-// However a repository changes, its cache stays within a few times what one snapshot needs.
+// However a repository changes, its cache stays within a few times what one commit needs.
 func TestCacheIsBounded(t *testing.T) {
-	const files = 1000
-	for _, step := range []int{1, 400, files} {
-		cache := Cache{Dir: t.TempDir()}
-		for run := range 40 {
-			x := cache.Open(keyRange(run*step, files))
-			added := fill(x)
-			if hits := x.Lookup("all"); len(hits) != files || step == 1 && run > 0 && added > 40 {
-				t.Fatalf("step %d, run %d: %d hits after adding %d", step, run, len(hits), added)
+	const files, bytesEach = 300, 60
+	for _, step := range []int{1, 5, 120, files} {
+		h, dir := history{}, t.TempDir()
+		for run := range 45 {
+			commit := fmt.Sprint(run)
+			h[commit] = numbered(run*step, files)
+			if read := h.search(t, dir, commit, h[commit]); step == 1 && run > 0 && read > worthKeeping {
+				t.Fatalf("run %d read %d files", run, read)
 			}
-			x.Close()
-			entries, _ := os.ReadDir(cache.Dir)
+			stored, _ := os.ReadDir(dir)
 			var size int64
-			for _, entry := range entries {
+			for _, entry := range stored {
 				if info, err := entry.Info(); err == nil {
 					size += info.Size()
 				}
 			}
-			if len(entries) > 22 || size > 6*files*(keySize+2*postingSize) {
-				t.Fatalf("step %d, run %d: %d segments, %d bytes", step, run, len(entries), size)
+			if len(stored) > 20 || size > 3*files*bytesEach {
+				t.Fatalf("step %d, run %d: %d files, %d bytes", step, run, len(stored), size)
 			}
 		}
 	}

@@ -26,13 +26,23 @@ func (n *Names) Reset() {
 
 // Add puts a name in the set, or adds to its flags.
 func (n *Names) Add(name string, flags Flags) {
+	hash := hashOf(name)
+	n.add(hash, flags)
+	if flags&Defines != 0 {
+		n.add(hash^definitionSalt, Defines)
+	}
+}
+
+// definitionSalt gives a name's definitions a hash of their own, so that they can be found without its many uses.
+const definitionSalt = 0x9e3779b9
+
+func (n *Names) add(hash uint32, flags Flags) {
 	if 2*len(n.postings) >= len(n.slots) {
 		n.slots = append(n.slots[:0], make([]int32, max(1024, 4*len(n.slots)))...)
 		for i, p := range n.postings {
 			*n.slot(p.hash) = int32(i + 1)
 		}
 	}
-	hash := hashOf(name)
 	slot := n.slot(hash)
 	if *slot == 0 {
 		n.postings = append(n.postings, posting{hash: hash})

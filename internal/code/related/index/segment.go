@@ -5,19 +5,18 @@ import (
 	"hash/crc32"
 	"io"
 	"math/bits"
+	"os"
+	"slices"
 )
 
 // A segment is an immutable hash table from names to the files that hold them:
 //
-//	magic, file count, bucket count, checksum of the next two parts
-//	for each file, its Key
+//	file count, bucket count
 //	for each bucket, where its postings end and their checksum
-//	postings: a name's hash, then a file number and Flags in 16 bits
+//	a checksum of all that
+//	postings: a name's hash, then a file's slot and Flags in 16 bits
 const (
-	// magic ends in a version. Raise it when the layout changes, or what outline counts as a name.
-	magic       = "gsnames4"
-	headerSize  = len(magic) + 12
-	keySize     = 8
+	headerSize  = 8
 	bucketSize  = 8
 	postingSize = 6
 	flagBits    = 3
@@ -33,27 +32,25 @@ var le = binary.LittleEndian
 
 type posting struct {
 	hash uint32
-	// place is the file's number within the segment, above the flags.
+	// place is the file's slot, above the flags.
 	place uint16
 }
 
 type segment struct {
 	data    io.ReaderAt
-	size    int64
-	keys    []byte
 	buckets []byte
-	// path is empty for a segment in memory.
-	path string
-	// files maps the segment's numbers to the snapshot's, or to -1.
+	// files holds the snapshot's number of the file in each slot, or -1.
 	files []int32
+	// buffer serves every look-up.
+	buffer []byte
 }
 
-func encode(keys []Key, postings []posting) []byte {
+func encodeSegment(files int, postings []posting) []byte {
 	buckets := 1 << bits.Len(uint(len(postings)/bucketLoad))
 	mask := uint32(buckets - 1)
-	table := headerSize + len(keys)*keySize
-	body := table + buckets*bucketSize
-	out := make([]byte, body+len(postings)*postingSize)
+	tableEnd := headerSize + buckets*bucketSize
+	out := make([]byte, tableEnd+crc32.Size+len(postings)*postingSize)
+	table, body := out[headerSize:], out[tableEnd+crc32.Size:]
 
 	next := make([]int, buckets+1)
 	for _, p := range postings {
@@ -63,69 +60,72 @@ func encode(keys []Key, postings []posting) []byte {
 		next[b+1] += next[b]
 	}
 	for _, p := range postings {
-		at := out[body+next[p.hash&mask]:]
+		at := body[next[p.hash&mask]:]
 		le.PutUint32(at, p.hash)
 		le.PutUint16(at[4:], p.place)
 		next[p.hash&mask] += postingSize
 	}
 	start := 0
 	for b, end := range next[:buckets] {
-		le.PutUint32(out[table+b*bucketSize:], uint32(end))
-		le.PutUint32(out[table+b*bucketSize+4:], crc32.ChecksumIEEE(out[body+start:body+end]))
+		le.PutUint32(table[b*bucketSize:], uint32(end))
+		le.PutUint32(table[b*bucketSize+4:], crc32.ChecksumIEEE(body[start:end]))
 		start = end
 	}
-	for i, key := range keys {
-		le.PutUint64(out[headerSize+i*keySize:], uint64(key))
-	}
-	counts := out[copy(out, magic):]
-	le.PutUint32(counts, uint32(len(keys)))
-	le.PutUint32(counts[4:], uint32(buckets))
-	le.PutUint32(counts[8:], crc32.ChecksumIEEE(out[headerSize:body]))
+	le.PutUint32(out, uint32(files))
+	le.PutUint32(out[4:], uint32(buckets))
+	le.PutUint32(out[tableEnd:], crc32.ChecksumIEEE(out[:tableEnd]))
 	return out
 }
 
-// decode reads a segment's tables. It returns nil if they are damaged or of another version.
-func decode(data io.ReaderAt, size int64) *segment {
-	header := make([]byte, headerSize)
-	if _, err := data.ReadAt(header, 0); err != nil || string(header[:len(magic)]) != magic {
+// openSegment returns nil if the file is gone or damaged.
+func openSegment(path string) *segment {
+	file, err := os.Open(path)
+	if err != nil {
 		return nil
 	}
-	counts := header[len(magic):]
-	keys, buckets := int64(le.Uint32(counts))*keySize, le.Uint32(counts[4:])
-	length := keys + int64(buckets)*bucketSize
-	if bits.OnesCount32(buckets) != 1 || length > size {
-		return nil
+	size, _ := file.Seek(0, io.SeekEnd) // no size is too small a size
+	s := decodeSegment(file, size)
+	if s == nil {
+		_ = file.Close() // it was only read
 	}
-	tables := make([]byte, length)
-	if _, err := data.ReadAt(tables, int64(headerSize)); err != nil || crc32.ChecksumIEEE(tables) != le.Uint32(counts[8:]) {
-		return nil
-	}
-	return &segment{data: data, size: size, keys: tables[:keys], buckets: tables[keys:]}
+	return s
 }
 
-// lookup calls found for each posting of a hash. It reports false if the segment is damaged.
-func (s *segment) lookup(hash uint32, found func(file int32, flags Flags)) bool {
+// decodeSegment reads a segment's table. It returns nil if that is damaged.
+func decodeSegment(data io.ReaderAt, size int64) *segment {
+	header := make([]byte, headerSize)
+	_, err := data.ReadAt(header, 0)
+	tableEnd := headerSize + int64(le.Uint32(header[4:]))*bucketSize
+	if err != nil || tableEnd > size {
+		return nil
+	}
+	table := make([]byte, tableEnd+crc32.Size)
+	if _, err := data.ReadAt(table, 0); err != nil || crc32.ChecksumIEEE(table[:tableEnd]) != le.Uint32(table[tableEnd:]) {
+		return nil
+	}
+	return &segment{data: data, buckets: table[headerSize:tableEnd], files: slices.Repeat([]int32{-1}, int(le.Uint32(header)))}
+}
+
+func (s *segment) close() {
+	if s == nil {
+		return
+	}
+	if file, ok := s.data.(io.Closer); ok {
+		_ = file.Close() // it was only read
+	}
+}
+
+// bucket returns the postings among which those of a hash lie. They are valid until the next call.
+func (s *segment) bucket(hash uint32) (postings []byte, intact bool) {
 	at := int(hash) & (len(s.buckets)/bucketSize - 1) * bucketSize
-	start, end := int64(0), int64(le.Uint32(s.buckets[at:]))
+	start, end := 0, int(le.Uint32(s.buckets[at:]))
 	if at > 0 {
-		start = int64(le.Uint32(s.buckets[at-bucketSize:]))
+		start = int(le.Uint32(s.buckets[at-bucketSize:]))
 	}
-	if start >= end || end > s.size {
-		return start == end
+	s.buffer = slices.Grow(s.buffer[:0], end-start)[:end-start]
+	n, _ := s.data.ReadAt(s.buffer, int64(headerSize+len(s.buckets)+crc32.Size+start)) // n tells of a failure
+	if n < len(s.buffer) || crc32.ChecksumIEEE(s.buffer) != le.Uint32(s.buckets[at+4:]) {
+		return nil, false
 	}
-	postings := make([]byte, end-start)
-	_, err := s.data.ReadAt(postings, int64(headerSize+len(s.keys)+len(s.buckets))+start)
-	if err != nil || crc32.ChecksumIEEE(postings) != le.Uint32(s.buckets[at+4:]) {
-		return false
-	}
-	for ; len(postings) >= postingSize; postings = postings[postingSize:] {
-		if le.Uint32(postings) != hash {
-			continue
-		}
-		place := le.Uint16(postings[4:])
-		if n := int(place >> flagBits); n < len(s.files) && s.files[n] >= 0 {
-			found(s.files[n], Flags(place&(1<<flagBits-1)))
-		}
-	}
-	return true
+	return s.buffer, true
 }
