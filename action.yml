@@ -20,7 +20,7 @@ inputs:
     description: A file to write SARIF to.
     default: ""
   token:
-    description: The token to comment with, and in a merge queue to read the pull request's labels with.
+    description: The token to comment with, and in a merge queue to read the pull request's labels and waivers with.
     default: ${{ github.token }}
 
 outputs:
@@ -35,7 +35,7 @@ runs:
       with:
         go-version: "1.26"
         cache: false
-    # A fork's pull_request jobs run the fork's code, which could write their cache, so they get no memory.
+    # A fork's pull_request jobs have no key to seal a memory with.
     - id: memory
       if: >-
         github.event.pull_request && (github.event_name != 'pull_request' ||
@@ -45,9 +45,10 @@ runs:
         path: ${{ runner.temp }}/gainsay-memory
         key: gainsay-${{ github.event.pull_request.number }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: gainsay-${{ github.event.pull_request.number }}-${{ github.job }}-
+    # With exec, no shell stays behind in whose environment a check could read the secrets.
     - id: review
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/packaging/action.sh"
+      run: exec bash "$GITHUB_ACTION_PATH/packaging/action.sh"
       env:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_WAIVER_LABEL: ${{ inputs.waiver-label }}

@@ -29,12 +29,7 @@ func (c *ciCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	done, err := event.Isolate(a.ctx, w, c.Memory)
-	if err != nil {
-		return err
-	}
-	defer done()
-	outcome, r, err := event.Review(a.ctx, w, c.WaiverLabel)
+	outcome, r, err := event.Review(a.ctx, w, ci.Options{WaiverLabel: c.WaiverLabel, Memory: c.Memory, Post: c.Post})
 	if err := errors.Join(err, ci.SetOutcome(outcome)); err != nil {
 		return err
 	}
@@ -47,22 +42,8 @@ func (c *ciCmd) Run(a *app) error {
 	if err := errors.Join(report.Write(a.Stdout, format, r), ci.Summarize(r, c.SARIF)); err != nil {
 		return err
 	}
-	if c.Post && event.Queue == nil {
-		// A fork's token cannot write, and that is no verdict on the change.
-		hub, err := event.Hub(a.ctx, w.Repo)
-		if err == nil {
-			_, err = hub.Post(a.ctx, event.Pull.Number, r.Session.Findings)
-		}
-		if err != nil {
-			w.Notify("No comments were posted: " + err.Error())
-		}
-	}
 	switch gate.Outcome(outcome) {
 	case gate.Fix:
-		if c.WaiverLabel != "" {
-			w.Notify("To waive these findings, a maintainer adds the label " + c.WaiverLabel +
-				", after removing it if it is on already.")
-		}
 		return exit(exitBlocked)
 	case gate.Incomplete:
 		return exit(exitIncomplete)

@@ -204,16 +204,6 @@ func (r *Repo) EditPull(ctx context.Context, number int, title, body string) err
 	}{title, body})
 }
 
-// Labels returns the names of a pull request's labels.
-func (r *Repo) Labels(ctx context.Context, number int) (names []string, err error) {
-	var pull struct{ Labels []struct{ Name string } }
-	err = r.query(ctx, &pull, r.api(number, "")...)
-	for _, label := range pull.Labels {
-		names = append(names, label.Name)
-	}
-	return names, err
-}
-
 // PullNumber reads a pull request of r as people write it: 12, #12 or its address.
 func (r *Repo) PullNumber(s string) (int, error) {
 	digits := strings.TrimPrefix(strings.TrimSpace(s), "#")

@@ -3,7 +3,9 @@ package github
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gainsay/internal/code/secret"
@@ -55,7 +57,7 @@ func (r *Repo) Post(ctx context.Context, number int, findings []*finding.Finding
 	if err != nil {
 		return nil, err
 	}
-	marks, err := r.marks(ctx, number)
+	marks, err := r.unseen(ctx, number, markStart, "comments", "reviews")
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +66,7 @@ func (r *Repo) Post(ctx context.Context, number int, findings []*finding.Finding
 	for _, f := range finding.Sorted(findings) {
 		switch {
 		case !finding.Issue.Pending(f):
-		case marks[mark(f)]:
+		case slices.Contains(marks, mark(f)):
 			posted.Earlier = append(posted.Earlier, f.ID)
 		default:
 			todo = append(todo, f)
@@ -91,7 +93,7 @@ func compose(todo []*finding.Finding, lines map[place]string) (out review, inlin
 	const headRoom = 200
 	out.Event, out.Comments = "COMMENT", []comment{} // the only kind that is allowed on one's own pull request
 	for i, f := range todo[:min(len(todo), perReview)] {
-		body := report.Comment(f) + "\n" + mark(f) + "\n"
+		body := report.Comment(f) + "\n" + markStart + mark(f) + markEnd + "\n"
 		if line, ok := lines[place{f.File, f.Line}]; ok && sameLine(f, line) {
 			out.Comments = append(out.Comments, comment{f.File, f.Line, "RIGHT", body})
 			inline = append(inline, f.ID)
@@ -124,30 +126,51 @@ func sameLine(f *finding.Finding, line string) bool {
 	return true
 }
 
-const markStart = "<!-- gainsay:finding "
+// The lines of a comment that GitHub does not show.
+const (
+	markStart   = "<!-- gainsay:finding "
+	recordStart = "<!-- gainsay:record "
+	markEnd     = " -->"
+)
 
-// mark is an unseen line that names a finding in any session.
+// mark names a finding in any session.
 func mark(f *finding.Finding) string {
-	sum := sha256.Sum256([]byte(f.Fingerprint))
-	return fmt.Sprintf("%s%x -->", markStart, sum[:8])
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(f.Fingerprint)))
 }
 
-func (r *Repo) marks(ctx context.Context, number int) (map[string]bool, error) {
-	marks := map[string]bool{}
-	for _, part := range []string{"comments", "reviews"} {
+// unseen returns what stands in the unseen lines that begin with start, in a pull request's comments or reviews.
+func (r *Repo) unseen(ctx context.Context, number int, start string, parts ...string) (values []string, err error) {
+	for _, part := range parts {
 		written, err := list[struct{ Body string }](ctx, r, number, part)
 		if err != nil {
 			return nil, err
 		}
 		for _, w := range written {
 			for _, line := range text.Lines(w.Body) {
-				if strings.HasPrefix(line, markStart) {
-					marks[line] = true
+				if value, ok := strings.CutPrefix(line, start); ok {
+					values = append(values, strings.TrimSuffix(value, markEnd))
 				}
 			}
 		}
 	}
-	return marks, nil
+	return values, nil
+}
+
+// PostRecord comments with some words, and unseen data for Records.
+func (r *Repo) PostRecord(ctx context.Context, number int, words string, data []byte) error {
+	body := markdown.Text(words) + "\n\n" + recordStart + base64.StdEncoding.EncodeToString(data) + markEnd + "\n"
+	return r.send(ctx, "POST", number, "/reviews", review{Event: "COMMENT", Body: body, Comments: []comment{}})
+}
+
+// Records returns the data of each such comment, whoever wrote it.
+func (r *Repo) Records(ctx context.Context, number int) (records [][]byte, err error) {
+	values, err := r.unseen(ctx, number, recordStart, "reviews")
+	for _, value := range values {
+		if data, err := base64.StdEncoding.DecodeString(value); err == nil {
+			records = append(records, data)
+		}
+	}
+	return records, err
 }
 
 // diffLines returns the lines that can take a comment.

@@ -24,6 +24,18 @@ func (w *shipWorld) useGo() {
 	w.Env = append(w.Env, "GOPROXY=off", "GOTELEMETRY=off")
 }
 
+// actionLine returns what the action's step gives its shell.
+func actionLine(t *testing.T) string {
+	t.Helper()
+	action, err := os.ReadFile(filepath.Join(projectRoot, "action.yml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, rest, _ := strings.Cut(string(action), " run: ")
+	line, _, _ := strings.Cut(rest, "\n")
+	return line
+}
+
 func TestActionStep(t *testing.T) {
 	w := newShipWorld(t)
 	w.useGo()
@@ -47,7 +59,9 @@ func TestActionStep(t *testing.T) {
 			"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+temp+"/event",
 			"GITHUB_OUTPUT="+temp+"/output", "GITHUB_STEP_SUMMARY="+temp+"/summary",
 			"INPUT_CONFIG={"+w.reviewer()+"}", "INPUT_WAIVER_LABEL=gainsay-waive", "INPUT_POST=false", "INPUT_SARIF="), env...)
-		out := job.run("bash", filepath.Join(projectRoot, "packaging/action.sh"))
+		// The line after the step's keeps the runner's shell from handing its process on by itself.
+		job.create(filepath.Join(temp, "step.sh"), actionLine(t)+"\nexit\n")
+		out := job.run("bash", "--noprofile", "--norc", "-e", "-o", "pipefail", filepath.Join(temp, "step.sh"))
 		if out.Code != code {
 			t.Fatalf("want exit %d, got %s", code, out)
 		}
@@ -85,6 +99,15 @@ func TestActionStep(t *testing.T) {
 	checks := `INPUT_CONFIG={"checks": ["test -z \"$GAINSAY_GITHUB_TOKEN\""], ` + w.reviewer() + "}"
 	w.has(step(2, "synchronize", "", checks, "GITHUB_EVENT_NAME=pull_request_target"), "has the repository's secrets")
 	w.has(step(0, "synchronize", "", checks), "outcome=pass")
+
+	// No process between this test and a check shows the token or a reviewer's key.
+	seen := filepath.Join(t.TempDir(), "seen")
+	look := fmt.Sprintf(`pid=$$; while [ "$pid" != %d ] && [ "$pid" -gt 1 ]; do cat /proc/$pid/environ >>%s; `+
+		`pid=$(awk '/^PPid/ {print $2}' /proc/$pid/status); done`, os.Getpid(), seen)
+	checks = fmt.Sprintf(`INPUT_CONFIG={"checks": [%q], %s}`, look, w.reviewer())
+	w.has(step(0, "synchronize", "", checks, "GAINSAY_GITHUB_TOKEN=hidden-token", "OPENAI_API_KEY=hidden-key"), "outcome=pass")
+	environments, _ := os.ReadFile(seen)
+	w.has(string(environments), "GITHUB_EVENT_NAME", "!hidden-")
 }
 
 // The example must fit the action's inputs, which actionlint checks for an action in the same repository.

@@ -22,7 +22,7 @@ const tokenEnv = "GAINSAY_GITHUB_TOKEN"
 type Event struct {
 	Action string
 	// Label is the one that was added or removed.
-	Label  Label
+	Label  github.Label
 	Sender struct{ Login string }
 	// Pull is filled in from Queue in a merge queue.
 	Pull struct {
@@ -34,7 +34,7 @@ type Event struct {
 				Name string `json:"full_name"`
 			}
 		}
-		Labels []Label
+		Labels []github.Label
 	} `json:"pull_request"`
 	// Queue is nil outside a merge queue.
 	Queue *struct {
@@ -47,29 +47,44 @@ type Event struct {
 	name, token string
 }
 
-// Label is one of a pull request's.
-type Label struct{ Name string }
-
-func (l Label) is(name string) bool { return name != "" && strings.EqualFold(l.Name, name) }
-
 // ReadEvent reads the event of this job, and takes the token out of the environment.
 func ReadEvent() (*Event, error) {
-	e := &Event{name: os.Getenv("GITHUB_EVENT_NAME"), token: os.Getenv(tokenEnv)}
-	data, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
-	if err == nil {
-		err = json.Unmarshal(data, e)
+	data, _ := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH")) // no file is no event
+	e, ok := parseEvent(data)
+	if !ok {
+		return nil, fault.WithNext(fault.Usage("GITHUB_EVENT_PATH names no pull request's event; "+
+			"run this in a workflow `on: pull_request` or `on: merge_group`, and elsewhere:"),
+			"gainsay review --base BASE --policy-from BASE")
 	}
+	e.name, e.token = os.Getenv("GITHUB_EVENT_NAME"), os.Getenv(tokenEnv)
+	return e, os.Unsetenv(tokenEnv)
+}
+
+// parseEvent reports whether data is the event of a pull request, or of a merge queue.
+func parseEvent(data []byte) (e *Event, ok bool) {
+	e = &Event{}
+	err := json.Unmarshal(data, e)
 	if q := e.Queue; q != nil {
 		e.Pull.Base.SHA, e.Pull.Head.SHA = q.Base, q.Head
 		number, _, _ := strings.Cut(strings.TrimPrefix(path.Base(q.Ref), "pr-"), "-")
 		e.Pull.Number, _ = strconv.Atoi(number) // without it, no label is looked up
 	}
-	if err != nil || e.Pull.Base.SHA == "" || e.Pull.Head.SHA == "" {
-		return nil, fault.WithNext(fault.Usage("GITHUB_EVENT_PATH names no pull request's event; "+
-			"run this in a workflow `on: pull_request` or `on: merge_group`, and elsewhere:"),
-			"gainsay review --base BASE --policy-from BASE")
-	}
-	return e, os.Unsetenv(tokenEnv)
+	return e, err == nil && github.IsCommit(e.Pull.Base.SHA) && github.IsCommit(e.Pull.Head.SHA) && e.Pull.Number >= 0
+}
+
+func hasLabel(labels []github.Label, name string) bool {
+	return name != "" && slices.ContainsFunc(labels, func(l github.Label) bool { return strings.EqualFold(l.Name, name) })
+}
+
+// addsLabel reports whether the event is that of a person who puts the label on.
+func (e *Event) addsLabel(name string) bool {
+	return e.Queue == nil && e.Action == "labeled" && hasLabel([]github.Label{e.Label}, name)
+}
+
+// lacksLabel reports whether the event shows that the label is not on the pull request.
+func (e *Event) lacksLabel(name string) bool {
+	removed := e.Action == "unlabeled" && hasLabel([]github.Label{e.Label}, name)
+	return removed || e.Pull.Labels != nil && !hasLabel(e.Pull.Labels, name)
 }
 
 // base returns the commit that the checkout is to be compared with. It refuses a checkout of something else.
@@ -116,33 +131,8 @@ func (e *Event) checkoutAdvice() string {
 	return advice
 }
 
-// mayRunChecks reports whether the job may run the change's code. A fork's pull_request job has
-// no secrets, and what is in a merge queue has been let in by someone who may write to the repository.
-func (e *Event) mayRunChecks() bool { return e.name == "pull_request" || e.name == "merge_group" }
-
-// waiver returns the note with which label waives the findings, or "" if it does not.
-func (e *Event) waiver(ctx context.Context, clone *git.Repo, label string) (string, error) {
-	// A label stays on through later pushes, so it waives only what blocks when it is put on.
-	if e.Action == "labeled" && e.Label.is(label) {
-		return e.Sender.Login + " added the label " + strconv.Quote(label), nil
-	}
-	if e.Queue == nil || e.Pull.Number == 0 || label == "" {
-		return "", nil
-	}
-	// A queue's event has no labels. Its pull request got in only once this job had passed or been waived on it.
-	hub, err := e.Hub(ctx, clone)
-	if err != nil {
-		return "", err
-	}
-	labels, err := hub.Labels(ctx, e.Pull.Number)
-	if !slices.ContainsFunc(labels, func(name string) bool { return Label{name}.is(label) }) {
-		return "", err
-	}
-	return "the queued pull request has the label " + strconv.Quote(label), nil
-}
-
-// Hub opens the job's repository on the job's server, whatever the remotes of the clone are.
-func (e *Event) Hub(ctx context.Context, clone *git.Repo) (*github.Repo, error) {
+// hub opens the job's repository on the job's server, whatever the remotes of the clone are.
+func (e *Event) hub(ctx context.Context, clone *git.Repo) (*github.Repo, error) {
 	var env []string
 	if e.token != "" {
 		env = []string{"GH_TOKEN=" + e.token, "GH_ENTERPRISE_TOKEN=" + e.token}

@@ -1,99 +1,125 @@
 package ci
 
 import (
+	"archive/zip"
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"gainsay/internal/command/review"
 	"gainsay/internal/disk"
-	"gainsay/internal/finding"
-	"gainsay/internal/gate"
-	"gainsay/internal/worktree"
+	"gainsay/internal/ledger/memory"
+)
+
+// The sealed files that a pull request's jobs hand on.
+const (
+	memoryFile  = "memory"
+	waiversFile = "waivers"
 )
 
 // keptFor is how long a runner keeps the memory of a pull request that has had no job.
 const keptFor = 30 * 24 * time.Hour
 
-// Isolate gives the job a session of its own, and the memory of its pull request alone. That lies in
-// dir, or else in the checkout's git folder. The caller calls done when the job is over.
-func (e *Event) Isolate(ctx context.Context, w *worktree.Worktree, dir string) (done func(), err error) {
-	_, err = w.Ledger.Update(ctx, func(s *gate.Session) error {
-		if s.Active() && !s.Gated() {
-			s.Abandon("the next job began")
+// remembers is false in a merge queue, whose jobs cannot reach their pull request's cache.
+func (j *job) remembers() bool { return j.seal != nil && j.Queue == nil }
+
+// folder holds the pull request's sealed files.
+func (j *job) folder() string {
+	pulls := cmp.Or(j.Memory, filepath.Join(j.w.Repo.CommonDir, "gainsay-pulls"))
+	return filepath.Join(pulls, "pull-"+strconv.Itoa(j.Pull.Number))
+}
+
+// recall fills the job's memory with the reviews of earlier jobs, and with what the label still waives.
+func (j *job) recall(ctx context.Context) error {
+	j.load(memoryFile, func(data []byte) error {
+		archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+		if err != nil {
+			return err
 		}
-		return nil
+		return os.CopyFS(j.w.MemoryIn, archive)
 	})
-	if err != nil {
-		return nil, err
-	}
-	if e.Queue != nil || e.mayHavePlantedMemory() { // a queue goes by the labels as they are now
-		w.MemoryIn, err = os.MkdirTemp("", "gainsay-memory-")
-		return func() { _ = os.RemoveAll(w.MemoryIn) }, err
-	}
-	if dir == "" {
-		dir = filepath.Join(w.Repo.CommonDir, "gainsay-pulls")
-	}
-	w.MemoryIn = filepath.Join(dir, "pull-"+strconv.Itoa(e.Pull.Number))
-	now := time.Now()
-	err = errors.Join(os.MkdirAll(w.MemoryIn, 0o700), os.Chtimes(w.MemoryIn, now, now))
-	others, _ := os.ReadDir(dir) // a later job prunes what this one cannot
-	for _, other := range others {
-		info, err := other.Info()
-		if err == nil && strings.HasPrefix(other.Name(), "pull-") && now.Sub(info.ModTime()) > keptFor {
-			_ = os.RemoveAll(filepath.Join(dir, other.Name()))
+	switch {
+	case j.WaiverLabel == "" || j.lacksLabel(j.WaiverLabel):
+	case j.Queue == nil:
+		j.load(waiversFile, func(data []byte) error { return json.Unmarshal(data, &j.waivers) })
+	default:
+		if err := j.fetchWaivers(ctx); err != nil {
+			j.w.Notify("The pull request's labels cannot be read, so none waives: " + err.Error())
 		}
 	}
-	return func() {}, err
+	j.keepWaivers() // at once, in case the label has been removed
+	var decisions []memory.Decision
+	for _, w := range j.waivers {
+		decisions = append(decisions, w.Decision)
+	}
+	return errors.Join(j.w.Memory().ForgetDecisions(), j.w.Memory().Decide(ctx, decisions...))
 }
 
-// mayHavePlantedMemory reports whether a stranger could have written the memory: a fork's
-// pull_request jobs run the fork's code, and share one cache. Other events' caches are closed to them.
-func (e *Event) mayHavePlantedMemory() bool {
-	return e.name == "pull_request" && e.Pull.Head.Repo != e.Pull.Base.Repo
+// load gives use one of the sealed files, if it is there and opens.
+func (j *job) load(name string, use func([]byte) error) {
+	if !j.remembers() {
+		return
+	}
+	data, err := os.ReadFile(filepath.Join(j.folder(), name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	if err == nil {
+		data, err = j.seal.open(name, data)
+	}
+	if err == nil {
+		err = use(data)
+	}
+	if err != nil {
+		j.w.Notify(fmt.Sprintf("The cached file %q is ignored: %v. If the reviewer's key changes with each job, set %s.",
+			name, err, memoryKeyEnv))
+	}
 }
 
-// waivedTreeFile holds the tree that the label was last put on, and the waiver's note. It
-// answers for the blockers that have no code by which to know them again, such as a failed check.
-func waivedTreeFile(w *worktree.Worktree) string { return filepath.Join(w.MemoryIn, "waived") }
-
-// waivedBefore returns the note with which the label waived this very tree, or "".
-func waivedBefore(w *worktree.Worktree, tree string) string {
-	data, _ := os.ReadFile(waivedTreeFile(w)) // most pull requests have none
-	if note, same := strings.CutPrefix(string(data), tree+" "); same {
-		return note
+// keep seals a file for later jobs. A failure only costs them a review or a waiver.
+func (j *job) keep(name string, content func() ([]byte, error)) {
+	if !j.remembers() {
+		return
 	}
-	return ""
+	data, err := content()
+	if err == nil {
+		err = errors.Join(os.MkdirAll(j.folder(), 0o700), disk.Replace(filepath.Join(j.folder(), name), j.seal.close(name, data)))
+	}
+	if err != nil {
+		j.w.Notify(fmt.Sprintf("The file %q could not be kept for later jobs: %v", name, err))
+	}
 }
 
-// waive lets the blockers of a review through, in this job and for as long as their code is the same.
-func waive(ctx context.Context, w *worktree.Worktree, res *review.Result, note string) error {
-	blockers := res.Session.Blockers()
-	var ids []string
-	for _, f := range blockers {
-		ids = append(ids, f.ID)
-	}
-	if err := res.Session.Waive(ids, finding.AcceptedRisk, note, res.Round.Content); err != nil {
-		return err
-	}
-	return errors.Join(
-		w.RememberDecisions(ctx, res.Session, blockers),
-		disk.Replace(waivedTreeFile(w), []byte(res.Round.Tree+" "+note)),
-	)
+func (j *job) keepWaivers() {
+	j.keep(waiversFile, func() ([]byte, error) { return json.Marshal(j.waivers) })
 }
 
-// forgetWaivers takes back what the label has waived, if it is no longer on the pull request.
-func (e *Event) forgetWaivers(w *worktree.Worktree, label string) error {
-	isLabel := func(l Label) bool { return l.is(label) }
-	removed := e.Action == "unlabeled" && isLabel(e.Label)
-	absent := e.Pull.Labels != nil && !slices.ContainsFunc(e.Pull.Labels, isLabel)
-	if label != "" && !removed && !absent {
-		return nil
+// keepMemory must come before the checks, which could write to the job's memory.
+func (j *job) keepMemory() {
+	j.keep(memoryFile, func() ([]byte, error) {
+		prune(filepath.Dir(j.folder()))
+		var data bytes.Buffer
+		archive := zip.NewWriter(&data)
+		err := errors.Join(os.MkdirAll(j.w.MemoryIn, 0o700), archive.AddFS(os.DirFS(j.w.MemoryIn)), archive.Close())
+		return data.Bytes(), err
+	})
+}
+
+// prune removes the folders of pull requests that have had no job for long. A later job removes what this one cannot.
+func prune(dir string) {
+	pulls, _ := os.ReadDir(dir)
+	for _, pull := range pulls {
+		info, err := pull.Info()
+		if err == nil && strings.HasPrefix(pull.Name(), "pull-") && time.Since(info.ModTime()) > keptFor {
+			_ = os.RemoveAll(filepath.Join(dir, pull.Name()))
+		}
 	}
-	return errors.Join(w.Memory().ForgetDecisions(), os.RemoveAll(waivedTreeFile(w)))
 }

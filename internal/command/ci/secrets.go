@@ -1,0 +1,60 @@
+package ci
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"gainsay/internal/config"
+)
+
+// memoryKeyEnv holds the secret that seals the memory, in place of the reviewers' keys.
+const memoryKeyEnv = "GAINSAY_MEMORY_KEY"
+
+var (
+	// lastingKeys are the reviewer CLIs' that are the same in every job, and do not end in _API_KEY.
+	lastingKeys = []string{
+		"ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_ACCESS_TOKEN",
+		"COPILOT_GITHUB_TOKEN",
+	}
+	// otherSecrets sign a reviewer or gh in too, but may be made anew for each job.
+	otherSecrets = []string{
+		"ANTHROPIC_CUSTOM_HEADERS", "AWS_CONTAINER_AUTHORIZATION_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
+		"AZURE_CLIENT_SECRET", "GH_ENTERPRISE_TOKEN", "GH_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITHUB_TOKEN",
+	}
+)
+
+// variables returns, in order, the names of those that are set and match.
+func variables(match func(name, value string) bool) (names []string) {
+	for _, pair := range os.Environ() {
+		if name, value, _ := strings.Cut(pair, "="); value != "" && match(name, value) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func isReviewersKey(policy *config.Config, name string) bool {
+	for _, b := range policy.Backends {
+		if name == b.APIKeyEnv || slices.Contains(slices.Collect(maps.Values(b.HeadersEnv)), name) {
+			return true
+		}
+	}
+	return strings.HasSuffix(name, "_API_KEY") || slices.Contains(lastingKeys, name)
+}
+
+// secretVariables returns those that hold a secret of gainsay's or a reviewer's, or a copy of one.
+func secretVariables(policy *config.Config) []string {
+	const shortest = 12 // a shorter value may be in another by chance
+	secrets := variables(func(name, _ string) bool {
+		return name == memoryKeyEnv || isReviewersKey(policy, name) || slices.Contains(otherSecrets, name)
+	})
+	return variables(func(name, value string) bool {
+		return slices.ContainsFunc(secrets, func(secret string) bool {
+			key := os.Getenv(secret)
+			return name == secret || len(key) >= shortest && strings.Contains(value, key)
+		})
+	})
+}
