@@ -1,6 +1,7 @@
 package related
 
 import (
+	"slices"
 	"strings"
 
 	"gainsay/internal/code/outline"
@@ -43,4 +44,35 @@ func (a area) holds(src *source) bool {
 		return true
 	}
 	return a.importer != nil && (src.dir == "" || a.importer.importOf(src, "") > 0)
+}
+
+// test returns holds for a caller that asks of many files.
+func (a area) test() func(*source) bool {
+	if a.importer == nil {
+		return a.holds
+	}
+	return byFolder(a.holds)
+}
+
+// inAny returns a test for lying in the area of some query.
+func inAny(queries []*query) func(*source) bool {
+	var areas []area
+	for _, q := range queries {
+		if !slices.Contains(areas, q.area) {
+			areas = append(areas, q.area)
+		}
+	}
+	return byFolder(func(src *source) bool { return slices.ContainsFunc(areas, func(a area) bool { return a.holds(src) }) })
+}
+
+// byFolder lets one answer of a test serve a run of files in one folder and family.
+func byFolder(test func(*source) bool) func(*source) bool {
+	last := &source{}
+	var answer bool
+	return func(src *source) bool {
+		if src.family != last.family || src.dir != last.dir {
+			last, answer = src, test(src)
+		}
+		return answer
+	}
 }

@@ -96,30 +96,11 @@ func (s *search) offer(p *packer, l lead, docs []*document) {
 	}
 }
 
-// inAny returns a test for lying in the area of some query. Files come in order
-// of path, so one answer serves a run of them.
-func inAny(queries []*query) func(*source) bool {
-	var areas []area
-	for _, q := range queries {
-		if !slices.Contains(areas, q.area) {
-			areas = append(areas, q.area)
-		}
-	}
-	last := &source{}
-	var answer bool
-	return func(src *source) bool {
-		if src.dir != last.dir || src.family != last.family {
-			last, answer = src, slices.ContainsFunc(areas, func(a area) bool { return a.holds(src) })
-		}
-		return answer
-	}
-}
-
 // follow ranks the files that hold a query's name, by what the index alone can tell.
 func (s *search) follow(q *query) lead {
 	l := lead{query: q}
 	module := moduleName(modulePath(&q.from.source), q.from.family)
-	holds := inAny([]*query{q})
+	holds := q.area.test()
 	inArea := func(hit index.Hit) bool { return holds(s.source(hit.File)) && s.allows(hit.File) }
 	var hits []index.Hit
 	if onlyDefinersMatter := q.aim == toDefinition || q.aim == toData; onlyDefinersMatter && s.isWidespread(q.name, inArea) {
