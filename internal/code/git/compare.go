@@ -30,9 +30,6 @@ func (s *Store) Compare(ctx context.Context, from, to string) ([]*diff.File, err
 
 // Differences returns the files in which a tree differs from an older one, in order of path. A deleted one has no ID.
 func (s *Store) Differences(ctx context.Context, from, to string) ([]diff.Blob, error) {
-	if from == to {
-		return nil, nil
-	}
 	files, err := s.compare(ctx, from, to, "--no-renames")
 	return newSides(files), err
 }
@@ -46,6 +43,9 @@ func newSides(files []*diff.File) []diff.Blob {
 }
 
 func (s *Store) compare(ctx context.Context, from, to, renames string) ([]*diff.File, error) {
+	if from == to {
+		return nil, nil
+	}
 	out, err := s.once("compare "+renames, []string{from, to}, func() (string, error) {
 		return s.output(ctx, "diff-tree", "-r", "--raw", "-z", "--no-abbrev", renames, "-l1000",
 			"--no-rename-empty", "--ignore-submodules=none", from, to, "--")

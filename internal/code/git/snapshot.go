@@ -220,24 +220,28 @@ func (s *Store) readShare(ctx context.Context, files []diff.Blob) ([]diff.Blob, 
 		return output(ctx, cmd)
 	}
 
-	var entries, names strings.Builder
+	var entries, asArguments []string
+	var names strings.Builder
 	var blobs []diff.Blob
 	for _, b := range files {
 		if b.ID != "" {
-			fmt.Fprintf(&entries, "%s %s\t%s\x00", b.Mode, b.ID, b.Path)
+			entries = append(entries, b.Mode+" "+b.ID+"\t"+b.Path+"\x00")
+			asArguments = append(asArguments, "--cacheinfo", b.Mode+","+b.ID+","+b.Path)
 		}
 		names.WriteString(b.Path + "\x00")
 		blobs = append(blobs, diff.Blob{Path: b.Path}) // deleted, unless it is listed below
 	}
-	if entries.Len() > 0 {
-		if _, err := run(entries.String(), "update-index", "-z", "--index-info"); err != nil {
+	var settings []string
+	if len(files) > packOver { // so many entries may not fit on a command line
+		asArguments = nil
+		if _, err := run(strings.Join(entries, ""), "update-index", "-z", "--index-info"); err != nil {
 			return nil, err
 		}
+		if s.sharesPacks(ctx) { // git streams the files that it takes for big into one pack
+			settings = []string{"-c", "core.bigFileThreshold=1", "-c", "pack.compression=0"}
+		}
 	}
-	add := []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}
-	if len(files) > packOver && s.sharesPacks(ctx) { // git streams the files that it takes for big into one pack
-		add = append([]string{"-c", "core.bigFileThreshold=1", "-c", "pack.compression=0"}, add...)
-	}
+	add := slices.Concat(settings, []string{"update-index", "--add", "--remove", "--replace"}, asArguments, []string{"-z", "--stdin"})
 	if _, err := run(names.String(), add...); err != nil {
 		return nil, fmt.Errorf("read the working tree: %w", err)
 	}
