@@ -180,11 +180,12 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 		}
 	}
 	var kept []string
-	if a.Mode == gate.ModeTask && s.Gated() {
-		kept, a.Target = s.Gate.Criteria, cmp.Or(s.Gate.Task, a.Target)
-	}
-	if a.Mode == gate.ModeStep {
+	var taskGate *gate.Gate
+	switch {
+	case a.Mode == gate.ModeStep:
 		a.From = s.StepBase()
+	case s.Gated():
+		taskGate, kept, a.Target = s.Gate, s.Gate.Criteria, cmp.Or(s.Gate.Task, a.Target)
 	}
 	if earlier != nil {
 		a.ID = earlier.ID
@@ -195,10 +196,8 @@ func frame(s *gate.Session, opts Options) (a gate.Assessment, err error) {
 			kept = slices.Concat(kept, earlier.Texts())
 		}
 	}
-	var taskGate *gate.Gate
-	if a.Mode == gate.ModeTask && s.Gated() {
-		taskGate = s.Gate
-		kept, given = s.Gate.Undropped(kept), s.Gate.Undropped(given)
+	if taskGate != nil {
+		kept, given = taskGate.Undropped(kept), taskGate.Undropped(given)
 	}
 	texts, err := gate.Join(kept, given)
 	switch {

@@ -88,6 +88,11 @@ type Process struct {
 // begin takes the lane, and lets Start return.
 func (p *Process) begin(ctx context.Context, lane ledger.Lane, scope gate.Scope) (err error) {
 	p.run, err = lane.Begin(record{Time: time.Now(), Position: p.position(ctx), Scope: scope}.encode())
+	return p.letGo(err)
+}
+
+// letGo has Start return err.
+func (p *Process) letGo(err error) error {
 	if err != nil {
 		fmt.Fprint(p.Starter, text.Line(err.Error()))
 	}
@@ -100,8 +105,7 @@ func (p *Process) Review(ctx context.Context, opts review.Options) (err error) {
 	p.Worktree.LeaveEndedGate(ctx)
 	opts.Pin, err = review.NewPin(ctx, p.Worktree, opts.Scope) // the starter may commit as soon as it is let go
 	if err != nil {
-		fmt.Fprintln(p.Starter, text.Line(err.Error()))
-		return err
+		return p.letGo(err)
 	}
 	if err := p.begin(ctx, p.Worktree.Ledger.Detached(), opts.Scope); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package detach
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,25 +64,22 @@ func lastRound(w *worktree.Worktree, s *gate.Session) record {
 }
 
 func (r record) result(ctx context.Context, w *worktree.Worktree, current *gate.Session) (*review.Result, error) {
-	switch {
-	case !r.Done:
+	if !r.Done {
 		killed := errors.New("the detached review was killed before it was done, which is not a pass")
 		return nil, fault.WithNext(killed, r.Scope.Review())
-	case r.Review == nil && r.Failure != nil:
-		return nil, r.Failure
-	case r.Review == nil:
-		return nil, fault.WithNext(fault.Usage("no review is running, and there is no result to give"), "gainsay review --detach")
 	}
-	err := r.refresh(ctx, w, current)
-	switch {
-	case r.Failure != nil && err != nil:
-		return nil, r.Failure
-	case r.Failure != nil:
-		return r.Review, r.Failure
-	case err != nil:
-		return nil, err
+	var failure error
+	if r.Failure != nil {
+		failure = r.Failure
 	}
-	return r.Review, nil
+	if r.Review == nil {
+		none := fault.Usage("no review is running, and there is no result to give")
+		return nil, cmp.Or(failure, fault.WithNext(none, "gainsay review --detach"))
+	}
+	if err := r.refresh(ctx, w, current); err != nil {
+		return nil, cmp.Or(failure, err)
+	}
+	return r.Review, failure
 }
 
 // refresh brings the result up to date. Findings may have been closed since the review, and files edited.

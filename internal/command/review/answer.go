@@ -74,54 +74,39 @@ func answerSchema(hasKnown, hasCriteria bool) panel.Schema {
 		panel.Is("confidence", panel.Of("integer")),
 		panel.Is("nitpick", panel.Of("boolean")),
 	}
-	rest := []panel.Field{panel.Is("withdrawn", panel.List(panel.Object(panel.Text("title"), panel.Text("reason"))))}
 	if hasKnown {
 		report = append(report, panel.Is("sameAs", panel.Nullable("string")))
-		ruling := panel.Object(panel.Text("id"), panel.Text("reason"), panel.Is("ruling", panel.Enum(resolved, stands)))
-		rest = append(rest, panel.Is("rulings", panel.List(ruling)))
 	}
-	rest = append(rest, panel.Text("summary"), panel.Is("risk", panel.Enum(risks...)))
+	fields := []panel.Field{
+		panel.Texts("tried"), // nobody reads it, but a model that writes it finds more
+		panel.Objects("findings", report...),
+		panel.Objects("withdrawn", panel.Text("title"), panel.Text("reason")),
+	}
+	if hasKnown {
+		ruling := panel.Is("ruling", panel.Enum(resolved, stands))
+		fields = append(fields, panel.Objects("rulings", panel.Text("id"), panel.Text("reason"), ruling))
+	}
+	fields = append(fields, panel.Text("summary"), panel.Is("risk", panel.Enum(risks...)))
 	if hasCriteria {
-		rest = append(rest, assessment.Fields()...)
+		fields = append(fields, assessment.Fields()...)
 	}
-	first := []panel.Field{
-		panel.Is("tried", panel.List(panel.Of("string"))), // nobody reads it, but a model that writes it finds more
-		panel.Is("findings", panel.List(panel.Object(report...))),
-	}
-	return panel.Answer(append(first, rest...)...)
+	return panel.Answer(fields...)
 }
 
+// validate tidies the rulings, and drops those that say neither one thing nor the other.
 func (a *answer) validate() error {
-	for i := range a.Rulings {
-		r := &a.Rulings[i]
-		r.ID = strings.ToUpper(strings.TrimSpace(r.ID))
-		r.Ruling = panel.Word(r.Ruling)
-		r.Reason = panel.Clean(r.Reason, maxProse)
+	for i, r := range a.Rulings {
+		a.Rulings[i] = ruling{ID: tidyID(r.ID), Ruling: panel.Word(r.Ruling), Reason: panel.Clean(r.Reason, maxProse)}
 	}
+	a.Rulings = slices.DeleteFunc(a.Rulings, func(r ruling) bool { return r.Ruling != resolved && r.Ruling != stands })
 	if a.Findings == nil {
 		return errors.New(`it has no "findings" list`)
 	}
 	return nil
 }
 
-func (r ruling) valid() bool { return r.Ruling == resolved || r.Ruling == stands }
+func tidyID(id string) string { return strings.ToUpper(strings.TrimSpace(id)) }
 
 func (a *answer) rulesOn(id string) bool {
-	return slices.ContainsFunc(a.Rulings, func(r ruling) bool { return r.ID == id && r.valid() })
-}
-
-// withdraws returns the reason for which a takes back the finding with this title, or "".
-func (a *answer) withdraws(title string) string {
-	for _, w := range a.Withdrawn {
-		if strings.EqualFold(panel.Clean(w.Title, maxTitle), title) {
-			return panel.Clean(w.Reason, maxProse)
-		}
-	}
-	return ""
-}
-
-// repeatsTitle reports whether several findings have this title, so that a withdrawal cannot say which it means.
-func (a *answer) repeatsTitle(title string) bool {
-	hasIt := func(r report) bool { return strings.EqualFold(r.title(), title) }
-	return slices.ContainsFunc(a.Findings[slices.IndexFunc(a.Findings, hasIt)+1:], hasIt)
+	return slices.ContainsFunc(a.Rulings, func(r ruling) bool { return r.ID == id })
 }

@@ -33,7 +33,7 @@ func (r *round) firing() []finding.Finding {
 			f.CodeID = match.Digest(f.Fingerprint)
 		}
 	}
-	failed, _ := r.failedChecks()
+	failed, _ := failedChecks(r.job.Session, r.checks)
 	return append(found, failed...)
 }
 
@@ -63,8 +63,8 @@ func giveFingerprints(found []finding.Finding, earlier []*finding.Finding) {
 	}
 }
 
-// holdsSecret reports whether a secret could be guessed from the id of the change's tree.
-func (r *round) holdsSecret() bool {
+// findsSecret reports whether a secret could be guessed from the id of the change's tree.
+func (r *round) findsSecret() bool {
 	hasOne := func(f *diff.File) bool { return len(secret.Find(f.Path, f.New)) > 0 }
 	hasNoMask := func(f *diff.File, masked *snapshot.File) bool { return slices.Equal(f.New, masked.New) }
 	return len(r.change.Secrets) > 0 || !slices.EqualFunc(r.change.Files, r.source.Files, hasNoMask) ||

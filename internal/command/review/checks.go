@@ -14,21 +14,20 @@ import (
 
 // FailedChecks returns a finding for each check that failed in a job of the caller's.
 func FailedChecks(job *worktree.Job, results []gate.CheckResult) []finding.Finding {
-	found, _ := (&round{job: job, checks: results}).failedChecks()
+	found, _ := failedChecks(job.Session, results)
 	return found
 }
 
 // failedChecks returns a finding for each check that failed, and whether any failure has no waiver.
-func (r *round) failedChecks() (found []finding.Finding, red bool) {
-	for i, result := range r.checks {
-		repeated := slices.ContainsFunc(r.checks[:i], func(c gate.CheckResult) bool {
-			return c.Command == result.Command && c.Failure != ""
-		})
-		if result.Failure == "" || repeated {
+func failedChecks(s *gate.Session, results []gate.CheckResult) (found []finding.Finding, red bool) {
+	failed := map[string]bool{}
+	for _, result := range results {
+		if result.Failure == "" || failed[result.Command] {
 			continue
 		}
+		failed[result.Command] = true
 		failure := match.Digest("check", result.Command, result.Signature)
-		fingerprint, waived := identify(r.job.Session.Findings, result.Command, failure)
+		fingerprint, waived := identify(s.Findings, result.Command, failure)
 		red = red || !waived
 		why := "It " + result.Failure + "."
 		if !waived && fingerprint != match.Digest("check", result.Command) {
@@ -76,7 +75,7 @@ func identify(findings []*finding.Finding, command, failure string) (fingerprint
 
 // stoppedByCheck reports whether the round ends before any reviewer is asked. Under a gate, a red check does that.
 func (r *round) stoppedByCheck() bool {
-	_, red := r.failedChecks()
+	_, red := failedChecks(r.job.Session, r.checks)
 	return red && r.job.Session.Gated()
 }
 

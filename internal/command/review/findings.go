@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"strings"
 
 	"gainsay/internal/finding"
 	"gainsay/internal/finding/match"
@@ -15,18 +16,18 @@ func (r *round) takeFindings(ctx context.Context, replies []panel.Reply[answer],
 	answers := 0
 	for _, reply := range replies {
 		for turn, said := range reply.Said {
-			if err := r.fetchFilesOf(ctx, said.Answer); err != nil {
+			var files []string
+			for _, report := range said.Answer.Findings {
+				files = append(files, string(report.File))
+			}
+			if err := r.placer.Fetch(ctx, files); err != nil {
 				return err
 			}
 			var reports []match.Placed
 			for _, report := range said.Answer.Findings {
-				placed := r.place(report, reply.By.Name)
-				reason := withdrawalOf(placed.Title, reply.Said[turn+1:])
-				if reason != "" && !said.Answer.repeatsTitle(placed.Title) {
-					placed.Withdraw(reason)
-				}
-				reports = append(reports, placed)
+				reports = append(reports, r.place(report, reply.By.Name))
 			}
+			withdraw(reports, reply.Said[turn+1:])
 			r.merger.AddAll(reports, answers)
 			answers++
 		}
@@ -40,22 +41,25 @@ func (r *round) takeFindings(ctx context.Context, replies []panel.Reply[answer],
 	return nil
 }
 
-func (r *round) fetchFilesOf(ctx context.Context, a *answer) error {
-	var names []string
-	for _, report := range a.Findings {
-		names = append(names, string(report.File))
-	}
-	return r.placer.Fetch(ctx, names)
-}
-
-// withdrawalOf returns the reason for which one of the later answers takes a finding back, or "".
-func withdrawalOf(title string, later []panel.Statement[answer]) string {
+// withdraw marks those of an answer's reports that a later answer takes back with a reason.
+// It passes over a title that several have, since the withdrawal cannot say which it means.
+func withdraw(reports []match.Placed, later []panel.Statement[answer]) {
+	reasons, uses := map[string]string{}, map[string]int{}
 	for _, said := range later {
-		if reason := said.Answer.withdraws(title); reason != "" && said.Whole {
-			return reason
+		for _, w := range said.Answer.Withdrawn {
+			if title := strings.ToLower(panel.Clean(w.Title, maxTitle)); said.Whole && reasons[title] == "" {
+				reasons[title] = panel.Clean(w.Reason, maxProse)
+			}
 		}
 	}
-	return ""
+	for _, report := range reports {
+		uses[strings.ToLower(report.Title)]++
+	}
+	for i := range reports {
+		if title := strings.ToLower(reports[i].Title); reasons[title] != "" && uses[title] == 1 {
+			reports[i].Withdraw(reasons[title])
+		}
+	}
 }
 
 // place turns a report into a finding. Nothing is dropped: one that points at

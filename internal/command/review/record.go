@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"gainsay/internal/config"
@@ -121,8 +120,8 @@ func (r *round) takeIn(ctx context.Context, answers panel.Result[answer], result
 	round.Answered = len(answers.Reviewers) > 0
 	round.Reviewers = panel.Credit(round.Reviewers, slices.Concat(answers.Reviewers, r.plan.credited)...)
 	round.Vouchers = r.vouchers(ctx, round.Reviewers)
-	round.Summary = cmp.Or(summaryOf(answers), round.Summary)
-	round.Risk = cmp.Or(riskOf(answers), round.Risk)
+	summary, risk := walkthrough(answers.Seats)
+	round.Summary, round.Risk = cmp.Or(summary, round.Summary), cmp.Or(risk, round.Risk)
 	result.Rulings = append(result.Rulings, r.rulings(answers.Seats)...)
 	for _, reply := range answers.Replies() {
 		round.NoteUnsent(reply.Unsent)
@@ -133,31 +132,22 @@ func (r *round) takeIn(ctx context.Context, answers panel.Result[answer], result
 	return r.takeFindings(ctx, answers.Replies(), result)
 }
 
-// summaryOf joins the walkthroughs of the first seat that gave any. One reviewer's is enough.
-func summaryOf(answers panel.Result[answer]) string {
-	var summaries []string
-	for _, seat := range answers.Seats {
+// walkthrough joins the summaries of the first seat that gave any, and returns the highest risk that any answer names.
+func walkthrough(seats []panel.SeatResult[answer]) (summary, risk string) {
+	for _, seat := range seats {
+		var summaries []string
 		for _, reply := range seat.Replies {
-			if reply.Answer == nil || reply.Pass != "" {
+			if reply.Answer == nil {
 				continue
 			}
-			if summary := panel.Clean(reply.Answer.Summary, maxProse); summary != "" && !slices.Contains(summaries, summary) {
-				summaries = append(summaries, summary)
+			if said := panel.Word(reply.Answer.Risk); slices.Index(risks, said) > slices.Index(risks, risk) {
+				risk = said
+			}
+			if said := panel.Clean(reply.Answer.Summary, maxProse); reply.Pass == "" && !slices.Contains(summaries, said) {
+				summaries = append(summaries, said)
 			}
 		}
-		if len(summaries) > 0 {
-			break
-		}
+		summary = cmp.Or(summary, text.Join(" ", summaries...))
 	}
-	return text.Clip(strings.Join(summaries, " "), maxProse)
-}
-
-// riskOf returns the highest risk that any answer names.
-func riskOf(answers panel.Result[answer]) (risk string) {
-	for _, reply := range answers.Replies() {
-		if reply.Answer != nil && slices.Index(risks, panel.Word(reply.Answer.Risk)) > slices.Index(risks, risk) {
-			risk = panel.Word(reply.Answer.Risk)
-		}
-	}
-	return risk
+	return text.Clip(summary, maxProse), risk
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
@@ -35,6 +36,8 @@ type round struct {
 	// staleLocks are the findings of the one rule that reads beyond the change.
 	staleLocks []finding.Finding
 	source     *snapshot.Reader
+	// holdsSecret is findsSecret, which may have much to read, done once.
+	holdsSecret func() bool
 
 	situation situation
 	plan      plan
@@ -75,16 +78,17 @@ func (r *round) seatNames() (names []string) {
 func (r *round) prepare(ctx context.Context) error {
 	r.source = snapshot.New(r.change, r.job.Filter, r.job.Ledger.Cache())
 	r.job.Session.Reconsider(r.seatNames())
+	r.holdsSecret = sync.OnceValue(r.findsSecret)
 	r.situation = situation{
-		change:   r.change,
-		key:      r.key(),
-		full:     r.opts.Full,
-		hasModel: len(r.seats) > 0,
-		findings: r.job.Session.Findings,
+		change:     r.change,
+		key:        r.key(),
+		full:       r.opts.Full,
+		hasModel:   len(r.seats) > 0,
+		findings:   r.job.Session.Findings,
+		outOfSight: map[string]bool{},
 	}
 	r.situation.baseline, r.situation.failed = r.job.Session.Reviewed()
 	r.situation.delta, r.situation.rebased = r.since(ctx, r.situation.baseline)
-	r.situation.outOfSight = map[string]bool{}
 	err := r.noteOutOfSight(ctx)
 	if err != nil {
 		return err

@@ -53,7 +53,7 @@ func (r *round) votesOf(seat panel.SeatResult[answer]) map[string]gate.Ruling {
 		}
 		for _, ruling := range reply.Answer.Rulings {
 			f := r.job.Session.Finding(ruling.ID)
-			if f == nil || !ruling.valid() || f.Blocking && !slices.Contains(reply.Part.Items, f.ID) {
+			if f == nil || f.Blocking && !slices.Contains(reply.Part.Items, f.ID) {
 				continue
 			}
 			if earlier, voted := votes[f.ID]; voted && !earlier.Resolved {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
@@ -15,7 +14,8 @@ import (
 
 // verdicts is what a verifier returns.
 type verdicts struct {
-	Checks *[]struct {
+	// Checks is nil if the answer has no such list.
+	Checks []struct {
 		ID      string               `json:"id"`
 		Verdict finding.Verification `json:"verdict"`
 		Reason  string               `json:"reason"`
@@ -96,10 +96,10 @@ func (r *round) verifier(ctx context.Context, reviewers []gate.Reviewer) (seat p
 func (r *round) verifierQuestion(background background, limit int) panel.Question[verdicts] {
 	var opening prompt.Writer
 	background.WriteGuidelines(&opening, limit)
-	check := panel.Object(panel.Text("id"), panel.Text("reason"), panel.Is("verdict", panel.Enum(verifications...)))
+	verdict := panel.Is("verdict", panel.Enum(verifications...))
 	return panel.Question[verdicts]{
 		Task:     "verify",
-		Schema:   panel.Answer(panel.Is("checks", panel.List(check))),
+		Schema:   panel.Answer(panel.Objects("checks", panel.Text("id"), panel.Text("reason"), verdict)),
 		Opening:  opening.String(),
 		Again:    panel.InFull,
 		Validate: (*verdicts).validate,
@@ -111,10 +111,10 @@ func verifierRulings(answers panel.Result[verdicts]) (rulings []gate.VerifierRul
 		if reply.Err != nil {
 			continue
 		}
-		for _, check := range *reply.Answer.Checks {
+		for _, check := range reply.Answer.Checks {
 			ruling := gate.VerifierRuling{
-				ID:      strings.ToUpper(strings.TrimSpace(check.ID)),
-				Verdict: finding.Verification(panel.Word(string(check.Verdict))),
+				ID:      tidyID(check.ID),
+				Verdict: finding.Verification(panel.Word(check.Verdict)),
 				Reason:  panel.Clean(check.Reason, maxProse),
 			}
 			if slices.Contains(verifications, ruling.Verdict) && slices.Contains(reply.Part.Items, ruling.ID) {

@@ -33,7 +33,7 @@ type Answer struct {
 func Fields() []panel.Field {
 	met := panel.Is("met", panel.Enum(gate.MetYes, gate.MetNo, gate.MetUnknown))
 	return []panel.Field{
-		panel.Is("conditions", panel.List(panel.Object(panel.Text("id"), panel.Text("evidence"), met, panel.Text("flaw")))),
+		panel.Objects("conditions", panel.Text("id"), panel.Text("evidence"), met, panel.Text("flaw")),
 		panel.Texts("missedIssues"),
 		panel.Texts("fixItems"),
 		panel.Texts("followUps"),
@@ -52,7 +52,7 @@ func WriteConditions(w *prompt.Writer, conditions []gate.Condition) {
 
 // Validate tidies an answer and puts its conditions in the order of asked.
 func (a *Answer) Validate(asked []gate.Condition) error {
-	a.Verdict = gate.AssessmentVerdict(strings.ToUpper(panel.Word(string(a.Verdict))))
+	a.Verdict = gate.AssessmentVerdict(strings.ToUpper(panel.Word(a.Verdict)))
 	a.MissedIssues = clean(a.MissedIssues)
 	a.FixItems = clean(a.FixItems)
 	a.FollowUps = clean(a.FollowUps)

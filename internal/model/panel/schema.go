@@ -56,6 +56,9 @@ func Text(name string) Field { return Is(name, Of("string")) }
 // Texts returns a Field that holds a list of strings.
 func Texts(name string) Field { return Is(name, List(Of("string"))) }
 
+// Objects returns a Field that holds a list of objects.
+func Objects(name string, fields ...Field) Field { return Is(name, List(Object(fields...))) }
+
 // keys returns the names of an object's own fields.
 func (s Schema) keys() []string {
 	var object struct{ Required []string }
