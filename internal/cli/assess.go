@@ -10,6 +10,7 @@ import (
 	"gainsay/internal/command/assess"
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
+	"gainsay/internal/worktree"
 )
 
 type assessCmd struct {
@@ -53,9 +54,9 @@ type assessStepCmd struct {
 	crossFlags
 }
 
-func (c *assessStepCmd) Run(a *app) error {
+func (c *assessStepCmd) Run(a *app, w *worktree.Worktree) error {
 	opts := assess.Options{Mode: gate.ModeStep, Target: c.Target, Conditions: c.Condition, Again: c.Again}
-	return a.assess(opts, c.opinionFlags, c.crossFlags)
+	return a.assess(w, opts, c.opinionFlags, c.crossFlags)
 }
 
 type assessTaskCmd struct {
@@ -65,22 +66,18 @@ type assessTaskCmd struct {
 	crossFlags
 }
 
-func (c *assessTaskCmd) Run(a *app) error {
+func (c *assessTaskCmd) Run(a *app, w *worktree.Worktree) error {
 	task, err := c.read(a)
 	if err != nil {
 		return err
 	}
 	opts := assess.Options{Mode: gate.ModeTask, Target: cmp.Or(c.Target, task.Title), Conditions: task.Criteria}
-	return a.assess(opts, c.opinionFlags, c.crossFlags)
+	return a.assess(w, opts, c.opinionFlags, c.crossFlags)
 }
 
-func (a *app) assess(opts assess.Options, own opinionFlags, cross crossFlags) (err error) {
+func (a *app) assess(w *worktree.Worktree, opts assess.Options, own opinionFlags, cross crossFlags) (err error) {
 	opts.Base, opts.With, opts.Deep = cross.Base, cross.With, cross.Deep
 	opts.Builder, err = own.opinion(true)
-	if err != nil {
-		return err
-	}
-	w, err := a.open()
 	if err != nil {
 		return err
 	}
@@ -89,12 +86,8 @@ func (a *app) assess(opts assess.Options, own opinionFlags, cross crossFlags) (e
 
 type assessDecideCmd struct{ opinionFlags }
 
-func (c *assessDecideCmd) Run(a *app) error {
+func (c *assessDecideCmd) Run(a *app, w *worktree.Worktree) error {
 	opinion, err := c.opinion(false)
-	if err != nil {
-		return err
-	}
-	w, err := a.open()
 	if err != nil {
 		return err
 	}

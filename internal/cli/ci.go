@@ -25,7 +25,7 @@ func (c *ciCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	w, err := a.openToShip()
+	w, err := a.open()
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,6 @@ package cli
 import (
 	"io"
 
-	"github.com/alecthomas/kong"
-
 	"gainsay/internal/cli/completion"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
@@ -25,8 +23,8 @@ func (*completionCmd) Help() string {
   gainsay completion powershell | Out-String | Invoke-Expression`
 }
 
-func (c *completionCmd) Run(a *app, parsed *kong.Context) error {
-	script := completion.Script(c.Shell, completion.Commands(parsed.Model.Node, flagValues))
+func (c *completionCmd) Run(a *app) error {
+	script := completion.Script(c.Shell, completion.Commands(Model(), flagValues))
 	if a.json {
 		return a.print(struct {
 			Script string `json:"script"`

@@ -9,6 +9,7 @@ import (
 	"gainsay/internal/command/detach"
 	"gainsay/internal/command/review"
 	"gainsay/internal/gate"
+	"gainsay/internal/worktree"
 )
 
 // detachRequest is what a detached process is to do: a review, or without one the queued commits.
@@ -60,11 +61,7 @@ func (a *app) describe(err error) *detach.Failure {
 
 type waitCmd struct{}
 
-func (*waitCmd) Run(a *app) error {
-	w, err := a.open()
-	if err != nil {
-		return err
-	}
+func (*waitCmd) Run(a *app, w *worktree.Worktree) error {
 	res, err := detach.Wait(a.ctx, w)
 	return a.showResult(res, false, err)
 }

@@ -4,16 +4,18 @@ import (
 	"slices"
 
 	"gainsay/internal/cli/term"
+	"gainsay/internal/command/session"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/worktree"
 )
 
 type fixCmd struct {
 	IDs []string `arg:"" optional:"" name:"id" help:"Only these findings."`
 }
 
-func (c *fixCmd) Run(a *app) error {
-	st, err := a.status()
+func (c *fixCmd) Run(a *app, w *worktree.Worktree) error {
+	st, err := session.Show(a.ctx, w)
 	if err != nil {
 		return err
 	}
@@ -23,7 +25,7 @@ func (c *fixCmd) Run(a *app) error {
 		return err
 	}
 	if t != nil && len(doc.Findings) > 0 && st.Session.Active() {
-		return pick(a, t, st, doc.Findings)
+		return pick(a, t, w, st, doc.Findings)
 	}
 	return a.print(doc, func(p *term.Page) { p.Worklist(st, doc.Findings) })
 }

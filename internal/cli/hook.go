@@ -13,13 +13,6 @@ import (
 	"gainsay/internal/hook"
 )
 
-type hostCommands struct {
-	Setup setupCmd `cmd:"" group:"Set up:" help:"Install the plugin into Claude Code, Codex and Gemini CLI."`
-	Docs  docsCmd  `cmd:"" group:"Set up:" help:"Print a page of the manual."`
-	MCP   mcpCmd   `cmd:"" group:"Set up:" help:"Serve the builder's commands as MCP tools, on stdin and stdout."`
-	Hook  hookCmd  `cmd:"" group:"Set up:" help:"Answer a host's hook. Only a host calls this."`
-}
-
 // answerHook reports whether args are a hook's, and if so answers it. A hook
 // runs at every turn, and must exit 0 whatever it is given, so it skips the parser.
 func answerHook(args []string) bool {
@@ -45,7 +38,7 @@ func runForHook(ctx context.Context, dir string, who caller.Caller, args ...stri
 // flagsOf returns the flags of a command, and whether each takes a value.
 func flagsOf(command string) map[string]bool {
 	flags := map[string]bool{"help": false}
-	if node := subcommand(Model(), command); node != nil {
+	for _, node := range newParser(named(command), &commonFlags{}).Model.Children {
 		for _, flag := range node.Flags {
 			flags[flag.Name] = !flag.IsBool()
 		}
@@ -58,6 +51,6 @@ type hookCmd struct {
 	Event string `arg:"" help:"stop, session-start, session-end, guard, typed or post-commit."`
 }
 
-func (*hookCmd) Run() error {
+func (*hookCmd) Run(*app) error {
 	return fault.Usage("`hook` must be the first argument, and only a host calls it")
 }

@@ -10,6 +10,7 @@ import (
 	"gainsay/internal/code/git"
 	"gainsay/internal/fault"
 	"gainsay/internal/ledger/memory"
+	"gainsay/internal/worktree"
 )
 
 type logCmd struct {
@@ -20,11 +21,7 @@ type logCmd struct {
 	Limit  uint   `short:"n" default:"20" placeholder:"N" help:"List the newest N, by default 20, or with 0 all."`
 }
 
-func (c *logCmd) Run(a *app) error {
-	w, err := a.open()
-	if err != nil {
-		return err
-	}
+func (c *logCmd) Run(a *app, w *worktree.Worktree) (err error) {
 	filter := memory.Filter{Branch: git.ShortRef(c.Branch)}
 	if filter.Since, _, err = period(c.Since); err != nil {
 		return err

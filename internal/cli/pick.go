@@ -18,12 +18,8 @@ import (
 )
 
 // pick is `fix` for a person: choose, dismiss, hand over, and review again.
-func pick(a *app, t *picker.Terminal, st *session.Status, findings []*finding.Finding) error {
+func pick(a *app, t *picker.Terminal, w *worktree.Worktree, st *session.Status, findings []*finding.Finding) error {
 	choices, err := t.Pick(a.ctx, findings)
-	if err != nil {
-		return err
-	}
-	w, err := a.open()
 	if err != nil {
 		return err
 	}
@@ -90,4 +86,22 @@ func reviewAgain(a *app, t *picker.Terminal, w *worktree.Worktree, s *gate.Sessi
 		return err
 	}
 	return a.showReview(res, false, nil)
+}
+
+// terminal returns the one at which a person can be asked things, or nil.
+func (a *app) terminal() *picker.Terminal {
+	in, inIsFile := a.Stdin.(*os.File)
+	out, outIsFile := a.Stdout.(*os.File)
+	canDraw := inIsFile && outIsFile && a.Style.Width > 0 && os.Getenv("TERM") != "dumb"
+	if !canDraw || !a.Caller.Person || a.json {
+		return nil
+	}
+	a.progress.stop()
+	return picker.NewTerminal(in, out, a.Style.Color)
+}
+
+// confirm asks a person. With nobody to ask, the answer is no.
+func (a *app) confirm(question string, byDefault bool) bool {
+	t := a.terminal()
+	return t != nil && t.Confirm(a.ctx, question, byDefault)
 }

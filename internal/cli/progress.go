@@ -29,12 +29,18 @@ type progress struct {
 	status       string
 	began, wrote time.Time
 	timer        *time.Timer
-	announced    []string
+	// announced holds the steps that a pipe has been told of, and said the notices.
+	announced, said []string
 }
 
+// notify gives each notice once, though a command may read the settings several times.
 func (p *progress) notify(message string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if slices.Contains(p.said, message) {
+		return
+	}
+	p.said = append(p.said, message)
 	p.erase()
 	fmt.Fprint(p.w, p.style.Notice(text.Line(message)))
 }

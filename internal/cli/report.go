@@ -46,12 +46,8 @@ func (c *reportCmd) format(asJSON bool) (string, error) {
 	return format, nil
 }
 
-func (c *reportCmd) Run(a *app) error {
+func (c *reportCmd) Run(a *app, w *worktree.Worktree) error {
 	format, err := c.format(a.json)
-	if err != nil {
-		return err
-	}
-	w, err := a.open()
 	if err != nil {
 		return err
 	}

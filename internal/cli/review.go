@@ -12,6 +12,7 @@ import (
 	"gainsay/internal/fault"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
+	"gainsay/internal/worktree"
 )
 
 type reviewCmd struct {
@@ -47,22 +48,6 @@ Examples:
   gainsay review --with codex,claude --adversarial`
 }
 
-func (c *reviewCmd) options() (review.Options, error) {
-	opts := review.Options{
-		With:        c.With,
-		Context:     strings.ToLower(c.Context),
-		Focus:       c.Focus.String(),
-		Adversarial: c.Adversarial,
-		Deep:        c.Deep,
-		Full:        c.Full,
-		DryRun:      c.DryRun,
-	}
-	if !slices.Contains([]string{"", config.ContextDiff, config.ContextFiles, config.ContextRepo}, opts.Context) {
-		return opts, fault.Usage(fmt.Sprintf("--context %q is none of diff, files and repo", c.Context))
-	}
-	return opts, nil
-}
-
 // reviewJSON is the output of `review --json`.
 type reviewJSON struct {
 	Outcome   gate.Outcome       `json:"outcome,omitempty"`
@@ -84,16 +69,21 @@ type reviewJSON struct {
 	*gate.Decision
 }
 
-func (c *reviewCmd) Run(a *app) error {
-	opts, err := c.options()
-	if err != nil {
-		return err
+func (c *reviewCmd) Run(a *app, w *worktree.Worktree) error {
+	opts := review.Options{
+		Dir:         a.here(),
+		With:        c.With,
+		Context:     strings.ToLower(c.Context),
+		Focus:       c.Focus.String(),
+		Adversarial: c.Adversarial,
+		Deep:        c.Deep,
+		Full:        c.Full,
+		DryRun:      c.DryRun,
 	}
-	w, err := a.open()
-	if err != nil {
-		return err
+	if !slices.Contains([]string{"", config.ContextDiff, config.ContextFiles, config.ContextRepo}, opts.Context) {
+		return fault.Usage(fmt.Sprintf("--context %q is none of diff, files and repo", c.Context))
 	}
-	opts.Dir = a.here()
+	var err error
 	if opts.Scope, opts.Input, err = c.read(a, w.Repo.Root); err != nil {
 		return err
 	}
@@ -161,4 +151,26 @@ func (a *app) showReview(res *review.Result, dry bool, failed error) error {
 		return exit(exitIncomplete)
 	}
 	return nil
+}
+
+type askCmd struct {
+	Question words  `arg:"" sep:"none" help:"The question, in free text. Begin with a finding's id to ask about that."`
+	With     string `placeholder:"A" help:"The reviewer to ask."`
+}
+
+func (c *askCmd) Run(a *app, w *worktree.Worktree) error {
+	q := review.Question{Text: c.Question.String(), With: c.With}
+	first, rest, _ := strings.Cut(q.Text, " ")
+	if id := strings.TrimRight(first, ":,"); isFindingID(id) {
+		q.About, q.Text = id, strings.TrimSpace(rest)
+	}
+	answer, err := review.Ask(a.ctx, w, q)
+	if err != nil {
+		return err
+	}
+	return a.print(answer, func(p *term.Page) { p.Answer(answer) })
+}
+
+func isFindingID(word string) bool {
+	return len(word) > 1 && strings.EqualFold(strings.TrimRight(word, "0123456789"), "F")
 }

@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"gainsay/internal/cli/term"
+	"gainsay/internal/code/git"
 	"gainsay/internal/command/doctor"
 	"gainsay/internal/command/setup"
 	"gainsay/internal/config"
 	"gainsay/internal/text"
+	"gainsay/internal/worktree"
 )
 
 type setupCmd struct {
@@ -93,4 +95,47 @@ func (c *setupCmd) remove(a *app, done *setup.Result) error {
 		}
 	}
 	return done.Remove(a.ctx, c.Hosts)
+}
+
+type doctorCmd struct {
+	Call bool `help:"Also put one tiny question, with none of your code, to each reviewer that is ready."`
+}
+
+// diagnose checks what can be checked here, in a repository or outside one.
+func (a *app) diagnose(call bool) (*doctor.Report, error) {
+	w, err := a.open()
+	switch {
+	case errors.Is(err, git.ErrNoRepo):
+		return doctor.Outside(a.ctx, a.Caller, call), nil
+	case err != nil:
+		return nil, err
+	}
+	return doctor.Run(a.ctx, w, call), nil
+}
+
+func (c *doctorCmd) Run(a *app) error {
+	report, err := a.diagnose(c.Call)
+	if err != nil {
+		return err
+	}
+	if err := a.print(report, func(p *term.Page) { p.Doctor(report) }); err != nil {
+		return err
+	}
+	code, _ := classify(report.Err)
+	return exit(code)
+}
+
+type trustCmd struct{}
+
+func (*trustCmd) Run(a *app, w *worktree.Worktree) error {
+	if err := a.Caller.NeedPerson("trust a config", "/gainsay:trust", "gainsay trust"); err != nil {
+		return err
+	}
+	files, err := config.Trust(w.Repo.Root)
+	if err != nil {
+		return err
+	}
+	return a.print(struct {
+		Trusted []config.Trusted `json:"trusted"`
+	}{append([]config.Trusted{}, files...)}, func(p *term.Page) { p.Trusted(files) })
 }

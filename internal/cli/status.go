@@ -53,29 +53,16 @@ func newStatusJSON(st *session.Status) statusJSON {
 	return doc
 }
 
-// onSession opens the worktree, runs do, and prints the status that it returns.
-func (a *app) onSession(do func(*worktree.Worktree) (*session.Status, error), draw func(*term.Page, *session.Status)) error {
-	w, err := a.open()
-	if err != nil {
-		return err
-	}
-	st, err := do(w)
+// showStatus prints the status that a command has returned, unless it failed.
+func (a *app) showStatus(st *session.Status, err error, draw func(*term.Page, *session.Status)) error {
 	if err != nil {
 		return err
 	}
 	return a.print(newStatusJSON(st), func(p *term.Page) { draw(p, st) })
 }
 
-func (a *app) status() (*session.Status, error) {
-	w, err := a.open()
-	if err != nil {
-		return nil, err
-	}
-	return session.Show(a.ctx, w)
-}
-
-func (c *statusCmd) Run(a *app) error {
-	st, err := a.status()
+func (c *statusCmd) Run(a *app, w *worktree.Worktree) error {
+	st, err := session.Show(a.ctx, w)
 	if err != nil {
 		return err
 	}
