@@ -16,14 +16,12 @@ package ledger
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"gainsay/internal/disk"
 	"gainsay/internal/gate"
@@ -141,11 +139,9 @@ func emitted(s *gate.Session, change func(*gate.Session) error) ([]byte, error) 
 // seal first names both the old state and the new, so a writer that dies at any
 // point leaves one of the two, and anything else is damage.
 func (l Ledger) write(now mark, head, tail []byte, s *gate.Session) error {
-	var view []byte
-	var viewing sync.WaitGroup
-	viewing.Go(func() { view = encodeView(s) })
-	defer viewing.Wait()
 	next := mark{len(head) + len(tail), digest(head, tail), s.Summary()}
+	view := make(chan []byte, 1)
+	go func() { view <- encodeView(s, next.Size) }()
 	if s.End != nil {
 		if err := l.archive(s.ID, slices.Concat(head, tail)); err != nil {
 			return err
@@ -165,8 +161,7 @@ func (l Ledger) write(now mark, head, tail []byte, s *gate.Session) error {
 		}
 	}
 	_ = l.writeSeal(seal{Now: next, Stat: l.stat()}) // the write has happened: the first seal names it too
-	viewing.Wait()
-	l.writeView(view)
+	l.writeView(<-view)
 	return nil
 }
 
@@ -187,33 +182,6 @@ func extend(name string, size int, tail []byte, sync bool) error {
 		err = f.Sync()
 	}
 	return errors.Join(err, f.Close())
-}
-
-// writeView is best effort: the events are already safe. It leaves no stale view.
-func (l Ledger) writeView(view []byte) {
-	name := filepath.Join(l.dir, "current.json")
-	if view == nil || disk.Replace(name, view) != nil {
-		_ = os.Remove(name)
-	}
-}
-
-// mostIndented is how many findings a view spreads over many lines. Past that, indenting is a large share of a write.
-const mostIndented = 500
-
-// encodeView returns nil if it fails.
-func encodeView(s *gate.Session) (data []byte) {
-	type view struct {
-		Notice string `json:"notice"`
-		*gate.Session
-	}
-	v := view{"A view of events.jsonl. Editing it changes nothing.", s}
-	if len(s.Findings) <= mostIndented {
-		data, _ = json.MarshalIndent(v, "", " ")
-		return data
-	}
-	data, _ = json.Marshal(v)
-	// No string holds these bytes, because its quotes are escaped.
-	return bytes.ReplaceAll(data, []byte(`{"id":"`), []byte("\n"+`{"id":"`))
 }
 
 // readOptional reads a file that need not exist.

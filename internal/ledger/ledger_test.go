@@ -78,7 +78,7 @@ func TestARefusedUpdateLeavesNoTrace(t *testing.T) {
 		t.Errorf("%d blockers, under %+v", len(s.Blockers()), s.Gate.Policy)
 	}
 	view := must(os.ReadFile(filepath.Join(l.dir, "current.json")))
-	notice := []byte(`"notice":"A view of events.jsonl. Editing it changes nothing.",`)
+	notice := []byte(`"notice": "A view of events.jsonl. Editing it changes nothing.",`)
 	wantWhole(t, "view", bytes.Replace(view, notice, nil, 1), s)
 }
 
