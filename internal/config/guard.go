@@ -55,7 +55,7 @@ func (m *merger) widens(key, name string) bool {
 	primary, same := []string{user.Backend}, user.chosen(key)
 	if user.Backend == "" || user.Backend == Auto {
 		// The user has set what auto finds by giving a built-in reviewer a command or a url.
-		primary = slices.DeleteFunc(slices.Clone(builtIn), func(n string) bool { return !user.custom(n) })
+		primary = slices.DeleteFunc(slices.Clone(BuiltIn), func(n string) bool { return !user.custom(n) })
 		if name == Auto && key == "backend" {
 			return false
 		}

@@ -199,12 +199,12 @@ func (m *merger) dropUndefined() {
 	for _, f := range append([]*file{m.user}, m.repo...) {
 		for _, e := range f.entries {
 			name := e.address.backend
-			if _, present := m.Backends[name]; !present || m.custom(name) || slices.Contains(builtIn, name) {
+			if _, present := m.Backends[name]; !present || m.custom(name) || slices.Contains(BuiltIn, name) {
 				continue
 			}
 			delete(m.Backends, name)
 			if !m.repoDefines(name) {
-				problem := "is not built in and has no command or url, so it is ignored" + suggest(name, builtIn)
+				problem := "is not built in and has no command or url, so it is ignored" + suggest(name, BuiltIn)
 				f.warn(member{path: "backends." + name, line: e.line}, problem)
 			}
 		}

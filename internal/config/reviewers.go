@@ -17,20 +17,20 @@ const (
 	openCode    = "opencode"
 )
 
-// builtIn lists the models that need no command or url.
-var builtIn = []string{codex, "claude", "gemini", antigravity, ollama, copilot, openCode}
+// BuiltIn lists the models that need no command or url.
+var BuiltIn = []string{codex, "claude", "gemini", antigravity, ollama, copilot, openCode}
 
 // DefaultFallbacks follow a vendor's CLI where no file writes fallbacks out.
 var DefaultFallbacks = []string{codex, "claude"}
 
 func reserved(name string) bool { return name == Auto || name == None || name == Rules }
 
-// canonical returns gainsay's spelling of one of its own names, and any other name as it is.
-func canonical(name string) string {
+// Canonical returns gainsay's spelling of one of its own names, and any other name as it is.
+func Canonical(name string) string {
 	switch lower := strings.ToLower(name); {
 	case lower == "agy":
 		return antigravity
-	case reserved(lower) || slices.Contains(builtIn, lower):
+	case reserved(lower) || slices.Contains(BuiltIn, lower):
 		return lower
 	}
 	return name
@@ -44,13 +44,13 @@ func (c *Config) custom(name string) bool {
 // Reviewer returns the proper spelling of a reviewer's name, or of Auto. For
 // an unknown name, the error lists the known ones.
 func (c *Config) Reviewer(name string) (string, error) {
-	name = canonical(name)
-	known := append(slices.Clone(builtIn), Rules, Auto)
+	name = Canonical(name)
+	known := append(slices.Clone(BuiltIn), Rules, Auto)
 	if slices.Contains(known, name) || c.custom(name) {
 		return name, nil
 	}
 	for _, own := range slices.Sorted(maps.Keys(c.Backends)) {
-		if c.custom(own) && !slices.Contains(builtIn, own) {
+		if c.custom(own) && !slices.Contains(BuiltIn, own) {
 			if strings.EqualFold(own, name) {
 				return own, nil
 			}

@@ -156,7 +156,7 @@ func asName(n node) (string, error) {
 	if n.Kind() != '"' || !plain(scalar(n), "-_.:") {
 		return "", expected("one reviewer's name, of letters, digits and -_.:", n)
 	}
-	return canonical(scalar(n)), nil
+	return Canonical(scalar(n)), nil
 }
 
 // The errors below leave the value out, because it may hold a secret.
