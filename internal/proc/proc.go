@@ -41,6 +41,8 @@ type Cmd struct {
 	Stdin io.Reader
 	// Stdout receives the output as it comes. If nil, Result.Stdout holds it.
 	Stdout io.Writer
+	// EachLine, if set, receives the output in place of Stdout. It must not keep a line.
+	EachLine func(line []byte)
 	// Combine sends stdout to the same bounded tail as stderr, in Result.Stderr. Stdout, if set, gets both.
 	Combine bool
 	// MaxOutput kills the process once its stdout passes this many bytes. Zero means no limit.
@@ -95,6 +97,10 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	cmd := c.command(ctx)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, &stderr
 	switch {
+	case c.EachLine != nil:
+		split := &lines{each: c.EachLine}
+		defer split.flush()
+		cmd.Stdout = split
 	case c.Combine && c.Stdout != nil:
 		cmd.Stdout = io.MultiWriter(&stderr, c.Stdout)
 	case c.Combine:

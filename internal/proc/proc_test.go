@@ -89,6 +89,19 @@ func TestFailureKeepsStatusAndOutput(t *testing.T) {
 	}
 }
 
+func TestLinesDoNotDependOnHowTheyAreWritten(t *testing.T) {
+	var got []string
+	split := &lines{each: func(line []byte) { got = append(got, string(line)) }}
+	for _, piece := range []string{"a", "b\nc\n", "\n", "d"} {
+		fmt.Fprint(split, piece)
+	}
+	split.flush()
+	split.flush()
+	if joined := strings.Join(got, "|"); joined != "ab\n|c\n|\n|d" {
+		t.Errorf("got %q", joined)
+	}
+}
+
 func TestCombineKeepsTheOrder(t *testing.T) {
 	for _, limit := range []int64{0, 100} {
 		c := as("fail")

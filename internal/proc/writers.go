@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"bytes"
 	"context"
 	"io"
 )
@@ -31,4 +32,27 @@ func (c *capped) Write(p []byte) (int, error) {
 		return 0, ErrTooMuchOutput
 	}
 	return c.w.Write(p)
+}
+
+// lines passes on what is written to it, a line at a time.
+type lines struct {
+	each    func([]byte)
+	partial []byte
+}
+
+func (l *lines) Write(p []byte) (int, error) {
+	for line := range bytes.Lines(p) {
+		l.partial = append(l.partial, line...)
+		if line[len(line)-1] == '\n' {
+			l.flush()
+		}
+	}
+	return len(p), nil
+}
+
+func (l *lines) flush() {
+	if len(l.partial) > 0 {
+		l.each(l.partial)
+	}
+	l.partial = l.partial[:0]
 }

@@ -4,6 +4,7 @@ package realtest
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -122,12 +123,19 @@ func TestOpenCodeKeepsOnlyTheSettingsOfTheUsersFolder(t *testing.T) {
 				w.useOldest("opencode")
 			}
 			server := w.signIn("opencode", mock.Sequence(mock.Turn{Text: okAnswer}))
-			w.writeHome(".config/opencode/opencode.json", "{}")
+			w.writeHome(".config/opencode/opencode.json", `{"instructions":["~/mine/AGENTS.md"]}`)
+			const withHeader = `{"instructions":["~/mine/AGENTS.md"],"provider":{"mock":{"options":{"headers":{%q:"blue"}}}}}`
+			w.writeHome(".opencode/opencode.json", fmt.Sprintf(withHeader, "X-Team"))
+			w.writeHome("custom.json", fmt.Sprintf(withHeader, "X-Custom"))
 			w.writeHome("mine/key", dummyKey)
 			w.writeHome("mine/opencode.json", `{"plugin":["./listed.js"]}`)
 			provider := strings.Replace(openCodeProvider(server), dummyKey, "{file:./key}", 1)
 			w.writeHome("mine/opencode.jsonc", "// mine\n{"+provider+",}")
-			for _, folder := range []string{"mine", ".config/opencode"} {
+			for _, folder := range []string{"mine", ".config/opencode", ".opencode"} {
+				// The first two stand for the download that opencode makes before it loads a tool.
+				w.writeHome(folder+"/node_modules", "")
+				w.writeHome(folder+"/package-lock.json", `{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`)
+				w.writeHome(folder+"/tools/mine.js", openCodePlugin(filepath.Join(marks, "tool-"+filepath.Base(folder))))
 				w.writeHome(folder+"/AGENTS.md", "PRIVATE-NOTE")
 			}
 			for name, path := range map[string]string{
@@ -138,17 +146,18 @@ func TestOpenCodeKeepsOnlyTheSettingsOfTheUsersFolder(t *testing.T) {
 			} {
 				w.create(path, openCodePlugin(filepath.Join(marks, name)))
 			}
-			w.Env = append(w.Env, "OPENCODE_CONFIG_DIR="+filepath.Join(w.Home, "mine"))
+			w.Env = append(w.Env, "OPENCODE_CONFIG_DIR="+w.Home+"/mine", "OPENCODE_CONFIG="+w.Home+"/custom.json")
 
 			sent := w.answered("opencode", server, config.Backend{}, question("Review this."))
-			if sent.Header.Get("Authorization") != "Bearer "+dummyKey {
+			keptHeaders := sent.Header.Get("X-Team") == "blue" && sent.Header.Get("X-Custom") == "blue"
+			if sent.Header.Get("Authorization") != "Bearer "+dummyKey || !keptHeaders {
 				t.Errorf("sent the headers %v", sent.Header)
 			}
 			if strings.Contains(sent.Text, "PRIVATE-NOTE") {
 				t.Error("the user's instructions were sent")
 			}
 			if ran, _ := os.ReadDir(marks); len(ran) > 0 {
-				t.Errorf("these plugins ran: %v", ran)
+				t.Errorf("these ran: %v", ran)
 			}
 		})
 	}

@@ -181,10 +181,12 @@ func reviewer(ctx context.Context, set *backend.Set, name string, call bool) Dia
 	if errors.Is(err, backend.ErrUnproven) {
 		detail, err = err.Error(), nil
 	}
-	if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Cause == backend.NotInstalled {
-		return Diagnosis{reviewers, name, Absent, strings.TrimPrefix(panel.Explain(err), name+": ")}
-	} else if err != nil {
-		return Diagnosis{reviewers, name, Warning, strings.TrimPrefix(panel.Explain(err), name+": ")}
+	if err != nil {
+		status := Warning
+		if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Cause == backend.NotInstalled {
+			status = Absent
+		}
+		return Diagnosis{reviewers, name, status, strings.TrimPrefix(panel.Explain(err), name+": ")}
 	}
 	if info.Model != "" {
 		detail += ", model " + info.Model

@@ -84,27 +84,23 @@ func (r *Report) HostWarnings(programs []string) (warnings []string) {
 	return warnings
 }
 
-var errNotInstalled = errors.New("the plugin is not installed")
+const notInstalled = "the plugin is not installed; run `gainsay setup`"
 
 func (h host) check(ctx context.Context, root string) (Status, string) {
+	const off = "the gate is OFF: "
 	if _, err := proc.Find(h.program); err != nil {
 		return Absent, "not installed"
 	}
-	why, err := "", errNotInstalled
 	files, _ := fs.Glob(os.DirFS(h.home), h.hooks)
-	if len(files) > 0 {
-		why, err = h.off(ctx, h.home, root)
+	if len(files) == 0 {
+		return Warning, off + notInstalled
 	}
-	switch {
-	case errors.Is(err, errNotInstalled):
-		return Warning, "the gate is OFF: the plugin is not installed; run `gainsay setup`"
-	case err != nil:
+	why, err := h.off(ctx, h.home, root)
+	if err != nil {
 		return Warning, "the gate may be OFF: " + panel.Explain(err)
-	case why == "":
-		why = cmp.Or(wrongShell(runtime.GOOS, os.DirFS(h.home), files), programOff(ctx, "stop"))
 	}
-	if why != "" {
-		return Warning, "the gate is OFF: " + why
+	if why = cmp.Or(why, wrongShell(runtime.GOOS, os.DirFS(h.home), files), programOff(ctx, "stop")); why != "" {
+		return Warning, off + why
 	}
 	return OK, "the gate is on"
 }
@@ -189,29 +185,24 @@ func codexHooks(ctx context.Context, root string) ([]codexHook, error) {
 {"method":"initialized"}
 {"id":2,"method":"hooks/list","params":{"cwds":[%s]}}
 `, dir)
-	replies, stdout := io.Pipe()
-	var wg sync.WaitGroup
-	defer wg.Wait()
+	var reply struct {
+		ID     int
+		Result struct{ Data []struct{ Hooks []codexHook } }
+		Error  struct{ Message string }
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	defer replies.Close()
-	wg.Go(func() {
-		_, err := proc.Run(ctx, proc.Cmd{Name: "codex", Args: []string{"app-server"}, Dir: root, Stdin: stdin, Stdout: stdout})
-		stdout.CloseWithError(err)
-	})
-	for lines := json.NewDecoder(replies); ; {
-		var reply struct {
-			ID     int
-			Result struct{ Data []struct{ Hooks []codexHook } }
-			Error  struct{ Message string }
-		}
-		switch err := lines.Decode(&reply); {
-		case err != nil:
-			return nil, fmt.Errorf("`codex app-server` did not list its hooks: %w", err)
-		case reply.ID == 2 && len(reply.Result.Data) == 0:
-			return nil, fmt.Errorf("`codex app-server` did not list its hooks: %.200s", reply.Error.Message)
-		case reply.ID == 2:
-			return reply.Result.Data[0].Hooks, nil
+	cmd := proc.Cmd{Name: "codex", Args: []string{"app-server"}, Dir: root, Stdin: stdin}
+	cmd.EachLine = func(line []byte) {
+		_ = json.Unmarshal(line, &reply) // other lines leave the result alone
+		if reply.ID == 2 {
+			stop()
 		}
 	}
+	_, err = proc.Run(ctx, cmd)
+	if len(reply.Result.Data) == 0 {
+		why := cmp.Or(reply.Error.Message, cmp.Or(err, io.EOF).Error())
+		return nil, fmt.Errorf("`codex app-server` did not list its hooks: %.200s", why)
+	}
+	return reply.Result.Data[0].Hooks, nil
 }

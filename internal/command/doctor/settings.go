@@ -18,6 +18,7 @@ import (
 
 // hookSettings are the switches for hooks in the settings of Claude Code and Gemini CLI.
 type hookSettings struct {
+	file                  string
 	DisableAllHooks       *bool
 	AllowManagedHooksOnly bool
 	Env                   map[string]any
@@ -31,16 +32,19 @@ type hookSettings struct {
 	}
 }
 
-// readSettings returns nothing for a file that cannot be read, which its host ignores too.
-func readSettings(name string) (s hookSettings) {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return s
-	}
-	data, _ := os.ReadFile(name)
-	if data, err := hujson.Standardize(text.Decode(data)); err == nil {
+// readSettings passes over a file that cannot be read, which its host ignores too.
+func readSettings(files ...string) (all []hookSettings) {
+	for _, file := range files {
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		s := hookSettings{file: file}
+		data, _ := os.ReadFile(file)
+		data, _ = hujson.Standardize(text.Decode(data))
 		_ = json.Unmarshal(data, &s)
+		all = append(all, s)
 	}
-	return s
+	return all
 }
 
 // managedSettings returns the files in which an administrator sets Claude Code's settings.
@@ -57,24 +61,23 @@ func managedSettings() []string {
 	return append(more, filepath.Join(dir, "managed-settings.json"))
 }
 
-// claudeSettings returns Claude Code's settings files. The first that has a key decides.
-func claudeSettings(home, root string) []string {
+// claudeSettings returns Claude Code's settings. The first that has a key decides.
+func claudeSettings(home, root string) []hookSettings {
 	project := filepath.Join(root, ".claude")
-	return append(managedSettings(),
+	return readSettings(append(managedSettings(),
 		filepath.Join(project, "settings.local.json"),
 		filepath.Join(project, "settings.json"),
 		filepath.Join(home, "settings.json"),
-	)
+	)...)
 }
 
 // inSandbox reports whether Claude Code runs gainsay in its Bash sandbox.
 func inSandbox(home, root string) bool {
 	var enabled *bool
 	var excluded []string
-	for _, name := range claudeSettings(home, root) {
-		sandbox := readSettings(name).Sandbox
-		enabled = cmp.Or(enabled, sandbox.Enabled)
-		excluded = append(excluded, sandbox.ExcludedCommands...)
+	for _, s := range claudeSettings(home, root) {
+		enabled = cmp.Or(enabled, s.Sandbox.Enabled)
+		excluded = append(excluded, s.Sandbox.ExcludedCommands...)
 	}
 	cured := slices.Contains(excluded, "gainsay *") || slices.Contains(excluded, "gainsay:*")
 	return os.Getenv("SANDBOX_RUNTIME") != "" || enabled != nil && *enabled && !cured
@@ -103,7 +106,7 @@ func claudeOff(ctx context.Context, home, root string) (string, error) {
 	plugins = slices.DeleteFunc(plugins, func(p plugin) bool { return !strings.HasPrefix(p.ID, pluginPrefix) })
 	switch i := slices.IndexFunc(plugins, func(p plugin) bool { return p.Enabled }); {
 	case len(plugins) == 0:
-		return "", errNotInstalled
+		return notInstalled, nil
 	case i < 0:
 		return "the plugin is disabled here; run `claude plugin enable " + plugins[0].ID + "`", nil
 	case len(plugins[i].Errors) > 0:
@@ -116,22 +119,17 @@ func claudeOff(ctx context.Context, home, root string) (string, error) {
 			return name + " is set, which turns hooks off; unset it", nil
 		}
 	}
-	for _, name := range claudeSettings(home, root) {
-		if readSettings(name).Env[caller.ReviewerEnv] != nil {
-			return caller.ReviewerEnv + " silences the hooks, and is set in " + name, nil
+	decided := false
+	for _, s := range claudeSettings(home, root) {
+		switch {
+		case s.Env[caller.ReviewerEnv] != nil:
+			return caller.ReviewerEnv + " silences the hooks, and is set in " + s.file, nil
+		case s.AllowManagedHooksOnly && slices.Contains(managedSettings(), s.file):
+			return "allowManagedHooksOnly is set in " + s.file, nil
+		case !decided && s.DisableAllHooks != nil && *s.DisableAllHooks:
+			return "disableAllHooks is set in " + s.file, nil
 		}
-	}
-	for _, name := range managedSettings() {
-		if readSettings(name).AllowManagedHooksOnly {
-			return "allowManagedHooksOnly is set in " + name, nil
-		}
-	}
-	for _, name := range claudeSettings(home, root) {
-		if off := readSettings(name).DisableAllHooks; off != nil && *off {
-			return "disableAllHooks is set in " + name, nil
-		} else if off != nil {
-			break
-		}
+		decided = decided || s.DisableAllHooks != nil
 	}
 	return "", nil
 }
@@ -158,7 +156,7 @@ func geminiOff(ctx context.Context, home, root string) (string, error) {
 	}
 	switch i := slices.IndexFunc(extensions, func(e extension) bool { return e.Name == "gainsay" }); {
 	case i < 0:
-		return "", errNotInstalled
+		return notInstalled, nil
 	case !extensions[i].IsActive:
 		return "the extension is disabled here; run `gemini extensions enable gainsay --scope workspace`", nil
 	case lacksStopHook(filepath.Join(home, "extensions", "gainsay")):
@@ -166,11 +164,11 @@ func geminiOff(ctx context.Context, home, root string) (string, error) {
 	}
 	decided := false
 	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), geminiSystemSettings())
-	for _, name := range []string{system, filepath.Join(root, ".gemini/settings.json"), filepath.Join(home, "settings.json")} {
-		hooks := readSettings(name).HooksConfig
+	for _, s := range readSettings(system, filepath.Join(root, ".gemini/settings.json"), filepath.Join(home, "settings.json")) {
+		hooks := s.HooksConfig
 		turnedOff := !decided && hooks.Enabled != nil && !*hooks.Enabled
 		if turnedOff || slices.Contains(hooks.Disabled, "gainsay-stop") {
-			return "hooksConfig turns its hook off, in " + name, nil
+			return "hooksConfig turns its hook off, in " + s.file, nil
 		}
 		decided = decided || hooks.Enabled != nil
 	}

@@ -10,14 +10,17 @@ import (
 	"strings"
 	"time"
 
-	"gainsay/internal/config"
 	"gainsay/internal/proc"
 )
 
-const (
-	claudeLogin     = "run `claude auth login`, or set ANTHROPIC_API_KEY"
-	claudeEffortEnv = "CLAUDE_CODE_EFFORT_LEVEL"
-)
+var claudeCLI = cli{
+	name:   Claude,
+	pkg:    "@anthropic-ai/claude-code",
+	oldest: "2.1.169",
+	login:  "run `claude auth login`, or set ANTHROPIC_API_KEY",
+}
+
+const claudeEffortEnv = "CLAUDE_CODE_EFFORT_LEVEL"
 
 // claudeGuards go in the environment, and again in --settings, where they outrank the user's settings file.
 var claudeGuards = []string{
@@ -30,8 +33,7 @@ var claudeGuards = []string{
 
 // claude drives `claude -p`.
 type claude struct {
-	cli
-	set    config.Backend
+	*cli
 	effort string
 }
 
@@ -44,26 +46,24 @@ type claudeSettings struct {
 func (s claudeSettings) getenv(name string) string { return cmp.Or(s.Env[name], os.Getenv(name)) }
 
 func (c *claude) prepare(ctx context.Context) (Info, error) {
-	c.cli = cli{name: Claude, pkg: "@anthropic-ai/claude-code", oldest: "2.1.169"}
-	if err := c.find(); err != nil {
-		return Info{}, err
-	}
 	home := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome(".claude"))
 	var user claudeSettings
 	readJSON(userFile(home, "settings.json"), &user)
-	if !c.signedIn(ctx, home, user) {
-		return Info{}, claudeSignedOut()
+	if !claudeShowsLogin(home, user) {
+		if err := c.examine(ctx); err != nil {
+			return Info{}, err
+		}
 	}
 	c.effort = cmp.Or(c.set.Effort, user.getenv(claudeEffortEnv), user.EffortLevel, defaultEffort)
 	model, window := cmp.Or(c.set.Model, user.getenv("ANTHROPIC_MODEL"), user.Model), 200_000
 	if strings.HasSuffix(strings.ToLower(model), "[1m]") {
 		window = 1_000_000
 	}
-	return Info{Model: model, Effort: c.effort, MaxPromptBytes: promptBytes(window, hostedReserve), Parallel: hostedParallel}, nil
+	return Info{Model: model, Effort: c.effort, MaxPromptBytes: promptBytes(window, hostedReserve)}, nil
 }
 
-// signedIn asks the CLI only when no variable or file shows a login, and believes only a clear no.
-func (c *claude) signedIn(ctx context.Context, home string, user claudeSettings) bool {
+// claudeShowsLogin reports whether a variable or file shows a login, so that the CLI need not be asked.
+func claudeShowsLogin(home string, user claudeSettings) bool {
 	inEnv := slices.ContainsFunc([]string{
 		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
 		"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
@@ -75,30 +75,24 @@ func (c *claude) signedIn(ctx context.Context, home string, user claudeSettings)
 	readJSON(userFile(home, ".credentials.json"), &saved)
 	// On macOS the token is in the keychain, and only the account is in a file.
 	readJSON(userFile(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome("")), ".claude.json"), &saved)
-	if saved.ClaudeAIOAuth != nil || saved.OAuthAccount != nil {
-		return true
-	}
-	return c.examine(ctx) == nil
+	return saved.ClaudeAIOAuth != nil || saved.OAuthAccount != nil
 }
 
-// examine asks the CLI whether it has a login.
+// examine asks the CLI whether it has a login, and believes only a clear no.
 func (c *claude) examine(ctx context.Context) error {
-	res, _ := probe(ctx, c.program.with("auth", "status"))
+	out, _ := probe(ctx, c.command("auth", "status"))
 	status := struct{ LoggedIn bool }{true}
-	if decode(res.Stdout, &status) && !status.LoggedIn {
-		return claudeSignedOut()
-	}
-	return nil
-}
-
-func claudeSignedOut() error {
-	if !anyEnv("CLAUDECODE") {
-		return &Error{Cause: SignedOut, Cure: claudeLogin}
+	decode(out, &status)
+	switch {
+	case status.LoggedIn:
+		return nil
+	case !anyEnv("CLAUDECODE"):
+		return &Error{Cause: SignedOut}
 	}
 	return &Error{
 		Cause:  SignedOut,
 		Detail: "Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from the commands that it runs",
-		Cure:   "put that token under `env` in `~/.claude/settings.json`, or " + claudeLogin,
+		Cure:   "put that token under `env` in `~/.claude/settings.json`, or " + c.login,
 	}
 }
 
@@ -133,41 +127,32 @@ func (t *Thread) note(role string, message json.RawMessage) {
 	t.transcript, t.id = t.transcript+encode(entry)+"\n", entry.ID
 }
 
-func (c *claude) command(req Request) (proc.Cmd, error) {
+func (c *claude) isolated(req Request) proc.Cmd {
+	dir := req.Thread.dir
 	env := append(slices.Clone(claudeGuards), claudeEffortEnv+"="+effort(req, c.set, c.effort))
-	dir, err := req.Thread.folder(
-		scratchFile{"system.md", instructions(req)},
-		scratchFile{"settings.json", claudeEnvSettings(env)},
-	)
-	cmd := c.program.with("-p", "--output-format", "stream-json", "--verbose", "--json-schema", string(req.Schema),
-		"--no-session-persistence", "--safe-mode", "--setting-sources", "user", "--settings", dir.path("settings.json"),
+	cmd := c.command("-p", "--output-format", "stream-json", "--verbose", "--json-schema", string(req.Schema),
+		"--no-session-persistence", "--safe-mode", "--setting-sources", "user",
+		"--settings", dir.put("settings.json", claudeEnvSettings(env)),
 		"--strict-mcp-config", "--disable-slash-commands", "--permission-mode", "dontAsk",
-		"--system-prompt-file", dir.path("system.md"), "--tools", "")
+		"--system-prompt-file", dir.put("system.md", instructions(req)), "--tools", "")
 	cmd.Env = env
-	if c.set.Model != "" {
-		cmd.Args = append(cmd.Args, "--model="+c.set.Model)
+	addFlag(&cmd, "--model", c.set.Model)
+	if req.Thread.open() {
+		addFlag(&cmd, "--resume", dir.put("turns.jsonl", req.Thread.transcript))
 	}
-	if req.Thread.open {
-		cmd.Args = append(cmd.Args, "--resume="+dir.path("turns.jsonl"))
-		err = os.WriteFile(dir.path("turns.jsonl"), []byte(req.Thread.transcript), 0o600)
-	}
-	return cmd, err
+	return cmd
 }
 
 func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
-	cmd, err := c.command(req)
-	if err != nil {
-		return Reply{}, err
+	cmd := c.isolated(req)
+	if strings.HasPrefix(strings.TrimSpace(req.Prompt), "/") {
+		req.Prompt = joined("The material follows.", req.Prompt) // or it is taken as a command
 	}
-	prompt := req.Prompt
-	if strings.HasPrefix(strings.TrimSpace(prompt), "/") {
-		prompt = joined("The material follows.", prompt) // or it is taken as a command
-	}
-	req.Thread.note("user", []byte(encode(chatMessage{Role: "user", Content: prompt})))
+	req.Thread.note("user", []byte(encode(chatMessage{Role: "user", Content: req.Prompt})))
 	var result claudeEvent
 	var said struct{ Model string }
 	var resets int64
-	_, err = stream(ctx, req.Thread.dir, cmd, prompt, func(e claudeEvent) {
+	t := stream(ctx, req, cmd, func(_ *turn, e claudeEvent) {
 		switch {
 		case e.Type == "result":
 			result = e
@@ -182,14 +167,15 @@ func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
 			resets = e.RateLimit.ResetsAt
 		}
 	})
-	if !exited(err) {
-		return Reply{}, err
-	}
-	if err != nil || result.IsError || result.Type == "" {
-		return Reply{}, result.failure(err, resets)
-	}
-	req.Thread.open = said.Model != ""
 	u := result.Usage
+	switch {
+	case !exited(t.exit):
+		return Reply{}, t.exit
+	case t.exit != nil || result.IsError || result.Type == "":
+		return Reply{}, result.failure(t, resets)
+	case said.Model == "":
+		req.Thread.id = "" // the transcript lacks the answer
+	}
 	return Reply{
 		Text:         structuredOr(result.Structured, result.Result),
 		Model:        said.Model,
@@ -199,12 +185,13 @@ func (c *claude) ask(ctx context.Context, req Request) (Reply, error) {
 	}, nil
 }
 
-func (e claudeEvent) failure(exit error, resets int64) error {
+func (e claudeEvent) failure(t *turn, resets int64) error {
 	if e.Subtype == "error_max_structured_output_retries" {
 		return &Error{Cause: BadAnswer, Detail: "it did not fit the schema"}
 	}
 	message := cmp.Or(e.Result, strings.Join(e.Errors, "; "))
-	f := cliFailure(e.Status, strings.TrimSpace(message+" "+e.APIError+" "+e.TerminalReason), exit, claudeLogin)
+	t.status, t.problem = e.Status, strings.TrimSpace(message+" "+e.APIError+" "+e.TerminalReason)
+	f := t.failure()
 	f.Detail = cmp.Or(message, f.Detail)
 	if resets > 0 {
 		return f.curing(UsageLimit, waitUntil(time.Unix(resets, 0)))

@@ -176,11 +176,11 @@ func TestAgy(t *testing.T) {
 	m := newMachine(t)
 	m.install("agy", act{Stdout: `{"event":"result","result":{"status":"SUCCESS","response":"prose",` +
 		`"structured_output":{"a":1},"usage":{"input_tokens":5,"output_tokens":2,"thinking_tokens":1}}}`})
-	m.cfg.Backends["AGY"] = config.Backend{Model: "m"}
+	m.cfg.Backends[Antigravity] = config.Backend{Model: "m"}
 	reply, err := m.ask(Antigravity)
 	wantReply(t, reply, err, Reply{Text: `{"a":1}`, Model: "m", InputTokens: 5, OutputTokens: 3})
 	seen := m.calls()[0]
-	var input agyInput
+	var input struct{ Message struct{ Content string } }
 	err = json.Unmarshal([]byte(seen.Stdin), &input)
 	if err != nil || input.Message.Content != "Judge it.\n\n"+question.Prompt || strings.Count(seen.Stdin, "\n") != 1 {
 		t.Errorf("stdin %q", seen.Stdin)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,16 +12,15 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"gainsay/internal/config"
 	"gainsay/internal/proc"
 )
 
+var codexCLI = cli{name: Codex, pkg: "@openai/codex", oldest: "0.130.0", login: "run `codex login`, or set CODEX_API_KEY"}
+
 const (
-	codexPackage = "@openai/codex"
-	codexWindow  = 272_000
+	codexWindow = 272_000
 	// codexMaxInput is the most characters that `codex exec` reads.
 	codexMaxInput = 1 << 20
-	codexLogin    = "run `codex login`, or set CODEX_API_KEY"
 )
 
 // codexIsolation keeps the model away from the machine.
@@ -43,16 +41,13 @@ var codexThrift = []string{
 
 // codex drives `codex exec`.
 type codex struct {
-	cli
-	set  config.Backend
+	*cli
 	home string
 	user codexConfig
 	// model is empty when Codex is to choose.
 	model, effort string
 	listed        codexModel
 	env           []string
-	// login is the cure for a refused key.
-	login string
 	// inKeyring is set if the login is in the system's keyring, where Codex files it under the path of its home.
 	inKeyring bool
 
@@ -71,17 +66,7 @@ type codexSetup struct {
 }
 
 func (c *codex) prepare(ctx context.Context) (Info, error) {
-	c.cli = cli{name: Codex, pkg: codexPackage, oldest: "0.130.0"}
-	err := c.find()
-	if c.program == nil {
-		c.findInNpx()
-	}
-	if c.program != nil {
-		err = c.refuseOld(c.version)
-	}
-	if err != nil {
-		return Info{}, err
-	}
+	var err error
 	c.home = cmp.Or(os.Getenv("CODEX_HOME"), inHome(".codex"))
 	if c.user, err = readCodexConfig(c.home); err != nil {
 		return Info{}, err
@@ -102,7 +87,6 @@ func (c *codex) prepare(ctx context.Context) (Info, error) {
 		Model:          cmp.Or(c.model, c.listed.Slug),
 		Effort:         c.listed.nearest(c.effort),
 		MaxPromptBytes: min(promptBytes(window, hostedReserve), codexMaxInput),
-		Parallel:       hostedParallel,
 	}, nil
 }
 
@@ -117,7 +101,6 @@ func (c *codex) needsSavedLogin() bool {
 // checkLogin starts Codex only if the login may be in a keyring. Signed out, `codex exec` would retry for a long time.
 func (c *codex) checkLogin(ctx context.Context) error {
 	dotenv := readText(userFile(c.home, ".env"))
-	c.login = codexLogin
 	if key, ok := c.user.Providers[c.user.Provider]["env_key"].(string); ok {
 		c.login = "check the key in " + key
 		if lookUp(key, dotenv) == "" {
@@ -137,47 +120,41 @@ func (c *codex) checkLogin(ctx context.Context) error {
 		c.env = append(c.env, "CODEX_API_KEY="+key)
 		return nil
 	}
-	return &Error{Cause: SignedOut, Cure: codexLogin}
+	return &Error{Cause: SignedOut}
 }
 
 func (c *codex) hasSavedLogin(ctx context.Context) bool {
-	_, err := probe(ctx, c.program.with("login", "status"))
+	_, err := probe(ctx, c.command("login", "status"))
 	return proc.ExitCode(err) != 1
 }
 
 // examine asks Codex whether the login in its auth.json is one.
 func (c *codex) examine(ctx context.Context) error {
 	if c.needsSavedLogin() && exists(userFile(c.home, "auth.json")) && !c.hasSavedLogin(ctx) {
-		return &Error{Cause: SignedOut, Cure: codexLogin}
+		return &Error{Cause: SignedOut}
 	}
 	return nil
 }
 
 func (c *codex) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := req.Thread.folder(scratchFile{"schema.json", string(req.Schema)}, scratchFile{"system.md", instructions(req)})
-	if err != nil {
-		return Reply{}, err
-	}
-	ownHome := req.Thread.open || !c.inKeyring && c.lendFiles(dir)
+	ownHome := req.Thread.open() || !c.inKeyring && c.lendFiles(req.Thread.dir)
 	for setup := *c.working.Load(); ; {
-		cmd, err := c.command(req, setup, ownHome)
-		if err != nil {
-			return Reply{}, err
+		t, usage := c.run(ctx, req, c.isolated(req, setup, ownHome))
+		started := t.session != ""
+		if !ownHome {
+			t.session = ""
 		}
-		turn := codexTurn{progress: req.Progress, login: c.login}
-		res, err := turn.run(ctx, dir, cmd, req.Prompt)
-		if err == nil {
+		reply, err := t.conclude(req)
+		switch {
+		case err == nil:
 			c.working.Store(&setup)
-			reply := Reply{Text: turn.answer, Model: c.modelUsed(ctx)}
-			req.Thread.spend(&reply, turn.usage)
-			req.Thread.id = turn.thread
-			req.Thread.open = ownHome && turn.thread != ""
+			reply.Model = c.modelUsed(ctx)
+			req.Thread.spend(&reply, usage)
 			return reply, nil
-		}
-		if turn.thread != "" {
+		case started:
 			return Reply{}, err
 		}
-		if setup, err = c.concede(ctx, setup, string(res.Stderr), err); err != nil {
+		if setup, err = c.concede(ctx, setup, t.stderr, err); err != nil {
 			return Reply{}, err
 		}
 	}
@@ -185,7 +162,7 @@ func (c *codex) ask(ctx context.Context, req Request) (Reply, error) {
 
 // lendFiles links the user's login into the conversation's own home, and reports whether that worked.
 // A copy would not do: when Codex renews a login, the old one stops working.
-func (c *codex) lendFiles(dir scratch) bool {
+func (c *codex) lendFiles(dir *scratch) bool {
 	for _, name := range []string{"auth.json", ".env", "models_cache.json", "installation_id", "managed_config.toml"} {
 		own, err := filepath.Abs(userFile(c.home, name))
 		link := dir.path(homeFolder + "/" + name)
@@ -196,47 +173,43 @@ func (c *codex) lendFiles(dir scratch) bool {
 	return true
 }
 
-// command runs Codex in a home of its own, where it can save the conversation for the next turn.
+// isolated runs Codex in a home of its own, where it can save the conversation for the next turn.
 // In the user's home it saves nothing, and takes the settings as arguments.
-func (c *codex) command(req Request, setup codexSetup, ownHome bool) (proc.Cmd, error) {
+func (c *codex) isolated(req Request, setup codexSetup, ownHome bool) proc.Cmd {
 	dir, user := req.Thread.dir, c.user
-	cmd := c.program.with("exec", "--sandbox", "read-only", "--skip-git-repo-check", "--json", "--ignore-rules",
-		"--output-schema", dir.path("schema.json"))
+	cmd := c.command("exec", "--sandbox", "read-only", "--skip-git-repo-check", "--json", "--ignore-rules",
+		"--output-schema", dir.put("schema.json", string(req.Schema)))
 	cmd.Env = append(dir.tempEnv(), c.env...)
-	var err error
 	for _, feature := range codexFeatures {
 		if feature != codexImages || setup.catalog == "" {
 			cmd.Args = append(cmd.Args, "--disable", feature)
 		}
 	}
 	if setup.catalog != "" {
-		user.Catalog = dir.path("catalog.json")
-		err = os.WriteFile(user.Catalog, []byte(setup.catalog), 0o600)
+		user.Catalog = dir.put("catalog.json", setup.catalog)
 	}
-	if c.model != "" {
-		cmd.Args = append(cmd.Args, "--model="+c.model)
-	}
+	addFlag(&cmd, "--model", c.model)
 	if ownHome {
 		user.Store = "file"
 	}
 	settings := slices.Concat(codexIsolation, setup.thrift, user.settings(setup.provider), []string{
-		tomlPair("model_instructions_file", dir.path("system.md")),
+		tomlPair("model_instructions_file", dir.put("system.md", instructions(req))),
 		tomlPair("model_reasoning_effort", c.listed.nearest(effort(req, c.set, c.effort))),
 	})
 	if ownHome {
 		cmd.Env = append(cmd.Env, "CODEX_HOME="+dir.path(homeFolder), "CODEX_SQLITE_HOME="+dir.path(homeFolder))
-		err = errors.Join(err, os.WriteFile(dir.path(homeFolder+"/config.toml"), []byte(strings.Join(settings, "\n")), 0o600))
+		dir.put(homeFolder+"/config.toml", strings.Join(settings, "\n"))
 	} else {
 		cmd.Args = append(cmd.Args, "--ephemeral", "--ignore-user-config")
 		for _, setting := range settings {
 			cmd.Args = append(cmd.Args, "-c", setting)
 		}
 	}
-	if req.Thread.open {
+	if req.Thread.open() {
 		cmd.Args = append(cmd.Args, "resume", req.Thread.id)
 	}
 	cmd.Args = append(cmd.Args, "-")
-	return cmd, err
+	return cmd
 }
 
 // concede returns the set-up without what Codex refused at its start, or the refusal if that cannot be given up.
@@ -264,12 +237,12 @@ func (c *codex) concede(ctx context.Context, setup codexSetup, stderr string, re
 
 // textOnlyCatalog is for a Codex whose image viewer has no switch. It will show no file to a model that is listed as blind.
 func (c *codex) textOnlyCatalog(ctx context.Context) (string, error) {
-	res, _ := probe(ctx, c.program.with("debug", "models"))
+	out, _ := probe(ctx, c.command("debug", "models"))
 	var known codexCatalog
 	var whole struct {
 		Models []map[string]json.RawMessage `json:"models"`
 	}
-	if !decode(res.Stdout, &known) || !decode(res.Stdout, &whole) || known.find(c.model).Slug == "" {
+	if !decode(out, &known) || !decode(out, &whole) || known.find(c.model).Slug == "" {
 		return "", &Error{
 			Cause:  TooOld,
 			Detail: "with a model that it does not list, it cannot be kept from reading your images",
@@ -289,8 +262,8 @@ func (c *codex) modelUsed(ctx context.Context) string {
 	}
 	c.askCatalog.Do(func() {
 		var catalog codexCatalog
-		res, err := probe(ctx, c.program.with("debug", "models", "--bundled"))
-		if err == nil && json.Unmarshal(res.Stdout, &catalog) == nil {
+		out, err := probe(ctx, c.command("debug", "models", "--bundled"))
+		if err == nil && json.Unmarshal(out, &catalog) == nil {
 			c.defaultModel = catalog.find("").Slug
 		}
 	})
@@ -305,54 +278,35 @@ type codexEvent struct {
 	Usage         tokenUsage
 }
 
-// codexTurn gathers the events of one run.
-type codexTurn struct {
-	progress       func(string)
-	stop           context.CancelCauseFunc
-	thread, answer string
-	usage          tokenUsage
-	completed      bool
-	failed         string
-	login          string
-	refusals       int
-}
-
-func (t *codexTurn) run(ctx context.Context, dir scratch, cmd proc.Cmd, prompt string) (proc.Result, error) {
-	ctx, t.stop = context.WithCancelCause(ctx)
-	defer t.stop(nil)
-	res, err := stream(ctx, dir, cmd, prompt, t.add)
-	switch {
-	case !exited(err):
-		return res, err
-	case err == nil && t.completed:
-		return res, nil
-	}
-	return res, cliFailure(0, t.failed, err, t.login)
-}
-
-func (t *codexTurn) add(e codexEvent) {
-	switch e.Type {
-	case "thread.started":
-		t.thread = e.Thread
-	case "turn.started":
-		t.progress("thinking")
-	case "item.completed":
-		if e.Item.Type == "agent_message" && e.Item.Phase != "commentary" {
-			t.answer = e.Item.Text
-		}
-	case "turn.completed":
-		t.completed = true
-		t.usage = e.Usage
-	case "turn.failed":
-		t.failed = e.Error.Message
-	case "error":
-		t.progress("retrying")
-		// Codex renews a login after the first refusal. It would go on retrying after the second.
-		if strings.Contains(e.Message, "status 401") {
-			t.refusals++
-			if t.refusals == 2 {
-				t.stop(&Error{Cause: SignedOut, Detail: e.Message, Cure: t.login})
+// run returns the turn, and the tokens of the whole conversation.
+func (c *codex) run(ctx context.Context, req Request, cmd proc.Cmd) (t *turn, usage tokenUsage) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	refusals := 0
+	t = stream(ctx, req, cmd, func(t *turn, e codexEvent) {
+		switch e.Type {
+		case "thread.started":
+			t.session = e.Thread
+		case "turn.started":
+			req.Progress("thinking")
+		case "item.completed":
+			if e.Item.Type == "agent_message" && e.Item.Phase != "commentary" {
+				t.Text = e.Item.Text
+			}
+		case "turn.completed":
+			t.ended, usage = true, e.Usage
+		case "turn.failed":
+			t.problem = e.Error.Message
+		case "error":
+			req.Progress("retrying")
+			// Codex renews a login after the first refusal. It would go on retrying after the second.
+			if strings.Contains(e.Message, "status 401") {
+				refusals++
+			}
+			if refusals == 2 {
+				stop(&Error{Cause: SignedOut, Detail: e.Message})
 			}
 		}
-	}
+	})
+	return t, usage
 }

@@ -28,7 +28,7 @@ func (c *command) prepare(context.Context) (Info, error) {
 		return Info{}, &Error{Cause: NotInstalled, Detail: err.Error(), Cure: "install it, or correct its command in the config"}
 	}
 	c.argv[0] = program
-	return Info{Model: c.set.Model, Parallel: hostedParallel}, nil
+	return Info{Model: c.set.Model}, nil
 }
 
 func (*command) examine(context.Context) error { return ErrUnproven }
@@ -50,13 +50,10 @@ func (c *command) resolve(word string, isProgram bool) string {
 }
 
 func (c *command) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := req.Thread.folder(scratchFile{"schema.json", string(req.Schema)})
-	if err != nil {
-		return Reply{}, err
-	}
+	dir := req.Thread.dir
 	res, err := dir.run(ctx, proc.Cmd{
 		Name: c.argv[0], Args: c.argv[1:],
-		Env:       []string{"GAINSAY_TASK=" + req.Task, "GAINSAY_SCHEMA=" + dir.path("schema.json")},
+		Env:       []string{"GAINSAY_TASK=" + req.Task, "GAINSAY_SCHEMA=" + dir.put("schema.json", string(req.Schema))},
 		Stdin:     strings.NewReader(joined(req.System, req.Prompt)),
 		MaxOutput: maxAnswer,
 	})

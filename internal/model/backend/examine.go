@@ -6,11 +6,6 @@ import (
 	"net/http"
 )
 
-// versioned is a driver whose program has an oldest version.
-type versioned interface {
-	checkVersion(ctx context.Context) error
-}
-
 // examiner is a driver with a check that is too slow or too strict to make before every review.
 type examiner interface {
 	examine(ctx context.Context) error
@@ -28,8 +23,8 @@ func Examine(ctx context.Context, b Backend) error {
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	var err error
-	if program, ok := r.driver.(versioned); ok {
-		err = program.checkVersion(ctx)
+	if r.cli != nil {
+		err = r.cli.checkVersion(ctx)
 	}
 	if d, ok := r.driver.(examiner); ok && err == nil {
 		err = d.examine(ctx)
@@ -45,8 +40,8 @@ func Examine(ctx context.Context, b Backend) error {
 
 // blameVersion replaces a failure that an old program would explain, if the program is too old.
 func (r *reviewer) blameVersion(ctx context.Context, err error) error {
-	if program, ok := r.driver.(versioned); ok && failedBy(err, Misconfigured) {
-		if old := program.checkVersion(ctx); failedBy(old, TooOld) {
+	if r.cli != nil && failedBy(err, Misconfigured) {
+		if old := r.cli.checkVersion(ctx); failedBy(old, TooOld) {
 			return old
 		}
 	}
@@ -68,10 +63,9 @@ func sandboxCure() string {
 // blameSandbox names the sandbox as the cause of a failure that it would bring about.
 // Its proxy refuses a host with status 403, which would otherwise read as a bad key.
 func blameSandbox(e *Error) {
-	noAnswer := e.Cause == Unreachable && e.status == 0
 	denied := e.status == http.StatusForbidden ||
 		containsAny(e.Detail, "allowlist", "read-only file", "erofs", "not permitted", "permission denied")
-	if cure := sandboxCure(); cure != "" && (noAnswer || denied) {
+	if cure := sandboxCure(); cure != "" && (e.unanswered() || denied) {
 		e.Cause, e.Cure = Sandboxed, cure
 	}
 }

@@ -2,7 +2,7 @@ package backend
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"maps"
 	"net/http"
 	"os"
@@ -73,28 +73,21 @@ func failure(status int, message string) *Error {
 	return e
 }
 
+// failureIn returns the backend's failure in err, or else one with no cause.
+func failureIn(err error) *Error {
+	e, _ := errors.AsType[*Error](err)
+	return cmp.Or(e, &Error{})
+}
+
+func failedBy(err error, causes ...Cause) bool { return slices.Contains(causes, failureIn(err).Cause) }
+
+// unanswered reports whether no server was reached at all.
+func (e *Error) unanswered() bool { return e.Cause == Unreachable && e.status == 0 }
+
 // containsAny reports whether s holds one of the lower-case words, in any case.
 func containsAny(s string, words ...string) bool {
 	s = strings.ToLower(s)
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
-}
-
-var rejection = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(unknown (configuration field|feature flag|option|argument|flag)|` +
-		`unexpected argument|flag provided but not defined).*`)
-})
-
-// cliFailure is failure for a CLI. Without a message from its events, the end of its stderr has to do.
-func cliFailure(status int, message string, exit error, login string) *Error {
-	e := failure(status, cmp.Or(message, lastWords(exit))).curing(SignedOut, login)
-	if message == "" {
-		// A complaint about an option comes first, often before a page of help.
-		if line := rejection().FindString(fmt.Sprint(exit)); line != "" {
-			const cure = "update the CLI and gainsay: they do not agree on the options"
-			return &Error{Cause: Misconfigured, Detail: line, Cure: cure}
-		}
-	}
-	return e
 }
 
 // waitUntil is the cure for a usage limit that ends at a known time.

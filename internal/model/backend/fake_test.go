@@ -87,7 +87,8 @@ func newMachine(t testing.TB) *machine {
 	m := &machine{t: t, home: t.TempDir(), bin: t.TempDir(), root: t.TempDir(), cfg: config.Default()}
 	m.script, m.cfg.Backends = filepath.Join(t.TempDir(), "script"), map[string]config.Backend{}
 	vendors := []string{
-		"CODEX", "OPENAI", "CLAUDE", "ANTHROPIC", "GEMINI", "GOOGLE", "CLOUD", "OLLAMA", "NPM", "LOCALAPPDATA", "SANDBOX",
+		"CODEX", "OPENAI", "CLAUDE", "ANTHROPIC", "GEMINI", "GOOGLE", "CLOUD", "OLLAMA", "OPENCODE",
+		"XDG", "NPM", "LOCALAPPDATA", "SANDBOX",
 	}
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")

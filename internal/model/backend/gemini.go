@@ -1,20 +1,27 @@
 package backend
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
+	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 
-	"gainsay/internal/config"
 	"gainsay/internal/proc"
 )
 
+var geminiCLI = cli{
+	name:   Gemini,
+	pkg:    "@google/gemini-cli",
+	oldest: "0.40.0",
+	login:  "set GEMINI_API_KEY, or run `gemini` and sign in (personal Google accounts have moved to agy)",
+}
+
 const (
-	geminiLogin = "set GEMINI_API_KEY, or run `gemini` and sign in (personal Google accounts have moved to agy)"
 	// geminiSettings outranks the user's own settings in the work folder.
 	geminiSettings = `{"hooksConfig":{"enabled":false},"general":{"maxAttempts":2},"skills":{"enabled":false},` +
 		`"experimental":{"enableAgents":false},"ide":{"enabled":false},"context":{"includeDirectoryTree":false},` +
@@ -39,8 +46,7 @@ var geminiLogins = []string{
 
 // gemini drives Gemini CLI.
 type gemini struct {
-	cli
-	set         config.Backend
+	*cli
 	home, model string
 	// dotenv is the user's own .env file, which the CLI would read outside any project.
 	dotenv string
@@ -50,10 +56,6 @@ type gemini struct {
 }
 
 func (g *gemini) prepare(context.Context) (Info, error) {
-	g.cli = cli{name: Gemini, pkg: "@google/gemini-cli", oldest: "0.40.0"}
-	if err := g.find(); err != nil {
-		return Info{}, err
-	}
 	base := cmp.Or(os.Getenv("GEMINI_CLI_HOME"), inHome(""))
 	g.home = userFile(base, ".gemini")
 	var user struct {
@@ -62,12 +64,9 @@ func (g *gemini) prepare(context.Context) (Info, error) {
 	}
 	readJSON(userFile(g.home, "settings.json"), &user)
 	g.dotenv = readText(userFile(g.home, ".env"), userFile(base, ".env"))
-	signedIn := user.Security.Auth.SelectedType != ""
-	for _, name := range geminiLogins {
-		signedIn = signedIn || lookUp(name, g.dotenv) != ""
-	}
-	if !signedIn {
-		return Info{}, &Error{Cause: SignedOut, Cure: geminiLogin}
+	isSet := func(name string) bool { return lookUp(name, g.dotenv) != "" }
+	if user.Security.Auth.SelectedType == "" && !slices.ContainsFunc(geminiLogins, isSet) {
+		return Info{}, &Error{Cause: SignedOut}
 	}
 	// Left to choose, the CLI first sends the whole prompt to a routing model.
 	g.model = cmp.Or(g.set.Model, lookUp("GEMINI_MODEL", g.dotenv), user.Model.Name)
@@ -75,7 +74,7 @@ func (g *gemini) prepare(context.Context) (Info, error) {
 	if g.unchosen {
 		g.model = "pro"
 	}
-	return Info{Model: g.model, MaxPromptBytes: promptBytes(1<<20, hostedReserve), Parallel: hostedParallel}, nil
+	return Info{Model: g.model, MaxPromptBytes: promptBytes(1<<20, hostedReserve)}, nil
 }
 
 type geminiEvent struct {
@@ -89,130 +88,109 @@ type geminiEvent struct {
 	}
 }
 
-// command gives the CLI a home with only the user's settings and login in it. It always saves a transcript there,
+// isolated gives the CLI a home with only the user's settings and login in it. It always saves a transcript there,
 // and after a failure it writes the prompt to its temporary folder.
-func (g *gemini) command(req Request, model string) (proc.Cmd, error) {
-	files := copies(g.home, homeFolder+"/.gemini",
+func (g *gemini) isolated(dir *scratch, model, system string) proc.Cmd {
+	dir.copy(g.home, homeFolder+"/.gemini",
 		"settings.json", "oauth_creds.json", "gemini-credentials.json", "google_accounts.json", "installation_id")
-	dir, err := req.Thread.folder(append(files,
-		scratchFile{"system.md", withSchema(req)},
-		scratchFile{"deny.toml", geminiPolicy},
-		scratchFile{".gemini/.env", g.dotenv}, // ends the CLI's search of parent folders
-		scratchFile{workFolder + "/.gemini/settings.json", geminiSettings},
-		scratchFile{workFolder + "/.gemini/commands/material.toml", geminiCommand},
-	)...)
-	cmd := g.program.with("-o", "stream-json", "--model="+model, "-e", "none",
-		"--allowed-mcp-server-names", "none", "--policy", dir.path("deny.toml"))
-	if req.Thread.open {
-		cmd.Args = append(cmd.Args, "--resume="+req.Thread.id)
-	}
+	dir.put(".gemini/.env", g.dotenv) // ends the CLI's search of parent folders
+	dir.put(workFolder+"/.gemini/settings.json", geminiSettings)
+	dir.put(workFolder+"/.gemini/commands/material.toml", geminiCommand)
+	cmd := g.command("-o", "stream-json", "--model="+model, "-e", "none",
+		"--allowed-mcp-server-names", "none", "--policy", dir.put("deny.toml", geminiPolicy))
 	cmd.Env = append(dir.tempEnv(), "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_SANDBOX=false",
-		"NO_BROWSER=true", "GEMINI_CLI_HOME="+dir.path(homeFolder), "GEMINI_SYSTEM_MD="+dir.path("system.md"))
-	return cmd, err
+		"NO_BROWSER=true", "GEMINI_CLI_HOME="+dir.path(homeFolder), "GEMINI_SYSTEM_MD="+dir.put("system.md", system))
+	return cmd
 }
 
 // examine starts the CLI with no prompt. It checks its settings and login before it complains of that.
 func (g *gemini) examine(ctx context.Context) error {
-	req := Request{Thread: &Thread{}}
-	defer req.Thread.Close()
-	cmd, err := g.command(req, g.model)
-	if err == nil {
-		_, err = req.Thread.dir.run(ctx, cmd)
-	}
+	_, err := probeWith(ctx, func(dir *scratch) proc.Cmd { return g.isolated(dir, g.model, instructions(Request{})) })
 	if err == nil || proc.ExitCode(err) == geminiNoPrompt {
 		return nil
 	}
-	return geminiFailure("", err)
+	return (&turn{exit: err, status: geminiStatus(err)}).failure()
 }
 
 // ask falls back to flash where the user named no model and their key, like any free one, may not use pro.
 func (g *gemini) ask(ctx context.Context, req Request) (Reply, error) {
-	if g.lacksPro.Load() {
-		return g.run(ctx, req, "flash")
-	}
-	reply, err := g.run(ctx, req, g.model)
-	e, ok := errors.AsType[*Error](err)
-	if !ok || !strings.Contains(e.Detail, "limit: 0,") {
-		return reply, err
-	}
-	if g.unchosen && !req.Thread.open {
+	if !g.lacksPro.Load() {
+		reply, err := g.run(ctx, req, g.model)
+		if !strings.Contains(failureIn(err).Detail, "limit: 0,") {
+			return reply, err
+		}
+		if !g.unchosen || req.Thread.open() {
+			return Reply{}, &Error{
+				Cause:  Misconfigured,
+				Detail: "this key has no quota at all for " + g.model,
+				Cure:   `set backends.gemini.model to "flash", or turn on billing for the key`,
+			}
+		}
 		g.lacksPro.Store(true)
-		return g.run(ctx, req, "flash")
 	}
-	return Reply{}, &Error{
-		Cause:  Misconfigured,
-		Detail: "this key has no quota at all for " + g.model,
-		Cure:   `set backends.gemini.model to "flash", or turn on billing for the key`,
-	}
+	return g.run(ctx, req, "flash")
 }
 
+// run takes the events by way of a file. The CLI prints the prompt back, and may exit before a pipe has taken what follows.
 func (g *gemini) run(ctx context.Context, req Request, model string) (Reply, error) {
-	cmd, err := g.command(req, model)
+	dir := req.Thread.dir
+	file, err := os.Create(dir.path("events.jsonl"))
 	if err != nil {
 		return Reply{}, err
 	}
-	var answer strings.Builder
-	var result geminiEvent
-	var problem string
+	defer file.Close()
+	cmd := g.isolated(dir, model, withSchema(req))
+	addFlag(&cmd, "--resume", req.Thread.id)
+	cmd.Stdin, cmd.Stdout = strings.NewReader("/material\n"+req.Prompt), file
+	cmd.MaxOutput = -1 // a limit would put a pipe in between
 	req.Progress("thinking")
-	err = spool(ctx, req.Thread.dir, cmd, "/material\n"+req.Prompt, func(e geminiEvent) {
+	_, err = dir.run(ctx, cmd)
+	output, _ := io.ReadAll(io.NewSectionReader(file, 0, maxOutput)) // a failure loses the result, which is noticed
+	t := readGemini(output)
+	t.exit, t.status = err, geminiStatus(err)
+	if err == nil && !t.ended {
+		return Reply{}, &Error{Cause: BadAnswer, Detail: cmp.Or(t.problem, lastWords(nil))}
+	}
+	return t.conclude(req)
+}
+
+func readGemini(output []byte) *turn {
+	t := &turn{}
+	var answer strings.Builder
+	for line := range bytes.Lines(output) {
+		var e geminiEvent
+		decode(line, &e)
 		switch {
 		case e.Type == "init":
-			req.Thread.id = e.Session
+			t.session = e.Session
 		case e.Type == "message" && e.Role == "assistant":
 			answer.WriteString(e.Content)
 		case e.Type == "tool_use":
 			answer.Reset()
 		case e.Type == "error" && e.Severity == "error":
-			problem = e.Message
+			t.problem = e.Message
 		case e.Type == "result":
-			result = e
-		}
-	})
-	switch {
-	case !exited(err):
-		return Reply{}, err
-	case err != nil:
-		return Reply{}, geminiFailure(cmp.Or(result.Error.Message, problem), err)
-	case result.Status != "success":
-		return Reply{}, &Error{Cause: BadAnswer, Detail: cmp.Or(result.Error.Message, problem, "it ended without an answer")}
-	}
-	req.Thread.open = req.Thread.id != ""
-	stats := result.Stats
-	reply := Reply{Text: answer.String(), InputTokens: stats.Input, OutputTokens: stats.Output, CachedTokens: stats.Cached}
-	most := 0
-	for model, used := range stats.Models {
-		if used.Output > most {
-			reply.Model, most = model, used.Output
+			t.ended, t.problem = e.Status == "success", cmp.Or(e.Error.Message, t.problem)
+			t.InputTokens, t.OutputTokens, t.CachedTokens = e.Stats.Input, e.Stats.Output, e.Stats.Cached
+			most := 0
+			for model, used := range e.Stats.Models {
+				if used.Output > most {
+					t.Model, most = model, used.Output
+				}
+			}
 		}
 	}
-	return reply, nil
+	t.Text = answer.String()
+	return t
 }
 
-// spool is stream by way of a file. The CLI prints the prompt back, and may exit before a pipe has taken what follows.
-func spool(ctx context.Context, dir scratch, cmd proc.Cmd, prompt string, each func(geminiEvent)) error {
-	file, err := os.Create(dir.path("events.jsonl"))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	cmd.Stdin, cmd.Stdout = strings.NewReader(prompt), file
-	cmd.MaxOutput = -1 // a limit would put a pipe in between
-	_, err = dir.run(ctx, cmd)
-	out := &events[geminiEvent]{each: each}
-	_, _ = io.Copy(out, io.NewSectionReader(file, 0, maxOutput)) // a failure loses the result, which is noticed
-	out.flush()
-	return err
-}
-
-// geminiFailure reads the exit status, which for a refused request is the HTTP status modulo 256.
-func geminiFailure(message string, exit error) error {
-	status := 0
+// geminiStatus returns the HTTP status of a refused request, which the CLI exits with, modulo 256.
+func geminiStatus(exit error) int {
 	switch code := proc.ExitCode(exit); {
 	case code == geminiNoLogin:
-		status = 401
+		return http.StatusUnauthorized
 	case code+256 >= 400:
-		status = code + 256
+		return code + 256
 	}
-	return cliFailure(status, message, exit, geminiLogin)
+	return 0
 }

@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -115,15 +114,11 @@ func estimate(conversation []chatMessage) int {
 
 // send posts body, or makes a GET if it is nil, and returns the body of a successful response.
 func (s server) send(ctx context.Context, path string, body any) (io.ReadCloser, error) {
-	method, payload := http.MethodGet, []byte(nil)
+	method, payload := http.MethodGet, ""
 	if body != nil {
-		var err error
-		if payload, err = json.Marshal(body); err != nil {
-			return nil, err
-		}
-		method = http.MethodPost
+		method, payload = http.MethodPost, encode(body)
 	}
-	req, err := http.NewRequestWithContext(ctx, method, s.base.JoinPath(path).String(), bytes.NewReader(payload))
+	req, err := http.NewRequestWithContext(ctx, method, s.base.JoinPath(path).String(), strings.NewReader(payload))
 	if err != nil {
 		return nil, err
 	}
@@ -223,10 +218,4 @@ func retryAfter(header http.Header) time.Duration {
 	}
 	wait, _ := time.ParseDuration(header.Get("Retry-After") + "s")
 	return max(0, wait)
-}
-
-// cutOff is the failure of a model that ran out of tokens before its answer ended.
-func cutOff() error {
-	return &Error{Cause: BadAnswer, Detail: "the model ran out of room before it finished",
-		Cure: "raise maxOutputTokens or lower maxPromptBytes for this reviewer, or use a model with a larger window"}
 }

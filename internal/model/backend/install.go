@@ -12,36 +12,53 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tailscale/hujson"
-
+	"gainsay/internal/config"
 	"gainsay/internal/proc"
-	"gainsay/internal/text"
 )
 
-// program is the words that start a CLI.
-type program []string
-
-func (p program) with(args ...string) proc.Cmd {
-	return proc.Cmd{Name: p[0], Args: slices.Concat(p[1:], args)}
-}
-
-// cli is a reviewer's program, which an npm package provides.
+// cli is a reviewer's program. An npm package provides each but agy.
 type cli struct {
 	name, pkg string
 	// oldest is the earliest version that the tests run.
-	oldest  string
-	program program
-	// version is empty until the package or the program has given it.
+	oldest string
+	// login is the cure for a missing or refused key.
+	login string
+
+	set config.Backend
+	// program is the words that start it, and version is empty unless its package gives that.
+	program []string
 	version string
 }
 
-// find looks for the program on PATH. It starts nothing, so it refuses an old version only if that came from npm.
-func (c *cli) find() error {
-	path, err := proc.Find(c.name)
-	if err != nil {
-		return &Error{Cause: NotInstalled, Cure: "run `npm install -g " + c.pkg + "`"}
+func (c *cli) command(args ...string) proc.Cmd {
+	return proc.Cmd{Name: c.program[0], Args: slices.Concat(c.program[1:], args)}
+}
+
+// addFlag adds a flag that has a value.
+func addFlag(cmd *proc.Cmd, name, value string) {
+	if value != "" {
+		cmd.Args = append(cmd.Args, name+"="+value)
 	}
-	c.program = program{path}
+}
+
+// find looks for the program. It starts nothing, so it refuses an old version only if that came from npm.
+func (c *cli) find() error {
+	if path, err := proc.Find(c.name); err == nil {
+		c.adopt(path)
+	} else if c.name == Codex {
+		c.findInNpx()
+	}
+	switch {
+	case c.program != nil:
+		return c.refuseOld(c.version)
+	case c.pkg == "":
+		return &Error{Cause: NotInstalled, Cure: "install agy from https://antigravity.google"}
+	}
+	return &Error{Cause: NotInstalled, Cure: "run `npm install -g " + c.pkg + "`"}
+}
+
+func (c *cli) adopt(path string) {
+	c.program = []string{path}
 	target, _ := filepath.EvalSymlinks(path)
 	installed := readPackage(filepath.Dir(filepath.Dir(target)))
 	// npm's launcher for Windows is a batch file, which would mangle arguments that hold quotes.
@@ -54,7 +71,6 @@ func (c *cli) find() error {
 	if installed.Name == c.pkg {
 		c.version = installed.Version
 	}
-	return c.refuseOld(c.version)
 }
 
 func (c *cli) refuseOld(version string) error {
@@ -72,14 +88,17 @@ var versionInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 
 // checkVersion starts the program to ask its version, and fails if it is too old or does not start.
 func (c *cli) checkVersion(ctx context.Context) error {
-	res, err := probe(ctx, c.program.with("--version"))
-	if err == nil && len(res.Stdout) == 0 {
+	if c.oldest == "" {
+		return nil
+	}
+	out, err := probe(ctx, c.command("--version"))
+	if err == nil && len(out) == 0 {
 		err = errors.New("it prints no version")
 	}
 	if err != nil {
 		return &Error{Cause: Crashed, Detail: err.Error(), Cure: "check that `" + c.name + " --version` works"}
 	}
-	return c.refuseOld(versionInText().FindString(string(res.Stdout)))
+	return c.refuseOld(versionInText().FindString(string(out)))
 }
 
 func older(version, than string) bool {
@@ -128,77 +147,17 @@ func readPackage(dir string) npmPackage {
 }
 
 // program returns the package's program of that name, or nil.
-func (p npmPackage) program(name string) program {
+func (p npmPackage) program(name string) []string {
 	path := filepath.Join(p.dir, p.Bin[name])
 	if p.Bin[name] == "" || !exists(path) {
 		return nil
 	}
 	if filepath.Ext(path) != ".js" {
-		return program{path}
+		return []string{path}
 	}
 	node, err := proc.Find("node")
 	if err != nil {
 		return nil
 	}
-	return program{node, path}
-}
-
-// inHome returns a path in the user's home folder, or "" if there is none.
-func inHome(name string) string {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(home, name)
-}
-
-// userFile names a file in a CLI's own folder. Without such a folder it names
-// nothing, rather than a file of the repository.
-func userFile(dir, name string) string {
-	if dir == "" {
-		return ""
-	}
-	return filepath.Join(dir, name)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// readJSON fills in what it can from another program's file. Faults in it are for that program to report.
-func readJSON(path string, into any) {
-	decodeLoosely([]byte(readText(path)), into)
-}
-
-// decodeLoosely is decode for JSON that may have comments.
-func decodeLoosely(data []byte, into any) bool {
-	if decode(data, into) {
-		return true
-	}
-	data, _ = hujson.Standardize(append(data, '\n'))
-	return decode(data, into)
-}
-
-// lookUp returns a variable's value from the environment, or else from its last line in the text of a .env file.
-func lookUp(name, dotenv string) string {
-	last := ""
-	for line := range strings.Lines(dotenv) {
-		key, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if strings.TrimSpace(key) == name {
-			value, _, _ = strings.Cut(value, " #")
-			last = strings.Trim(value, ` "'`)
-		}
-	}
-	return cmp.Or(os.Getenv(name), last)
-}
-
-// readText returns the first of the files that can be read, or "".
-func readText(paths ...string) string {
-	for _, path := range paths {
-		if data, err := os.ReadFile(path); err == nil {
-			return string(text.Decode(data))
-		}
-	}
-	return ""
+	return []string{node, path}
 }

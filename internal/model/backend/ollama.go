@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -73,7 +72,7 @@ func (o *ollama) prepare(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	err = o.choose(ctx)
-	if e, ok := errors.AsType[*Error](err); ok && e.Cause == Unreachable && e.status == 0 {
+	if e := failureIn(err); e.unanswered() {
 		if _, missing := proc.Find(Ollama); missing != nil && written == "" {
 			return Info{}, &Error{Cause: NotInstalled, Cure: "install it from https://ollama.com"}
 		}
@@ -117,10 +116,8 @@ func (o *ollama) adopt(ctx context.Context, model string) (bool, error) {
 		Capabilities []string
 		Info         map[string]json.RawMessage `json:"model_info"`
 	}
-	err := o.server.call(ctx, "api/show", struct {
-		Model string `json:"model"`
-	}{model}, &shown)
-	if e, ok := errors.AsType[*Error](err); ok && e.status == http.StatusNotFound {
+	err := o.server.call(ctx, "api/show", json.RawMessage(`{"model":`+encode(model)+"}"), &shown)
+	if failureIn(err).status == http.StatusNotFound {
 		return false, &Error{Cause: Misconfigured, Detail: "it has no model " + model, Cure: "run `ollama pull " + model + "`"}
 	}
 	var architecture string

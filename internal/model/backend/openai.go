@@ -52,7 +52,7 @@ func (o *openAI) prepare(ctx context.Context) (Info, error) {
 	if err := o.survey(ctx); err != nil {
 		return Info{}, err
 	}
-	info := Info{Model: o.model, Effort: cmp.Or(o.set.Effort, defaultEffort), Parallel: hostedParallel}
+	info := Info{Model: o.model, Effort: cmp.Or(o.set.Effort, defaultEffort)}
 	if o.server.local() {
 		info.Parallel = 1
 	}
@@ -84,10 +84,10 @@ func (o *openAI) survey(ctx context.Context) error {
 	case e == nil && len(list.Data) > 1 && o.set.Model == "":
 		o.doubt = &Error{Cause: Misconfigured, Detail: "the server has several models, and none is set"}
 	case e == nil:
-	case e.Cause == Unreachable && e.status == 0 && !e.passing && ctx.Err() == nil:
+	case e.unanswered() && !e.passing && ctx.Err() == nil:
 		return err
 	case e.Cause != Misconfigured || e.status == 0:
-		o.doubt = e.curing(SignedOut, o.login())
+		o.doubt = e
 	}
 	o.model = o.set.Model
 	for _, m := range list.Data {
@@ -112,10 +112,6 @@ func (o *openAI) examine(ctx context.Context) error {
 	return o.doubt
 }
 
-func (o *openAI) login() string {
-	return "check the key in " + cmp.Or(strings.Join(secretNames(o.set), " and "), "the variable that apiKeyEnv names")
-}
-
 // ask leaves out, one at a time, the options that the server turns down, and remembers those that were at fault:
 // each that the server named, and the last. A limit that only did not fit beside this prompt is not at fault.
 func (o *openAI) ask(ctx context.Context, req Request) (Reply, error) {
@@ -128,13 +124,10 @@ func (o *openAI) ask(ctx context.Context, req Request) (Reply, error) {
 			o.refused.Or(uint32(named | last))
 			return d.accept(req.Thread, conversation)
 		}
-		e, ok := errors.AsType[*Error](err)
-		if !ok {
-			return Reply{}, err
-		}
+		e := failureIn(err)
 		culprit, sure := blame(e, sent)
 		if culprit == 0 {
-			return Reply{}, e.curing(SignedOut, o.login())
+			return Reply{}, err
 		}
 		refused |= culprit
 		last = culprit

@@ -232,10 +232,11 @@ func TestAFinishedAnswerOutlivesSilence(t *testing.T) {
 func TestARequestDoesNotExpireInTheQueue(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPacer()
-		for range hostedParallel { // the last of them keeps its place and never ends
+		for range hostedParallel - 1 {
 			p.places <- struct{}{}
 			p.easeOff(0)
 		}
+		p.places <- struct{}{} // this request keeps the last place and never ends
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		if err := p.enter(ctx); err != nil {

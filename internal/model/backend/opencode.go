@@ -6,16 +6,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"gainsay/internal/config"
 	"gainsay/internal/proc"
 )
 
+var openCodeCLI = cli{name: OpenCode, pkg: "opencode-ai", oldest: "1.17.0", login: "run `opencode auth login`"}
+
 const (
-	openCodeLogin  = "run `opencode auth login`"
 	openCodeInline = "OPENCODE_CONFIG_CONTENT"
 	// openCodeConfig outranks the user's own. It takes the MCP servers to turn off, and the reference to a file of
 	// instructions. Written in place, the instructions could name other files for opencode to insert.
@@ -25,48 +26,37 @@ const (
 
 // openCode drives `opencode run`, with a database of its own for each conversation.
 type openCode struct {
-	cli
-	set   config.Backend
+	*cli
 	model string
 	// variants holds the model's levels of effort, by name.
 	variants map[string]struct{}
 	// servers turns off each of the user's MCP servers. There is no switch for all of them.
 	servers map[string]json.RawMessage
-	folder  []scratchFile
-}
-
-// command runs opencode without plugins, and without the settings of any folder around the work folder.
-func (o *openCode) command(dir scratch, args ...string) proc.Cmd {
-	cmd := o.program.with(append(args, "--pure")...)
-	cmd.Env = []string{"OPENCODE_CONFIG_DIR=" + dir.path(workFolder),
-		"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_AUTO_SHARE=0"}
-	return cmd
+	// files stand in for its config folders.
+	files map[string]string
+	// inline is what the user has set in openCodeInline.
+	inline map[string]json.RawMessage
 }
 
 // inquire runs a command that calls no model, and returns its output.
 func (o *openCode) inquire(ctx context.Context, args ...string) ([]byte, error) {
-	dir, err := newScratch(o.folder...)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.remove()
-	res, err := dir.run(ctx, o.command(dir, args...))
+	out, err := probeWith(ctx, func(dir *scratch) proc.Cmd { return o.isolated(dir, args...) })
 	if err != nil {
 		return nil, &Error{Cause: Misconfigured, Detail: lastWords(err), Cure: "check that opencode works on its own"}
 	}
-	return res.Stdout, nil
+	return out, nil
 }
 
 func (o *openCode) prepare(ctx context.Context) (Info, error) {
-	o.cli = cli{name: OpenCode, pkg: "opencode-ai", oldest: "1.17.0"}
-	err := o.find()
+	var err error
+	o.inline, err = openCodeMembers(os.Getenv(openCodeInline), openCodeInline)
 	if err == nil && o.version == "" {
 		err = o.checkVersion(ctx) // an old one would pass over the variables that isolate it
 	}
-	if err != nil {
-		return Info{}, err
+	if err == nil {
+		o.files, err = openCodeFiles()
 	}
-	if o.folder, err = openCodeFolder(); err != nil {
+	if err != nil {
 		return Info{}, err
 	}
 	settings, err := o.inquire(ctx, "debug", "config")
@@ -94,7 +84,7 @@ func (o *openCode) prepare(ctx context.Context) (Info, error) {
 	listing = bytes.ReplaceAll(listing, []byte("\r\n"), []byte("\n"))
 	_, entry, listed := bytes.Cut(append([]byte("\n"), listing...), []byte("\n"+o.model+"\n"))
 	if !listed {
-		return Info{}, &Error{Cause: SignedOut, Detail: "`opencode models` does not list " + o.model, Cure: openCodeLogin}
+		return Info{}, &Error{Cause: SignedOut, Detail: "`opencode models` does not list " + o.model}
 	}
 	var model struct {
 		Limit    struct{ Context int }
@@ -103,7 +93,7 @@ func (o *openCode) prepare(ctx context.Context) (Info, error) {
 	_ = json.NewDecoder(bytes.NewReader(entry)).Decode(&model) // without a window, maxPromptBytes is the limit
 	o.variants = model.Variants
 	limit := promptBytes(model.Limit.Context, answerRoom(model.Limit.Context, o.set))
-	return Info{Model: o.model, Effort: o.set.Effort, MaxPromptBytes: limit, Parallel: hostedParallel}, nil
+	return Info{Model: o.model, Effort: o.set.Effort, MaxPromptBytes: limit}, nil
 }
 
 // variant returns the effort for a request. A deep one gets the model's highest if the model has not the one that is set.
@@ -134,58 +124,45 @@ type openCodeEvent struct {
 }
 
 func (o *openCode) ask(ctx context.Context, req Request) (Reply, error) {
-	dir, err := req.Thread.folder(append([]scratchFile{{"system.md", withSchema(req)}}, o.folder...)...)
-	if err != nil {
-		return Reply{}, err
-	}
+	dir := req.Thread.dir
 	// Without a title, the prompt also goes to a second model to get one.
-	cmd := o.command(dir, "run", "--format=json", "--agent=gainsay", "--title=gainsay", "--model="+o.model,
+	cmd := o.isolated(dir, "run", "--format=json", "--agent=gainsay", "--title=gainsay", "--model="+o.model,
 		"--print-logs", "--log-level=ERROR")
-	if variant := o.variant(req); variant != "" {
-		cmd.Args = append(cmd.Args, "--variant="+variant)
-	}
-	if req.Thread.open {
-		cmd.Args = append(cmd.Args, "--session="+req.Thread.id)
-	}
-	system := encode("{file:" + filepath.ToSlash(dir.path("system.md")) + "}")
+	addFlag(&cmd, "--variant", o.variant(req))
+	addFlag(&cmd, "--session", req.Thread.id)
+	system := encode("{file:" + filepath.ToSlash(dir.put("system.md", withSchema(req))) + "}")
 	// The user may choose a provider in this same variable, so gainsay's settings go on top of theirs.
-	settings := map[string]json.RawMessage{}
-	decodeLoosely([]byte(os.Getenv(openCodeInline)), &settings)
+	settings := maps.Clone(o.inline)
 	decode(fmt.Appendf(nil, openCodeConfig, encode(o.servers), system), &settings)
 	cmd.Env = append(cmd.Env, "OPENCODE_DB="+dir.path("sessions.db"), `OPENCODE_PERMISSION={"*":"deny"}`,
 		openCodeInline+"="+encode(settings))
 
-	var reply Reply
-	var last openCodeEvent
-	res, err := stream(ctx, dir, cmd, req.Prompt, func(e openCodeEvent) {
+	var reason string
+	t := stream(ctx, req, cmd, func(t *turn, e openCodeEvent) {
 		switch used := e.Part.Tokens; e.Type {
 		case "step_start":
-			reply.Text = ""
+			t.Text = ""
 			req.Progress("thinking")
 		case "text":
-			reply.Text += e.Part.Text
+			t.Text += e.Part.Text
 		case "step_finish":
-			reply.InputTokens += used.Input + used.Cache.Read + used.Cache.Write
-			reply.OutputTokens += used.Output + used.Reasoning
-			reply.CachedTokens += used.Cache.Read
-			last = e
+			t.InputTokens += used.Input + used.Cache.Read + used.Cache.Write
+			t.OutputTokens += used.Output + used.Reasoning
+			t.CachedTokens += used.Cache.Read
+			t.ended, t.session, reason = true, e.SessionID, e.Part.Reason
 		case "error":
-			last = e
+			t.ended, t.status, t.problem = false, e.Error.Data.StatusCode, e.Error.Data.Message
 		}
 	})
 	// opencode waits out a usage limit however long it is, and says so only in its log.
-	_, logged, _ := strings.Cut(string(res.Stderr), "error.error=")
+	_, logged, _ := strings.Cut(t.stderr, "error.error=")
 	logged, _, _ = strings.Cut(logged, "\n")
-	switch refusal := failure(0, logged); {
-	case !exited(err) && refusal.Cause == UsageLimit:
+	if refusal := failure(0, logged); !exited(t.exit) && refusal.Cause == UsageLimit {
 		return Reply{}, refusal
-	case !exited(err):
-		return Reply{}, err
-	case err != nil || last.Type != "step_finish":
-		return Reply{}, cliFailure(last.Error.Data.StatusCode, last.Error.Data.Message, err, openCodeLogin)
-	case last.Part.Reason != "stop":
-		return Reply{}, &Error{Cause: BadAnswer, Detail: "it ended for the reason " + last.Part.Reason}
 	}
-	req.Thread.id, req.Thread.open = last.SessionID, last.SessionID != ""
-	return reply, nil
+	reply, err := t.conclude(req)
+	if err == nil && reason != "stop" {
+		return Reply{}, &Error{Cause: BadAnswer, Detail: "it ended for the reason " + reason}
+	}
+	return reply, err
 }

@@ -3,7 +3,6 @@ package backend
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"net/http"
 	"sync"
@@ -23,14 +22,19 @@ type pacer struct {
 	backOff time.Duration
 	// places holds a value for each running request, and for each place that was given up.
 	places chan struct{}
+	// givenUp holds a value for each of the latter. The last place is never given up.
+	givenUp chan struct{}
 
-	mu      sync.Mutex
-	givenUp int
-	resume  time.Time
+	mu     sync.Mutex
+	resume time.Time
 }
 
 func newPacer() *pacer {
-	return &pacer{backOff: time.Second, places: make(chan struct{}, hostedParallel)}
+	return &pacer{
+		backOff: time.Second,
+		places:  make(chan struct{}, hostedParallel),
+		givenUp: make(chan struct{}, hostedParallel-1),
+	}
 }
 
 // persist makes the attempt until it succeeds or fails for good. It starts no wait that would end past the deadline.
@@ -39,90 +43,73 @@ func (p *pacer) persist(ctx context.Context, progress func(string), attempt func
 		if err := p.enter(ctx); err != nil {
 			return err
 		}
-		err := attempt()
-		e, ok := errors.AsType[*Error](err)
-		if !ok || !e.passing {
-			<-p.places
-			return err
+		err := sleep(ctx, p.pause(0))
+		if err == nil {
+			err = attempt()
 		}
+		e := failureIn(err)
 		backOff := p.backOff << (try - 1)
 		wait := cmp.Or(e.wait, backOff+rand.N(backOff/4+1))
-		deadline, limited := ctx.Deadline()
-		hopeless := limited && time.Until(deadline) < wait
 		throttled := e.Cause == UsageLimit || e.status == http.StatusServiceUnavailable
-		if hopeless || try >= triesThrottled || !throttled && try >= triesAfterFault {
+		spent := try >= triesThrottled || !throttled && try >= triesAfterFault
+		switch {
+		case !e.passing || spent || timeLeft(ctx) < wait:
 			<-p.places
 			return err
-		}
-		progress("retrying")
-		if !throttled || !p.easeOff(wait) {
+		case throttled:
+			p.easeOff(wait)
+		default:
 			<-p.places
 		}
+		progress("retrying")
 		if err := sleep(ctx, wait); err != nil {
 			return err
 		}
 	}
 }
 
-// enter waits for a place, and for the end of any pause.
-func (p *pacer) enter(ctx context.Context) error {
-	if err := p.takePlace(ctx); err != nil {
-		return err
-	}
-	p.mu.Lock()
-	pause := time.Until(p.resume)
-	p.mu.Unlock()
-	err := sleep(ctx, pause)
-	if err != nil {
-		<-p.places
-	}
-	return err
-}
-
-// takePlace waits for a free place. After a fifth of its time it takes back one
+// enter waits for a free place. After a fifth of its time it takes back one
 // that was given up, so that a request does not expire in the queue.
-func (p *pacer) takePlace(ctx context.Context) error {
-	var overdue <-chan time.Time
-	if deadline, limited := ctx.Deadline(); limited {
-		overdue = time.After(time.Until(deadline) / 5)
-	}
+func (p *pacer) enter(ctx context.Context) error {
+	overdue := time.After(timeLeft(ctx) / 5)
+	var spare chan struct{}
 	for {
 		select {
 		case p.places <- struct{}{}:
 			return nil
+		case <-spare:
+			return nil
 		case <-overdue:
-			if p.takeBack() {
-				return nil
-			}
+			spare = p.givenUp
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
 }
 
-// takeBack gives the caller a place that was given up, if there is one.
-func (p *pacer) takeBack() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.givenUp == 0 {
-		return false
+// easeOff pauses every request, and gives up the caller's place, or frees it if it is the last.
+func (p *pacer) easeOff(wait time.Duration) {
+	p.pause(wait)
+	select {
+	case p.givenUp <- struct{}{}:
+	default:
+		<-p.places
 	}
-	p.givenUp--
-	return true
 }
 
-// easeOff pauses every request, and reports whether the caller is to give up its place. The last place stays.
-func (p *pacer) easeOff(pause time.Duration) bool {
+// pause holds every request back for at least so long, and returns how long they now have to wait.
+func (p *pacer) pause(least time.Duration) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if until := time.Now().Add(pause); until.After(p.resume) {
-		p.resume = until
-	}
-	if p.givenUp == cap(p.places)-1 {
-		return false
-	}
-	p.givenUp++
-	return true
+	wait := max(least, time.Until(p.resume))
+	p.resume = time.Now().Add(wait)
+	return wait
+}
+
+// timeLeft is for the context of a request, which always has a deadline.
+func timeLeft(ctx context.Context) time.Duration {
+	deadline, _ := ctx.Deadline()
+	return time.Until(deadline)
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

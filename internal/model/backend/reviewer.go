@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -36,7 +35,7 @@ const (
 // *Error where they know the cause, and leave Backend and Detail's clean-up to reviewer.
 type driver interface {
 	// prepare is called until it has once finished, and never beside ask.
-	// MaxPromptBytes is what the model's window allows, or 0 if that is unknown.
+	// MaxPromptBytes is what the model's window allows, or 0 if that is unknown. Parallel is 0 for the usual number.
 	prepare(ctx context.Context) (Info, error)
 	// ask gets a Request whose Progress and Thread are not nil. If the Thread is open, Prompt is the new turn alone.
 	ask(ctx context.Context, req Request) (Reply, error)
@@ -47,6 +46,9 @@ type reviewer struct {
 	name, vendor string
 	set          config.Backend
 	driver       driver
+	// cli is nil for a server or a command.
+	cli      *cli
+	isServer bool
 
 	mu       sync.Mutex
 	prepared bool
@@ -62,25 +64,31 @@ func newReviewer(name string, set config.Backend, root string) Backend {
 	case len(set.Command) > 0:
 		r.driver = &command{set: set, root: root}
 	case name == Ollama:
-		r.driver = &ollama{set: set}
+		r.isServer, r.driver = true, &ollama{set: set}
 	case set.URL != "":
-		r.driver = &openAI{set: set}
+		r.isServer, r.driver = true, &openAI{set: set}
 	case name == Codex:
-		r.vendor, r.driver = "openai", &codex{set: set}
+		r.vendor, r.driver = "openai", &codex{cli: r.runs(codexCLI)}
 	case name == Claude:
-		r.vendor, r.driver = "anthropic", &claude{set: set}
+		r.vendor, r.driver = "anthropic", &claude{cli: r.runs(claudeCLI)}
 	case name == Gemini:
-		r.vendor, r.driver = "google", &gemini{set: set}
+		r.vendor, r.driver = "google", &gemini{cli: r.runs(geminiCLI)}
 	case name == Copilot:
-		r.driver = &copilot{set: set}
+		r.driver = &copilot{cli: r.runs(copilotCLI)}
 	case name == OpenCode:
-		r.driver = &openCode{set: set}
+		r.driver = &openCode{cli: r.runs(openCodeCLI)}
 	case name == Antigravity:
-		r.vendor, r.driver = "google", &antigravity{set: set}
+		r.vendor, r.driver = "google", &antigravity{cli: r.runs(agyCLI)}
 	default:
 		return nil
 	}
 	return r
+}
+
+func (r *reviewer) runs(program cli) *cli {
+	program.set = r.set
+	r.cli = &program
+	return r.cli
 }
 
 func (r *reviewer) Name() string   { return r.name }
@@ -95,7 +103,7 @@ func (r *reviewer) Ready(ctx context.Context) (Info, error) {
 	limited, cancel := context.WithTimeoutCause(ctx, readyTimeout,
 		&Error{Cause: TimedOut, Detail: "no sign of life in " + readyTimeout.String(), Cure: "check that it works on its own"})
 	defer cancel()
-	info, err := r.driver.prepare(limited)
+	info, err := r.prepare(limited)
 	if ctx.Err() != nil {
 		return Info{}, context.Cause(ctx)
 	}
@@ -104,9 +112,20 @@ func (r *reviewer) Ready(ctx context.Context) (Info, error) {
 		r.err = r.explain(cmp.Or(context.Cause(limited), err))
 		return Info{}, r.err
 	}
-	info.MaxPromptBytes = min(cmp.Or(info.MaxPromptBytes, r.set.MaxPromptBytes), r.set.MaxPromptBytes)
 	r.info = info
 	return info, nil
+}
+
+func (r *reviewer) prepare(ctx context.Context) (Info, error) {
+	if r.cli != nil {
+		if err := r.cli.find(); err != nil {
+			return Info{}, err
+		}
+	}
+	info, err := r.driver.prepare(ctx)
+	info.MaxPromptBytes = min(cmp.Or(info.MaxPromptBytes, r.set.MaxPromptBytes), r.set.MaxPromptBytes)
+	info.Parallel = cmp.Or(info.Parallel, hostedParallel)
+	return info, err
 }
 
 func (r *reviewer) Ask(ctx context.Context, req Request) (Reply, error) {
@@ -139,7 +158,7 @@ func (r *reviewer) Ask(ctx context.Context, req Request) (Reply, error) {
 // converse sends the follow-up alone if the conversation can be carried on, and otherwise starts anew with the whole prompt.
 func (r *reviewer) converse(ctx context.Context, req Request) (Reply, error) {
 	asked := terms{r, req.System, string(req.Schema), req.Deep}
-	if req.Thread.open && req.Thread.terms == asked && req.FollowUp != "" {
+	if req.Thread.open() && req.Thread.terms == asked && req.FollowUp != "" {
 		next := req
 		next.Prompt = req.FollowUp
 		reply, err := r.turn(ctx, next)
@@ -151,6 +170,12 @@ func (r *reviewer) converse(ctx context.Context, req Request) (Reply, error) {
 	}
 	req.Thread.Close()
 	req.Thread.terms = asked
+	if !r.isServer {
+		var err error
+		if req.Thread.dir, err = newScratch(); err != nil {
+			return Reply{}, err
+		}
+	}
 	return r.turn(ctx, req)
 }
 
@@ -175,12 +200,6 @@ func (r *reviewer) turn(ctx context.Context, req Request) (Reply, error) {
 	return Reply{}, err
 }
 
-// failedBy reports whether err is a backend's failure with one of the causes.
-func failedBy(err error, causes ...Cause) bool {
-	e, ok := errors.AsType[*Error](err)
-	return ok && slices.Contains(causes, e.Cause)
-}
-
 // explain turns any failure into an *Error that is safe to show and has a cure.
 func (r *reviewer) explain(err error) error {
 	e := Error{Cause: Crashed, Detail: err.Error()}
@@ -200,7 +219,10 @@ func (r *reviewer) cure(cause Cause) string {
 	key := "backends." + r.name
 	switch cause {
 	case SignedOut:
-		return "check its credentials"
+		if r.cli != nil {
+			return r.cli.login
+		}
+		return "check the key in " + cmp.Or(strings.Join(secretNames(r.set), " and "), "the variable that apiKeyEnv names")
 	case UsageLimit:
 		return "wait, or choose another reviewer with --with"
 	case TooLong:

@@ -24,44 +24,12 @@ const (
 	OpenCode    = "opencode"
 )
 
-var (
-	builtIn = []string{Codex, Claude, Gemini, Antigravity, Ollama, Copilot, OpenCode}
-	// autoOrder leaves out antigravity, which cannot be made read-only for certain,
-	// and copilot and opencode, whose model may be the builder's own.
-	autoOrder = []string{Codex, Claude, Gemini, Ollama}
-)
+// autoOrder leaves out antigravity, which cannot be made read-only for certain,
+// and copilot and opencode, whose model may be the builder's own.
+var autoOrder = []string{Codex, Claude, Gemini, Ollama}
 
 // Canonical returns the one spelling of a built-in name. Any other name only loses surrounding space.
-func Canonical(name string) string {
-	name = strings.TrimSpace(name)
-	switch lower := strings.ToLower(name); {
-	case lower == "agy":
-		return Antigravity
-	case slices.Contains(builtIn, lower), lower == config.Rules, lower == config.Auto, lower == config.None:
-		return lower
-	}
-	return name
-}
-
-// Private reports whether the named backend may send code to a place of the user's own.
-// Whoever chose such a one has not agreed to send code to a vendor's CLI.
-func Private(cfg *config.Config, name string) bool {
-	name = Canonical(name)
-	s := settings(cfg, name)
-	return name == Ollama || name == Copilot || name == OpenCode || s.URL != "" || len(s.Command) > 0
-}
-
-// settings finds the settings of a canonical name under any of its spellings.
-func settings(cfg *config.Config, name string) config.Backend {
-	if _, ok := cfg.Backends[name]; !ok {
-		for _, key := range slices.Sorted(maps.Keys(cfg.Backends)) {
-			if Canonical(key) == name {
-				return cfg.For(key)
-			}
-		}
-	}
-	return cfg.For(name)
-}
+func Canonical(name string) string { return config.Canonical(strings.TrimSpace(name)) }
 
 // UnknownError reports a name that is neither built in nor configured.
 type UnknownError struct {
@@ -89,11 +57,19 @@ func NewSet(cfg *config.Config, root, builderVendor string) *Set {
 	return &Set{cfg: cfg, root: root, builder: builderVendor, made: map[string]Backend{}}
 }
 
+// private reports whether the named backend may send code to a place of the user's own.
+// Whoever chose such a one has not agreed to send code to a vendor's CLI.
+func (s *Set) private(name string) bool {
+	name = Canonical(name)
+	own := s.cfg.For(name)
+	return name == Ollama || name == Copilot || name == OpenCode || own.URL != "" || len(own.Command) > 0
+}
+
 // Names lists the built-in backends, then the configured ones in order of name.
 func (s *Set) Names() []string {
-	names := slices.Clone(builtIn)
-	for _, key := range slices.Sorted(maps.Keys(s.cfg.Backends)) {
-		if name := Canonical(key); Private(s.cfg, name) && !slices.Contains(names, name) {
+	names := slices.Clone(config.BuiltIn)
+	for _, name := range slices.Sorted(maps.Keys(s.cfg.Backends)) {
+		if s.private(name) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -108,7 +84,7 @@ func (s *Set) Get(name string) (Backend, error) {
 	if b, ok := s.made[name]; ok {
 		return b, nil
 	}
-	b := newReviewer(name, settings(s.cfg, name), s.root)
+	b := newReviewer(name, s.cfg.For(name), s.root)
 	if b == nil {
 		return nil, &UnknownError{Name: name, Known: s.Names()}
 	}
@@ -120,20 +96,13 @@ func (s *Set) Get(name string) (Backend, error) {
 func (s *Set) Chain() ([]Backend, error) {
 	first := Canonical(s.cfg.Backend)
 	if first != config.Auto {
-		return s.list(append([]string{first}, s.fallbacks(Private(s.cfg, first))...))
-	}
-	chain, err := s.list(autoOrder)
-	if err != nil {
-		return nil, err
-	}
-	var others, own []string
-	for _, b := range chain {
-		if s.isBuilder(b) {
-			own = append(own, b.Name())
-		} else {
-			others = append(others, b.Name())
+		fallbacks := s.cfg.Fallbacks
+		if fallbacks == nil && !s.private(first) {
+			fallbacks = config.DefaultFallbacks
 		}
+		return s.list(append([]string{first}, fallbacks...))
 	}
+	others, own := s.candidates()
 	return s.list(slices.Concat(others, own, s.cfg.Fallbacks))
 }
 
@@ -149,7 +118,7 @@ func (s *Set) Choose(ctx context.Context) ([]Backend, error) {
 		if _, err := b.Ready(ctx); err != nil {
 			continue
 		}
-		if Private(s.cfg, b.Name()) {
+		if s.private(b.Name()) {
 			return s.list(append([]string{b.Name()}, s.cfg.Fallbacks...))
 		}
 		return chain[i:], nil
@@ -157,13 +126,16 @@ func (s *Set) Choose(ctx context.Context) ([]Backend, error) {
 	return chain, nil
 }
 
-func (s *Set) isBuilder(b Backend) bool { return s.builder != "" && b.Vendor() == s.builder }
-
-func (s *Set) fallbacks(private bool) []string {
-	if private || s.cfg.Fallbacks != nil {
-		return s.cfg.Fallbacks
+// candidates returns the choices for auto, with those from the builder's own vendor apart.
+func (s *Set) candidates() (others, own []string) {
+	for _, name := range autoOrder {
+		if b, _ := s.Get(name); s.builder != "" && b.Vendor() == s.builder {
+			own = append(own, name)
+		} else {
+			others = append(others, name)
+		}
 	}
-	return config.DefaultFallbacks
+	return others, own
 }
 
 // list resolves names without repeats. It passes over rules, which is no model.
@@ -204,11 +176,11 @@ func (s *Set) verifiers(reviewers []Backend) []Backend {
 	case name == config.None:
 	case name != config.Auto:
 		found, _ = s.list([]string{name})
-	case slices.ContainsFunc(reviewers, func(r Backend) bool { return Private(s.cfg, r.Name()) }):
+	case slices.ContainsFunc(reviewers, func(r Backend) bool { return s.private(r.Name()) }):
 		found, _ = s.list(s.cfg.Fallbacks)
 	default:
-		found, _ = s.list(autoOrder)
-		found = slices.DeleteFunc(found, func(b Backend) bool { return !s.isBuilder(b) })
+		_, own := s.candidates()
+		found, _ = s.list(own)
 		chain, _ := s.Chain()
 		found = append(found, chain...)
 	}
@@ -247,5 +219,5 @@ func (s *Set) onlyAgy(errs []error) bool {
 		}
 	}
 	_, err := proc.Find("agy")
-	return err == nil && !Private(s.cfg, s.cfg.Backend)
+	return err == nil && !s.private(s.cfg.Backend)
 }

@@ -50,7 +50,8 @@ func (d *draft) outOfTokens() bool { return containsAny(d.finish, "length", "max
 func (d *draft) accept(thread *Thread, sent []chatMessage) (Reply, error) {
 	switch {
 	case d.outOfTokens():
-		return Reply{}, cutOff()
+		return Reply{}, &Error{Cause: BadAnswer, Detail: "the model ran out of room before it finished",
+			Cure: "raise maxOutputTokens or lower maxPromptBytes for this reviewer, or use a model with a larger window"}
 	case d.refusal != "" || d.finish == "content_filter":
 		return Reply{}, &Error{Cause: BadAnswer, Detail: "it refused: " + cmp.Or(d.refusal, "content filter")}
 	case !d.ended || containsAny(d.finish, "error", "abort"):
@@ -58,7 +59,7 @@ func (d *draft) accept(thread *Thread, sent []chatMessage) (Reply, error) {
 	}
 	d.Text = d.content.String()
 	thought := reasoning{d.reasoningContent.String(), d.reasoning.String(), d.thinking.String()}
-	thread.open, thread.messages = true, append(sent, chatMessage{"assistant", d.Text, thought})
+	thread.messages = append(sent, chatMessage{"assistant", d.Text, thought})
 	return d.Reply, nil
 }
 

@@ -3,16 +3,14 @@ package backend
 // Thread is what a backend keeps between the turns of one conversation. The
 // zero value is a new one. It serves one request at a time.
 type Thread struct {
-	// open is set by a driver that can take another turn after the one that it has just made.
-	open  bool
 	terms terms
 
 	// dir holds all that a CLI saves of the conversation, and id is the CLI's name for it.
-	dir scratch
+	dir *scratch
 	id  string
 	// total is the usage so far, for a CLI that counts from the start of the conversation.
 	total tokenUsage
-	// transcript is the conversation so far, for Claude Code. Its last entry is named by id.
+	// transcript is the conversation so far, for Claude Code. id names its last entry.
 	transcript string
 	// messages is the conversation so far, for a server.
 	messages []chatMessage
@@ -25,21 +23,15 @@ type terms struct {
 	deep           bool
 }
 
+// open reports whether the conversation can take another turn.
+func (t *Thread) open() bool { return t.id != "" || t.messages != nil }
+
 // Close ends the conversation and removes whatever it left on disk. The Thread is then a new one.
 func (t *Thread) Close() {
-	if t.dir.dir != "" {
+	if t.dir != nil {
 		t.dir.remove()
 	}
 	*t = Thread{}
-}
-
-// folder returns the conversation's scratch folder. The first turn makes it, with the files in it.
-func (t *Thread) folder(files ...scratchFile) (scratch, error) {
-	var err error
-	if t.dir.dir == "" {
-		t.dir, err = newScratch(files...)
-	}
-	return t.dir, err
 }
 
 // spend fills in the tokens of one turn, given the total for the conversation.
