@@ -22,15 +22,6 @@ var claudeCLI = cli{
 
 const claudeEffortEnv = "CLAUDE_CODE_EFFORT_LEVEL"
 
-// claudeGuards go in the environment, and again in --settings, where they outrank the user's settings file.
-var claudeGuards = []string{
-	"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in the prompt uploads that file
-	"DISABLE_AUTO_COMPACT=1",            // or a long conversation is replaced by a summary
-	"CLAUDE_CODE_MAX_RETRIES=2",
-	// These notes follow the newest turn, so they would keep the cache from serving the next one.
-	"CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO=1", "CLAUDE_CODE_DISABLE_CURRENT_DATE=1",
-}
-
 // claude drives `claude -p`.
 type claude struct {
 	*cli
@@ -129,13 +120,25 @@ func (t *Thread) note(role string, message json.RawMessage) {
 
 func (c *claude) isolated(req Request) proc.Cmd {
 	dir := req.Thread.dir
-	env := append(slices.Clone(claudeGuards), claudeEffortEnv+"="+effort(req, c.set, c.effort))
+	// These go in the environment, and again in --settings, where they outrank the user's settings file.
+	env := map[string]string{
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", // or an @path in the prompt uploads that file
+		"DISABLE_AUTO_COMPACT":            "1", // or a long conversation is replaced by a summary
+		"CLAUDE_CODE_MAX_RETRIES":         "2",
+		// These notes follow the newest turn, so they would keep the cache from serving the next one.
+		"CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1",
+		"CLAUDE_CODE_DISABLE_CURRENT_DATE":     "1",
+
+		claudeEffortEnv: effort(req, c.set, c.effort),
+	}
 	cmd := c.command("-p", "--output-format", "stream-json", "--verbose", "--json-schema", string(req.Schema),
 		"--no-session-persistence", "--safe-mode", "--setting-sources", "user",
-		"--settings", dir.put("settings.json", claudeEnvSettings(env)),
+		"--settings", dir.put("settings.json", `{"env":`+encode(env)+"}"),
 		"--strict-mcp-config", "--disable-slash-commands", "--permission-mode", "dontAsk",
 		"--system-prompt-file", dir.put("system.md", instructions(req)), "--tools", "")
-	cmd.Env = env
+	for name, value := range env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
 	addFlag(&cmd, "--model", c.set.Model)
 	if req.Thread.open() {
 		addFlag(&cmd, "--resume", dir.put("turns.jsonl", req.Thread.transcript))
@@ -197,14 +200,4 @@ func (e claudeEvent) failure(t *turn, resets int64) error {
 		return f.curing(UsageLimit, waitUntil(time.Unix(resets, 0)))
 	}
 	return f
-}
-
-// claudeEnvSettings writes KEY=value pairs as a settings file.
-func claudeEnvSettings(pairs []string) string {
-	env := map[string]string{}
-	for _, pair := range pairs {
-		name, value, _ := strings.Cut(pair, "=")
-		env[name] = value
-	}
-	return `{"env":` + encode(env) + "}"
 }

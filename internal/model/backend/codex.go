@@ -43,11 +43,10 @@ var codexThrift = []string{
 type codex struct {
 	*cli
 	home string
-	user codexConfig
-	// model is empty when Codex is to choose.
-	model, effort string
-	listed        codexModel
-	env           []string
+	// user has gainsay's model and effort in place of the user's. Its Model is empty when Codex is to choose.
+	user   codexConfig
+	listed codexModel
+	env    []string
 	// inKeyring is set if the login is in the system's keyring, where Codex files it under the path of its home.
 	inKeyring bool
 
@@ -77,15 +76,15 @@ func (c *codex) prepare(ctx context.Context) (Info, error) {
 	if err := c.checkLogin(ctx); err != nil {
 		return Info{}, err
 	}
-	c.model = cmp.Or(c.set.Model, c.user.Model)
+	c.user.Model = cmp.Or(c.set.Model, c.user.Model)
 	var catalog codexCatalog
 	readJSON(cmp.Or(c.user.Catalog, userFile(c.home, "models_cache.json")), &catalog)
-	c.listed = catalog.find(c.model)
-	c.effort = cmp.Or(c.set.Effort, c.user.Effort, defaultEffort)
+	c.listed = catalog.find(c.user.Model)
+	c.user.Effort = cmp.Or(c.set.Effort, c.user.Effort, defaultEffort)
 	window := cmp.Or(c.user.Window, c.listed.Window, codexWindow)
 	return Info{
-		Model:          cmp.Or(c.model, c.listed.Slug),
-		Effort:         c.listed.nearest(c.effort),
+		Model:          cmp.Or(c.user.Model, c.listed.Slug),
+		Effort:         c.listed.nearest(c.user.Effort),
 		MaxPromptBytes: min(promptBytes(window, hostedReserve), codexMaxInput),
 	}, nil
 }
@@ -188,14 +187,17 @@ func (c *codex) isolated(req Request, setup codexSetup, ownHome bool) proc.Cmd {
 	if setup.catalog != "" {
 		user.Catalog = dir.put("catalog.json", setup.catalog)
 	}
-	addFlag(&cmd, "--model", c.model)
+	user.Instructions = dir.put("system.md", instructions(req))
+	user.Effort = c.listed.nearest(effort(req, c.set, user.Effort))
+	user.Providers = nil
+	if setup.provider != nil {
+		user.Providers = map[string]codexProvider{user.Provider: setup.provider}
+	}
 	if ownHome {
 		user.Store = "file"
 	}
-	settings := slices.Concat(codexIsolation, setup.thrift, user.settings(setup.provider), []string{
-		tomlPair("model_instructions_file", dir.put("system.md", instructions(req))),
-		tomlPair("model_reasoning_effort", c.listed.nearest(effort(req, c.set, c.effort))),
-	})
+	addFlag(&cmd, "--model", user.Model)
+	settings := slices.Concat(codexIsolation, setup.thrift, user.lines())
 	if ownHome {
 		cmd.Env = append(cmd.Env, "CODEX_HOME="+dir.path(homeFolder), "CODEX_SQLITE_HOME="+dir.path(homeFolder))
 		dir.put(homeFolder+"/config.toml", strings.Join(settings, "\n"))
@@ -242,7 +244,7 @@ func (c *codex) textOnlyCatalog(ctx context.Context) (string, error) {
 	var whole struct {
 		Models []map[string]json.RawMessage `json:"models"`
 	}
-	if !decode(out, &known) || !decode(out, &whole) || known.find(c.model).Slug == "" {
+	if !decode(out, &known) || !decode(out, &whole) || known.find(c.user.Model).Slug == "" {
 		return "", &Error{
 			Cause:  TooOld,
 			Detail: "with a model that it does not list, it cannot be kept from reading your images",
@@ -257,7 +259,7 @@ func (c *codex) textOnlyCatalog(ctx context.Context) (string, error) {
 
 // modelUsed names the model, which Codex's events never do. Its catalog says which one it picks itself.
 func (c *codex) modelUsed(ctx context.Context) string {
-	if known := cmp.Or(c.model, c.listed.Slug); known != "" {
+	if known := cmp.Or(c.user.Model, c.listed.Slug); known != "" {
 		return known
 	}
 	c.askCatalog.Do(func() {

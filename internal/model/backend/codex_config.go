@@ -16,44 +16,48 @@ import (
 
 // codexChoice is the part of Codex's config.toml that a profile can replace.
 type codexChoice struct {
-	Model    string `toml:"model"`
-	Provider string `toml:"model_provider"`
-	Effort   string `toml:"model_reasoning_effort"`
+	Model    string `toml:"model,omitempty"`
+	Provider string `toml:"model_provider,omitempty"`
+	Effort   string `toml:"model_reasoning_effort,omitempty"`
 }
 
 // codexConfig is what a review keeps of the user's config.toml: how to reach
 // and pay for a model, and nothing that adds a tool or an instruction.
 type codexConfig struct {
 	codexChoice
-	Profile     string                 `toml:"profile"`
-	Profiles    map[string]codexChoice `toml:"profiles"`
-	Window      int                    `toml:"model_context_window"`
-	Catalog     string                 `toml:"model_catalog_json"`
-	Store       string                 `toml:"cli_auth_credentials_store"`
-	BaseURL     string                 `toml:"openai_base_url"`
-	ChatGPTURL  string                 `toml:"chatgpt_base_url"`
-	LoginMethod string                 `toml:"forced_login_method"`
+	Window      int    `toml:"model_context_window,omitempty"`
+	Catalog     string `toml:"model_catalog_json,omitempty"`
+	Store       string `toml:"cli_auth_credentials_store,omitempty"`
+	BaseURL     string `toml:"openai_base_url,omitempty"`
+	ChatGPTURL  string `toml:"chatgpt_base_url,omitempty"`
+	LoginMethod string `toml:"forced_login_method,omitempty"`
+	// Instructions is always replaced by gainsay's own file.
+	Instructions string `toml:"model_instructions_file"`
 	// Providers are passed back whole, with whatever keys this version of Codex has.
-	Providers map[string]codexProvider `toml:"model_providers"`
+	Providers map[string]codexProvider `toml:"model_providers,omitempty"`
 }
 
 type codexProvider map[string]any
 
 func readCodexConfig(home string) (codexConfig, error) {
-	var c codexConfig
+	var file struct {
+		codexConfig
+		Profile  string
+		Profiles map[string]codexChoice
+	}
 	path := userFile(home, "config.toml")
 	data, err := os.ReadFile(path)
 	if os.IsNotExist(err) {
-		return c, nil
+		return codexConfig{}, nil
 	}
 	if err == nil {
-		err = toml.Unmarshal(text.Decode(data), &c)
+		err = toml.Unmarshal(text.Decode(data), &file)
 	}
 	if err != nil {
 		// Going on without it could send the code to a provider that the user has replaced.
-		return c, &Error{Cause: Misconfigured, Detail: err.Error(), Cure: "correct " + path}
+		return codexConfig{}, &Error{Cause: Misconfigured, Detail: err.Error(), Cure: "correct " + path}
 	}
-	profile := c.Profiles[c.Profile]
+	c, profile := file.codexConfig, file.Profiles[file.Profile]
 	c.Model = cmp.Or(profile.Model, c.Model)
 	c.Provider = cmp.Or(profile.Provider, c.Provider)
 	c.Effort = cmp.Or(profile.Effort, c.Effort)
@@ -65,24 +69,12 @@ func readCodexConfig(home string) (codexConfig, error) {
 	return c, nil
 }
 
-// settings returns each setting as a line of TOML, with provider in place of the chosen one.
-func (c codexConfig) settings(provider codexProvider) []string {
-	var values []string
-	for _, pair := range [][2]string{
-		{"model_provider", c.Provider}, {"model_catalog_json", c.Catalog}, {"cli_auth_credentials_store", c.Store},
-		{"openai_base_url", c.BaseURL}, {"chatgpt_base_url", c.ChatGPTURL}, {"forced_login_method", c.LoginMethod},
-	} {
-		if pair[1] != "" {
-			values = append(values, tomlPair(pair[0], pair[1]))
-		}
-	}
-	if c.Window > 0 {
-		values = append(values, tomlPair("model_context_window", c.Window))
-	}
-	if provider != nil {
-		values = append(values, tomlPair("model_providers", map[string]codexProvider{c.Provider: provider}))
-	}
-	return values
+// lines returns each setting as one line of TOML, which Codex takes in a file and after -c.
+func (c codexConfig) lines() []string {
+	var b strings.Builder
+	// Encoding cannot fail: every value is a string, a number or came from TOML.
+	_ = toml.NewEncoder(&b).SetTablesInline(true).Encode(c)
+	return strings.Split(strings.TrimSpace(b.String()), "\n")
 }
 
 // public moves a provider's token and headers to the environment, because
@@ -118,14 +110,6 @@ func (p codexProvider) public() (codexProvider, []string) {
 		}
 	}
 	return p, env
-}
-
-// tomlPair writes key=value on one line, as Codex's -c takes it.
-func tomlPair(key string, value any) string {
-	var b strings.Builder
-	// Encoding cannot fail: every value is a string, a number or came from TOML.
-	_ = toml.NewEncoder(&b).SetTablesInline(true).Encode(map[string]any{key: value})
-	return strings.Replace(strings.TrimSpace(b.String()), " = ", "=", 1)
 }
 
 // codexCatalog is Codex's list of models.

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -139,9 +140,8 @@ func (s server) send(ctx context.Context, path string, body any) (io.ReadCloser,
 // dropped reports whether a connection was made and then lost.
 func dropped(err error) bool {
 	const windowsAborted, windowsReset = syscall.Errno(10053), syscall.Errno(10054)
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
-		errors.Is(err, windowsAborted) || errors.Is(err, windowsReset)
+	losses := []error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.EPIPE, windowsAborted, windowsReset}
+	return slices.ContainsFunc(losses, func(loss error) bool { return errors.Is(err, loss) })
 }
 
 // call is send for a response that is one JSON value.

@@ -8,9 +8,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+
+	"golang.org/x/mod/semver"
 
 	"gainsay/internal/config"
 	"gainsay/internal/proc"
@@ -101,16 +102,7 @@ func (c *cli) checkVersion(ctx context.Context) error {
 	return c.refuseOld(versionInText().FindString(string(out)))
 }
 
-func older(version, than string) bool {
-	numbers := func(version string) (list []int) {
-		for part := range strings.SplitSeq(versionInText().FindString(version), ".") {
-			n, _ := strconv.Atoi(part)
-			list = append(list, n)
-		}
-		return list
-	}
-	return slices.Compare(numbers(version), numbers(than)) < 0
-}
+func older(version, than string) bool { return semver.Compare("v"+version, "v"+than) < 0 }
 
 // findInNpx takes the newest copy of the program that npx has left in its cache, if there is one.
 func (c *cli) findInNpx() {

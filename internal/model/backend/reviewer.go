@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -37,7 +38,8 @@ type driver interface {
 	// prepare is called until it has once finished, and never beside ask.
 	// MaxPromptBytes is what the model's window allows, or 0 if that is unknown. Parallel is 0 for the usual number.
 	prepare(ctx context.Context) (Info, error)
-	// ask gets a Request whose Progress and Thread are not nil. If the Thread is open, Prompt is the new turn alone.
+	// ask gets a Request whose Progress and Thread are not nil. Unless the driver is a server's, the Thread has a folder.
+	// If the Thread is open, Prompt is the new turn alone.
 	ask(ctx context.Context, req Request) (Reply, error)
 }
 
@@ -161,7 +163,7 @@ func (r *reviewer) converse(ctx context.Context, req Request) (Reply, error) {
 	if req.Thread.open() && req.Thread.terms == asked && req.FollowUp != "" {
 		next := req
 		next.Prompt = req.FollowUp
-		reply, err := r.turn(ctx, next)
+		reply, err := r.attempt(ctx, next)
 		// These causes may lie in the saved conversation. Any other would strike a new one too.
 		if ctx.Err() != nil || !failedBy(err, Crashed, Misconfigured, TooLong) {
 			reply.Continued = err == nil
@@ -176,11 +178,11 @@ func (r *reviewer) converse(ctx context.Context, req Request) (Reply, error) {
 			return Reply{}, err
 		}
 	}
-	return r.turn(ctx, req)
+	return r.attempt(ctx, req)
 }
 
-// turn makes one request. A failure ends the conversation, which may now hold a part of that turn.
-func (r *reviewer) turn(ctx context.Context, req Request) (Reply, error) {
+// attempt makes one request. A failure ends the conversation, which may now hold a part of that turn.
+func (r *reviewer) attempt(ctx context.Context, req Request) (Reply, error) {
 	timeout := time.Duration(r.set.Timeout)
 	limited, cancel := context.WithTimeoutCause(ctx, timeout, &Error{Cause: TimedOut, Detail: "no answer in " + timeout.String()})
 	defer cancel()
@@ -274,10 +276,5 @@ func withSchema(req Request) string {
 
 // anyEnv reports whether one of the variables has a value.
 func anyEnv(names ...string) bool {
-	for _, name := range names {
-		if os.Getenv(name) != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(names, func(name string) bool { return os.Getenv(name) != "" })
 }
