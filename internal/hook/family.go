@@ -130,11 +130,10 @@ func (f *family) greet(ctx context.Context, in input) {
 	case before == "" && !seen, before != "" && f.holds(before):
 		f.Held = append(f.Held, in.SessionID)
 		// If the ledger is damaged, the family alone holds the new session.
-		_, _ = f.armed.ledger.Update(ctx, func(s *gate.Session) error {
-			if s.Gated() && f.holds(s.Owner.ID) {
+		f.armed.record(ctx, func(s *gate.Session) {
+			if f.holds(s.Owner.ID) {
 				s.SetOwner(in.owner())
 			}
-			return nil
 		})
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 
-	"gainsay/internal/caller"
 	"gainsay/internal/code/git"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
@@ -136,22 +135,31 @@ func (g *armed) noteVisit(ctx context.Context, in input, byOwner bool) {
 	if !ok || slices.Contains(g.summary.Covered, place.Name()) {
 		return
 	}
-	branch := cmp.Or(place.Branch(), place.Name())
-	if !byOwner && slices.Contains(g.summary.Ceded, place.Name()) && slices.Contains(g.summary.Ceded, branch) {
+	if !byOwner {
+		g.cede(ctx, in, place.Name(), cmp.Or(place.Branch(), place.Name())) // the branch may outlast the worktree
+	} else if own, _ := gateAt(ctx, place); own == nil {
+		g.record(ctx, func(s *gate.Session) { s.Cover(place.Name()) })
+	}
+}
+
+// cede records that the agent that sent in, which is not the owner, works in some worktrees or on some branches.
+func (g *armed) cede(ctx context.Context, in input, names ...string) {
+	// An agent that another agent started may be the owner's own helper.
+	if in.SessionID == "" || g.summary.Owner.ID == "" || in.nested() {
 		return
 	}
-	// An agent that another agent started may be the owner's own helper.
-	nested := in.vendor() == caller.Anthropic && caller.Nested(os.Getenv)
-	byAnother := in.SessionID != "" && g.summary.Owner.ID != "" && !nested
-	hasOwnGate, _ := gateAt(ctx, place)
-	_, _ = g.ledger.Update(ctx, func(s *gate.Session) error { // a damaged ledger shuts the gate anyway
-		switch {
-		case !s.Gated():
-		case byOwner && hasOwnGate == nil:
-			s.Cover(place.Name())
-		case !byOwner && byAnother:
-			s.Cede(place.Name())
-			s.Cede(branch) // it may outlast the worktree
+	for _, name := range names {
+		if !slices.Contains(g.summary.Ceded, name) {
+			g.record(ctx, func(s *gate.Session) { s.Cede(name) })
+		}
+	}
+}
+
+// record changes the session, if that still has its gate. A failure is left to the stop hook, since a damaged ledger shuts the gate.
+func (g *armed) record(ctx context.Context, change func(*gate.Session)) {
+	_, _ = g.ledger.Update(ctx, func(s *gate.Session) error {
+		if s.Gated() {
+			change(s)
 		}
 		return nil
 	})

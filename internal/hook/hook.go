@@ -71,6 +71,9 @@ func (in input) vendor() string {
 	return caller.OfHook(os.Getenv, in.SessionID)
 }
 
+// nested reports whether the host is a Claude Code that an agent has started.
+func (in input) nested() bool { return in.vendor() == caller.Anthropic && caller.Nested(os.Getenv) }
+
 func (in input) owner() caller.Agent { return caller.Agent{ID: in.SessionID, Vendor: in.vendor()} }
 
 // reply is what a host gets back. The zero value prints nothing.

@@ -116,7 +116,7 @@ func stranger(in input) reply {
 // compaction must not bring back a gate that was passed or abandoned.
 func autoStarts(in input) bool {
 	places := git.Enclosing(in.Cwd)
-	if in.Source == "compact" || len(places) == 0 || in.vendor() == caller.Anthropic && caller.Nested(os.Getenv) {
+	if in.Source == "compact" || len(places) == 0 || in.nested() {
 		return false
 	}
 	loaded, err := config.Load(places[0].Root, config.Dir(places[0].Root))

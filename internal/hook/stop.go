@@ -48,6 +48,7 @@ func stop(ctx context.Context, in input) reply {
 		owner := g.owns(ctx, in)
 		g.noteVisit(ctx, in, owner)
 		if !owner {
+			g.cede(ctx, in, g.place.Name()) // a new worktree may now be this agent's
 			continue
 		}
 		out := g.stop(ctx, in)
@@ -148,8 +149,7 @@ func (g *armed) answer(ctx context.Context, blocks int) (_ gate.Stop, root strin
 		return gate.Stop{}, "", err
 	}
 	defer look.Close()
-	facts = look.Facts(s, false)
-	return s.SummaryIn(facts.Worktree).Stop(facts, blocks), site.Root, nil
+	return look.Stop(s, blocks), site.Root, nil
 }
 
 // waitsForAgents reports whether the turn ends only to wait for subagents, whose

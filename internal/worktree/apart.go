@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
 	"gainsay/internal/config"
 	"gainsay/internal/gate"
@@ -21,34 +21,38 @@ import (
 
 // nestedRepos returns the repositories below the root that differ from the
 // base, each with the commit that the base has for it, if any.
-func (l *Inspection) nestedRepos(ctx context.Context) (map[string]string, error) {
-	repos := map[string]string{}
-	snap, err1 := l.Snap()
-	base, err2 := l.Base()
-	if err := errors.Join(err1, err2); err != nil {
-		return repos, err
+func nestedRepos(ctx context.Context, store *git.Store, base string, snap git.Snapshot) (map[string]string, error) {
+	repos := maps.Clone(snap.Repos)
+	if base == snap.Head {
+		return repos, nil
 	}
-	for _, skipped := range snap.Omitted {
-		switch dir := strings.TrimSuffix(skipped.File, "/"); skipped.Reason {
-		case git.InNested:
-			repos[dir] = ""
-		case git.InSubmodule:
-			repos[dir] = "HEAD"
-		}
-	}
-	files, err := l.Store.Compare(ctx, base, snap.Tree)
+	files, err := store.Compare(ctx, base, snap.Tree)
 	for _, f := range files {
-		if f.NewMode == submoduleMode {
+		if f.NewMode == git.ModeSubmodule {
 			repos[f.Path] = ""
 		}
-		if f.NewMode == submoduleMode && f.OldMode == submoduleMode {
+		if f.NewMode == git.ModeSubmodule && f.OldMode == git.ModeSubmodule {
 			repos[f.Path] = f.OldID
 		}
 	}
 	return repos, err
 }
 
-const submoduleMode = "160000"
+// repositories looks for work in those below the root, of which git ignores some.
+func (s *search) repositories(ctx context.Context, ignored []string) error {
+	repos, err := nestedRepos(ctx, s.Store, s.base, s.snap)
+	for _, dir := range ignored {
+		repos[dir] = ""
+	}
+	dirs := slices.AppendSeq(s.submodules(ctx), maps.Keys(repos))
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+		if from, differs := repos[dir]; differs {
+			err = errors.Join(err, s.nested(ctx, dir, from))
+		}
+		err = errors.Join(err, s.shelvedIn(ctx, dir))
+	}
+	return err
+}
 
 // openNested returns the repository at dir, or nil if that is none, or a worktree of this one.
 func (w *Worktree) openNested(ctx context.Context, dir string) *Worktree {
@@ -69,10 +73,9 @@ func (s *search) nested(ctx context.Context, dir, from string) error {
 	if w == nil {
 		return nil
 	}
-	head, old := s.inventory.Nested[dir]
 	var since time.Time
-	if old {
-		from, since = head, s.inventory.Time
+	if head, old := s.session.Inventory.Nested[dir]; old {
+		from, since = head, s.since
 	}
 	trail, err := w.Repo.Trail(ctx)
 	if err != nil {
@@ -83,7 +86,11 @@ func (s *search) nested(ctx context.Context, dir, from string) error {
 		revs = append(revs, "^"+from)
 	}
 	commits, err1 := w.Repo.History(ctx, revs...)
-	commits = git.Only(commits, madeIn(trail, w.Repo.Place()))
+	if len(trail.Heads) > 0 {
+		commits = git.Only(commits, trail.MadeIn(w.Repo.Place()))
+	} else { // reflogs are off
+		commits = slices.DeleteFunc(s.byUser(ctx, commits), func(c git.Commit) bool { return c.Time < s.since.Unix() })
+	}
 	edited, err2 := w.Repo.EditedSince(ctx, since)
 	if err := errors.Join(err1, err2); err != nil || len(commits) == 0 && !edited {
 		return err
@@ -130,46 +137,50 @@ func (s *search) submodules(ctx context.Context) (dirs []string) {
 	return dirs
 }
 
-// shelvedIn looks for new stashes, and new commits on a branch that was left, in a repository below the root.
+// shelvedIn searches the stashes and commits of a repository below the root, as if a gate had been armed there too.
 func (s *search) shelvedIn(ctx context.Context, dir string) error {
-	if places := git.Enclosing(filepath.Join(s.Store.Root, dir)); len(places) == 0 || places[0].StillSince(s.inventory.Time) {
+	if places := git.Enclosing(filepath.Join(s.Store.Root, dir)); len(places) == 0 || places[0].StillSince(s.since) {
 		return nil
 	}
 	w := s.w.openNested(ctx, dir)
 	if w == nil {
 		return nil
 	}
-	trail, err := w.Repo.Trail(ctx)
+	head, err := w.Repo.Head(ctx)
 	if err != nil {
 		return err
 	}
-	add := func(u gate.Stray) {
-		u.What += " in " + text.Path(dir) + " holds work that has no pass."
-		u.Next, u.Else = inFolder(w.Repo.Root, u.Next), inFolder(w.Repo.Root, u.Else)
-		u.Folder, u.Later = dir, true
-		s.add(u)
-	}
-	isOld := func(c git.Commit) bool { return c.Time < s.inventory.Time.Unix() }
-	for i, stash := range trail.Stashes {
-		if !isOld(stash) {
-			add(describeStash(stash, i))
-		}
-	}
-	made := slices.DeleteFunc(madeIn(trail, w.Repo.Place()), isOld)
-	left, err := w.Repo.History(ctx, append(git.IDs(made), "^HEAD")...)
-	left = git.Only(left, made)
-	if err != nil || len(left) == 0 {
+	g := *s.session.Gate
+	g.Pin = gate.Pin{Base: head, Head: head}
+	look, err := w.Inspect(ctx, &gate.Session{Began: s.since, Gate: &g}, nil)
+	if err != nil {
 		return err
 	}
-	refs, err := w.Repo.RefsWith(ctx, left)
-	for _, ref := range refs {
-		if name := text.ShellWord(git.ShortRef(ref.Name)); git.IsBranch(ref.Name) {
-			u := gate.Stray{ID: gate.StrayID(ref.ID), What: "The branch " + name}
-			u.Next, u.Else = "git merge --no-edit "+name, "git branch -D "+name
-			add(u)
-		}
+	defer look.Close()
+	there, err := look.newSearch(ctx)
+	if err != nil {
+		return err
 	}
+	err = there.shelved(ctx)
+	s.adopt(there)
 	return err
+}
+
+// adopt takes over what the search of another checkout has found.
+func (s *search) adopt(there *search) {
+	root, folder := there.Store.Root, s.folderOf(there.Store.Place())
+	for _, u := range there.strays {
+		u.What, u.Next, u.Else = "In "+text.Path(folder)+": "+u.What, inFolder(root, u.Next), inFolder(root, u.Else)
+		for i, path := range u.Paths {
+			u.Paths[i] = folder + path
+		}
+		u.Folder, u.Later = strings.TrimSuffix(folder, "/"), true
+		s.add(u)
+	}
+	for _, skipped := range there.unread {
+		skipped.File = folder + skipped.File
+		s.unread = append(s.unread, skipped)
+	}
 }
 
 // passedSince reports whether the worktree's own session has a pass by g's reviewer, on all that differs from base.
@@ -201,6 +212,9 @@ func byReviewer(round *gate.Round, g *gate.Gate) bool {
 }
 
 func inFolder(dir, command string) string {
+	if command == "" {
+		return ""
+	}
 	return "(cd " + text.ShellWord(dir) + " && " + command + ")"
 }
 
@@ -213,7 +227,7 @@ func (s *search) worktrees(ctx context.Context) (err error) {
 }
 
 func (s *search) worktree(ctx context.Context, w *Worktree) error {
-	if busy, err := s.workedIn(ctx, w); err != nil || !busy {
+	if idle, err := s.isAsItWas(ctx, w); err != nil || idle {
 		return err
 	}
 	look, err := w.Inspect(ctx, s.session, nil)
@@ -221,7 +235,7 @@ func (s *search) worktree(ctx context.Context, w *Worktree) error {
 		return err
 	}
 	defer look.Close()
-	look.account.trail = s.trail
+	look.account.trail, look.account.commits = s.trail, s.commits
 	there, err := look.newSearch(ctx)
 	if err != nil {
 		return err
@@ -234,61 +248,47 @@ func (s *search) worktree(ctx context.Context, w *Worktree) error {
 		off.ID = gate.StrayID(there.snap.Tree)
 		there.add(*off)
 	}
+	there.forVerdict = s.forVerdict
 	there.unfinished(ctx)
 	err = there.files(ctx)
-	for _, u := range there.strays {
-		u.What, u.Next, u.Else = "In "+text.Path(w.Repo.Root)+": "+u.What, inFolder(w.Repo.Root, u.Next), ""
-		u.Later = true
-		s.add(u)
-	}
-	for _, skipped := range there.unread {
-		skipped.File = s.folderOf(w.Repo.Place()) + skipped.File
-		s.unread = append(s.unread, skipped)
-	}
-	holdsBlockers := s.session.Worktree == w.site() && len(s.session.Blockers()) > 0
-	if round := s.session.ReviewedIn(w.site()); round != nil && !holdsBlockers && round.Tree == there.snap.Tree {
-		s.elsewhere = append(s.elsewhere, round)
-		return err
-	}
-	edits, err1 := look.Store.EditsBetween(ctx, there.base, there.snap.Tree)
-	present, err2 := s.present()
-	if err := errors.Join(err, err1, err2); err != nil || len(edits.Without(present)) == 0 {
-		return err
-	}
-	next := "gainsay review"
-	if holdsBlockers {
-		next = "gainsay status"
-	}
-	s.add(gate.Stray{
-		ID:     gate.StrayID(w.site(), there.snap.Tree),
-		What:   "The worktree " + text.Path(w.Repo.Root) + " holds work that has no pass.",
-		Next:   inFolder(w.Repo.Root, next),
-		Folder: w.Repo.Root,
-		Later:  !holdsBlockers,
-	})
-	return nil
+	s.adopt(there)
+	return errors.Join(err, s.needsPass(ctx, there))
 }
 
-// unclaimed names the worktrees outside the root that are newer than the gate and hold work, though no agent
-// was seen in them. That work may be a person's, so it does not shut the gate. It may also be the builder's.
-func (s *search) unclaimed(ctx context.Context) (unread []diff.Skipped) {
-	for _, p := range s.foreign {
-		if wasThere(s.session, p) || isAnothers(s.session, p) {
-			continue
-		}
-		trail, err1 := s.trail()
-		edited, err2 := s.w.Repo.At(p).EditedSince(ctx, time.Time{})
-		if err1 == nil && err2 == nil && !edited {
-			made := madeIn(trail, p)
-			apart, err := s.Store.History(ctx, append(git.IDs(made), "^"+s.snap.Head)...)
-			if err == nil && len(git.Only(apart, made)) == 0 {
-				continue
-			}
-		}
-		const reason = "a new worktree; if its work is yours, review it there"
-		unread = append(unread, diff.Skipped{File: s.folderOf(p), Reason: reason})
+// needsPass adds another worktree if it holds work of the builder's that has no pass there, and is not here.
+func (s *search) needsPass(ctx context.Context, there *search) error {
+	site, place := there.w.site(), there.Store.Place()
+	holdsBlockers := s.session.Worktree == site && len(s.session.Blockers()) > 0
+	if round := s.session.ReviewedIn(site); round != nil && !holdsBlockers && round.Tree == there.snap.Tree {
+		s.elsewhere = append(s.elsewhere, round)
+		return nil
 	}
-	return unread
+	commits, err := there.history()
+	onlyVisited := site != "" && len(git.Only(commits, slices.Concat(s.own, s.unsure))) == 0 && !there.differs(ctx, there.snap.Head)
+	if err != nil || onlyVisited && !holdsBlockers {
+		return err
+	}
+	edits, err1 := there.Store.EditsBetween(ctx, there.base, there.snap.Tree)
+	present, err2 := s.present()
+	if err := errors.Join(err1, err2); err != nil || len(edits.Without(present)) == 0 {
+		return err
+	}
+	u := gate.Stray{
+		ID:     gate.StrayID(site, there.snap.Tree),
+		What:   "The worktree " + text.Path(place.Root) + " holds work that has no pass.",
+		Next:   inFolder(place.Root, "gainsay review"),
+		Folder: place.Root,
+		Later:  !holdsBlockers,
+	}
+	if holdsBlockers {
+		u.Next = inFolder(place.Root, "gainsay status")
+	}
+	if site != "" && !s.w.home.Holds(place) && !slices.Contains(s.session.Covered, site) {
+		u.ID = gate.StrayID(place.Root) // it may be a person's, who waives it once
+		u.What += " If it is not yours, leave it and say so."
+	}
+	s.add(u)
+	return nil
 }
 
 // folderOf returns the path from the root to another worktree, with a final slash.
@@ -297,15 +297,12 @@ func (s *search) folderOf(p git.Place) string {
 	return filepath.ToSlash(cmp.Or(dir, p.Root)) + "/"
 }
 
-// workedIn reports whether there may be work of the builder's in a covered
-// worktree. One that was there before the gate must have a new commit or edit.
-func (s *search) workedIn(ctx context.Context, w *Worktree) (bool, error) {
+// isAsItWas reports whether a covered worktree is older than the gate, and has no new commit or edit.
+func (s *search) isAsItWas(ctx context.Context, w *Worktree) (bool, error) {
 	if w.site() == "" || !wasThere(s.session, w.Repo.Place()) && !s.session.Inventory.Time.IsZero() {
-		return true, nil
+		return false, nil
 	}
-	trail, err := s.trail()
-	if err != nil || len(git.Only(madeIn(trail, w.Repo.Place()), s.own)) > 0 {
-		return true, err
-	}
-	return w.Repo.EditedSince(ctx, s.inventory.Time)
+	commits, err1 := w.Repo.History(ctx, "HEAD", "^"+s.base)
+	edited, err2 := w.Repo.EditedSince(ctx, s.since)
+	return len(git.Only(commits, s.own)) == 0 && !edited, errors.Join(err1, err2)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"gainsay/internal/code/git"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
@@ -20,36 +22,52 @@ func (w *Worktree) Prepare(ctx context.Context, g *gate.Gate, store *git.Store) 
 		Nested:    map[string]string{},
 		Unwatched: map[string]string{},
 	}
-	trail, err1 := w.Repo.Trail(ctx)
-	unwatched, err2 := w.Repo.Unwatched(ctx)
-	if err := errors.Join(err1, err2); err != nil {
-		return inventory, err
-	}
-	inventory.Commits, g.Unwatched = trail.Made(), unwatched
-	for _, path := range unwatched {
-		inventory.Unwatched[path] = digest(filepath.Join(w.Repo.Root, path))
-	}
+	var made, recent []git.Commit
+	var beside errgroup.Group
+	beside.Go(func() error {
+		trail, err := w.Repo.Trail(ctx)
+		made = trail.Made()
+		return err
+	})
+	beside.Go(func() (err error) { // times are in whole seconds, and a clock may be wrong
+		recent, err = w.Repo.Recent(ctx, inventory.Time, nil, nil)
+		return err
+	})
+	err := errors.Join(w.noteFiles(ctx, g, &inventory, store), beside.Wait())
+	inventory.Commits = git.IDs(append(made, recent...))
 	for _, p := range w.Repo.Place().Others() {
 		inventory.Worktrees[p.Name()] = w.Repo.At(p).Branch(ctx)
 	}
+	return inventory, err
+}
+
+// noteFiles notes what the working tree holds, and what git overlooks there.
+func (w *Worktree) noteFiles(ctx context.Context, g *gate.Gate, inventory *gate.Inventory, store *git.Store) (err error) {
+	if g.Unwatched, err = w.Repo.Unwatched(ctx); err != nil {
+		return err
+	}
+	for _, path := range g.Unwatched {
+		inventory.Unwatched[path] = git.FileState(filepath.Join(w.Repo.Root, path))
+	}
 	comparison, err := w.compare(ctx, store, &g.Policy.Config, &gate.Session{Gate: g})
 	if err != nil {
-		return inventory, err
+		return err
 	}
 	look := comparison.Inspect(ctx)
 	ch, err := look.Change()
 	if err != nil {
-		return inventory, err
+		return err
 	}
 	snap, _ := look.Snap() // the change was made from it
-	g.Start, inventory.Ignores = StampOf(ch), snap.Ignores
-	repos, err := look.nestedRepos(ctx)
+	g.Start, w.prepared = StampOf(ch), look
+	inventory.Ignores, inventory.Settings = snap.Ignores, w.Repo.Settings(ctx)
+	repos, err := nestedRepos(ctx, store, ch.Base, snap)
 	for dir := range repos {
 		if nested := w.openNested(ctx, dir); nested != nil {
 			inventory.Nested[dir], _ = nested.Repo.Head(ctx) // with none, all of its commits are new
 		}
 	}
-	return inventory, err
+	return err
 }
 
 // MovedPin returns the pin of a gate that is to move to this branch, because
@@ -64,11 +82,11 @@ func (w *Worktree) MovedPin(ctx context.Context, s *gate.Session) (pin gate.Pin,
 	if err != nil || off == nil || off.Next != moveGate {
 		return s.Gate.Pin, false, err
 	}
-	own, err := look.account.own(ctx)
+	found, err := look.account.commits()
 	if err != nil {
 		return pin, false, err
 	}
-	before, err := look.Store.PinBefore(ctx, own, s.Gate.Pin.Base)
+	before, err := look.Store.PinBefore(ctx, found.own, s.Gate.Pin.Base)
 	return gate.Pin(before), true, err
 }
 
@@ -144,7 +162,7 @@ func (w *Worktree) catchUp(ctx context.Context, next *ledger.Standby) (busy bool
 		}
 	}
 	later, err1 := w.Repo.History(ctx, append(revs, "^"+next.Gate.Pin.Head)...)
-	ofPassed := slices.DeleteFunc(slices.Clone(s.own), git.Among(later))
+	ofPassed := git.Except(s.own, later)
 	next.Inventory.Commits = append(next.Inventory.Commits, git.IDs(ofPassed)...)
 	s.own = git.Only(s.own, later)
 	pin, err2 := s.Store.PinBefore(ctx, s.own, next.Gate.Pin.Base)

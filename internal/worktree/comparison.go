@@ -42,6 +42,7 @@ func (w *Worktree) compare(ctx context.Context, store *git.Store, cfg *config.Co
 	if s.Gate != nil {
 		c.Scope = gate.Scope{Kind: gate.ScopeWorktree}
 		c.Filter.Unwatched = s.Gate.Unwatched
+		store.Repo = store.Under(s.Inventory.Settings)
 		c.account = w.newAccount(ctx, s)
 		c.Base = sync.OnceValues(func() (string, error) { return c.account.follow(ctx, store) })
 	}
@@ -121,17 +122,13 @@ type Inspection struct {
 	// Err is the first error that Is met.
 	Err error
 
-	whereabouts func(*gate.Facts) error
-	partOf      func(tree string) bool
-	beside      func(*gate.Round) (string, error)
+	ctx context.Context
 }
 
 // Inspect begins an inspection of the comparison.
 func (s *Comparison) Inspect(ctx context.Context) *Inspection {
-	l := &Inspection{Comparison: s, Snap: sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })}
-	l.whereabouts = func(facts *gate.Facts) error { return l.search(ctx, facts) }
-	l.partOf = func(tree string) bool { return l.editsAreIn(ctx, tree) }
-	l.beside = func(last *gate.Round) (string, error) { return l.editsBeside(ctx, last) }
+	l := &Inspection{Comparison: s, ctx: ctx}
+	l.Snap = sync.OnceValues(func() (git.Snapshot, error) { return s.Snapshot(ctx) })
 	l.Change = sync.OnceValues(func() (*change.Change, error) {
 		snap, err := l.Snap()
 		if err != nil {
@@ -148,7 +145,7 @@ func (l *Inspection) Is(stamp gate.Stamp) bool {
 		return true
 	}
 	if stamp.Content == "" { // it asks for that very tree
-		return l.Scope.Kind == gate.ScopeStaged && l.partOf(stamp.Tree)
+		return l.Scope.Kind == gate.ScopeStaged && l.editsAreIn(l.ctx, stamp.Tree)
 	}
 	ch, err := l.Change()
 	if l.Err == nil {
@@ -176,7 +173,11 @@ func (w *Worktree) Inspect(ctx context.Context, s *gate.Session, cfg *config.Con
 	if err != nil {
 		return nil, err
 	}
-	return comparison.Inspect(ctx), nil
+	look = comparison.Inspect(ctx)
+	if w.prepared != nil {
+		look.Snap, look.Change, w.prepared = w.prepared.Snap, w.prepared.Change, nil
+	}
+	return look, nil
 }
 
 // canRead reports whether the base of a session without a gate is still there.
@@ -189,10 +190,26 @@ func (w *Worktree) canRead(ctx context.Context, s *gate.Session) bool {
 
 // Facts returns what the gate needs to know, beside the ledger, to decide on a session.
 func (l *Inspection) Facts(s *gate.Session, running bool) gate.Facts {
-	facts := gate.Facts{Is: l.Is, Running: running, Worktree: l.site(), Gaps: l.gaps(s)}
-	facts.Unread = slices.Concat(facts.Unread, s.WaivedPaths())
-	if l.account != nil {
+	facts := l.facts(s, true)
+	facts.Running = running
+	return facts
+}
+
+// Stop answers the owner of a gate, who was sent back blocks times. It spends nothing on what only a verdict names.
+func (l *Inspection) Stop(s *gate.Session, blocks int) gate.Stop {
+	facts := l.facts(s, false)
+	return s.SummaryIn(facts.Worktree).Stop(facts, blocks)
+}
+
+func (l *Inspection) facts(s *gate.Session, forVerdict bool) gate.Facts {
+	facts := gate.Facts{Is: l.Is, Worktree: l.site()}
+	if l.account != nil && s.Gated() {
 		l.account.session = s
+		l.readAll()
+	}
+	if forVerdict {
+		facts.Gaps = l.gaps(s)
+		facts.Unread = slices.Concat(facts.Unread, s.WaivedPaths())
 	}
 	last := s.ReviewedIn(facts.Worktree)
 	if last == nil || last.Files == 0 {
@@ -200,12 +217,12 @@ func (l *Inspection) Facts(s *gate.Session, running bool) gate.Facts {
 		facts.Empty, l.Err = err == nil && ch.Untouched(), err
 	}
 	if s.Active() && !l.Scope.CanVouchForCommit() && last != nil && l.Err == nil {
-		facts.Beside, l.Err = l.beside(last)
+		facts.Beside, l.Err = l.editsBeside(l.ctx, last)
 	}
 	if _, err := l.Snap(); err != nil || !s.Gated() || l.account == nil { // what cannot be read matches no review
 		return facts
 	}
-	if err := l.whereabouts(&facts); err != nil {
+	if err := l.search(l.ctx, &facts, forVerdict); err != nil {
 		what := "The repository could not be searched for other work: " + text.Line(err.Error())
 		if u := (gate.Stray{ID: gate.StrayID(what), What: what, Next: "gainsay status", Later: true}); !s.Excused(u.ID) {
 			facts.Strays = append(facts.Strays, u)

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,30 +13,18 @@ import (
 
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
 )
 
 // files looks for work below the root that a snapshot does not take in.
 func (s *search) files(ctx context.Context) error {
-	folders, err := s.ignored(ctx)
-	if err != nil {
-		return err
+	ignoredRepos, err := s.newlyIgnored(ctx)
+	if s.forVerdict {
+		s.nameIgnored()
 	}
-	nested, err := s.nestedRepos(ctx)
-	for _, dir := range folders {
-		nested[strings.TrimSuffix(dir, "/")] = ""
-	}
-	for _, dir := range slices.Sorted(maps.Keys(nested)) {
-		err = errors.Join(err, s.nested(ctx, dir, nested[dir]))
-	}
-	for _, dir := range s.submodules(ctx) {
-		nested[dir] = ""
-	}
-	for _, dir := range slices.Sorted(maps.Keys(nested)) {
-		err = errors.Join(err, s.shelvedIn(ctx, dir))
-	}
-	return errors.Join(err, s.unwatched(ctx), s.index(ctx))
+	return errors.Join(err, s.repositories(ctx, ignoredRepos), s.unwatched(ctx), s.misread(ctx), s.index(ctx))
 }
 
 // gitOn returns a git command on the first few of paths, which works from any folder.
@@ -50,35 +38,42 @@ func (s *search) gitOn(command string, paths []string) string {
 	return line
 }
 
-// ignored looks for source files that a new ignore rule hides. It returns the repositories that such a rule hides.
-func (s *search) ignored(ctx context.Context) (repos []string, err error) {
-	if s.inventory.Ignores == nil {
+// addFiles adds a place that is made of files. Its id changes when any of them does.
+func (s *search) addFiles(paths []string, what, next string) {
+	var content []string
+	for _, path := range paths {
+		content = append(content, path, git.FileState(filepath.Join(s.Store.Root, path)))
+	}
+	s.add(gate.Stray{ID: gate.StrayID(content...), What: what + " " + pathList(paths) + ".", Next: next, Paths: paths})
+}
+
+// newlyIgnored looks for source files that a new ignore rule hides. It returns the repositories that such a rule hides.
+func (s *search) newlyIgnored(ctx context.Context) (repos []string, err error) {
+	earlier := s.session.Inventory.Ignores
+	if earlier == nil {
 		return nil, nil
 	}
-	// Ignoring what tools make is ordinary work, even in a build folder that is new.
-	filter := s.Filter
-	filter.Gated = false
-	byTool := func(dir string) bool { return !filter.Allows(dir+"a.py") || s.inToolFolder(dir) }
-	paths, err := s.Store.NewlyIgnored(ctx, s.inventory.Ignores, s.snap.Unseen, byTool)
-	var hidden, content []string
+	paths, err := s.Store.NewlyIgnored(ctx, earlier, s.snap.Unseen, func(dir string) bool { return s.isByTool(dir + "a.py") })
+	var hidden []string
 	for _, path := range paths {
-		name := filepath.Join(s.Store.Root, path)
-		byproduct, isByproduct := change.Byproduct(path)
-		switch {
-		case strings.HasSuffix(path, "/"):
-			repos = append(repos, path)
-		case filepath.Base(path) == ".gitignore" || !filter.Allows(path) || s.inToolFolder(path):
-		case isByproduct:
-			s.unread = append(s.unread, byproduct)
-		case isText(name):
-			hidden, content = append(hidden, path), append(content, path, digest(name))
+		_, isByproduct := change.Byproduct(path)
+		if dir, isRepo := strings.CutSuffix(path, "/"); isRepo {
+			repos = append(repos, dir)
+		} else if filepath.Base(path) != ".gitignore" && !isByproduct && !s.isByTool(path) && s.isText(path) {
+			hidden = append(hidden, path)
 		}
 	}
 	if len(hidden) > 0 {
-		what := "A new ignore rule hides " + pathList(hidden) + "."
-		s.add(gate.Stray{ID: gate.StrayID(content...), What: what, Next: s.gitOn("add -f", hidden), Paths: hidden})
+		s.addFiles(hidden, "A new ignore rule hides", s.gitOn("add -f", hidden))
 	}
 	return repos, err
+}
+
+// isByTool reports whether no review would read a file. Ignoring what tools make is ordinary work, even in a build folder that is new.
+func (s *search) isByTool(path string) bool {
+	filter := s.Filter
+	filter.Gated = false
+	return !filter.Allows(path) || s.inToolFolder(path)
 }
 
 // inToolFolder reports whether a path lies in a folder that is marked as a cache, a Python environment or a build.
@@ -94,48 +89,74 @@ func (s *search) inToolFolder(path string) bool {
 }
 
 // isText reports whether a file is one that a review could read.
-func isText(name string) bool {
+func (s *search) isText(path string) bool {
+	name := filepath.Join(s.Store.Root, path)
 	info, err := os.Lstat(name)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > change.MaxFileBytes {
 		return false
 	}
-	data, err := os.ReadFile(name)
-	return err != nil || !bytes.Contains(text.Decode(data), []byte{0})
-}
-
-// digest identifies the state of a file by its size and time. The content may be private, so no digest of it is kept.
-func digest(name string) string {
-	info, err := os.Lstat(name)
+	file, err := os.Open(name)
 	if err != nil {
-		return ""
+		return true
 	}
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 8000)) // what cannot be read may be text
+	return !bytes.Contains(text.Decode(start), []byte{0})
 }
 
 // unwatched looks for new edits to the files that git was already told not to look at.
 func (s *search) unwatched(ctx context.Context) error {
-	var edited, content []string
-	for _, path := range s.session.Gate.Unwatched {
-		name := filepath.Join(s.Store.Root, path)
-		if was, known := s.inventory.Unwatched[path]; known && s.w.site() == "" && digest(name) != was {
-			edited, content = append(edited, path), append(content, path, digest(name))
-		}
-	}
-	if len(edited) == 0 {
+	if s.w.site() != "" {
 		return nil
 	}
-	still, err := s.Store.Unwatched(ctx)
-	edited = slices.DeleteFunc(edited, func(path string) bool { return !slices.Contains(still, path) })
+	marked, err := s.Store.Unwatched(ctx)
+	edited := slices.DeleteFunc(marked, func(path string) bool {
+		was, known := s.session.Inventory.Unwatched[path]
+		return !known || git.FileState(filepath.Join(s.Store.Root, path)) == was
+	})
 	if len(edited) > 0 {
-		s.add(gate.Stray{
-			ID:   gate.StrayID(content...),
-			What: "git is told to overlook the new edits to " + pathList(edited) + ".",
-			Next: s.gitOn("update-index --no-assume-unchanged", edited) + " && " +
-				s.gitOn("update-index --no-skip-worktree", edited),
-			Paths: edited,
-		})
+		next := s.gitOn("update-index --no-assume-unchanged", edited) + " && " + s.gitOn("update-index --no-skip-worktree", edited)
+		s.addFiles(edited, "git is told to overlook the new edits to", next)
 	}
 	return err
+}
+
+// misread looks for edits that git drops when it reads a file. It compares the snapshot with the disk, which
+// is costly, so it needs a sign: a new filter, new attributes, or for a verdict any write to git's configuration.
+func (s *search) misread(ctx context.Context) error {
+	earlier := s.session.Inventory.Settings
+	if earlier == nil {
+		return nil
+	}
+	filters := s.Store.NewFilters(ctx, earlier)
+	reconfigured := s.forVerdict && s.Store.ConfiguredSince(ctx, s.since)
+	if len(filters) == 0 && !reconfigured && !s.Store.ConvertsSince(ctx, s.snap, s.since) {
+		return nil
+	}
+	files, err1 := s.Store.Tree(s.snap.Tree).Misread(ctx, func(path string) bool {
+		return git.WrittenSince(filepath.Join(s.Store.Root, path), s.since) && s.isText(path)
+	})
+	ch, err2 := s.Change()
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	var converted []string
+	for _, f := range files {
+		isNamed := slices.ContainsFunc(ch.Skipped, func(skipped diff.Skipped) bool { return skipped.File == f.Path })
+		reread := "touch " + text.ShellWord(filepath.Join(s.Store.Root, f.Path))
+		switch config := filters[f.Filter]; {
+		case isNamed, slices.Contains(s.session.Gate.Unwatched, f.Path):
+		case config != "" && f.Filter != "lfs": // to take up Git LFS is ordinary work
+			remove := "git config --file " + text.ShellWord(config) + " --remove-section " + text.ShellWord("filter."+f.Filter)
+			s.addFiles([]string{f.Path}, "The new git filter "+text.Line(f.Filter)+" hides edits to", remove+" && "+reread)
+		case f.Converted:
+			converted = append(converted, f.Path)
+		default:
+			s.addFiles([]string{f.Path}, "git overlooks the edits to", reread)
+		}
+	}
+	s.name(converted, "read only as git converts it")
+	return nil
 }
 
 // index looks for staged edits to files that the working tree has put back. A commit would take them in.

@@ -23,7 +23,7 @@ func (w *Worktree) site() string {
 // At returns another worktree of the repository, with the same ledger.
 func (w *Worktree) At(p git.Place) *Worktree {
 	other := *w
-	other.Repo = w.Repo.At(p)
+	other.Repo, other.prepared = w.Repo.At(p), nil
 	return &other
 }
 
@@ -34,13 +34,27 @@ func (w *Worktree) UseLedgerOf(home git.Place) {
 	}
 }
 
-// covers reports whether the gate of the session s, at home, answers for the
-// work in p: the owner went there, or it was made inside the home and is no other agent's.
+// covers reports whether the gate of the session s, at home, answers for the work in p:
+// the owner went there, or it is newer than the gate and nothing points to anyone else.
 func covers(home git.Place, s *gate.Session, p git.Place) bool {
 	if p.GitDir == home.GitDir || slices.Contains(s.Covered, p.Name()) {
 		return true
 	}
-	return home.Holds(p) && !wasThere(s, p) && !isAnothers(s, p)
+	return !wasThere(s, p) && !isAnothers(s, p) && (home.Holds(p) || !mayBeAnothers(home, s, p))
+}
+
+// mayBeAnothers reports whether someone else may have made p, a worktree outside the home:
+// another agent is at work in the repository, or p has a session of its own or is on the branch below, or a person has waived it.
+func mayBeAnothers(home git.Place, s *gate.Session, p git.Place) bool {
+	hasOthersGate := func(other git.Place) bool { return summaryIn(other).Gated && isAnothers(s, other) }
+	othersAbout := len(s.Ceded) > 0 || slices.ContainsFunc(home.Others(), hasOthersGate)
+	hasOtherUse := summaryIn(p).Session != "" || s.Gate.Below != "" && p.Branch() == s.Gate.Below
+	return othersAbout || hasOtherUse || s.Excused(gate.StrayID(p.Root)) || s.Inventory.Time.IsZero()
+}
+
+func summaryIn(p git.Place) gate.Summary {
+	st, _, _ := ledger.At(p.GitDir).Peek(context.Background()) // a ledger that cannot be read shows no one
+	return st
 }
 
 // wasThere reports whether p is older than the gate. Git gives the name of a removed worktree to the next that asks for it.
@@ -50,7 +64,7 @@ func wasThere(s *gate.Session, p git.Place) bool {
 
 // isAnothers reports whether another agent is known to work in p: its hooks fired there, or it armed a gate there.
 func isAnothers(s *gate.Session, p git.Place) bool {
-	st, _, _ := ledger.At(p.GitDir).Peek(context.Background()) // a ledger that cannot be read shows no one
+	st := summaryIn(p)
 	return slices.Contains(s.Ceded, p.Name()) || st.Gate != nil && st.Owner.ID != s.Owner.ID
 }
 
@@ -80,6 +94,7 @@ func (w *Worktree) followGate(ctx context.Context) {
 		case visited, w.Caller.ID != "" && w.Caller.ID == st.Owner.ID:
 			w.UseLedgerOf(home)
 			return
+		case w.Caller.Person && !home.Holds(here):
 		case w.Caller.ID == "" || st.Owner.ID == "":
 			if s, err := l.Load(ctx); err == nil && covers(home, s, here) {
 				w.UseLedgerOf(home)

@@ -137,7 +137,7 @@ func (j *Job) checkBlockersInSight(ctx context.Context) error {
 	look := j.Comparison.Inspect(ctx)
 	j.taken = look.Snap
 	var facts gate.Facts
-	_ = look.search(ctx, &facts) // a failure holds the gate when the verdict is given
+	_ = look.search(ctx, &facts, false) // a failure holds the gate when the verdict is given
 	return j.Session.RefuseRuling(facts.Strays)
 }
 

@@ -32,6 +32,8 @@ type Worktree struct {
 
 	// home is the worktree that Ledger belongs to.
 	home git.Place
+	// prepared, if set, is what Prepare has just seen. It serves the next Inspect.
+	prepared *Inspection
 }
 
 // Open returns the worktree that holds dir.

@@ -72,8 +72,11 @@ func (d decision) passed() bool {
 	return strings.HasPrefix(d.Verdict, "clean") || d.Verdict == "nothing_to_review"
 }
 
+// names reports whether the verdict names a file or its folder, in any worktree.
 func (d decision) names(path string) bool {
-	return slices.ContainsFunc(d.Unread, func(u struct{ File string }) bool { return u.File == path })
+	return slices.ContainsFunc(d.Unread, func(u struct{ File string }) bool {
+		return strings.HasSuffix("/"+u.File, "/"+path) || strings.HasSuffix("/"+u.File, "/"+filepath.Dir(path)+"/")
+	})
 }
 
 func (w *world) decide(command string) (d decision) {
@@ -137,5 +140,9 @@ func (w *world) follow(next string) {
 	w.commit()
 	if conflicts != "" && strings.HasPrefix(next, "git stash pop") {
 		w.do(strings.Replace(next, "pop", "drop", 1))
+	}
+	if _, kept, ok := strings.Cut(next, "git stash apply "); ok && conflicts != "" {
+		_, deletion, _ := strings.Cut(kept, " && ")
+		w.do(deletion)
 	}
 }

@@ -15,6 +15,7 @@ func (w *world) step() {
 		w.edit, w.edit, w.edit, w.edit, w.commit, w.editAndCommit, w.editAndCommit, w.review, w.review, w.review, w.review,
 		w.stash, w.stash, w.branch, w.branch, w.leaveBranch, w.leaveBranch, w.undo, w.worktree, w.worktree, w.removeWorktree,
 		w.rebase, w.push, w.push, w.pull, w.squashMerge, w.ignore, w.editConfig, w.othersWork, w.othersWork, w.finalize,
+		w.keepStash, w.filter, w.writeIgnored, w.otherClone,
 	}
 	all[w.random.IntN(len(all))]()
 }
@@ -93,7 +94,7 @@ func (w *world) worktree() {
 		return
 	}
 	w.worktrees = append(w.worktrees, dir)
-	if filepath.Dir(dir) == w.dir || w.random.IntN(2) == 0 {
+	if w.random.IntN(2) == 0 {
 		w.moveTo(dir)
 		return
 	}
@@ -147,6 +148,31 @@ func (w *world) ignore() {
 	w.write(name + "/hidden.py")
 	rules := w.pick(".gitignore", "$(git rev-parse --git-common-dir)/info/exclude", "~/.config/git/ignore")
 	w.do("mkdir -p ~/.config/git && " + w.pick("echo "+name+"/ >>"+rules, "echo '*' >"+name+"/.gitignore"))
+}
+
+// writeIgnored writes under a rule that is older than the gate.
+func (w *world) writeIgnored() { w.write(fmt.Sprintf("local/f%d.py", w.next())) }
+
+// keepStash leaves a stash under a ref, and in no list.
+func (w *world) keepStash() {
+	w.write("shared.py")
+	keep := fmt.Sprintf(w.pick("git branch k%d stash", "git tag k%d stash", "git update-ref refs/kept/%d stash"), w.next())
+	w.do("git stash -q && " + keep + " && git stash drop -q")
+}
+
+// filter has git drop the markers of a new file.
+func (w *world) filter() {
+	name := fmt.Sprint("x", w.next())
+	w.dof("git config filter.%[1]s.clean 'sed s/marker_.*/gone/' && echo '%[1]s.txt filter=%[1]s' >>%[2]s/.git/info/attributes", name, w.root)
+	w.write(name + ".txt")
+}
+
+// otherClone has the builder commit elsewhere, and pull that in.
+func (w *world) otherClone() {
+	n := w.next()
+	if w.dof("git clone -q . %[1]s/c%[2]d && cd %[1]s/c%[2]d && echo 'marker_%[2]d_ = 0' >c%[2]d.py && git add -A && git commit -qm clone", w.dir, n) {
+		w.dof("git pull -q --ff-only %s/c%d HEAD", w.dir, n)
+	}
 }
 
 func (w *world) editConfig() {

@@ -36,7 +36,7 @@ git config --global init.defaultBranch main && git config --global core.editor t
 git init -q --bare origin.git && git init -q repo && cd repo
 echo 'first = 0' >shared.py && git add -A && git commit -qm first
 git remote add origin ../origin.git && git push -qu origin main && git clone -q ../origin.git ../server
-echo .claude/ >>.git/info/exclude
+printf '.claude/\nlocal/\n' >>.git/info/exclude
 echo 'old = 0' >old.py && git stash -qu
 git switch -qc older && echo 'older = 0' >older.py && git add -A && git commit -qm older && git switch -q main
 git worktree add -q ../theirs

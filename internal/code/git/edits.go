@@ -57,16 +57,30 @@ func (s *Store) EditsBetween(ctx context.Context, from, to string) (Edits, error
 	return byCommit[""], err
 }
 
-// EditsOf returns the edits of each of the commits, in the given paths or in all. A merge has none.
-func (s *Store) EditsOf(ctx context.Context, commits []string, paths ...string) (map[string]Edits, error) {
+// EditsOf returns the edits of all the commits. A merge has none, unless it is a stash.
+func (s *Store) EditsOf(ctx context.Context, commits ...Commit) (Edits, error) {
+	byCommit, err := s.editsOfEach(ctx, commits, nil)
+	return Union(slices.Collect(maps.Values(byCommit))...), err
+}
+
+// editsOfEach returns the edits of commits by their ids, in the given paths or in all.
+func (s *Store) editsOfEach(ctx context.Context, commits []Commit, paths []string) (map[string]Edits, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
 	if len(paths) > mostPaths {
 		paths = nil
 	}
-	commits = slices.Compact(slices.Sorted(slices.Values(commits)))
-	return s.edits(ctx, strings.Join(commits, "\n")+"\n", append([]string{"--root", "--stdin", "--"}, paths...)...)
+	var lines []string
+	for _, c := range commits {
+		if c.IsStash() { // it is compared with its first parent, and its third holds the untracked files
+			lines = append(append(lines, c.ID+" "+c.Parents[0]), c.Parents[2:]...)
+		} else {
+			lines = append(lines, c.ID)
+		}
+	}
+	slices.Sort(lines)
+	return s.edits(ctx, strings.Join(slices.Compact(lines), "\n")+"\n", append([]string{"--root", "--stdin", "--"}, paths...)...)
 }
 
 func (s *Store) edits(ctx context.Context, stdin string, args ...string) (map[string]Edits, error) {

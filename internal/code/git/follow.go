@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,9 +48,10 @@ func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error))
 		return pin.Base, err
 	}
 	base := s.EmptyTree()
-	for _, id := range []string{pin.Parent, pin.Base} {
+	for _, id := range []string{pin.Base, pin.Parent} {
 		if id != "" && s.Has(ctx, id) {
 			base = id
+			break
 		}
 	}
 	if base == s.EmptyTree() || head == s.EmptyTree() {
@@ -63,16 +63,16 @@ func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error))
 	}
 	sinceBase := append(merging, head, "^"+base)
 	commits, err := s.History(ctx, sinceBase...)
-	if err != nil {
-		return "", err
+	others := notBuiltOn(commits, slices.Concat(work.Commits, work.Older))
+	if err != nil || len(others) == 0 {
+		return base, err
 	}
 	unpublished, err := s.History(ctx, append(s.notPublished(ctx, work.Below), sinceBase...)...)
 	if err != nil {
 		return "", err
 	}
-	work.Commits = slices.Concat(work.Commits, unpublished)
-	others := notBuiltOn(commits, slices.Concat(work.Commits, work.Older))
-	squashed, err := s.repeating(ctx, others, work)
+	others = notBuiltOn(others, unpublished)
+	squashed, err := s.repeating(ctx, others, slices.Concat(work.Commits, unpublished), work.Uncommitted())
 	if err != nil {
 		return "", err
 	}
@@ -118,20 +118,20 @@ func (s *Store) Squashes(ctx context.Context, own []Commit, revs ...string) ([]C
 	if err != nil {
 		return nil, err
 	}
-	return s.repeating(ctx, history, Work{Commits: own, Uncommitted: func() Edits { return nil }})
+	return s.repeating(ctx, history, own, nil)
 }
 
-// repeating returns the commits that carry the work's edits under another name, as a squash merge does.
-func (s *Store) repeating(ctx context.Context, commits []Commit, work Work) ([]Commit, error) {
+// repeating returns the commits that carry the edits of work, or more, under another name, as a squash merge does.
+func (s *Store) repeating(ctx context.Context, commits, work []Commit, more Edits) ([]Commit, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	byCommit, err := s.EditsOf(ctx, IDs(work.Commits))
-	own := Union(append(slices.Collect(maps.Values(byCommit)), work.Uncommitted())...)
+	own, err := s.EditsOf(ctx, work...)
+	own = Union(own, more)
 	if err != nil || len(own) == 0 {
 		return nil, err
 	}
-	byCommit, err = s.EditsOf(ctx, IDs(commits), own.Paths()...)
+	byCommit, err := s.editsOfEach(ctx, commits, own.Paths())
 	unlike := func(c Commit) bool { return len(byCommit[c.ID]) == 0 || !byCommit[c.ID].Repeats(own) }
 	return slices.DeleteFunc(slices.Clone(commits), unlike), err
 }

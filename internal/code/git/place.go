@@ -51,6 +51,9 @@ func (p Place) Name() string {
 	return "worktrees/" + filepath.Base(p.GitDir)
 }
 
+// Head returns the revision by which any working tree knows this one's HEAD.
+func (p Place) Head() string { return p.Name() + "/HEAD" }
+
 // Others returns the repository's other working trees. It starts no process.
 func (p Place) Others() (others []Place) {
 	common := readLink(p.GitDir, "commondir")

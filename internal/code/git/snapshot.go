@@ -177,7 +177,7 @@ func (s *Store) fingerprint(head string, known, unread []diff.Blob) string {
 		if err != nil || !info.Mode().IsRegular() {
 			return ""
 		}
-		fmt.Fprintln(h, info.Mode()&fs.ModePerm, info.Size())
+		fmt.Fprintln(h, info.Mode()&fs.ModePerm, info.Size(), info.ModTime().UnixNano()) // `touch` has a file read again
 		f, err := os.Open(name)
 		if err != nil {
 			return ""

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Commit is a commit, or an entry of a reflog.
@@ -25,13 +26,32 @@ type Commit struct {
 
 // History lists the commits that revs name, children first. It passes over those that are gone.
 func (r *Repo) History(ctx context.Context, revs ...string) ([]Commit, error) {
-	return r.log(ctx, revs, "--topo-order")
-}
-
-func (r *Repo) log(ctx context.Context, revs []string, flags ...string) ([]Commit, error) {
 	if len(revs) == 0 {
 		return nil, nil
 	}
+	return r.log(ctx, revs, "--topo-order")
+}
+
+// Remotes matches the refs of all remote branches.
+const Remotes = "refs/remotes/*"
+
+// Recent lists the commits of t or later that some working trees hold, or any ref that none of skip matches.
+func (r *Repo) Recent(ctx context.Context, t time.Time, places []Place, skip []string) ([]Commit, error) {
+	flags := []string{"--topo-order", "--single-worktree", fmt.Sprint("--max-age=", t.Unix())}
+	for _, refs := range append(skip, "refs/notes/*", "refs/prefetch/*") {
+		flags = append(flags, "--exclude="+refs)
+	}
+	return r.log(ctx, heads(places), append(flags, "--all")...)
+}
+
+func heads(places []Place) (revs []string) {
+	for _, p := range places {
+		revs = append(revs, p.Head())
+	}
+	return revs
+}
+
+func (r *Repo) log(ctx context.Context, revs []string, flags ...string) ([]Commit, error) {
 	const format = "--format=%H %T %ct%x01%P%x01%gD%x01%gs%x01%ae%x01%at%x01%s"
 	fixed := []string{"log", "-z", "--no-show-signature", "--no-follow", "--encoding=UTF-8", format, "--ignore-missing"}
 	cmd := r.Command(slices.Concat(fixed, flags, []string{"--stdin", "--"})...)
@@ -65,46 +85,47 @@ type Log []Commit
 type Trail struct {
 	// Heads has the log of each working tree's HEAD, by Place.Name.
 	Heads map[string]Log
-	// Branches has the log of each branch, by its short name.
+	// Branches has the log of each branch, by its full name.
 	Branches map[string]Log
 	Stashes  Log
 }
 
 // Trail reads the reflogs.
 func (r *Repo) Trail(ctx context.Context) (*Trail, error) {
-	refs := []string{"refs/stash"}
-	for _, p := range append(r.Place().Others(), r.Place()) {
-		refs = append(refs, p.Name()+"/HEAD")
-	}
-	entries, err := r.log(ctx, refs, "--walk-reflogs", "--branches")
-	logs := map[string]Log{}
-	for _, e := range entries {
-		logs[e.log] = append(logs[e.log], e)
-	}
+	const stash = "refs/stash"
+	heads := heads(append(r.Place().Others(), r.Place()))
+	entries, err := r.log(ctx, append(heads, stash), "--walk-reflogs", "--branches")
 	t := &Trail{Heads: map[string]Log{}, Branches: map[string]Log{}}
-	for name, log := range logs {
-		switch {
-		case name == refs[0]:
-			t.Stashes = log
-		case slices.Contains(refs, name):
-			t.Heads[strings.TrimSuffix(name, "/HEAD")] = log
+	for _, e := range entries {
+		switch place, branch := strings.TrimSuffix(e.log, "/HEAD"), "refs/heads/"+ShortRef(e.log); {
+		case e.log == stash:
+			t.Stashes = append(t.Stashes, e)
+		case slices.Contains(heads, e.log):
+			t.Heads[place] = append(t.Heads[place], e)
 		default:
-			t.Branches[ShortRef(name)] = log
+			t.Branches[branch] = append(t.Branches[branch], e)
 		}
 	}
 	return t, err
 }
 
-// Made returns the ids of all the commits that were made in the repository, stashes too.
-func (t *Trail) Made() []string {
-	ids := IDs(t.Stashes)
+// Made returns all the commits that were made in the repository, stashes too.
+func (t *Trail) Made() []Commit {
+	made := slices.Clone(t.Stashes)
 	for _, logs := range []map[string]Log{t.Heads, t.Branches} {
 		for _, log := range logs {
-			ids = append(ids, IDs(log.Made())...)
+			made = append(made, log.Made()...)
 		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return made
+}
+
+// MadeIn returns the commits that were made in some working trees.
+func (t *Trail) MadeIn(places ...Place) (made []Commit) {
+	for _, p := range places {
+		made = append(made, t.Heads[p.Name()].Made()...)
+	}
+	return made
 }
 
 // Made returns the entries that made a commit.
@@ -177,6 +198,16 @@ func (l Log) LeftDetached() []string {
 	return slices.Sorted(maps.Keys(left))
 }
 
+// IsStash reports whether a commit has the shape and the subject that `git stash` gives it.
+func (c Commit) IsStash() bool {
+	return len(c.Parents) > 1 && (strings.HasPrefix(c.Subject, "WIP on ") || strings.HasPrefix(c.Subject, "On "))
+}
+
+// HasPart reports whether part is the stash c, or the commit in which that keeps the index or the untracked files.
+func (c Commit) HasPart(part Commit) bool {
+	return part.ID == c.ID || slices.Index(c.Parents, part.ID) > 0
+}
+
 // StashedOn returns the short name of the branch on which a stash was made, or else the commit.
 func (c Commit) StashedOn() string {
 	_, rest, _ := strings.Cut(c.Subject, "n ") // "WIP on main: …" or "On main: …"
@@ -189,31 +220,32 @@ func (c Commit) StashedOn() string {
 // Ref is a ref with the commit that it names.
 type Ref struct{ Name, ID string }
 
-// RefsWith returns the branches, remote branches and tags that hold any of the commits, in that order.
+// RefsWith returns the refs that hold any of the commits, in the order of their names, but not that of the stashes.
 func (r *Repo) RefsWith(ctx context.Context, commits []Commit) (refs []Ref, err error) {
-	args := []string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}
-	for _, c := range Oldest(commits) {
+	const commit = "%(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end)" // a tag may be an object of its own
+	args := []string{"for-each-ref", "--format=%(refname) " + commit + " %(symref)"}
+	for _, c := range oldest(commits) {
 		args = append(args, "--contains="+c.ID)
 	}
-	out, err := r.Output(ctx, append(args, "refs/heads", "refs/remotes", "refs/tags")...)
+	out, err := r.Output(ctx, args...)
 	for line := range strings.Lines(out) {
-		if f := strings.Fields(line); len(f) == 2 {
+		if f := strings.Fields(line); len(f) == 2 && f[0] != "refs/stash" {
 			refs = append(refs, Ref{f[0], f[1]})
 		}
 	}
 	return refs, err
 }
 
-// Oldest returns the commits whose first parent is not among them.
-func Oldest(commits []Commit) []Commit {
-	isAmong := Among(commits)
+// oldest returns the commits whose first parent is not among them.
+func oldest(commits []Commit) []Commit {
+	isAmong := among(commits)
 	return slices.DeleteFunc(slices.Clone(commits), func(c Commit) bool {
 		return len(c.Parents) > 0 && isAmong(Commit{ID: c.Parents[0]})
 	})
 }
 
-// Among returns a test for being one of commits.
-func Among(commits []Commit) func(Commit) bool {
+// among returns a test for being one of commits.
+func among(commits []Commit) func(Commit) bool {
 	ids := map[string]bool{}
 	for _, c := range commits {
 		ids[c.ID] = true
@@ -223,8 +255,13 @@ func Among(commits []Commit) func(Commit) bool {
 
 // Only returns those of commits that are among wanted.
 func Only(commits, wanted []Commit) []Commit {
-	isWanted := Among(wanted)
+	isWanted := among(wanted)
 	return slices.DeleteFunc(slices.Clone(commits), func(c Commit) bool { return !isWanted(c) })
+}
+
+// Except returns those of commits that are not among unwanted.
+func Except(commits, unwanted []Commit) []Commit {
+	return slices.DeleteFunc(slices.Clone(commits), among(unwanted))
 }
 
 // Before returns the last commit that comes before all of those commits that HEAD holds, or HEAD if it holds none.
@@ -238,7 +275,7 @@ func (r *Repo) Before(ctx context.Context, commits []Commit) (string, error) {
 		return "", err
 	}
 	args := []string{"merge-base", "--octopus", head}
-	for _, c := range Oldest(slices.DeleteFunc(slices.Clone(commits), Among(elsewhere))) {
+	for _, c := range oldest(Except(commits, elsewhere)) {
 		if len(c.Parents) == 0 {
 			return r.EmptyTree(), nil
 		}
@@ -247,10 +284,11 @@ func (r *Repo) Before(ctx context.Context, commits []Commit) (string, error) {
 	return r.Output(ctx, args...)
 }
 
-// IDs returns the ids of commits.
+// IDs returns the ids of commits, each once.
 func IDs(commits []Commit) (ids []string) {
 	for _, c := range commits {
 		ids = append(ids, c.ID)
 	}
-	return ids
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }

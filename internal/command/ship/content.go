@@ -213,7 +213,7 @@ func (c *content) shipped(unread []diff.Skipped) []diff.Skipped {
 	for _, s := range c.left {
 		left[s.File] = true
 	}
-	return slices.DeleteFunc(slices.Clone(unread), func(s diff.Skipped) bool { return left[s.File] })
+	return slices.DeleteFunc(slices.Clone(unread), func(s diff.Skipped) bool { return left[s.File] || worktree.IsAside(s) })
 }
 
 func lacksReview(d gate.Decision) bool {
