@@ -145,12 +145,16 @@ func (m Memory) Decisions(paths []string) (decisions []Decision) {
 	}
 	entries, _ := os.ReadDir(m.decisionsDir()) // most repositories have none
 	for _, entry := range entries {
-		if name := entry.Name(); paths == nil || wanted[name[:min(len(name), keyLength)]] {
-			stored, _ := os.ReadFile(filepath.Join(m.decisionsDir(), name)) // what cannot be read decides nothing
-			sum, data, _ := bytes.Cut(stored, []byte("\n"))
-			if d, ok := ParseDecision(data); ok && string(sum) == checksum(data) {
-				decisions = append(decisions, d)
-			}
+		key := entry.Name()[:min(len(entry.Name()), keyLength)]
+		if paths != nil && !wanted[key] {
+			continue
+		}
+		name := filepath.Join(m.decisionsDir(), entry.Name())
+		stored, _ := os.ReadFile(name) // what cannot be read decides nothing
+		sum, data, _ := bytes.Cut(stored, []byte("\n"))
+		// Under another name it is what a killed writer left, which taking the decision back would not reach.
+		if d, ok := ParseDecision(data); ok && string(sum) == checksum(data) && strings.HasSuffix(name, d.ID) {
+			decisions = append(decisions, d)
 		}
 	}
 	slices.SortFunc(decisions, func(a, b Decision) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(a.ID, b.ID)) })

@@ -201,3 +201,21 @@ func TestASessionsOwnReviewsAreNotRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAKilledWritersDecisionDoesNotOutlastItsRevocation(t *testing.T) {
+	m := At(t.TempDir())
+	d := Decision{ID: "D0123456789", Resolution: finding.AcceptedRisk, Severity: finding.High, CodeID: "code", File: "a"}
+	if err := m.Decide(t.Context(), d); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Rename(m.fileOf(d), filepath.Join(m.decisionsDir(), ".tmp-1")); err != nil {
+		t.Fatal(err)
+	}
+	d.Revoked = true
+	if err := m.Decide(t.Context(), d); err != nil {
+		t.Fatal(err)
+	}
+	if got := m.Decisions(nil); len(got) != 1 || !got[0].Revoked {
+		t.Errorf("got %+v", got)
+	}
+}
