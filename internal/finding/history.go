@@ -17,7 +17,11 @@ func (f *Finding) Description() Finding {
 	return d
 }
 
-// DismissedByPerson reports whether a person closed f and left its code as it is.
-func (f *Finding) DismissedByPerson() bool {
-	return f.IsClosed() && f.Resolution != Fixed && f.Last().By == ByPerson
-}
+// Mended reports whether f, which may be nil, was closed as fixed.
+func (f *Finding) Mended() bool { return f != nil && f.IsClosed() && f.Resolution == Fixed }
+
+// Dismissed reports whether f was closed with its code left as it is.
+func (f *Finding) Dismissed() bool { return f.IsClosed() && f.Resolution != Fixed }
+
+// DismissedByPerson reports whether a person dismissed f.
+func (f *Finding) DismissedByPerson() bool { return f.Dismissed() && f.Last().By == ByPerson }

@@ -20,7 +20,7 @@ func (f *Finding) Status() string {
 		return as + ", awaiting a person"
 	case f.Exception:
 		return as + ", an exception"
-	case f.State == Closed:
+	case f.IsClosed():
 		return as
 	case f.Blocking:
 		return "blocking"
@@ -31,7 +31,7 @@ func (f *Finding) Status() string {
 // Outcome is Status for someone who reads a report: in plain words, and with whoever closed the finding.
 func (f *Finding) Outcome() string {
 	switch {
-	case f.State == Closed:
+	case f.IsClosed():
 		how, step := "closed", f.Last()
 		switch step.Action {
 		case Cleared:

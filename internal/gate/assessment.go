@@ -27,15 +27,11 @@ const Untitled = "The task"
 const MaxConditions = 200
 
 // Join returns the conditions of both lists, in order and each once.
-func Join(first, more []string) (all []string, err error) {
-	for _, c := range slices.Concat(first, more) {
-		if !slices.Contains(all, c) {
-			all = append(all, c)
-		}
-		if len(all) > MaxConditions {
-			const tooMany = "the list has more than %d entries, which is the limit; divide the task"
-			return nil, fault.Usage(fmt.Sprintf(tooMany, MaxConditions))
-		}
+func Join(first, more []string) ([]string, error) {
+	all := text.Unique(first, more)
+	if len(all) > MaxConditions {
+		const tooMany = "the list has more than %d entries, which is the limit; divide the task"
+		return nil, fault.Usage(fmt.Sprintf(tooMany, MaxConditions))
 	}
 	return all, nil
 }
@@ -156,20 +152,23 @@ func (a *Assessment) Texts() []string {
 }
 
 // Covers reports whether the assessment has every one of conditions.
-func (a *Assessment) Covers(conditions []string) bool {
+func (a *Assessment) Covers(conditions []string) bool { return len(a.lacks(conditions)) == 0 }
+
+func (a *Assessment) lacks(conditions []string) []string {
 	texts := a.Texts()
-	return !slices.ContainsFunc(conditions, func(c string) bool { return !slices.Contains(texts, c) })
+	return slices.DeleteFunc(slices.Clone(conditions), func(c string) bool { return slices.Contains(texts, c) })
 }
 
 // Assessment returns the assessment with this id, in either case, or nil.
 func (s *Session) Assessment(id string) *Assessment {
-	return s.lastAssessment(func(a *Assessment) bool {
+	return lastOf(s.Assessments, func(a *Assessment) bool {
 		return strings.EqualFold(a.ID, id) || a.Mode == ModeTask && strings.EqualFold(id, TaskID)
 	})
 }
 
-func (s *Session) lastAssessment(match func(*Assessment) bool) *Assessment {
-	for _, a := range slices.Backward(s.Assessments) {
+// lastOf returns the last of some assessments that match accepts, or nil.
+func lastOf(assessments []*Assessment, match func(*Assessment) bool) *Assessment {
+	for _, a := range slices.Backward(assessments) {
 		if match(a) {
 			return a
 		}
@@ -181,7 +180,7 @@ func (s *Session) lastAssessment(match func(*Assessment) bool) *Assessment {
 // has one task. A step that holds the gate is known by its target or by its
 // conditions; one that is done, only by both.
 func (s *Session) Earlier(mode, target string, conditions []string) *Assessment {
-	return s.lastAssessment(func(a *Assessment) bool {
+	return lastOf(s.Assessments, func(a *Assessment) bool {
 		named, same := strings.EqualFold(a.Target, target), slices.Equal(a.Texts(), conditions)
 		switch {
 		case a.Mode != mode:
@@ -198,24 +197,18 @@ func (s *Session) Earlier(mode, target string, conditions []string) *Assessment 
 // Answer returns the version of a in which its reviewers last answered the
 // same conditions on the same content, or nil.
 func (s *Session) Answer(a *Assessment) *Assessment {
-	return s.lastAnswer(a, func(old *Assessment) bool {
+	return lastOf(s.answers, func(old *Assessment) bool {
 		isNew := func(name string) bool { return name != old.Cross.Reviewer.Name && !slices.Contains(old.With, name) }
-		return old.asksAsMuchAs(a) && !slices.ContainsFunc(a.With, isNew)
+		return a.repeats(old) && old.asksAsMuchAs(a) && !slices.ContainsFunc(a.With, isNew)
 	})
 }
 
-func (s *Session) lastAnswer(a *Assessment, match func(old *Assessment) bool) *Assessment {
-	for i := range slices.Backward(s.answers) {
-		if old := &s.answers[i]; old.ID == a.ID && old.Same(a.Stamp) && match(old) {
-			return old
-		}
-	}
-	return nil
-}
+// repeats reports whether a is a later version of old, on the same content.
+func (a *Assessment) repeats(old *Assessment) bool { return old.ID == a.ID && old.Same(a.Stamp) }
 
 // StepBase returns the tree of the last step that passed or was waived, or "".
 func (s *Session) StepBase() string {
-	if a := s.lastAssessment(func(a *Assessment) bool { return a.Mode == ModeStep && !a.Holds() }); a != nil {
+	if a := lastOf(s.Assessments, func(a *Assessment) bool { return a.Mode == ModeStep && !a.Holds() }); a != nil {
 		return a.Tree
 	}
 	return ""
@@ -241,7 +234,7 @@ func (s *Session) applyAssessment(a Assessment) {
 		s.tries[a.ID]++
 	}
 	if a.Asked {
-		s.answers = append(s.answers, a)
+		s.answers = append(s.answers, new(a))
 	}
 	a.Spent = a.Usage
 	if old := s.Assessment(a.ID); old != nil {
@@ -288,21 +281,20 @@ func (s *Session) Assess(a Assessment) Assessment {
 	default:
 		a.Final.Reason = "The builder found gaps."
 	}
-	if old := s.Assessment(a.ID); old != nil && old.excuses(&a) && a.Holds() {
+	old := s.Assessment(a.ID)
+	wasWaived := old != nil && old.State == AssessmentWaived && a.repeats(old) && old.Covers(a.Texts())
+	if wasWaived && a.Holds() {
 		a.State, a.WaiverNote = AssessmentWaived, old.WaiverNote
 	}
 	return s.putAssessment(a)
 }
 
-// excuses reports whether a is a waiver of the same conditions on the same content.
-func (a *Assessment) excuses(later *Assessment) bool {
-	return a.State == AssessmentWaived && a.Same(later.Stamp) && a.Covers(later.Texts())
-}
-
 // keepFix gives a the FIX that its conditions, or some of them, already had on
 // this content. Asking again does not undo a FIX; a change does.
 func (s *Session) keepFix(a *Assessment) {
-	old := s.lastAnswer(a, func(old *Assessment) bool { return old.Cross.Verdict == VerdictFix && a.Covers(old.Texts()) })
+	old := lastOf(s.answers, func(old *Assessment) bool {
+		return a.repeats(old) && old.Cross.Verdict == VerdictFix && a.Covers(old.Texts())
+	})
 	if old == nil {
 		return
 	}
@@ -325,7 +317,7 @@ func merged(lists ...[]string) []string {
 
 // Decide gives the final call on the last assessment that awaits one.
 func (s *Session) Decide(call Opinion, by caller.Actor, now Stamp) (Assessment, error) {
-	old := s.lastAssessment(func(a *Assessment) bool { return a.State == AssessmentUndecided })
+	old := lastOf(s.Assessments, func(a *Assessment) bool { return a.State == AssessmentUndecided })
 	if old == nil {
 		return Assessment{}, &fault.Refusal{
 			Message: "No assessment awaits a decision. Only one made with `--verdict uncertain` does.",
@@ -368,12 +360,8 @@ func (s *Session) waiveAssessment(id, note, content string) error {
 		return UnknownID(id)
 	}
 	if a.Mode == ModeTask && s.Gate != nil { // the waiver is of the criteria as they stand now
-		for _, c := range s.Gate.Criteria {
-			if !a.Covers([]string{c}) {
-				added := Condition{ID: "C" + strconv.Itoa(len(a.Conditions)+1), Text: c, Met: MetUnknown}
-				a.Conditions = append(slices.Clip(a.Conditions), added)
-			}
-		}
+		all := s.Gate.Conditions(append(a.Texts(), a.lacks(s.Gate.Criteria)...))
+		a.Conditions = slices.Concat(a.Conditions, all[len(a.Conditions):])
 	}
 	a.State, a.WaiverNote = AssessmentWaived, note
 	s.putAssessment(a)

@@ -65,16 +65,6 @@ func (f Facts) holdsTheWork(s Stamp) bool {
 	return f.is(s) || f.Empty && slices.ContainsFunc(f.Elsewhere, s.Same)
 }
 
-// stuckIf marks a reason that the builder can do nothing about, if cannot is true.
-func (r Reason) stuckIf(cannot bool) Reason {
-	r.stuck = cannot
-	return r
-}
-
-func reason(code, message, next string) Reason {
-	return Reason{Code: code, Message: message, next: next}
-}
-
 // Decision is what `finalize` would say.
 type Decision struct {
 	Verdict Verdict  `json:"verdict"`
@@ -84,9 +74,17 @@ type Decision struct {
 	Gaps
 }
 
-// Has reports whether code is among the reasons.
-func (d Decision) Has(code string) bool {
-	return slices.ContainsFunc(d.Reasons, func(r Reason) bool { return r.Code == code })
+// Has reports whether any of codes is among the reasons.
+func (d Decision) Has(codes ...string) bool {
+	return slices.ContainsFunc(d.Reasons, func(r Reason) bool { return slices.Contains(codes, r.Code) })
+}
+
+// add gives one more reason, with the command that deals with it.
+func (d *Decision) add(code, message, next string) { d.addStuck(false, code, message, next) }
+
+// addStuck is add for a reason that the builder may be unable to do anything about.
+func (d *Decision) addStuck(stuck bool, code, message, next string) {
+	d.Reasons = append(d.Reasons, Reason{code, message, next, stuck})
 }
 
 // Explain lists the reasons, and ends with the next command.
@@ -100,27 +98,26 @@ func (d Decision) Explain() string {
 
 // Decide says whether the work may be called done, and if not, why.
 func (st Summary) Decide(f Facts) Decision {
+	d := Decision{Reasons: []Reason{}}
 	if f.Damage != "" {
-		return st.conclude([]Reason{damaged(f.Damage)})
+		d.add(LedgerDamaged, "The ledger is damaged: "+text.Clip(f.Damage, 200)+".", "gainsay resume")
+		return st.conclude(d)
 	}
-	var reasons []Reason
 	if f.Running {
-		const message = "A review is running. The next command waits for it, and prints its result."
-		reasons = append(reasons, reason(ReviewRunning, message, Wait))
+		d.add(ReviewRunning, "A review is running. The next command waits for it, and prints its result.", Wait)
 	}
 	if f.OffBranch != nil {
-		reasons = append(reasons, reason(UnreadWork, f.OffBranch.What, f.OffBranch.Next))
-		return st.conclude(append(reasons, st.findingReasons()...))
+		d.add(UnreadWork, f.OffBranch.What, f.OffBranch.Next)
+		d.addFindings(st)
+		return st.conclude(d)
 	}
-	d := st.conclude(slices.Concat(
-		reasons,
-		strayReasons(f.Strays, false),
-		st.findingReasons(),
-		st.contentReasons(f),
-		st.personReasons(),
-		strayReasons(f.Strays, true),
-		st.assessmentReasons(f),
-	))
+	d.addStrays(f.Strays, false)
+	d.addFindings(st)
+	d.addContent(st, f)
+	d.addAwaiting(st)
+	d.addStrays(f.Strays, true)
+	d.addAssessments(st, f)
+	d = st.conclude(d)
 	if d.Verdict == Clean && f.Empty && len(f.Elsewhere) == 0 {
 		d.Verdict = NoWork
 	}
@@ -131,64 +128,54 @@ func (st Summary) Decide(f Facts) Decision {
 	return d
 }
 
-func damaged(how string) Reason {
-	return reason(LedgerDamaged, "The ledger is damaged: "+text.Clip(how, 200)+".", "gainsay resume")
-}
-
-func (st Summary) findingReasons() (reasons []Reason) {
+func (d *Decision) addFindings(st Summary) {
 	if n := st.Open.Count; n > 0 {
-		message := text.Count(n, "open blocking finding") + ": " + st.Open.String() + "."
-		reasons = append(reasons, reason(OpenFindings, message, "gainsay fix"))
+		d.add(OpenFindings, text.Count(n, "open blocking finding")+": "+st.Open.String()+".", "gainsay fix")
 	}
 	if n := st.Claimed.Count; n > 0 {
 		message := text.Count(n, "claim") + " that the reviewer has not confirmed: " + st.Claimed.String() + "."
-		reasons = append(reasons, reason(UnconfirmedClaims, message, st.Review))
+		d.add(UnconfirmedClaims, message, st.Review)
 	}
-	return reasons
 }
 
 func (st Summary) neverReviewed() bool { return st.Reviewed == Stamp{} }
 
-func (st Summary) contentReasons(f Facts) []Reason {
+func (d *Decision) addContent(st Summary, f Facts) {
 	reviewed := f.isExactly(st.Reviewed) || f.Empty && st.neverReviewed()
 	needsReview := !reviewed || st.Claimed.Count > 0
 	switch {
 	case needsReview && f.is(st.Failed):
-		return []Reason{reason(ReviewFailed, "The last review did not complete: "+st.Failure, st.Review).stuckIf(true)}
+		d.addStuck(true, ReviewFailed, "The last review did not complete: "+st.Failure, st.Review)
 	case !needsReview && st.Open.Count == 0 && f.Beside != "":
-		message := "The last review did not read the uncommitted edits to " + f.Beside + "."
-		return []Reason{reason(UnreviewedChanges, message, Scope{}.Review())}
+		d.add(UnreviewedChanges, "The last review did not read the uncommitted edits to "+f.Beside+".", Scope{}.Review())
 	case reviewed:
-		return nil
 	case f.is(st.Reviewed):
 		const message = "A path that no model reads has changed, so the checks and rules must run again. " +
 			"That needs no model call."
-		return []Reason{reason(UnreviewedChanges, message, st.Review)}
+		d.add(UnreviewedChanges, message, st.Review)
 	case st.neverReviewed():
-		return []Reason{reason(UnreviewedChanges, "The change has not been reviewed.", st.Review)}
+		d.add(UnreviewedChanges, "The change has not been reviewed.", st.Review)
+	default:
+		d.add(UnreviewedChanges, "The code has changed since its last complete review.", st.Review)
 	}
-	return []Reason{reason(UnreviewedChanges, "The code has changed since its last complete review.", st.Review)}
 }
 
-func (st Summary) assessmentReasons(f Facts) []Reason {
+func (d *Decision) addAssessments(st Summary, f Facts) {
 	switch {
 	case st.Held != nil:
-		return []Reason{reason(AssessmentNeeded, "Assessment "+st.Held.Message, st.Held.Next).stuckIf(f.is(st.Held.Failed))}
+		d.addStuck(f.is(st.Held.Failed), AssessmentNeeded, "Assessment "+st.Held.Message, st.Held.Next)
 	case st.TaskNeeded && !f.holdsTheWork(st.Task):
 		const message = "The task's criteria have no PASS on this content. Give your own verdict: pass, fix or uncertain."
-		return []Reason{reason(AssessmentNeeded, message, reassess("", ModeTask))}
+		d.add(AssessmentNeeded, message, reassess("", ModeTask))
 	}
-	return nil
 }
 
-func (st Summary) personReasons() []Reason {
-	if st.Awaiting.Count == 0 {
-		return nil
+func (d *Decision) addAwaiting(st Summary) {
+	if st.Awaiting.Count > 0 {
+		message := "Only a person can accept " + st.Awaiting.String() +
+			", so an agent should ask. In Claude Code they can type /gainsay:waive."
+		d.addStuck(true, AwaitingPerson, message, "gainsay waive "+Words(st.Awaiting.IDs)+` --note "why"`)
 	}
-	message := "Only a person can accept " + st.Awaiting.String() +
-		", so an agent should ask. In Claude Code they can type /gainsay:waive."
-	next := "gainsay waive " + Words(st.Awaiting.IDs) + ` --note "why"`
-	return []Reason{reason(AwaitingPerson, message, next).stuckIf(true)}
 }
 
 // LimitRefusal refuses a model call past the round limit.
@@ -201,27 +188,27 @@ func LimitRefusal(limit string) *fault.Refusal {
 	}
 }
 
-func (st Summary) conclude(reasons []Reason) Decision {
-	d := Decision{Verdict: Unresolved, Reasons: append([]Reason{}, reasons...)}
+// conclude gives d the verdict and the next command that follow from its reasons.
+func (st Summary) conclude(d Decision) Decision {
 	var limit string
 	if d.Has(AssessmentNeeded) {
 		limit = st.AssessmentLimit
 	}
-	if d.Has(OpenFindings) || d.Has(UnconfirmedClaims) || d.Has(UnreviewedChanges) || d.Has(ReviewFailed) {
+	if d.Has(OpenFindings, UnconfirmedClaims, UnreviewedChanges, ReviewFailed) {
 		limit = cmp.Or(st.Limit, limit)
 	}
 	switch {
 	case st.Abandoned != "" && !d.Has(LedgerDamaged):
 		d.Verdict, d.Next = st.Abandoned, "gainsay start"
-		if len(reasons) == 0 {
-			d.Reasons = append(d.Reasons, Reason{Code: UnreviewedChanges, Message: "A person ended this session without a pass."})
+		if len(d.Reasons) == 0 {
+			d.add(UnreviewedChanges, "A person ended this session without a pass.", d.Next)
 		}
 	case limit != "":
 		refusal := LimitRefusal(limit)
 		d.Verdict, d.Next = MaxRoundsReached, refusal.Next
-		d.Reasons = append(d.Reasons, Reason{Code: RoundLimit, Message: refusal.Message, stuck: true})
-	case len(reasons) > 0:
-		d.Next = reasons[0].next
+		d.addStuck(true, RoundLimit, refusal.Message, refusal.Next)
+	case len(d.Reasons) > 0:
+		d.Verdict, d.Next = Unresolved, d.Reasons[0].next
 	case st.Exceptions > 0:
 		d.Verdict, d.Next = CleanWithExceptions, "gainsay finalize"
 	default:

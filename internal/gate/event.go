@@ -103,9 +103,6 @@ func (s *Session) Apply(e Event) error {
 			s.rate(f)
 		}
 	case e.Keep != nil:
-		if s.kept == nil {
-			s.kept = map[string]bool{}
-		}
 		s.kept[*e.Keep] = true
 	case e.Finding != nil:
 		s.applyFinding(*e.Finding)
@@ -155,13 +152,14 @@ func (s *Session) applyBegin(b *Begin, at time.Time) {
 		Findings: []*finding.Finding{},
 		Now:      s.Now,
 		byID:     map[string]*finding.Finding{},
+		kept:     map[string]bool{},
 		tries:    map[string]int{},
 		pending:  s.pending,
 	}
 }
 
 // rate works out whether f blocks now.
-func (s *Session) rate(f *finding.Finding) { f.Blocking = s.Weighty(f) && f.State != finding.Closed }
+func (s *Session) rate(f *finding.Finding) { f.Blocking = s.Weighty(f) && !f.IsClosed() }
 
 func (s *Session) applyFinding(f finding.Finding) {
 	old := s.byID[f.ID]
@@ -225,12 +223,8 @@ func (s *Session) Drain() []Event {
 // step emits a step of f, filling in when it happened and on what code.
 func (s *Session) step(f *finding.Finding, step finding.Step) {
 	step.Time = s.Now
-	if step.Round == 0 {
-		step.Round = s.RoundNumber()
-	}
-	if step.CodeID == "" {
-		step.CodeID = f.CodeID
-	}
+	step.Round = cmp.Or(step.Round, s.RoundNumber())
+	step.CodeID = cmp.Or(step.CodeID, f.CodeID)
 	s.emit(Event{Step: &Step{ID: f.ID, Step: step}})
 }
 

@@ -24,16 +24,14 @@ func (s *Session) Block(severities []finding.Severity) {
 		s.keepBlockers(severities)
 	}
 	s.emit(Event{Block: new(append([]finding.Severity{}, severities...))})
-	closedByBuilder := func(last finding.Step) bool { return last.By == finding.ByBuilder && !last.Exception }
-	s.doubt("its severity now blocks", closedByBuilder)
+	s.doubt("its severity now blocks", func(f *finding.Finding) bool { return f.Last().By == finding.ByBuilder && !f.Exception })
 }
 
-// doubt makes closed blockers need a ruling again. It does so for each one
-// whose closing step suspect returns true for.
-func (s *Session) doubt(why string, suspect func(last finding.Step) bool) {
+// doubt makes each closed blocker that suspect accepts need a ruling again.
+func (s *Session) doubt(why string, suspect func(*finding.Finding) bool) {
 	for _, f := range s.Findings {
-		if f.State == finding.Closed && s.Weighty(f) && suspect(f.Last()) {
-			s.reclaim(f, f.Resolution, "gainsay", string(f.ResolutionNote)+" (open to a ruling again: "+why+")")
+		if f.IsClosed() && s.Weighty(f) && suspect(f) {
+			s.reclaim(f, f.Resolution, byGainsay, string(f.ResolutionNote)+" (open to a ruling again: "+why+")")
 		}
 	}
 }
@@ -99,9 +97,26 @@ func (s *Session) doubtUngated(reviewer string) {
 	trusted := func(by string) bool {
 		return slices.Contains([]string{finding.ByPerson, string(finding.Rules), string(finding.Check), reviewer}, by)
 	}
-	s.doubt("the gate was armed", func(last finding.Step) bool {
-		return !slices.ContainsFunc(strings.Split(last.By, ", "), trusted)
+	s.doubt("the gate was armed", func(f *finding.Finding) bool {
+		return !slices.ContainsFunc(strings.Split(f.Last().By, ", "), trusted)
 	})
+}
+
+// Reconsider puts back before these reviewers each blocker that one of them raised, and that was closed in a round
+// without it. Otherwise its next pass would vouch for the ruling of whichever reviewer the builder had turned to.
+func (s *Session) Reconsider(reviewers []string) {
+	if s.Gate != nil { // the gate's reviewer takes part in every round
+		return
+	}
+	for _, reviewer := range reviewers {
+		s.doubt("another reviewer closed it", func(f *finding.Finding) bool {
+			last := f.Last()
+			raisedIt := f.Source == finding.Model && slices.Contains(f.Reviewers, reviewer)
+			isRuling := last.Action == finding.Cleared && last.By != byGainsay
+			tookPart := func(r Round) bool { return r.Number == last.Round && r.By(reviewer) }
+			return raisedIt && isRuling && !slices.ContainsFunc(s.Rounds, tookPart)
+		})
+	}
 }
 
 // void makes every review so far count for nothing, and the task's PASS too.
@@ -159,7 +174,7 @@ func (s *Session) Distrust() {
 			s.step(f, finding.Step{Action: finding.Raised, State: finding.Open, By: strings.Join(f.Reviewers, ", ")})
 		}
 	}
-	s.doubt(wasDamaged, func(finding.Step) bool { return true })
+	s.doubt(wasDamaged, func(*finding.Finding) bool { return true })
 	for _, a := range s.Assessments {
 		again := a.revised()
 		again.State, again.Stamp, again.Failure = AssessmentOpen, Stamp{}, wasDamaged
@@ -172,9 +187,8 @@ func (s *Session) Distrust() {
 func (s *Session) Import(source string, findings []finding.Finding) {
 	s.emit(Event{Import: &source})
 	for _, in := range findings {
-		in.ID = s.nextID()
-		f := s.describe(in)
-		s.step(f, finding.Step{Action: finding.Raised, State: finding.Open, By: strings.Join(in.Reviewers, ", ")})
+		in.ID = ""
+		f := s.recorder(Round{}).report(in)
 		if in.Resolution != "" {
 			s.reclaim(f, in.Resolution, finding.ByBuilder, string(in.ResolutionNote))
 		}

@@ -43,9 +43,8 @@ type Recalled struct {
 func (s *Session) Recall(findings []Recalled) {
 	for _, in := range findings {
 		known := s.byID[in.ID]
-		round := Round{Number: s.RoundNumber() + 1, Stamp: Stamp{Content: in.Content}}
-		r := recorder{Session: s, round: round, ruled: map[string]bool{}}
-		fixedSince := mended(known) && in.Content == ""
+		r := s.recorder(Round{Number: s.RoundNumber() + 1, Stamp: Stamp{Content: in.Content}})
+		fixedSince := known.Mended() && in.Content == ""
 		switch {
 		case in.Dismissal != nil && known == nil:
 			r.dismiss(r.report(in.Finding), *in.Dismissal)

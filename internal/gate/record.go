@@ -49,6 +49,9 @@ type Ruling struct {
 	Seen int
 }
 
+// byGainsay takes the steps that follow from the rules alone.
+const byGainsay = "gainsay"
+
 func blocks(f *finding.Finding) bool { return f.Blocking }
 
 // NeedsRuling reports whether a round is incomplete unless it rules on f.
@@ -71,22 +74,24 @@ type recorder struct {
 	ruled map[string]bool
 }
 
+func (s *Session) recorder(round Round) *recorder { return &recorder{s, round, map[string]bool{}} }
+
 // Record applies a round and returns it with its number and outcome. A repeat
 // that changes nothing is not a new round: the last is returned, as reused.
 func (s *Session) Record(res Result) (_ Round, reused bool) {
-	r := recorder{Session: s, round: res.Round, ruled: map[string]bool{}}
+	r := s.recorder(res.Round)
 	r.round.Time = s.Now
 	r.round.Number = s.RoundNumber() + 1
 	if r.round.OfNothing {
 		r.round.Number = s.RoundNumber()
 	}
 	for _, m := range res.Moves {
-		if f := s.byID[m.ID]; f != nil && (f.File != m.File || f.Line != m.Line || f.CodeID != m.CodeID || m.Quote != "") {
-			s.emit(Event{Move: &m})
-		}
+		s.move(m)
 	}
 	for _, f := range s.Findings {
-		r.catchReturn(f)
+		if cameBack(f, r.round.Content) {
+			r.open(f, finding.Reopened, byGainsay, "the code is back as it was before the fix")
+		}
 	}
 	for _, f := range res.Reported {
 		r.report(f)
@@ -141,6 +146,18 @@ func (r *recorder) open(f *finding.Finding, action finding.Action, by, note stri
 	r.take(f, finding.Step{Action: action, State: finding.Open, By: by, Note: note})
 }
 
+// mend closes f as fixed, with no reviewer's ruling.
+func (r *recorder) mend(f *finding.Finding, by, note string) {
+	r.take(f, finding.Step{Action: finding.Cleared, State: finding.Closed, By: by, Resolution: finding.Fixed, Note: note})
+}
+
+// move records the place of a finding, if that is new.
+func (s *Session) move(m Move) {
+	if f := s.byID[m.ID]; f != nil && (f.File != m.File || f.Line != m.Line || f.CodeID != m.CodeID || m.Quote != "") {
+		s.emit(Event{Move: &m})
+	}
+}
+
 func (s *Session) nextID() string {
 	for n := len(s.Findings) + 1; ; n++ {
 		if id := "F" + strconv.Itoa(n); s.byID[id] == nil {
@@ -168,15 +185,16 @@ func (r *recorder) report(now finding.Finding) *finding.Finding {
 		now.Severity = f.Severity
 	}
 	last := f.Last()
+	reopen := func(why string) { r.open(r.describe(now), finding.Reopened, by, why) }
 	graver := r.Weighty(&now) && !r.Weighty(f)
 	switch {
-	case mended(f):
-		r.open(r.describe(now), finding.Reopened, by, "reported again after it was closed as fixed")
-	case f.State == finding.Closed && f.Source == finding.Model && mended(r.byID[f.DuplicateOf]):
-		r.open(r.describe(now), finding.Reopened, by, "reported again after "+f.DuplicateOf+" was closed as fixed")
-	case f.State == finding.Closed && last.CodeID != f.CodeID:
-		r.open(r.describe(now), finding.Reopened, by, "reported again, and its code has changed since it was dismissed")
-	case graver && (f.State != finding.Closed || last.By == finding.ByBuilder):
+	case f.Mended():
+		reopen("reported again after it was closed as fixed")
+	case f.IsClosed() && f.Source == finding.Model && r.byID[f.DuplicateOf].Mended():
+		reopen("reported again after " + f.DuplicateOf + " was closed as fixed")
+	case f.IsClosed() && last.CodeID != f.CodeID:
+		reopen("reported again, and its code has changed since it was dismissed")
+	case graver && (!f.IsClosed() || last.By == finding.ByBuilder):
 		r.open(r.describe(now), finding.Escalated, by, "reported again, as a blocker")
 	case f.DismissedByPerson() && f.Source == finding.Model:
 		r.noteRepeat(f, now)
@@ -194,7 +212,7 @@ func (r *recorder) report(now finding.Finding) *finding.Finding {
 // stays among the models' findings, since only a rule speaks for a rule's.
 func (s *Session) original(f *finding.Finding) *finding.Finding {
 	for range s.Findings { // a damaged ledger may hold a circle
-		if f == nil || f.State != finding.Closed || f.Source != finding.Model {
+		if f == nil || !f.IsClosed() || f.Source != finding.Model {
 			break
 		}
 		of := s.byID[f.DuplicateOf]
@@ -206,28 +224,18 @@ func (s *Session) original(f *finding.Finding) *finding.Finding {
 	return f
 }
 
-func mended(f *finding.Finding) bool {
-	return f != nil && f.State == finding.Closed && f.Resolution == finding.Fixed
-}
-
-// CameBack reports whether f was closed as fixed, and its code or the whole
+// cameBack reports whether f was closed as fixed, and its code or the whole
 // change is once more exactly as it was when the problem was there.
-func CameBack(f *finding.Finding, content, codeID string) bool {
-	if !mended(f) || f.Source != finding.Model {
+func cameBack(f *finding.Finding, content string) bool {
+	if !f.Mended() || f.Source != finding.Model {
 		return false
 	}
 	closed := f.Last()
 	return slices.ContainsFunc(f.History, func(step finding.Step) bool {
 		sameChange := step.Content == content && content != closed.Content
-		sameCode := step.CodeID == codeID && codeID != "" && codeID != closed.CodeID
+		sameCode := step.CodeID == f.CodeID && f.CodeID != "" && f.CodeID != closed.CodeID
 		return step.Action.FoundIt() && (sameChange || sameCode)
 	})
-}
-
-func (r *recorder) catchReturn(f *finding.Finding) {
-	if CameBack(f, r.round.Content, f.CodeID) {
-		r.open(f, finding.Reopened, "gainsay", "the code is back as it was before the fix")
-	}
 }
 
 // awaits reports whether a ruling can apply to f. It answers the claim that was sent, and no later one.
@@ -243,9 +251,7 @@ func (r *recorder) rule(ruling Ruling) {
 	}
 	switch {
 	case ruling.Undone:
-		step := finding.Step{Action: finding.Cleared, State: finding.Closed, By: "gainsay", Resolution: finding.Fixed}
-		step.Note = "the change was undone"
-		r.take(f, step)
+		r.mend(f, byGainsay, "the change was undone")
 	case !ruling.Resolved:
 		if f.Blocking {
 			r.open(f, finding.Upheld, ruling.By, ruling.Reason)
@@ -253,13 +259,13 @@ func (r *recorder) rule(ruling Ruling) {
 	case !f.Resolution.Dispute() && StoodOn(f, r.round.Content):
 		if f.Blocking {
 			note := ruling.By + " ruled it resolved, but on content in which it was found, so nothing was fixed"
-			r.open(f, finding.Upheld, "gainsay", note)
+			r.open(f, finding.Upheld, byGainsay, note)
 		}
 	case f.Resolution.Dispute() && lostDispute(f): // the code went back after the claim was made
 		r.take(f, finding.Step{
 			Action:      finding.Resolved,
 			State:       finding.AwaitingPerson,
-			By:          "gainsay",
+			By:          byGainsay,
 			Resolution:  f.Resolution,
 			DuplicateOf: f.DuplicateOf,
 			Note:        string(f.ResolutionNote) + " (a dispute of this code was rejected before)",
@@ -289,9 +295,7 @@ func (r *recorder) automatic(res Result) {
 		if f := quiet[now.Fingerprint]; f != nil {
 			now.ID = f.ID
 			delete(quiet, now.Fingerprint)
-			if f.File != now.File || f.Line != now.Line || f.CodeID != now.CodeID {
-				r.emit(Event{Move: &Move{ID: f.ID, File: now.File, Line: now.Line, CodeID: now.CodeID, Code: now.Code}})
-			}
+			r.move(Move{ID: f.ID, File: now.File, Line: now.Line, CodeID: now.CodeID, Code: now.Code})
 		}
 		f := r.report(now)
 		if dismissal, decided := res.Dismissals[f.Fingerprint]; decided {
@@ -300,9 +304,8 @@ func (r *recorder) automatic(res Result) {
 	}
 	for _, f := range r.Findings {
 		lookedFor := slices.Contains(res.Ran, f.Source) && !res.OutOfSight[f.ID]
-		if quiet[f.Fingerprint] == f && f.State != finding.Closed && lookedFor {
-			r.take(f, finding.Step{Action: finding.Cleared, State: finding.Closed, By: string(f.Source),
-				Resolution: finding.Fixed, Note: "it no longer fires"})
+		if quiet[f.Fingerprint] == f && !f.IsClosed() && lookedFor {
+			r.mend(f, string(f.Source), "it no longer fires")
 		}
 	}
 }

@@ -47,17 +47,12 @@ func UnknownID(id string) error {
 	return fault.Usage(fmt.Sprintf("there is no finding %q in this session; `gainsay status` lists the ids", text.Clip(id, 40)))
 }
 
-func unique(ids []string) []string {
-	var out []string
-	seen := map[string]bool{}
+// unique returns ids in upper case, and each once.
+func unique(ids []string) (upper []string) {
 	for _, id := range ids {
-		id = strings.ToUpper(id)
-		if !seen[id] {
-			seen[id] = true
-			out = append(out, id)
-		}
+		upper = append(upper, strings.ToUpper(id))
 	}
-	return out
+	return text.Unique(upper)
 }
 
 // Resolve applies a claim. After an error the session must be thrown away.
@@ -82,39 +77,34 @@ func (s *Session) Resolve(c Claim) error {
 		if f == nil {
 			return UnknownID(id)
 		}
-		step, err := s.resolution(f, c)
-		if err != nil {
+		if err := s.resolve(f, c); err != nil {
 			return err
-		}
-		if f.State != finding.Closed {
-			s.step(f, step)
 		}
 	}
 	return nil
 }
 
-// resolution decides the step that a claim on f takes.
-func (s *Session) resolution(f *finding.Finding, c Claim) (finding.Step, error) {
+// resolve takes the step that a claim on f leads to.
+func (s *Session) resolve(f *finding.Finding, c Claim) error {
 	step := finding.Step{Action: finding.Resolved, By: string(c.By), Resolution: c.As, Note: c.Note,
 		DuplicateOf: strings.ToUpper(c.Of), Content: c.Content, State: finding.Closed}
-	if of := s.Finding(c.Of); of != nil && f.State != finding.Closed {
-		refuse := func(why string) error {
-			message := fmt.Sprintf("%s cannot be a duplicate of %s, which %s.", f.ID, of.ID, why)
-			return &fault.Refusal{Message: message, Next: "gainsay fix"}
-		}
-		switch {
-		case of == f:
-			return step, refuse("is itself")
-		case of.DuplicateOf != "":
-			return step, refuse("is given as a duplicate of " + of.DuplicateOf)
-		case f.Blocking && !of.Blocking && c.By == caller.Builder:
-			return step, refuse("does not block")
-		}
+	of := s.Finding(c.Of)
+	noDuplicate := func(why string) error {
+		message := fmt.Sprintf("%s cannot be a duplicate of %s, which %s.", f.ID, of.ID, why)
+		return &fault.Refusal{Message: message, Next: "gainsay fix"}
 	}
 	switch {
+	case f.IsClosed():
+		return nil
+	case of == f:
+		return noDuplicate("is itself")
+	case of != nil && of.DuplicateOf != "":
+		return noDuplicate("is given as a duplicate of " + of.DuplicateOf)
 	case !f.Blocking:
+	case of != nil && !of.Blocking && c.By == caller.Builder:
+		return noDuplicate("does not block")
 	case c.As == finding.Fixed && StoodOn(f, c.Content) && s.Scope.canSeeEdits():
-		return step, &fault.Refusal{
+		return &fault.Refusal{
 			Message: f.ID + " cannot be fixed: the code is exactly as it was when the problem was found. " +
 				"Change the code, or dispute the finding.",
 			Next: "gainsay fix " + f.ID,
@@ -130,7 +120,8 @@ func (s *Session) resolution(f *finding.Finding, c Claim) (finding.Step, error) 
 	default:
 		step.State = finding.Claimed
 	}
-	return step, nil
+	s.step(f, step)
+	return nil
 }
 
 // lostDispute reports whether the reviewer has already rejected a dispute of f's present code.
@@ -167,7 +158,7 @@ func (s *Session) Waive(ids []string, as finding.Resolution, note, content strin
 			}
 			continue
 		}
-		if f.State == finding.Closed {
+		if f.IsClosed() {
 			continue
 		}
 		step := finding.Step{Action: finding.Waived, By: finding.ByPerson, State: finding.Closed, Note: note,

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gainsay/internal/code/diff"
+	"gainsay/internal/text"
 )
 
 // Outcome is the result of a round.
@@ -117,15 +118,17 @@ func (s *Session) RoundNumber() int {
 // NoteUnsent adds requests to Unsent, as far as there is room.
 func (r *Round) NoteUnsent(requests []string) {
 	const most = 20
-	for _, request := range requests {
-		if len(r.Unsent) < most && !slices.Contains(r.Unsent, request) {
-			r.Unsent = append(r.Unsent, request)
-		}
-	}
+	all := text.Unique(r.Unsent, requests)
+	r.Unsent = all[:min(len(all), most)]
 }
 
 // Complete reports whether all of the content was reviewed, and every blocker ruled on.
 func (r *Round) Complete() bool { return r.Outcome != Incomplete && !r.Stopped }
+
+// By reports whether a reviewer gave the round, or failed and had a fallback stand in.
+func (r *Round) By(reviewer string) bool {
+	return slices.ContainsFunc(r.Reviewers, func(by Reviewer) bool { return by.Name == reviewer || by.FallbackFor == reviewer })
+}
 
 // sawTheSame reports whether two rounds were of the same content, skipped paths included, with the same checks left out.
 func (r *Round) sawTheSame(other *Round) bool {

@@ -117,7 +117,7 @@ type Session struct {
 	// tries counts, by id, the answers that each assessment has had while it held the gate.
 	tries map[string]int
 	// answers are the versions of assessments that came from a reviewer, and still count.
-	answers  []Assessment
+	answers  []*Assessment
 	foreseen Foreseen
 	// progress is true if a blocker was closed since a model last answered.
 	progress bool
@@ -142,7 +142,7 @@ func (s *Session) Weighty(f *finding.Finding) bool {
 
 // Blockers returns the findings that block, by priority.
 func (s *Session) Blockers() []*finding.Finding {
-	return finding.Sorted(slices.DeleteFunc(slices.Clone(s.Findings), func(f *finding.Finding) bool { return !f.Blocking }))
+	return finding.Sorted(finding.Where(s.Findings, blocks))
 }
 
 // Exceptions returns the ids of the findings, assessments and stray work that were let through.

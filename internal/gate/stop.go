@@ -82,12 +82,15 @@ func (st Summary) findingsDecide() bool {
 }
 
 func (st Summary) stopDecision(f Facts) Decision {
+	var d Decision
 	switch {
 	case f.Damage != "":
 	case st.findingsDecide():
-		return st.conclude(slices.Concat(st.findingReasons(), st.personReasons()))
+		d.addFindings(st)
+		d.addAwaiting(st)
+		return st.conclude(d)
 	case st.idle() && len(f.Strays) == 0 && (f.Empty || f.OffBranch == nil && f.isExactly(st.Gate.Start)):
-		return Decision{} // the work has not begun
+		return d // the work has not begun
 	}
 	return st.Decide(f)
 }

@@ -65,21 +65,26 @@ func StrayID(content ...string) string {
 	return fmt.Sprintf("U%08d", binary.BigEndian.Uint32(sum[:])%100_000_000)
 }
 
-// strayReasons describes the first of the strays that can wait, or of those that cannot. More would not fit in a hook's answer.
-func strayReasons(strays []Stray, later bool) (reasons []Reason) {
-	strays = slices.DeleteFunc(slices.Clone(strays), func(u Stray) bool { return u.Later != later })
-	for _, u := range strays[:min(len(strays), 1)] {
-		message := text.Clip(u.What, 200) + " To have it read: `" + u.Next + "`."
-		if u.Else != "" {
-			message += " If it is not wanted: `" + u.Else + "`."
-		}
-		message += " A person can accept it unread: `gainsay waive " + u.ID + " --note \"why\"`."
-		if more := len(strays) - 1; more > 0 {
-			message += " There is more in " + text.Count(more, "other place") + "."
-		}
-		reasons = append(reasons, reason(UnreadWork, message, u.Next))
+// advice describes u and the ways to deal with it.
+func (u Stray) advice() string {
+	message := text.Clip(u.What, 200) + " To have it read: `" + u.Next + "`."
+	if u.Else != "" {
+		message += " If it is not wanted: `" + u.Else + "`."
 	}
-	return reasons
+	return message + " A person can accept it unread: `gainsay waive " + u.ID + " --note \"why\"`."
+}
+
+// addStrays describes the first of the strays that can wait, or of those that cannot. More would not fit in a hook's answer.
+func (d *Decision) addStrays(strays []Stray, later bool) {
+	strays = slices.DeleteFunc(slices.Clone(strays), func(u Stray) bool { return u.Later != later })
+	if len(strays) == 0 {
+		return
+	}
+	message := strays[0].advice()
+	if more := len(strays) - 1; more > 0 {
+		message += " There is more in " + text.Count(more, "other place") + "."
+	}
+	d.add(UnreadWork, message, strays[0].Next)
 }
 
 // RefuseRuling refuses a review while a blocker's code lies in stray work. The
@@ -87,11 +92,11 @@ func strayReasons(strays []Stray, later bool) (reasons []Reason) {
 func (s *Session) RefuseRuling(strays []Stray) error {
 	for _, u := range strays {
 		for _, f := range s.Blockers() {
-			if u.Later || !slices.Contains(u.Paths, f.File) && u.Paths != nil {
-				continue
+			mayHoldIt := u.Paths == nil || slices.Contains(u.Paths, f.File)
+			if mayHoldIt && !u.Later {
+				message := f.ID + " cannot be ruled on while its code is out of sight. " + u.advice()
+				return &fault.Refusal{Code: UnreadWork, Message: message, Next: u.Next}
 			}
-			message := f.ID + " cannot be ruled on while its code is out of sight. " + strayReasons([]Stray{u}, false)[0].Message
-			return &fault.Refusal{Code: UnreadWork, Message: message, Next: u.Next}
 		}
 	}
 	return nil

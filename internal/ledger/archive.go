@@ -114,7 +114,6 @@ func (l Ledger) Patches(id string) (patches []diff.Patch, err error) {
 // prune removes the snapshots of every session but an active one, old diffs,
 // and what killed writers left. Whatever it misses, the next call gets.
 func (l Ledger) prune(current *gate.Session) {
-	var stale []string
 	for _, dir := range []string{l.sealDir, l.dir, l.archived("")} {
 		entries, _ := os.ReadDir(dir)
 		for _, e := range entries {
@@ -122,18 +121,15 @@ func (l Ledger) prune(current *gate.Session) {
 				continue
 			}
 			if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > tempAge {
-				stale = append(stale, filepath.Join(dir, e.Name()))
+				_ = os.RemoveAll(filepath.Join(dir, e.Name()))
 			}
 		}
 	}
 	folders, _ := os.ReadDir(l.Objects(""))
 	for _, f := range folders {
 		if f.Name() != current.ID || !current.Active() {
-			stale = append(stale, l.Objects(f.Name()))
+			_ = os.RemoveAll(l.Objects(f.Name()))
 		}
-	}
-	for _, name := range stale {
-		_ = os.RemoveAll(name)
 	}
 	l.pruneKept(current.ID)
 }

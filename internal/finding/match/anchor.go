@@ -96,9 +96,8 @@ func NewIndex(f *snapshot.File) *Index {
 	x := &Index{file: f, kept: newHaystack(f.New), codeIDs: map[diff.Span]string{}}
 	var removed []string
 	for _, h := range f.Hunks {
-		for _, line := range f.Old[h.Old.Start:h.Old.End] {
-			removed, x.removedToLines = append(removed, line), append(x.removedToLines, h.New.Start)
-		}
+		removed = append(removed, f.Old[h.Old.Start:h.Old.End]...)
+		x.removedToLines = append(x.removedToLines, slices.Repeat([]int{h.New.Start}, h.Old.Len())...)
 	}
 	x.removed = newHaystack(removed)
 	return x

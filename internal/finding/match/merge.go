@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gainsay/internal/finding"
+	"gainsay/internal/text"
 )
 
 // Merger decides which reports are of one problem. Wrongly merging two bugs is
@@ -23,9 +24,10 @@ type Merger struct {
 	reported     []*entry
 }
 
+// cell is a line of a file, or a stretch of lines, by its index.
 type cell struct {
-	file    string
-	stretch int
+	file  string
+	index int
 }
 
 const (
@@ -70,7 +72,7 @@ func NewMerger(known []Placed) *Merger {
 		e := &entry{Placed: f}
 		m.byID[f.ID] = e
 		m.remember(e)
-		if f.State == finding.Closed && f.Resolution == finding.Fixed && !f.quoted && !f.removed {
+		if f.Mended() && !f.quoted && !f.removed {
 			m.fixed[Digest(f.Quote)] = append(m.fixed[Digest(f.Quote)], e)
 		}
 	}
@@ -88,17 +90,13 @@ func (m *Merger) remember(e *entry) {
 
 // AddAll takes in all the reports of one answer, and returns what Add does for each.
 func (m *Merger) AddAll(reports []Placed, answer int) (fingerprints []string) {
-	type line struct {
-		file  string
-		index int
-	}
-	linesOf := func(p Placed) (lines []line) {
+	linesOf := func(p Placed) (lines []cell) {
 		for i := range min(max(p.span.Len(), 1), stretch) {
-			lines = append(lines, line{p.File, p.span.Start + i})
+			lines = append(lines, cell{p.File, p.span.Start + i})
 		}
 		return lines
 	}
-	reportsOn := map[line]int{}
+	reportsOn := map[cell]int{}
 	reportsAt := map[*entry]int{}
 	for _, p := range reports {
 		reportsAt[m.onlyOneAt(p)]++
@@ -107,10 +105,9 @@ func (m *Merger) AddAll(reports []Placed, answer int) (fingerprints []string) {
 		}
 	}
 	for _, p := range reports {
-		p.crowded = slices.ContainsFunc(linesOf(p), func(l line) bool { return reportsOn[l] > 1 })
-		if e := m.onlyOneAt(p); e != nil && reportsAt[e] > 1 {
-			p.crowded = true
-		}
+		sharesLine := slices.ContainsFunc(linesOf(p), func(l cell) bool { return reportsOn[l] > 1 })
+		e := m.onlyOneAt(p)
+		p.crowded = sharesLine || e != nil && reportsAt[e] > 1
 		fingerprints = append(fingerprints, m.Add(p, answer))
 	}
 	return fingerprints
@@ -141,12 +138,7 @@ func (m *Merger) Add(p Placed, answer int) (fingerprint string) {
 		m.reported = append(m.reported, e)
 		return e.Fingerprint
 	}
-	reviewers := e.now.Reviewers
-	for _, name := range now.Reviewers {
-		if !slices.Contains(reviewers, name) {
-			reviewers = append(reviewers, name)
-		}
-	}
+	reviewers := text.Unique(e.now.Reviewers, now.Reviewers)
 	e.now = finding.Sorted([]*finding.Finding{e.now, &now})[0] // a panel never votes a finding down
 	e.now.Reviewers = reviewers
 	return e.Fingerprint
@@ -218,7 +210,7 @@ func mayBeNamed(e, report *entry) bool {
 	switch {
 	case madeTwice(e, report):
 		return false
-	case dismissed(e):
+	case e.Dismissed():
 		return samePlace(e, report) || !e.quoted && e.wording().Same(report.wording())
 	}
 	return e.File == report.File || e.wording().Same(report.wording())
@@ -232,13 +224,11 @@ func dismissalCovers(e, report *entry) bool {
 	return holds && e.quoted && report.quoted && !secondProblem && report.Severity.Rank() >= e.Severity.Rank()
 }
 
-func dismissed(e *entry) bool { return e.State == finding.Closed && e.Resolution != finding.Fixed }
-
 // madeTwice reports whether report is about other code than an unclosed finding does, with both still there.
 // If they were merged, mending the first would close the second.
 func madeTwice(e, report *entry) bool {
 	sameFunction := e.File == report.File && e.CodeID == report.CodeID
-	return e.State != finding.Closed && stillThere(e) && report.Found && !samePlace(e, report) && !sameFunction
+	return !e.IsClosed() && stillThere(e) && report.Found && !samePlace(e, report) && !sameFunction
 }
 
 // stillThere reports whether a finding's quote is found, or else its code is as it was when the problem was last seen.
