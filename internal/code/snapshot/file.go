@@ -50,6 +50,28 @@ func Mask(f *diff.File) *File {
 	return newFile(&masked)
 }
 
+// MaskEdit is Mask for an edit that ends in the snapshot. It does not scan or outline a changed file a second time.
+func (s *Reader) MaskEdit(edit *diff.File) *File {
+	whole := s.File(edit.Path)
+	if whole == nil || !slices.Equal(whole.New, edit.New) { // how a secret is masked depends on what it replaces
+		return Mask(edit)
+	}
+	masked := *edit
+	masked.Old = secret.MaskFile(edit.OldPath, edit.Old)
+	return &File{File: &masked, Symbols: whole.Symbols, stretches: whole.stretches}
+}
+
+// Masker is secret.Masker for the change. It scans only the files that are known to hold a secret.
+func (s *Reader) Masker() func(string) string {
+	var files []*diff.File
+	for i, f := range s.Change.Files {
+		if masked := s.Files[i]; !slices.Equal(f.Old, masked.Old) || !slices.Equal(f.New, masked.New) {
+			files = append(files, f)
+		}
+	}
+	return secret.Masker(files)
+}
+
 // Blank reports whether the line at index i exists and holds only white space.
 func (f *File) Blank(i int) bool {
 	return i >= 0 && i < len(f.New) && strings.TrimSpace(f.New[i]) == ""

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
+	"gainsay/internal/code/git"
 	"gainsay/internal/code/outline"
 	"gainsay/internal/text"
 )
@@ -62,6 +64,33 @@ func TestEditOf(t *testing.T) {
 		got, ok := editOf(text.Lines(c.before), text.Lines(c.after))
 		if ok != (c.want != Edit{}) || ok && got != c.want {
 			t.Errorf("%q to %q: got %q, %v", c.before, c.after, got, ok)
+		}
+	}
+}
+
+func TestAnEditIsMaskedAsIfItStoodAlone(t *testing.T) {
+	const first, second, plain = `password = "x9Kq2LmZ7vRt4WpB"`, `password = "h3Nd8YcF5sJu6GeA"`, "count = 1"
+	edit := func(before, after string) *diff.File {
+		line := diff.Span{End: 1}
+		return &diff.File{
+			Path: "a.py", OldPath: "a.py", Status: diff.Modified,
+			Old: []string{before}, New: []string{after}, Hunks: []diff.Hunk{{Old: line, New: line}},
+		}
+	}
+	for _, base := range []string{first, second, plain} {
+		for _, then := range []string{first, second, plain} {
+			for _, now := range []string{first, second, plain} {
+				ch := &change.Change{Tree: (&git.Repo{}).Scratch("").Tree(""), Files: []*diff.File{edit(base, now)}}
+				s := New(ch, change.Filter{}, "")
+				got, want := s.MaskEdit(edit(then, now)), Mask(edit(then, now))
+				if !slices.Equal(got.Old, want.Old) || !slices.Equal(got.New, want.New) {
+					t.Errorf("%s, %s, %s: got %q to %q, want %q to %q", base, then, now, got.Old, got.New, want.Old, want.New)
+				}
+				isMasked := s.Masker()("it was x9Kq2LmZ7vRt4WpB") == "it was [masked]"
+				if isMasked != (base == first || now == first) {
+					t.Errorf("%s, %s: a bare repeat of the first value is masked: %t", base, now, isMasked)
+				}
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/snapshot"
@@ -57,6 +58,9 @@ func (e examination) run(ctx context.Context) error {
 
 // ask returns the opinion of each seat that answered about all of the change.
 func (e examination) ask(ctx context.Context, seats []panel.Seat) (opinions []gate.SeatOpinion, err error) {
+	var readying sync.WaitGroup
+	readying.Go(func() { panel.Ready(ctx, seats) })
+	defer readying.Wait()
 	source := snapshot.New(e.change, e.job.Filter, e.job.Ledger.Cache())
 	scope := e.job.Policy.ContextScope
 	background, err := e.job.Background(ctx, source, source.Files, scope, false)

@@ -63,7 +63,6 @@ func giveFingerprints(found []finding.Finding, earlier []*finding.Finding) {
 	}
 }
 
-// findsSecret reports whether a secret could be guessed from the id of the change's tree.
 func (r *round) findsSecret() bool {
 	hasOne := func(f *diff.File) bool { return len(secret.Find(f.Path, f.New)) > 0 }
 	hasNoMask := func(f *diff.File, masked *snapshot.File) bool { return slices.Equal(f.New, masked.New) }

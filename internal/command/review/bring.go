@@ -33,10 +33,12 @@ func (r *round) bringRange(ctx context.Context, revs string) (from, to string, e
 	if !isRange {
 		return "", "", fault.Usage(fmt.Sprintf("--range %q is not of the form A..B; for one commit, use --commit", revs))
 	}
-	if from, err = r.job.Repo.Commit(ctx, cmp.Or(first, "HEAD")); err != nil {
-		return "", "", err
-	}
-	if to, err = r.job.Repo.Commit(ctx, cmp.Or(strings.TrimPrefix(last, "."), "HEAD")); err != nil {
+	resolved := ahead(func() (err error) {
+		from, err = r.job.Repo.Commit(ctx, cmp.Or(first, "HEAD"))
+		return err
+	})
+	to, err = r.job.Repo.Commit(ctx, cmp.Or(strings.TrimPrefix(last, "."), "HEAD"))
+	if err := cmp.Or(resolved(), err); err != nil {
 		return "", "", err
 	}
 	from, err = r.job.Store.Fork(ctx, from, to)

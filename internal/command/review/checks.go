@@ -79,9 +79,9 @@ func (r *round) stoppedByCheck() bool {
 	return red && r.job.Session.Gated()
 }
 
-// checkWasDropped reports whether f is of a check that the config has since lost. Such a finding
+// checkWasDropped reports whether the config has lost the check that f is of. Such a finding
 // stands. It is otherwise under a gate, whose policy changes only on a person's word.
 func (r *round) checkWasDropped(f *finding.Finding) bool {
 	configured := slices.ContainsFunc(r.job.Policy.Checks, func(command string) bool { return secret.Mask(command) == f.Rule })
-	return f.Source == finding.Check && !configured && !r.job.Session.Gated()
+	return !configured && !r.job.Session.Gated()
 }

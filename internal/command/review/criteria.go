@@ -23,7 +23,7 @@ func (r *round) judgedBefore() []gate.SeatOpinion {
 	if !r.plan.later || r.plan.reuse.Reviews > 0 {
 		return nil
 	}
-	return r.job.Session.Foreseen(r.situation.baseline.Stamp)
+	return r.job.Session.Foreseen(r.baseline.Stamp)
 }
 
 // judgesCriteria reports whether the reviewers can tell if the task is done, which spares `assess task` its call.

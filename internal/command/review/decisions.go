@@ -11,12 +11,9 @@ import (
 	"gainsay/internal/rules"
 )
 
-// readDecisions finds what people have decided about the files of the change, and those of the known findings.
-func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembered) (err error) {
-	paths := []string{}
-	for _, f := range remembered {
-		paths = append(paths, f.File)
-	}
+// readDecisions finds what people have decided about the files of the change, those of the known findings, and others.
+func (r *round) readDecisions(ctx context.Context, others []string) (err error) {
+	paths := append([]string{}, others...) // nil would stand for every file
 	for _, f := range slices.Concat(r.change.Files, r.change.Unsent) {
 		paths = append(paths, match.Stored(f.Path), match.Stored(f.OldPath))
 	}
@@ -30,7 +27,7 @@ func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembere
 		}
 	}
 	r.decisions, err = r.job.Decisions(ctx, r.job.Store.Tree(base), paths)
-	if r.holdsSecret() { // it may have been waived in another file, and such a waiver is never shared
+	if r.holdsSecret { // it may have been waived in another file, and such a waiver is never shared
 		for _, d := range r.job.Memory().Decisions(nil) {
 			if rules.IsSecret(d.Rule) && !d.Revoked {
 				r.decisions = append(r.decisions, d)
@@ -42,22 +39,17 @@ func (r *round) readDecisions(ctx context.Context, remembered []memory.Remembere
 
 // dismissedAlready returns the models' findings that a person has dismissed on code which is still the same.
 // The session takes them in as closed, so that the reviewer is told of them and reports list them.
-func (r *round) dismissedAlready(ctx context.Context) (out []gate.Recalled, err error) {
+func (r *round) dismissedAlready() (out []gate.Recalled) {
 	merger := match.NewMerger(r.known)
 	dismissals := map[string]*gate.Dismissal{}
 	for _, d := range r.decisions {
 		if d.Source != finding.Model {
 			continue
 		}
-		if err := r.source.Fetch(ctx, []string{d.File}); err != nil {
-			return nil, err
-		}
-		f := d.Finding()
-		placed := r.placer.Follow(&f, nil)
+		placed := r.placeAgain(d.Finding())
 		if placed.CodeID != d.CodeID {
 			continue
 		}
-		placed.SameAs = r.idOf(d.Fingerprint)
 		dismissal := dismissalOf(d)
 		dismissal.Background = !r.placer.Touched(placed)
 		dismissals[merger.Add(placed, 0)] = &dismissal
@@ -65,7 +57,7 @@ func (r *round) dismissedAlready(ctx context.Context) (out []gate.Recalled, err 
 	for _, f := range merger.Findings() {
 		out = append(out, gate.Recalled{Finding: f, Dismissal: dismissals[f.Fingerprint]})
 	}
-	return out, nil
+	return out
 }
 
 // dismissalsOf returns, by fingerprint, the decisions that cover findings of the rules.

@@ -13,6 +13,7 @@ import (
 // takeFindings places all that the reviewers reported, in any turn, merges it
 // with the findings of the ledger, and adds it to result.
 func (r *round) takeFindings(ctx context.Context, replies []panel.Reply[answer], result *gate.Result) error {
+	merger := match.NewMerger(r.known)
 	answers := 0
 	for _, reply := range replies {
 		for turn, said := range reply.Said {
@@ -25,15 +26,15 @@ func (r *round) takeFindings(ctx context.Context, replies []panel.Reply[answer],
 			}
 			var reports []match.Placed
 			for _, report := range said.Answer.Findings {
-				reports = append(reports, r.place(report, reply.By.Name))
+				reports = append(reports, r.place(report, reply.By.Name, merger))
 			}
 			withdraw(reports, reply.Said[turn+1:])
-			r.merger.AddAll(reports, answers)
+			merger.AddAll(reports, answers)
 			answers++
 		}
 	}
-	result.Reported = r.merger.Findings()
-	for _, f := range r.merger.Moved() {
+	result.Reported = merger.Findings()
+	for _, f := range merger.Moved() {
 		move := moveTo(f)
 		move.Quote = f.Quote
 		result.Moves = append(result.Moves, move)
@@ -64,12 +65,12 @@ func withdraw(reports []match.Placed, later []panel.Statement[answer]) {
 
 // place turns a report into a finding. Nothing is dropped: one that points at
 // code that is not there, or that the reviewer doubts, is an open question.
-func (r *round) place(report report, by string) match.Placed {
+func (r *round) place(report report, by string, merger *match.Merger) match.Placed {
 	placed := r.placer.Place(report.finding(by))
 	placed.SameAs = string(report.SameAs)
 	placed.Distinct = panel.Word(report.SameAs) == "different"
 	placed.Section, placed.Doubt = report.section(placed.Found, r.job.Policy.MinConfidence)
-	if r.straysFromChange(placed) {
+	if r.straysFromChange(placed) && !merger.RepeatsIssue(placed) {
 		placed.Section = finding.Question
 		placed.Doubt = "raised in a later round, on lines that the change never touched"
 	}
@@ -79,12 +80,12 @@ func (r *round) place(report report, by string) match.Placed {
 	return placed
 }
 
-// straysFromChange reports whether a later round raises a new issue, and no grave one, on lines that the change
-// never touched. If that blocked, each round could find something else there, and the rounds would never end.
+// straysFromChange reports whether a later round raises an issue, and no grave one, on lines that the change
+// never touched. If a new one blocked, each round could find something else there, and the rounds would never end.
 func (r *round) straysFromChange(p match.Placed) bool {
 	laterRoundOfCode := r.plan.later && !r.isOfPlan()
 	mildIssue := p.Section == finding.Issue && !p.Severity.Grave()
-	return laterRoundOfCode && mildIssue && !r.placer.Touched(p) && !r.merger.RepeatsIssue(p)
+	return laterRoundOfCode && mildIssue && !r.placer.Touched(p)
 }
 
 func moveTo(f *finding.Finding) gate.Move {

@@ -68,15 +68,16 @@ func (r *round) flagMeantByFocus(ctx context.Context) string {
 	switch extension := strings.ToLower(filepath.Ext(word)); {
 	case extension == ".patch", extension == ".diff":
 		return gate.ScopePatch
-	case slices.Contains([]string{".md", ".markdown"}, extension) && r.change.File(filepath.ToSlash(fromRoot)) == nil:
+	case slices.Contains([]string{".md", ".markdown"}, extension) && !r.inChange(filepath.ToSlash(fromRoot)):
 		return gate.ScopePlan
 	case statErr == nil:
 		return "path"
 	case hasDots && isRevision(first) && isRevision(strings.TrimPrefix(last, ".")):
 		return gate.ScopeRange
-	case isRevision(word) && r.job.Repo.IsAncestor(ctx, "refs/heads/"+word, word): // it is a branch
-		return gate.ScopeBase
 	case isRevision(word):
+		if isBranch := r.job.Repo.IsAncestor(ctx, "refs/heads/"+word, word); isBranch {
+			return gate.ScopeBase
+		}
 		return gate.ScopeCommit
 	case strings.Contains(word, "/pull/"), strings.Trim(word, "#0123456789") == "":
 		return gate.ScopePull
@@ -86,14 +87,16 @@ func (r *round) flagMeantByFocus(ctx context.Context) string {
 
 // checkPaths refuses a --path that names nothing, since a misspelt one would otherwise pass.
 func (r *round) checkPaths(ctx context.Context) error {
+	if len(r.job.Session.Rounds) > 0 { // the session has these very paths, so they were there
+		return nil
+	}
 	for _, path := range r.job.Scope.Only() {
 		now, errNow := r.change.Tree.Lookup(ctx, []string{path})
 		before, errBefore := r.job.Store.Tree(r.change.Base).Lookup(ctx, []string{path})
 		if err := cmp.Or(errNow, errBefore); err != nil {
 			return err
 		}
-		wasThere := len(r.job.Session.Rounds) > 0 // the session has these very paths
-		if len(now)+len(before) == 0 && !wasThere {
+		if len(now)+len(before) == 0 {
 			return fault.Usage("--path " + text.Path(path) + " is no file or folder that git sees here; check its spelling")
 		}
 	}

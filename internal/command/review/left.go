@@ -14,7 +14,7 @@ import (
 // Those reviews may have had other terms, and so save nothing. Their blockers still need a ruling.
 func (r *round) withLeftOpen(ctx context.Context, remembered []memory.Remembered) ([]memory.Remembered, error) {
 	isOfBranch := r.job.Scope.Live() || r.job.InBackground
-	if r.opts.Full || !isOfBranch || len(r.seats) == 0 || r.change.Empty() {
+	if r.full || !isOfBranch || !r.hasModel || r.change.Empty() {
 		return remembered, nil
 	}
 	var paths []string

@@ -38,7 +38,7 @@ func (r *round) planBackground(ctx context.Context) (found worktree.Background, 
 		}
 	}
 	var code []related.Excerpt
-	if len(r.files) > 0 && r.context == config.ContextRepo {
+	if len(r.files) > 0 && r.opts.Context == config.ContextRepo {
 		if code, err = r.codeNamedIn(ctx, r.files[0], files); err != nil {
 			return found, err
 		}
@@ -46,7 +46,7 @@ func (r *round) planBackground(ctx context.Context) (found worktree.Background, 
 	for _, e := range code {
 		planned = append(planned, e.Path)
 	}
-	found, err = r.job.Background(ctx, r.source, nil, r.context, len(r.plan.whole) == 0, planned...)
+	found, err = r.job.Background(ctx, r.source, nil, r.opts.Context, len(r.plan.whole) == 0, planned...)
 	found.Excerpts = code
 	return found, err
 }

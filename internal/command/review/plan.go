@@ -40,8 +40,6 @@ type plan struct {
 	// whole are the files to send with their whole change, and edits those to send as their edit since the baseline.
 	whole, edits []*diff.File
 	reuse        gate.Reuse
-	// moves holds, by old path, what changed after the earlier findings were last placed.
-	moves map[string]*diff.File
 	// asked maps the findings that need a ruling to the length of their history.
 	asked map[string]int
 	// paid names the pieces that incomplete rounds have reviewed, and credited their reviewers.
@@ -49,17 +47,14 @@ type plan struct {
 	credited []gate.Reviewer
 }
 
-// sendsCode reports whether any of the change is new to the reviewers.
-func (p plan) sendsCode() bool { return len(p.whole)+len(p.edits) > 0 }
-
 // isPartial reports whether earlier reviews cover what the round does not send.
 func (p plan) isPartial() bool { return p.later || p.reuse.Reviews > 0 }
 
 // leaveOut takes out of the plan what remembered reviews have covered, and adds what has changed since them.
 func (p *plan) leaveOut(r recalled) {
-	p.reuse = gate.Reuse{Reviews: len(r.reviews), Files: len(r.covered)}
-	isCovered := func(f *diff.File) bool { return r.covered[f.Path] }
-	p.whole = slices.DeleteFunc(slices.Clone(p.whole), isCovered)
+	p.reuse = gate.Reuse{Reviews: len(r.Reviews), Files: len(r.Covered)}
+	isCovered := func(f *diff.File) bool { return r.Covered[f.Path] }
+	p.whole = slices.DeleteFunc(p.whole, isCovered)
 	p.edits = slices.DeleteFunc(p.edits, isCovered)
 	for _, edit := range r.edits {
 		isSameFile := func(f *diff.File) bool { return f.Path == edit.Path }
@@ -87,10 +82,8 @@ func changedLines(f *diff.File) int {
 
 // makePlan works out what is new since the last complete round, and what needs a ruling. It does no I/O.
 func makePlan(s situation) plan {
-	p := plan{later: s.buildsOnBaseline(), whole: s.change.Files, moves: s.moves(), asked: map[string]int{}}
-	if p.later && !s.change.Empty() {
-		p.whole, p.edits = s.unseen()
-	}
+	p := plan{later: s.buildsOnBaseline(), asked: map[string]int{}}
+	p.whole, p.edits = s.unseen()
 	p.leaveOut(s.recalled)
 	for _, round := range s.retried() {
 		p.paid = append(p.paid, round.Done...)
@@ -101,7 +94,8 @@ func makePlan(s situation) plan {
 	unruled := slices.DeleteFunc(slices.Clone(s.findings), func(f *finding.Finding) bool {
 		return !gate.NeedsRuling(f) || s.upheldInRetry(f) || s.outOfSight[f.ID] || s.undone[f.ID]
 	})
-	nothingIsNew := p.isPartial() && !p.sendsCode() && !slices.ContainsFunc(unruled, s.mayHaveChanged)
+	sendsCode := len(p.whole)+len(p.edits) > 0
+	nothingIsNew := p.isPartial() && !sendsCode && !slices.ContainsFunc(unruled, s.mayHaveChanged)
 	if s.hasModel && !nothingIsNew {
 		for _, f := range unruled {
 			p.asked[f.ID] = len(f.History)
@@ -137,11 +131,12 @@ func (s situation) upheldInRetry(f *finding.Finding) bool {
 // mayHaveChanged reports whether a ruling on f could differ from the last, though no code is new.
 func (s situation) mayHaveChanged(f *finding.Finding) bool {
 	last := f.Last()
-	onlyBaseHasMoved := s.baseline != nil && last.Round == s.baseline.Number && len(s.recalled.reviews) == 0
+	onlyBaseHasMoved := s.baseline != nil && last.Round == s.baseline.Number && len(s.recalled.Reviews) == 0
 	return f.State == finding.Claimed || last.Content != s.change.Content && !onlyBaseHasMoved
 }
 
-// moves returns the delta by old path, unless an incomplete round has placed the findings on other content since.
+// moves returns, by old path, what changed after the earlier findings were last placed.
+// That is the delta, unless an incomplete round has placed them on other content since.
 func (s situation) moves() map[string]*diff.File {
 	moves := map[string]*diff.File{}
 	placedAnew := func(round gate.Round) bool { return round.Tree != "" && round.Tree != s.baseline.Tree }
@@ -154,11 +149,14 @@ func (s situation) moves() map[string]*diff.File {
 	return moves
 }
 
-// unseen returns what no reviewer has seen. A file of the change comes as its edit since the
+// unseen returns what the session has yet to review. A file of the change comes as its edit since the
 // baseline if that round covered the rest of it, and otherwise whole. Every other edit since the
 // baseline comes too, such as one that takes a file out of the change. What a pull brought in does not.
 func (s situation) unseen() (whole, edits []*diff.File) {
-	if s.baseline.Content == s.change.Content {
+	switch {
+	case !s.buildsOnBaseline() || s.change.Empty():
+		return slices.Clone(s.change.Files), nil
+	case s.baseline.Content == s.change.Content:
 		return nil, nil
 	}
 	covered := coveredBy(s.baseline)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"gainsay/internal/code/git"
-	"gainsay/internal/code/secret"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/prompt"
 	"gainsay/internal/text"
@@ -44,7 +43,7 @@ func (r *round) writePurpose(w *prompt.Writer, messages []string, limit int) {
 		room = min(room, maxLaterPurposeBytes)
 	}
 	var claims prompt.Writer
-	mask := secret.Masker(r.change.Files)
+	mask := r.source.Masker()
 	claim := func(name, words string) {
 		if strings.TrimSpace(words) != "" {
 			claims.Subheading("%s", name)

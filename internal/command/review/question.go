@@ -23,14 +23,13 @@ type background struct {
 }
 
 func (r *round) gather(ctx context.Context) (found background, err error) {
-	messages := make(chan []string, 1)
-	go func() { messages <- r.commitMessages(ctx) }()
+	messages := ahead(func() []string { return r.commitMessages(ctx) })
 	if r.isOfPlan() {
 		found.Background, err = r.planBackground(ctx)
 	} else {
-		found.Background, err = r.job.Background(ctx, r.source, r.files, r.context, len(r.plan.whole) == 0)
+		found.Background, err = r.job.Background(ctx, r.source, r.files, r.opts.Context, len(r.plan.whole) == 0)
 	}
-	found.messages = <-messages
+	found.messages = messages()
 	return found, err
 }
 
@@ -39,7 +38,7 @@ func (r *round) brief(background background) panel.Brief[answer] {
 	material := prompt.Plan{
 		Heading:      "The change",
 		Files:        r.files,
-		Details:      prompt.Details(r.context),
+		Details:      prompt.Details(r.opts.Context),
 		ItemsHeading: "\n# Findings to rule on\n" + prompt.Text("rulings"),
 		Excerpts:     background.Excerpts,
 		Overview:     r.plan.isPartial(),
@@ -103,11 +102,11 @@ func (r *round) question(background background, limit int) panel.Question[answer
 		Opening:  r.opening(background, limit),
 		Closing:  closing.String(),
 		Again:    prompt.Text("standing"),
-		Deep:     r.deep,
+		Deep:     r.opts.Deep,
 		Validate: (*answer).validate,
 		Answers:  (*answer).rulesOn,
 	}
-	if r.deep && len(r.files) > 0 {
+	if r.opts.Deep && len(r.files) > 0 {
 		pass := q
 		for _, name := range deepPasses {
 			pass.Pass = name
@@ -144,7 +143,7 @@ func (r *round) writeEarlierRounds(w *prompt.Writer, limit int) {
 		w.Heading("This is a later round")
 		w.WriteString(prompt.Text("later"))
 	}
-	if summary := r.describe().Summary; r.plan.isPartial() && summary != "" {
+	if summary, _ := r.lastWalkthrough(); r.plan.isPartial() && summary != "" {
 		w.Heading("The last summary of the whole change, to bring up to date")
 		w.Quote(text.Clip(summary, 800))
 	}

@@ -6,9 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
-	"gainsay/internal/code/git"
 	"gainsay/internal/finding"
 	"gainsay/internal/finding/match"
 	"gainsay/internal/gate"
@@ -20,26 +18,30 @@ func (r *round) consultMemory(ctx context.Context) error {
 	if r.change.Untouched() {
 		return nil
 	}
-	if r.mayRecall() {
-		r.situation.recalled = r.recall(ctx)
-	}
-	remembered, err := r.withLeftOpen(ctx, r.situation.recalled.findings)
+	r.recalled = r.recall(ctx)
+	remembered, err := r.withLeftOpen(ctx, r.recalled.Findings)
 	if err != nil {
 		return err
 	}
-	if err := r.readDecisions(ctx, remembered); err != nil {
+	var paths []string
+	for _, f := range remembered {
+		paths = append(paths, f.File)
+	}
+	if err := r.readDecisions(ctx, paths); err != nil {
 		return err
 	}
-	dismissed, err := r.dismissedAlready(ctx)
-	if err := cmp.Or(err, r.adopt(ctx, dismissed)); err != nil {
+	for _, d := range r.decisions {
+		if d.Source == finding.Model {
+			paths = append(paths, d.File)
+		}
+	}
+	if err := r.source.Fetch(ctx, paths); err != nil {
 		return err
 	}
-	open, err := r.placeRemembered(ctx, remembered)
-	if err := cmp.Or(err, r.adopt(ctx, open)); err != nil {
+	if err := r.adopt(ctx, r.dismissedAlready()); err != nil {
 		return err
 	}
-	r.situation.findings = r.job.Session.Findings
-	return r.noteOutOfSight(ctx)
+	return r.adopt(ctx, r.placeRemembered(remembered))
 }
 
 // adopt gives findings to the round's own copy of the session. They reach the ledger with the round's result.
@@ -51,25 +53,21 @@ func (r *round) adopt(ctx context.Context, findings []gate.Recalled) error {
 
 // recalled is what the repository's memory gives a round.
 type recalled struct {
-	// covered holds the paths whose whole change has been reviewed.
-	covered map[string]bool
-	// edits lead from reviewed versions of other files to the present ones.
-	edits    []*diff.File
-	reviews  []*memory.Review
-	findings []memory.Remembered
+	memory.Recalled
+	// edits lead from the versions that were seen to the present ones.
+	edits []*diff.File
 }
 
-// mayRecall reports whether the round has code to send that an earlier review could have covered.
-func (r *round) mayRecall() bool {
-	wouldSend := len(r.seats) > 0 && r.plan.sendsCode() && r.job.Session.Limit() == "" && !r.stoppedByCheck()
-	return wouldSend && !r.opts.Full
-}
-
-// recall asks the memory about the files that the plan would send. If what it offers cannot be read, it offers nothing.
+// recall asks the memory about the files that the round would send. If what it offers cannot be read, it offers nothing.
 func (r *round) recall(ctx context.Context) recalled {
+	whole, sinceBaseline := r.unseen()
+	wouldAsk := r.hasModel && r.job.Session.Limit() == "" && !r.stoppedByCheck()
+	if r.full || !wouldAsk || len(whole)+len(sinceBaseline) == 0 {
+		return recalled{}
+	}
 	var failed error
 	query := memory.Query{
-		Terms:        r.terms(ctx),
+		Terms:        r.terms,
 		Edits:        r.edits(),
 		Wanted:       map[string]bool{},
 		AllOrNothing: map[string]bool{},
@@ -80,10 +78,10 @@ func (r *round) recall(ctx context.Context) recalled {
 			return versions
 		},
 	}
-	for _, f := range slices.Concat(r.plan.whole, r.plan.edits) {
+	for _, f := range slices.Concat(whole, sinceBaseline) {
 		query.Wanted[f.Path] = true
 	}
-	for _, f := range r.plan.edits {
+	for _, f := range sinceBaseline {
 		query.AllOrNothing[f.Path] = true
 	}
 	found := r.job.Memory().Recall(query)
@@ -96,14 +94,14 @@ func (r *round) recall(ctx context.Context) recalled {
 	if cmp.Or(failed, err) != nil {
 		return recalled{}
 	}
-	return recalled{covered: found.Covered, edits: edits, reviews: found.Reviews, findings: found.Findings}
+	return recalled{found, edits}
 }
 
 // savingNothing returns the files of the change that are better sent whole than as edits of a version that was seen.
 func (r *round) savingNothing(seen []memory.Version, edits []*diff.File) map[string]bool {
 	useless := map[string]bool{}
 	for _, version := range seen {
-		if r.change.File(version.Path) != nil {
+		if r.inChange(version.Path) {
 			useless[version.Path] = true
 		}
 	}
@@ -136,9 +134,7 @@ func (r *round) editsSince(ctx context.Context, seen []memory.Version) ([]*diff.
 	if err != nil {
 		return nil, err
 	}
-	inChange := func(path string) bool { return r.change.File(path) != nil }
-	now := git.Snapshot{Tree: r.change.Tree.ID}
-	delta, err := change.Load(ctx, r.job.Store, then, now, change.Options{Filter: r.job.Filter, Keep: inChange})
+	delta, err := r.since(ctx, then, r.inChange)
 	if err != nil {
 		return nil, err
 	}
@@ -146,22 +142,14 @@ func (r *round) editsSince(ctx context.Context, seen []memory.Version) ([]*diff.
 }
 
 // placeRemembered finds the code of remembered findings, and merges them with each other and with the session's.
-func (r *round) placeRemembered(ctx context.Context, remembered []memory.Remembered) (out []gate.Recalled, err error) {
-	var paths []string
-	for _, f := range remembered {
-		paths = append(paths, f.File)
-	}
-	if err := r.source.Fetch(ctx, paths); err != nil {
-		return nil, err
-	}
+func (r *round) placeRemembered(remembered []memory.Remembered) (out []gate.Recalled) {
 	byReview := map[int][]match.Placed{}
 	isCurrent := map[int]bool{}
 	for _, f := range remembered {
 		if f.Session == r.job.Session.ID {
 			continue // the session has it, and knows what has become of it
 		}
-		placed := r.placer.Follow(&f.Finding, nil)
-		placed.SameAs = r.idOf(f.Fingerprint)
+		placed := r.placeAgain(f.Finding)
 		if placed.Code == nil {
 			placed.Code = f.Code
 		}
@@ -182,14 +170,17 @@ func (r *round) placeRemembered(ctx context.Context, remembered []memory.Remembe
 		}
 		out = append(out, in)
 	}
-	return out, nil
+	return out
 }
 
-// idOf returns the id of the session's finding that has this fingerprint, or "".
-func (r *round) idOf(fingerprint string) string {
-	findings := r.job.Session.Findings
-	if i := slices.IndexFunc(findings, func(f *finding.Finding) bool { return f.Fingerprint == fingerprint }); i >= 0 {
-		return findings[i].ID
+// placeAgain finds the code of a finding from the memory, and the session's own finding with its fingerprint, if any.
+func (r *round) placeAgain(f finding.Finding) match.Placed {
+	placed := r.placer.Follow(&f, nil)
+	for _, own := range r.job.Session.Findings {
+		if own.Fingerprint == f.Fingerprint {
+			placed.SameAs = own.ID
+			break
+		}
 	}
-	return ""
+	return placed
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"gainsay/internal/code/git"
 	"gainsay/internal/config"
 	"gainsay/internal/finding"
 	"gainsay/internal/gate"
@@ -20,7 +21,7 @@ func (r *round) run(ctx context.Context, res *Result) error {
 		Empty:      r.change.Empty(),
 		Asked:      r.plan.asked,
 		Ran:        []finding.Source{finding.Rules},
-		OutOfSight: r.situation.outOfSight,
+		OutOfSight: r.outOfSight,
 	}
 	if len(r.checks) == len(r.job.Policy.Checks) {
 		result.Ran = append(result.Ran, finding.Check)
@@ -33,7 +34,7 @@ func (r *round) run(ctx context.Context, res *Result) error {
 	}
 	for _, f := range r.known {
 		result.Moves = append(result.Moves, moveTo(&f.Finding))
-		if r.situation.undone[f.ID] {
+		if r.undone[f.ID] {
 			result.Rulings = append(result.Rulings, gate.Ruling{ID: f.ID, Undone: true, Seen: len(f.History)})
 		}
 	}
@@ -41,48 +42,57 @@ func (r *round) run(ctx context.Context, res *Result) error {
 	if len(r.files)+r.plan.reuse.Reviews == 0 { // no code is new, so the judgement of the criteria holds
 		result.Foreseen = r.judgedBefore()
 	}
-	position := r.position(ctx)
 	firing := sync.OnceValue(r.firing)
+	position := sync.OnceValue(func() git.Position { return r.position(ctx) })
 
 	var background background
-	switch {
-	case r.needsModel():
+	if r.needsModel() {
 		var err error
 		if background, err = r.gather(ctx); err != nil {
 			return err
 		}
-		go firing() // the rules run while the reviewers do
+		go func() { // this is done while the reviewers read, and before the builder can commit again
+			firing()
+			position()
+		}()
 		answers := panel.Ask(ctx, r.seats, r.brief(background))
 		// The answers have been paid for, so they are taken in even if ctx has ended.
 		if err := r.takeIn(context.WithoutCancel(ctx), answers, &result); err != nil {
 			return err
 		}
-	case r.plan.reuse.Reviews > 0:
-		result.Round.Vouchers = r.vouchers(ctx, nil)
-		for _, review := range r.situation.recalled.reviews {
-			result.Round.Reviewers = panel.Credit(result.Round.Reviewers, review.Reviewers...)
-		}
-	case r.plan.later && r.change.Empty():
-		result.Repeat = true
-	case r.plan.later && len(r.files) == 0:
-		result.Round.Reviewers = r.situation.baseline.Reviewers
-		result.Round.Vouchers = r.situation.baseline.Vouchers
-		result.Repeat = true
-	case !r.change.Empty():
-		result.Round.Reviewers = []gate.Reviewer{{Name: config.Rules}}
-		result.Round.Answered = len(r.seats) == 0
+	} else {
+		r.creditUnasked(ctx, &result)
 	}
 	result.Firing = firing()
 	if err := r.store(ctx, result, res); err != nil {
 		return err
 	}
 	if !res.Reused && !r.change.Empty() {
-		defer func() { r.remember(ctx, res, <-position) }()
+		defer r.remember(ctx, res, position())
 	}
 	if res.Session.Gate == nil && r.needsModel() {
 		return r.verify(ctx, res, background)
 	}
 	return nil
+}
+
+// creditUnasked says whose word a round rests on, when it asks no model.
+func (r *round) creditUnasked(ctx context.Context, result *gate.Result) {
+	switch round := &result.Round; {
+	case r.plan.reuse.Reviews > 0:
+		round.Vouchers = r.vouchers(ctx, nil)
+		for _, review := range r.recalled.Reviews {
+			round.Reviewers = panel.Credit(round.Reviewers, review.Reviewers...)
+		}
+	case r.change.Empty():
+		result.Repeat = r.plan.later
+	case r.plan.later && len(r.files) == 0:
+		round.Reviewers, round.Vouchers = r.baseline.Reviewers, r.baseline.Vouchers
+		result.Repeat = true
+	default:
+		round.Reviewers = []gate.Reviewer{{Name: config.Rules}}
+		round.Answered = !r.hasModel
+	}
 }
 
 // store records a result in the ledger, and in res even if that fails: the findings have been paid for.

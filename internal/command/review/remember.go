@@ -25,13 +25,13 @@ func exactDigest(values ...any) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", values)))
 }
 
-// terms returns how strict this round is, if each seat's first ready reviewer answers.
-func (r *round) terms(ctx context.Context) memory.Terms {
+// makeTerms returns how strict this round is, if each seat's first ready reviewer answers.
+func (r *round) makeTerms(ctx context.Context) memory.Terms {
 	policy := r.job.Policy
 	terms := memory.Terms{
-		Deep:          r.deep,
+		Deep:          r.opts.Deep,
 		Adversarial:   r.opts.Adversarial,
-		Context:       slices.Index(contextWidths, r.context),
+		Context:       slices.Index(contextWidths, r.opts.Context),
 		MinConfidence: policy.MinConfidence,
 		Instructions:  exactDigest(prompt.System("review"), policy.ReviewPrompt),
 	}
@@ -58,23 +58,17 @@ func (r *round) vouchers(ctx context.Context, answered []gate.Reviewer) []gate.V
 		b, _, _ := seat.First(ctx)
 		expected = append(expected, b.Name())
 	}
-	if slices.ContainsFunc(answered, func(by gate.Reviewer) bool { return !slices.Contains(expected, by.Name) }) {
+	stoodIn := func(by gate.Reviewer) bool { return !slices.Contains(expected, by.Name) }
+	if slices.ContainsFunc(answered, stoodIn) || r.plan.later && !slices.Equal(r.terms.Seats, r.baseline.Vouchers) {
 		return nil
 	}
-	seats := r.terms(ctx).Seats
-	if r.plan.later && !slices.Equal(seats, r.situation.baseline.Vouchers) {
-		return nil
-	}
-	return seats
+	return r.terms.Seats
 }
 
-// edits returns the change as the memory knows it.
-func (r *round) edits() []memory.Edit {
-	if r.allEdits == nil {
-		r.allEdits = make([]memory.Edit, len(r.change.Files))
-		pool.Each(len(r.allEdits), func(i int) { r.allEdits[i] = editOf(r.change.Files[i], r.source.Files[i]) })
-	}
-	return r.allEdits
+func (r *round) makeEdits() []memory.Edit {
+	edits := make([]memory.Edit, len(r.change.Files))
+	pool.Each(len(edits), func(i int) { edits[i] = editOf(r.change.Files[i], r.source.Files[i]) })
+	return edits
 }
 
 func editOf(f *diff.File, masked *snapshot.File) memory.Edit {
@@ -103,18 +97,20 @@ func editOf(f *diff.File, masked *snapshot.File) memory.Edit {
 	return edit
 }
 
-// position says where the round's work is. It starts early, and its result is needed only at the end.
-func (r *round) position(ctx context.Context) <-chan git.Position {
-	rev := "HEAD"
+// position says where the round's work is.
+func (r *round) position(ctx context.Context) git.Position {
+	repo := r.job.Repo
 	switch scope := r.job.Scope; scope.Kind {
 	case gate.ScopeCommit:
-		rev = scope.Rev
+		return repo.Position(ctx, scope.Rev)
 	case gate.ScopeRange:
-		rev = scope.To
+		return repo.Position(ctx, scope.To)
 	}
-	position := make(chan git.Position, 1)
-	go func() { position <- r.job.Repo.Position(ctx, rev) }()
-	return position
+	head, _ := repo.Commit(ctx, "HEAD") // a new branch has none
+	if branch := repo.Branch(ctx); head == r.change.Base && git.IsBranch(branch) {
+		return git.Position{Branch: git.ShortRef(branch), Commit: head} // its subject is not that of the work
+	}
+	return repo.Position(ctx, "HEAD")
 }
 
 // remember puts the round in the repository's memory. A failure only costs a later review.
@@ -137,7 +133,7 @@ func (r *round) remember(ctx context.Context, res *Result, at git.Position) {
 		Summary: round.Summary,
 		Risk:    round.Risk,
 		Unsent:  round.Unsent,
-		Terms:   r.terms(ctx),
+		Terms:   r.terms,
 		Edits:   r.edits(),
 	}
 	if r.job.Scope.Kind == gate.ScopePull {

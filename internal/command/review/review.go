@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"gainsay/internal/code/secret"
 	"gainsay/internal/config"
@@ -80,7 +81,8 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 	}
 	job := r.job
 	defer job.Close()
-	r.context, r.deep = contextScope(job, opts.Context), opts.Deep || job.Policy.Deep
+	r.opts.Context = contextScope(job, opts.Context)
+	r.opts.Deep = opts.Deep || job.Policy.Deep
 	if err := r.read(ctx); err != nil {
 		return nil, err
 	}
@@ -124,10 +126,13 @@ func (r *round) read(ctx context.Context) (err error) {
 		}
 	}
 	session := r.job.Session
-	seated := make(chan error, 1)
-	go func() { seated <- r.seat(ctx) }()
+	seated := ahead(func() (err error) {
+		r.seats, err = r.job.Seats(ctx, r.opts.With)
+		r.ready = panel.Ready(ctx, r.seats)
+		return err
+	})
 	r.change, err = r.job.Read(ctx)
-	if err := cmp.Or(<-seated, err); err != nil {
+	if err := cmp.Or(seated(), err); err != nil {
 		return err
 	}
 	if err := r.checkPaths(ctx); err != nil {
@@ -140,13 +145,11 @@ func (r *round) read(ctx context.Context) (err error) {
 	return err
 }
 
-// seat chooses the panel, and has each seat find out early whether it is ready.
-func (r *round) seat(ctx context.Context) (err error) {
-	r.seats, err = r.job.Seats(ctx, r.opts.With)
-	for _, seat := range r.seats {
-		seat.Ready(ctx)
-	}
-	return err
+// ahead starts some work, and returns a function that waits for its result.
+func ahead[T any](work func() T) func() T {
+	result := sync.OnceValue(work)
+	go result()
+	return result
 }
 
 // hasNothingToStore reports whether the review is of nothing, and so is not to replace the last session.
@@ -164,7 +167,7 @@ func (r *round) finish(ctx context.Context, res *Result) (*Result, error) {
 		return res, err
 	case err != nil:
 		return nil, err
-	case incomplete && slices.ContainsFunc(r.seats, func(seat panel.Seat) bool { return !seat.Ready(ctx) }):
+	case incomplete && !r.ready:
 		res.Next = "gainsay doctor"
 	}
 	return res, r.decide(ctx, res)

@@ -22,40 +22,40 @@ import (
 
 // round is the work of one review: plan, ask, record.
 type round struct {
-	job     *worktree.Job
-	opts    Options
-	context string
-	deep    bool
-	seats   []panel.Seat
+	job *worktree.Job
+	// opts have Context and Deep as the policy leaves them.
+	opts  Options
+	seats []panel.Seat
+	// ready is true if every seat has a usable reviewer.
+	ready bool
 	// forge and pull are those of a pull request under review.
 	forge *github.Repo
 	pull  int
 
-	change *change.Change
+	situation
 	checks []gate.CheckResult
 	// staleLocks are the findings of the one rule that reads beyond the change.
 	staleLocks []finding.Finding
 	source     *snapshot.Reader
-	// holdsSecret is findsSecret, which may have much to read, done once.
-	holdsSecret func() bool
+	// holdsSecret is true if a secret could be guessed from the id of the change's tree.
+	holdsSecret bool
+	// terms and edits are the round and its change as the memory knows them.
+	terms memory.Terms
+	edits func() []memory.Edit
 
-	situation situation
-	plan      plan
+	plan plan
 	// files are those of the plan, masked.
 	files  []*snapshot.File
 	placer *match.Placer
 	// known are the models' earlier findings, at their present places.
 	known     []match.Placed
-	merger    *match.Merger
 	decisions []memory.Decision
 	// adopted are the findings that came from the memory.
 	adopted []gate.Recalled
-	// allEdits is the result of edits, once that has been called.
-	allEdits []memory.Edit
 }
 
-// key digests all that would make a reviewer answer differently on the same content.
-func (r *round) key() string {
+// makeKey digests all that would make a reviewer answer differently on the same content.
+func (r *round) makeKey() string {
 	policy := r.job.Policy
 	var names []string
 	for _, seat := range r.seats {
@@ -63,8 +63,8 @@ func (r *round) key() string {
 		names = append(names, fmt.Sprintf("%q", []any{seat.Name(), set.Model, set.Effort, set.Command, set.URL}))
 	}
 	slices.Sort(names)
-	texts := []string{r.opts.Focus, r.context, policy.ReviewPrompt}
-	return match.Digest(fmt.Sprintf("%q %t %t %q %d", names, r.opts.Adversarial, r.deep, texts, policy.MinConfidence))
+	texts := []string{r.opts.Focus, r.opts.Context, policy.ReviewPrompt}
+	return match.Digest(fmt.Sprintf("%q %t %t %q %d", names, r.opts.Adversarial, r.opts.Deep, texts, policy.MinConfidence))
 }
 
 func (r *round) seatNames() (names []string) {
@@ -75,69 +75,70 @@ func (r *round) seatNames() (names []string) {
 }
 
 // prepare reads what the plan depends on, makes the plan, and finds the code of the earlier findings.
-func (r *round) prepare(ctx context.Context) error {
+func (r *round) prepare(ctx context.Context) (err error) {
+	session := r.job.Session
+	session.Reconsider(r.seatNames())
+	r.key = r.makeKey()
+	r.full = r.opts.Full
+	r.hasModel = len(r.seats) > 0
+	r.baseline, r.failed = session.Reviewed()
+
+	var reading sync.WaitGroup
+	reading.Go(func() { r.delta, r.rebased = r.sinceBaseline(ctx) })
+	reading.Go(func() { r.staleLocks, err = rules.StaleLocks(ctx, r.change) })
 	r.source = snapshot.New(r.change, r.job.Filter, r.job.Ledger.Cache())
-	r.job.Session.Reconsider(r.seatNames())
-	r.holdsSecret = sync.OnceValue(r.findsSecret)
-	r.situation = situation{
-		change:     r.change,
-		key:        r.key(),
-		full:       r.opts.Full,
-		hasModel:   len(r.seats) > 0,
-		findings:   r.job.Session.Findings,
-		outOfSight: map[string]bool{},
-	}
-	r.situation.baseline, r.situation.failed = r.job.Session.Reviewed()
-	r.situation.delta, r.situation.rebased = r.since(ctx, r.situation.baseline)
-	err := r.noteOutOfSight(ctx)
+	r.holdsSecret = r.findsSecret()
+	r.terms = r.makeTerms(ctx)
+	r.edits = sync.OnceValue(r.makeEdits)
+	r.placer = match.NewPlacer(r.source)
+	reading.Wait()
 	if err != nil {
 		return err
 	}
-	if r.staleLocks, err = rules.StaleLocks(ctx, r.change); err != nil {
+
+	if err := r.followKnown(ctx, r.moves()); err != nil {
 		return err
 	}
-	r.plan = makePlan(r.situation)
-	r.placer = match.NewPlacer(r.source)
-	if err := r.followKnown(ctx, r.plan.moves); err != nil {
-		return err
-	}
-	r.situation.undone = r.undone()
 	if err := r.consultMemory(ctx); err != nil {
 		return err
 	}
+	if err := r.noteOutOfSight(ctx); err != nil {
+		return err
+	}
+	r.findings = session.Findings
+	r.undone = r.wentWithChange()
 	r.plan = makePlan(r.situation)
 	for _, f := range r.plan.whole {
 		r.files = append(r.files, r.source.File(f.Path))
 	}
 	for _, f := range r.plan.edits {
-		r.files = append(r.files, snapshot.Mask(f))
+		r.files = append(r.files, r.source.MaskEdit(f))
 	}
 	r.placer.Sent(r.files)
-	r.merger = match.NewMerger(r.known)
 	return nil
 }
 
-// since returns what changed after a round, and the paths whose base has moved. It returns
-// nil if the round's snapshot has lost objects to `git gc`, and then the whole change is reviewed.
-func (r *round) since(ctx context.Context, baseline *gate.Round) (delta *change.Change, rebased map[string]bool) {
+// sinceBaseline returns what changed after the baseline, and the paths whose base has moved. It returns
+// nil if the baseline's snapshot has lost objects to `git gc`, and then the whole change is reviewed.
+func (r *round) sinceBaseline(ctx context.Context) (delta *change.Change, rebased map[string]bool) {
 	switch {
-	case baseline == nil:
+	case r.baseline == nil:
 		return nil, nil
-	case baseline.Content == r.change.Content:
+	case r.baseline.Content == r.change.Content:
 		return &change.Change{}, nil
 	}
-	covered := coveredBy(baseline)
+	covered := coveredBy(r.baseline)
 	// A gate's filter is frozen, so what it let through then is still to be seen leaving the change.
-	keep := func(path string) bool { return r.change.File(path) != nil || r.job.Session.Gated() && covered(path) }
-	now := git.Snapshot{Tree: r.change.Tree.ID}
-	delta, err := change.Load(ctx, r.job.Store, baseline.Tree, now, change.Options{Filter: r.job.Filter, Keep: keep})
+	delta, err := r.since(ctx, r.baseline.Tree, func(path string) bool {
+		return r.inChange(path) || r.job.Session.Gated() && covered(path)
+	})
 	if err != nil {
 		return nil, nil
 	}
-	if baseline.Base == r.change.Base {
+	if r.baseline.Base == r.change.Base {
 		return delta, nil
 	}
-	pulled, err := r.job.Store.Compare(ctx, baseline.Base, r.change.Base)
+	pulled, err := r.job.Store.Compare(ctx, r.baseline.Base, r.change.Base)
 	if err != nil {
 		return nil, nil
 	}
@@ -148,6 +149,14 @@ func (r *round) since(ctx context.Context, baseline *gate.Round) (delta *change.
 	}
 	return delta, rebased
 }
+
+// since compares the snapshot with an earlier tree. keep is as in change.Options.
+func (r *round) since(ctx context.Context, tree string, keep func(path string) bool) (*change.Change, error) {
+	now := git.Snapshot{Tree: r.change.Tree.ID}
+	return change.Load(ctx, r.job.Store, tree, now, change.Options{Filter: r.job.Filter, Keep: keep})
+}
+
+func (r *round) inChange(path string) bool { return r.change.File(path) != nil }
 
 // followKnown finds the code of the models' findings that it has not met yet. moves is what changed after they were placed.
 func (r *round) followKnown(ctx context.Context, moves map[string]*diff.File) error {
@@ -170,15 +179,15 @@ func (r *round) followKnown(ctx context.Context, moves map[string]*diff.File) er
 }
 
 // needsModel reports whether there is anything to ask.
-func (r *round) needsModel() bool { return len(r.seats) > 0 && len(r.files)+len(r.plan.asked) > 0 }
+func (r *round) needsModel() bool { return r.hasModel && len(r.files)+len(r.plan.asked) > 0 }
 
 // describe returns the round as far as it is known before any reviewer has answered.
 func (r *round) describe() gate.Round {
 	out := gate.Round{
 		Base:         r.change.Base,
 		Stamp:        worktree.StampOf(r.change),
-		HoldsSecret:  r.holdsSecret(),
-		Key:          r.situation.key,
+		HoldsSecret:  r.holdsSecret,
+		Key:          r.key,
 		Files:        len(r.change.Files),
 		Skipped:      r.change.Skipped,
 		Named:        len(r.opts.With) > 0,
@@ -191,18 +200,26 @@ func (r *round) describe() gate.Round {
 		out.Paths = append(out.Paths, f.Path)
 	}
 	if r.plan.later {
-		out.NoteUnsent(r.situation.baseline.Unsent)
+		out.NoteUnsent(r.baseline.Unsent)
 	}
-	for _, failed := range r.situation.retried() {
+	for _, failed := range r.retried() {
 		out.NoteUnsent(failed.Unsent)
 	}
-	for _, review := range slices.Backward(r.situation.recalled.reviews) {
+	for _, review := range slices.Backward(r.recalled.Reviews) {
 		out.NoteUnsent(review.Unsent)
-		out.Summary, out.Risk = review.Summary, review.Risk
 	}
+	out.Summary, out.Risk = r.lastWalkthrough()
+	return out
+}
+
+// lastWalkthrough returns what was last said of the whole change, in the rounds or reviews that this one builds on.
+func (r *round) lastWalkthrough() (summary, risk string) {
 	if continues := r.plan.later || len(r.plan.paid) > 0; continues && !r.change.Empty() {
 		last := r.job.Session.Rounds[len(r.job.Session.Rounds)-1]
-		out.Summary, out.Risk = last.Summary, last.Risk
+		return last.Summary, last.Risk
 	}
-	return out
+	if reviews := r.recalled.Reviews; len(reviews) > 0 {
+		return reviews[0].Summary, reviews[0].Risk
+	}
+	return "", ""
 }

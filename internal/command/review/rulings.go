@@ -5,20 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/model/panel"
 )
 
 // rulings combines the panel's word on each earlier finding.
 func (r *round) rulings(seats []panel.SeatResult[answer]) (out []gate.Ruling) {
-	votes := map[string][]gate.Ruling{}
-	for _, seat := range seats {
-		for id, vote := range r.votesOf(seat) {
-			votes[id] = append(votes[id], vote)
-		}
-	}
 	for _, f := range r.known {
-		if ruling, decided := tally(votes[f.ID], len(seats)); decided {
+		if ruling, decided := tally(&f.Finding, seats); decided {
 			ruling.ID = f.ID
 			ruling.Seen = len(f.History)
 			out = append(out, ruling)
@@ -28,10 +23,14 @@ func (r *round) rulings(seats []panel.SeatResult[answer]) (out []gate.Ruling) {
 }
 
 // tally decides on one finding. One "stands" is enough, and "resolved" needs every seat.
-func tally(votes []gate.Ruling, seats int) (all gate.Ruling, decided bool) {
+func tally(f *finding.Finding, seats []panel.SeatResult[answer]) (all gate.Ruling, decided bool) {
 	var names []string
-	for _, vote := range votes {
-		if !vote.Resolved {
+	for _, seat := range seats {
+		vote, voted := voteOn(f, seat)
+		switch {
+		case !voted:
+			continue
+		case !vote.Resolved:
 			return vote, true
 		}
 		all.Reason = cmp.Or(all.Reason, vote.Reason)
@@ -40,32 +39,27 @@ func tally(votes []gate.Ruling, seats int) (all gate.Ruling, decided bool) {
 	}
 	all.Resolved = true
 	all.By = strings.Join(names, ", ")
-	return all, len(votes) == seats && seats > 0
+	return all, len(names) == len(seats) && len(seats) > 0
 }
 
-// votesOf takes a seat's ruling on a blocker only from a final answer to the part that showed it.
+// voteOn takes a seat's ruling on a blocker only from a final answer to the part that showed it.
 // If the seat rules twice, "stands" counts.
-func (r *round) votesOf(seat panel.SeatResult[answer]) map[string]gate.Ruling {
-	votes := map[string]gate.Ruling{}
+func voteOn(f *finding.Finding, seat panel.SeatResult[answer]) (vote gate.Ruling, voted bool) {
 	for _, reply := range seat.Replies {
-		if reply.Err != nil {
+		if reply.Err != nil || f.Blocking && !slices.Contains(reply.Part.Items, f.ID) {
 			continue
 		}
 		for _, ruling := range reply.Answer.Rulings {
-			f := r.job.Session.Finding(ruling.ID)
-			if f == nil || f.Blocking && !slices.Contains(reply.Part.Items, f.ID) {
-				continue
-			}
-			if earlier, voted := votes[f.ID]; voted && !earlier.Resolved {
-				continue
-			}
-			votes[f.ID] = gate.Ruling{
-				Resolved:  ruling.Ruling == resolved,
-				Reason:    ruling.Reason,
-				By:        reply.By.Name,
-				Exception: reply.By.FallbackFor != "" && reply.By.SameVendor,
+			if ruling.ID == f.ID && (!voted || vote.Resolved) {
+				voted = true
+				vote = gate.Ruling{
+					Resolved:  ruling.Ruling == resolved,
+					Reason:    ruling.Reason,
+					By:        reply.By.Name,
+					Exception: reply.By.FallbackFor != "" && reply.By.SameVendor,
+				}
 			}
 		}
 	}
-	return votes
+	return vote, voted
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"gainsay/internal/model/backend"
 )
@@ -37,10 +38,15 @@ func (s Seat) First(ctx context.Context) (backend.Backend, backend.Info, error) 
 	return s.Chain[0], backend.Info{}, s.noneReady(errs)
 }
 
-// Ready reports whether any backend of the seat is usable.
-func (s Seat) Ready(ctx context.Context) bool {
-	_, _, err := s.First(ctx)
-	return err == nil
+// Ready reports whether every seat has a usable backend. It tries the seats at once, and each backend keeps its answer.
+func Ready(ctx context.Context, seats []Seat) bool {
+	errs := make([]error, len(seats))
+	var trying sync.WaitGroup
+	for i, seat := range seats {
+		trying.Go(func() { _, _, errs[i] = seat.First(ctx) })
+	}
+	trying.Wait()
+	return errors.Join(errs...) == nil
 }
 
 func (s Seat) noneReady(errs []error) error {
