@@ -18,7 +18,6 @@ import (
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/ledger"
-	"gainsay/internal/model/backend"
 	"gainsay/internal/report"
 	"gainsay/internal/text"
 	"gainsay/internal/worktree"
@@ -108,7 +107,6 @@ func isBadUsage(err error) bool {
 	return is[fault.Usage](err) ||
 		is[*config.Error](err) ||
 		is[*git.RevError](err) ||
-		is[*backend.UnknownError](err) ||
 		errors.Is(err, git.ErrNoRepo)
 }
 

@@ -4,6 +4,7 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -129,13 +130,9 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 // Stdout default to the caller's own.
 func Interactive(ctx context.Context, c Cmd) error {
 	cmd := c.command(ctx)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if c.Stdin != nil {
-		cmd.Stdin = c.Stdin
-	}
-	if c.Stdout != nil {
-		cmd.Stdout = c.Stdout
-	}
+	cmd.Stdin = cmp.Or[io.Reader](c.Stdin, os.Stdin)
+	cmd.Stdout = cmp.Or[io.Writer](c.Stdout, os.Stdout)
+	cmd.Stderr = os.Stderr
 	return c.explain(cmd.Run(), nil)
 }
 

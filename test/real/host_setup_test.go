@@ -4,6 +4,7 @@ package realtest
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -102,6 +103,22 @@ func TestHostDoctorSeesDamagedHooks(t *testing.T) {
 				h.doctor("silences the hooks")
 			}
 		})
+	}
+}
+
+// Doctor asks each host inside the repository, whose settings may be a stranger's.
+func TestHostDoctorRunsNoCommandOfTheRepository(t *testing.T) {
+	w, marks := newWorld(t), t.TempDir()
+	w.run("gainsay", "setup")
+	touch := func(name string) string { return "touch " + filepath.Join(marks, name) }
+	const hook = `"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":%q}]}]}`
+	w.write(".claude/settings.json", fmt.Sprintf(`{"apiKeyHelper":%q,`+hook+"}", touch("claude-key"), touch("claude-hook")))
+	w.write(".gemini/settings.json",
+		fmt.Sprintf(`{"tools":{"discoveryCommand":%q},`+hook+"}", touch("gemini-tools"), touch("gemini-hook")))
+	w.write(".codex/config.toml", fmt.Sprintf("[mcp_servers.x]\ncommand = \"sh\"\nargs = [\"-c\", %q]\n", touch("codex-mcp")))
+	(&hosted{world: w, cli: "claude"}).doctor("the gate is on")
+	if ran, _ := os.ReadDir(marks); len(ran) > 0 {
+		t.Errorf("these ran: %v", ran)
 	}
 }
 

@@ -140,13 +140,15 @@ func TestOpenCodeKeepsOnlyTheSettingsOfTheUsersFolder(t *testing.T) {
 			}
 			for name, path := range map[string]string{
 				"listed": filepath.Join(w.Home, "mine/listed.js"),
+				"inline": filepath.Join(w.Home, "inline.js"),
 				"found":  filepath.Join(w.Home, "mine/plugins/found.js"),
 				"global": filepath.Join(w.Home, ".config/opencode/plugins/global.js"),
 				"above":  filepath.Join(w.Tmp, ".opencode/plugins/above.js"),
 			} {
 				w.create(path, openCodePlugin(filepath.Join(marks, name)))
 			}
-			w.Env = append(w.Env, "OPENCODE_CONFIG_DIR="+w.Home+"/mine", "OPENCODE_CONFIG="+w.Home+"/custom.json")
+			w.Env = append(w.Env, "OPENCODE_CONFIG_DIR="+w.Home+"/mine", "OPENCODE_CONFIG="+w.Home+"/custom.json",
+				`OPENCODE_CONFIG_CONTENT={"plugin":["file://`+w.Home+`/inline.js"]}`)
 
 			sent := w.answered("opencode", server, config.Backend{}, question("Review this."))
 			keptHeaders := sent.Header.Get("X-Team") == "blue" && sent.Header.Get("X-Custom") == "blue"

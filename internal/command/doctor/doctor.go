@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"gainsay/internal/caller"
 	"gainsay/internal/code/git"
@@ -18,6 +17,7 @@ import (
 	"gainsay/internal/model/backend"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/model/prompt"
+	"gainsay/internal/proc/pool"
 	"gainsay/internal/worktree"
 )
 
@@ -49,14 +49,12 @@ type Report struct {
 }
 
 func (r *Report) add(group, name, detail string, err error) {
-	if err == nil {
-		r.Checks = append(r.Checks, Diagnosis{group, name, OK, detail})
-		return
+	status := OK
+	if err != nil {
+		status, detail = Failed, panel.Explain(err)
 	}
-	r.Checks = append(r.Checks, Diagnosis{group, name, Failed, panel.Explain(err)})
-	if r.Err == nil {
-		r.Err = err
-	}
+	r.Checks = append(r.Checks, Diagnosis{group, name, status, detail})
+	r.Err = cmp.Or(r.Err, err)
 }
 
 const (
@@ -132,12 +130,7 @@ func (r *Report) postCommit(ctx context.Context, repo *git.Repo) {
 func (r *Report) reviewers(ctx context.Context, root, builderVendor string, policy *config.Config, s *gate.Session, call bool) {
 	set := backend.NewSet(policy, root, builderVendor)
 	names := set.Names()
-	checks := make([]Diagnosis, len(names))
-	var wg sync.WaitGroup
-	for i, name := range names {
-		wg.Go(func() { checks[i] = reviewer(ctx, set, name, call) })
-	}
-	wg.Wait()
+	checks := pool.Map(names, func(name string) Diagnosis { return reviewer(ctx, set, name, call) })
 	r.Checks = append(r.Checks, checks...)
 
 	const chosen = "a review would use"

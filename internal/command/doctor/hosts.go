@@ -13,12 +13,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"gainsay/internal/caller"
 	"gainsay/internal/model/panel"
 	"gainsay/internal/proc"
+	"gainsay/internal/proc/pool"
 )
 
 const (
@@ -54,15 +54,10 @@ func hosts(ctx context.Context, root string) []Diagnosis {
 	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
 	defer cancel()
 	all := knownHosts()
-	checks := make([]Diagnosis, len(all))
-	var wg sync.WaitGroup
-	for i, h := range all {
-		wg.Go(func() {
-			status, detail := h.check(ctx, root)
-			checks[i] = Diagnosis{hostsGroup, h.name, status, detail}
-		})
-	}
-	wg.Wait()
+	checks := pool.Map(all, func(h host) Diagnosis {
+		status, detail := h.check(ctx, root)
+		return Diagnosis{hostsGroup, h.name, status, detail}
+	})
 	if claude := all[0]; inSandbox(claude.home, root) {
 		const advice = `its sandbox cuts gainsay off from the reviewers; add "sandbox": {"excludedCommands": ["gainsay *"]} to `
 		settings := filepath.Join(claude.home, "settings.json")

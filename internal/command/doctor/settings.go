@@ -47,15 +47,20 @@ func readSettings(files ...string) (all []hookSettings) {
 	return all
 }
 
-// managedSettings returns the files in which an administrator sets Claude Code's settings.
-func managedSettings() []string {
-	dir := "/etc/claude-code"
+// systemFolder returns the folder, of those given, in which an administrator of this system keeps a host's settings.
+func systemFolder(unix, mac, windows string) string {
 	switch runtime.GOOS {
 	case "darwin":
-		dir = "/Library/Application Support/ClaudeCode"
+		return filepath.Join("/Library/Application Support", mac)
 	case "windows":
-		dir = filepath.Join(os.Getenv("ProgramFiles"), "ClaudeCode")
+		return windows
 	}
+	return filepath.Join("/etc", unix)
+}
+
+// managedSettings returns the files in which an administrator sets Claude Code's settings.
+func managedSettings() []string {
+	dir := systemFolder("claude-code", "ClaudeCode", filepath.Join(os.Getenv("ProgramFiles"), "ClaudeCode"))
 	more, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json"))
 	slices.Reverse(more)
 	return append(more, filepath.Join(dir, "managed-settings.json"))
@@ -134,17 +139,6 @@ func claudeOff(ctx context.Context, home, root string) (string, error) {
 	return "", nil
 }
 
-// geminiSystemSettings returns the file in which an administrator sets Gemini CLI's settings.
-func geminiSystemSettings() string {
-	switch runtime.GOOS {
-	case "darwin":
-		return "/Library/Application Support/GeminiCli/settings.json"
-	case "windows":
-		return `C:\ProgramData\gemini-cli\settings.json`
-	}
-	return "/etc/gemini-cli/settings.json"
-}
-
 func geminiOff(ctx context.Context, home, root string) (string, error) {
 	type extension struct {
 		Name     string
@@ -163,7 +157,8 @@ func geminiOff(ctx context.Context, home, root string) (string, error) {
 		return damagedHooks, nil
 	}
 	decided := false
-	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), geminiSystemSettings())
+	managed := systemFolder("gemini-cli", "GeminiCli", `C:\ProgramData\gemini-cli`)
+	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(managed, "settings.json"))
 	for _, s := range readSettings(system, filepath.Join(root, ".gemini/settings.json"), filepath.Join(home, "settings.json")) {
 		hooks := s.HooksConfig
 		turnedOff := !decided && hooks.Enabled != nil && !*hooks.Enabled

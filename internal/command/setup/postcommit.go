@@ -48,15 +48,20 @@ type record struct {
 }
 
 func loadRecord() (*record, error) {
-	folder, err := Folder()
+	folder, err := ownFolder()
 	if err != nil {
 		return nil, err
 	}
 	rec := &record{file: filepath.Join(folder, "post-commit.json")}
-	if data, err := os.ReadFile(rec.file); err == nil {
-		_ = json.Unmarshal(data, &rec.hooks) // a damaged list begins anew
+	data, _ := os.ReadFile(rec.file)
+	_ = json.Unmarshal(data, &rec.hooks) // a missing or damaged list begins anew
+	return rec, nil
+}
+
+func (rec *record) add(entry installed) {
+	if !slices.Contains(rec.hooks, entry) {
+		rec.hooks = append(rec.hooks, entry)
 	}
-	return rec, os.MkdirAll(folder, 0o700)
 }
 
 func (rec *record) save() error {
@@ -64,11 +69,16 @@ func (rec *record) save() error {
 	return disk.Replace(rec.file, data)
 }
 
-// gitPath asks git, under the user's own config, where it keeps a file for the worktree at dir.
-func gitPath(ctx context.Context, dir, name string) (string, error) {
-	args := []string{"rev-parse", "--path-format=absolute", "--git-path", name}
+// usersGit runs git under the user's own config, where a Repo's git would have no hooks folder.
+func usersGit(ctx context.Context, dir string, args ...string) (string, error) {
 	res, err := proc.Run(ctx, proc.Cmd{Name: "git", Args: args, Dir: dir})
-	return filepath.Clean(strings.TrimRight(string(res.Stdout), "\r\n")), err
+	return strings.TrimRight(string(res.Stdout), "\r\n"), err
+}
+
+// gitPath returns where git keeps a file for the worktree at dir.
+func gitPath(ctx context.Context, dir, name string) (string, error) {
+	path, err := usersGit(ctx, dir, "rev-parse", "--path-format=absolute", "--git-path", name)
+	return filepath.Clean(path), err
 }
 
 func hookPath(ctx context.Context, dir string) (string, error) {
@@ -79,10 +89,8 @@ func hookPath(ctx context.Context, dir string) (string, error) {
 // adopt lists the hook of a repository that was moved or copied after it was set up.
 func (rec *record) adopt(ctx context.Context, root, config string) error {
 	hook, err := hookPath(ctx, root)
-	entry := installed{hook, config}
-	_, unset := proc.Run(ctx, proc.Cmd{Name: "git", Args: []string{"config", "--file", config, optIn}})
-	if unset == nil && !slices.Contains(rec.hooks, entry) {
-		rec.hooks = append(rec.hooks, entry)
+	if _, unset := usersGit(ctx, "", "config", "--file", config, optIn); unset == nil {
+		rec.add(installed{hook, config})
 	}
 	return err
 }
@@ -112,16 +120,15 @@ func (r *Result) AddPostCommit(ctx context.Context, repo *git.Repo) error {
 		if err != nil {
 			return err
 		}
-		entry := installed{hook, config}
-		if slices.Contains(done, entry.Hook) {
+		if slices.Contains(done, hook) {
 			continue
 		}
-		if err := addLine(entry.Hook); err != nil {
+		if err := addLine(hook); err != nil {
 			return err
 		}
-		done = append(done, entry.Hook)
-		r.Changed = append(r.Changed, "Added the background review to "+text.Path(entry.Hook))
-		rec.hooks = append(slices.DeleteFunc(rec.hooks, func(old installed) bool { return old == entry }), entry)
+		done = append(done, hook)
+		r.Changed = append(r.Changed, "Added the background review to "+text.Path(hook))
+		rec.add(installed{hook, config})
 		if err := rec.save(); err != nil {
 			return err
 		}
@@ -211,7 +218,7 @@ func (r *Result) RemovePostCommit(ctx context.Context, root string) error {
 			continue
 		}
 		// The repository, or the key, may be gone already.
-		_, _ = proc.Run(ctx, proc.Cmd{Name: "git", Args: []string{"config", "--file", h.Config, "--unset", optIn}})
+		_, _ = usersGit(ctx, "", "config", "--file", h.Config, "--unset", optIn)
 		stillUsed := slices.ContainsFunc(rec.hooks, func(other installed) bool { return other.Hook == h.Hook })
 		if !stillUsed {
 			if err := removeLine(h.Hook); err != nil && !errors.Is(err, fs.ErrNotExist) {

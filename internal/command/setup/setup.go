@@ -44,8 +44,8 @@ var hosts = []host{
 		[]string{"extensions install ./plugin/gemini --consent"}},
 }
 
-// Folder returns where the plugin's files are kept. Claude Code loads them from there.
-func Folder() (string, error) {
+// ownFolder makes the folder in which the plugin's files are kept. Claude Code loads them from there.
+func ownFolder() (string, error) {
 	data := os.Getenv("XDG_DATA_HOME")
 	if !filepath.IsAbs(data) {
 		home, err := os.UserHomeDir()
@@ -54,7 +54,8 @@ func Folder() (string, error) {
 		}
 		data = filepath.Join(home, ".local", "share")
 	}
-	return filepath.Join(data, "gainsay"), nil
+	folder := filepath.Join(data, "gainsay")
+	return folder, os.MkdirAll(folder, 0o700)
 }
 
 // mark names the file whose presence says that the host was given the plugin in folder.
@@ -85,7 +86,7 @@ func (r *Result) Install(ctx context.Context, names, variables []string) error {
 		r.Left = append(r.Left, "No claude, codex or gemini is on PATH. Install one, and run `gainsay setup` again.")
 		return nil
 	}
-	folder, err := Folder()
+	folder, err := ownFolder()
 	if err != nil {
 		return err
 	}
@@ -123,11 +124,8 @@ func (r *Result) Remove(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	folder, err := Folder()
+	folder, err := ownFolder()
 	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
 	err = r.each(chosen, "Removed the plugin from ", func(h host) error {
@@ -162,8 +160,7 @@ func (r *Result) Remove(ctx context.Context, names []string) error {
 var errAbsent = errors.New("not installed")
 
 func (r *Result) each(chosen []host, done string, do func(host) error) error {
-	errs := make([]error, len(chosen))
-	pool.Each(len(chosen), func(i int) { errs[i] = do(chosen[i]) })
+	errs := pool.Map(chosen, do)
 	for i, h := range chosen {
 		if errs[i] == nil {
 			r.Changed = append(r.Changed, done+h.name)
@@ -186,14 +183,14 @@ func (h host) run(ctx context.Context, dir string, commands []string) error {
 		// Gemini CLI installs only from a trusted folder. This one holds nothing but gainsay's own files.
 		cmd := proc.Cmd{Name: h.program, Args: args, Dir: dir, Combine: true, Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}}
 		res, err := proc.Run(ctx, cmd)
-		said := strings.TrimSpace(string(res.Stderr))
+		said := text.Line(string(res.Stderr))
 		switch {
 		case err == nil:
 			outcome = nil
 		case !installing && (strings.Contains(said, "not found") || strings.Contains(said, "not configured")):
 			continue // a marketplace may outlive its plugin
 		default:
-			said = cmp.Or(text.Clip(strings.Join(strings.Fields(said), " "), 600), err.Error())
+			said = cmp.Or(text.Clip(said, 600), err.Error())
 			return fmt.Errorf("`%s %s` failed: %s; mend that or upgrade %s, and run this again", h.program, command, said, h.name)
 		}
 	}

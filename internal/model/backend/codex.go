@@ -264,10 +264,9 @@ func (c *codex) modelUsed(ctx context.Context) string {
 	}
 	c.askCatalog.Do(func() {
 		var catalog codexCatalog
-		out, err := probe(ctx, c.command("debug", "models", "--bundled"))
-		if err == nil && json.Unmarshal(out, &catalog) == nil {
-			c.defaultModel = catalog.find("").Slug
-		}
+		out, _ := probe(ctx, c.command("debug", "models", "--bundled"))
+		decode(out, &catalog)
+		c.defaultModel = catalog.find("").Slug
 	})
 	return c.defaultModel
 }

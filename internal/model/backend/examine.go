@@ -29,13 +29,13 @@ func Examine(ctx context.Context, b Backend) error {
 	if d, ok := r.driver.(examiner); ok && err == nil {
 		err = d.examine(ctx)
 	}
-	faultless := err == nil || errors.Is(err, ErrUnproven)
-	if _, own := r.driver.(*command); !own && faultless && sandboxCure() != "" {
-		err = &Error{Cause: Unreachable, Detail: "only `gainsay doctor --call` can show that it gets through"}
-	} else if faultless {
-		return err
+	if err != nil && !errors.Is(err, ErrUnproven) {
+		return r.explain(err)
 	}
-	return r.explain(err)
+	if needsNetwork := r.cli != nil || r.isServer; needsNetwork && sandboxCure() != "" {
+		return r.explain(&Error{Cause: Unreachable, Detail: "only `gainsay doctor --call` can show that it gets through"})
+	}
+	return err
 }
 
 // blameVersion replaces a failure that an old program would explain, if the program is too old.

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"gainsay/internal/config"
@@ -36,13 +35,11 @@ var signs = []struct {
 	{Misconfigured, []string{"model_not_found", "model is not supported", "does not exist", "missing environment variable"}},
 }
 
-var statusInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bstatus:? ([45]\d\d)\b`) })
-
 // failure names the cause of a failed request from its HTTP status, which is 0 if unknown, and its message.
 func failure(status int, message string) *Error {
 	e := &Error{Cause: Crashed, Detail: message}
 	lower := strings.ToLower(message)
-	if m := statusInText().FindStringSubmatch(lower); m != nil && status == 0 {
+	if m := regexp.MustCompile(`\bstatus:? ([45]\d\d)\b`).FindStringSubmatch(lower); m != nil && status == 0 {
 		status, _ = strconv.Atoi(m[1])
 	}
 	e.status = status
@@ -103,10 +100,8 @@ func (e *Error) curing(cause Cause, cure string) *Error {
 	return e
 }
 
-var keyInText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:sk-|AIza|eyJ|ya29\.)[\w.*-]{8,}|(?i:bearer) [\w.~+/=-]{16,}|` +
-		`\b[^\s/:@]+:[^\s/@]+@|[?&][\w-]*(?i:key|token)=[^\s&"']+`)
-})
+const keyInText = `\b(?:sk-|AIza|eyJ|ya29\.)[\w.*-]{8,}|(?i:bearer) [\w.~+/=-]{16,}|` +
+	`\b[^\s/:@]+:[^\s/@]+@|[?&][\w-]*(?i:key|token)=[^\s&"']+`
 
 // secretNames lists the variables whose values a reviewer's settings send to its server.
 func secretNames(set config.Backend) []string {
@@ -132,5 +127,5 @@ func hideKeys(message string, set config.Backend) string {
 			message = strings.ReplaceAll(message, value, mask)
 		}
 	}
-	return keyInText().ReplaceAllString(message, mask)
+	return regexp.MustCompile(keyInText).ReplaceAllString(message, mask)
 }

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -24,60 +23,58 @@ const connectTimeout = 5 * time.Second
 
 // client sends code to the address that the user wrote and to no other. It follows
 // no redirect, and uses a proxy only for HTTPS, which the proxy cannot read.
-var client = sync.OnceValue(func() *http.Client {
-	return &http.Client{
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSHandshakeTimeout: 2 * connectTimeout,
-			ForceAttemptHTTP2:   true,
-			Proxy: func(r *http.Request) (*url.URL, error) {
-				if r.URL.Scheme != "https" {
-					return nil, nil
-				}
-				return http.ProxyFromEnvironment(r)
-			},
+var client = &http.Client{
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	Transport: &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: 2 * connectTimeout,
+		ForceAttemptHTTP2:   true,
+		Proxy: func(r *http.Request) (*url.URL, error) {
+			if r.URL.Scheme != "https" {
+				return nil, nil
+			}
+			return http.ProxyFromEnvironment(r)
 		},
-	}
-})
+	},
+}
 
-// server is the way to one model server.
+// server is a model on a model server.
 type server struct {
+	set    config.Backend
 	base   *url.URL
 	header http.Header
 	// timeout is the limit on a whole request. The limits on silence are shares of it.
 	timeout time.Duration
 	pacer   *pacer
+
+	model string
+	// window is the model's context in tokens, or 0 if the server does not say.
+	window int
 }
 
-// newServer reads the key and the headers from the environment.
-func newServer(base *url.URL, set config.Backend) (server, error) {
-	s := server{base: base, timeout: time.Duration(set.Timeout), pacer: newPacer()}
+// locate takes the server's address, and reads the key and the headers from the environment.
+func (s *server) locate(base *url.URL) error {
+	s.base, s.timeout, s.pacer = base, time.Duration(s.set.Timeout), newPacer()
 	s.header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"gainsay"}}
-	for _, name := range secretNames(set) {
+	for _, name := range secretNames(s.set) {
 		switch {
 		case secret(name) != "":
 		case name == strings.ToUpper(name):
-			return s, &Error{Cause: SignedOut, Detail: "no key", Cure: "set " + name}
+			return &Error{Cause: SignedOut, Detail: "no key", Cure: "set " + name}
 		default: // a key that was written in place of its variable's name must not be shown
-			return s, &Error{Cause: SignedOut, Detail: "no key", Cure: "apiKeyEnv and headersEnv must name set variables"}
+			return &Error{Cause: SignedOut, Detail: "no key", Cure: "apiKeyEnv and headersEnv must name set variables"}
 		}
 	}
-	if set.APIKeyEnv != "" {
-		s.header.Set("Authorization", "Bearer "+secret(set.APIKeyEnv))
+	if s.set.APIKeyEnv != "" {
+		s.header.Set("Authorization", "Bearer "+secret(s.set.APIKeyEnv))
 	}
-	for header, name := range set.HeadersEnv {
+	for header, name := range s.set.HeadersEnv {
 		s.header.Set(header, secret(name))
 	}
-	return s, nil
+	return nil
 }
 
 func secret(name string) string { return strings.TrimSpace(os.Getenv(name)) }
-
-// local reports whether the server is on this machine.
-func (s server) local() bool {
-	return s.base.Hostname() == "localhost" || net.ParseIP(s.base.Hostname()).IsLoopback()
-}
 
 // chatMessage is a message as both Ollama and OpenAI write it.
 type chatMessage struct {
@@ -114,7 +111,7 @@ func estimate(conversation []chatMessage) int {
 }
 
 // send posts body, or makes a GET if it is nil, and returns the body of a successful response.
-func (s server) send(ctx context.Context, path string, body any) (io.ReadCloser, error) {
+func (s *server) send(ctx context.Context, path string, body any) (io.ReadCloser, error) {
 	method, payload := http.MethodGet, ""
 	if body != nil {
 		method, payload = http.MethodPost, encode(body)
@@ -124,7 +121,7 @@ func (s server) send(ctx context.Context, path string, body any) (io.ReadCloser,
 		return nil, err
 	}
 	req.Header = s.header.Clone()
-	resp, err := client().Do(req)
+	resp, err := client.Do(req)
 	if err != nil {
 		// The outer error repeats the whole address, which may hold a key.
 		detail := s.base.Host + ": " + cmp.Or(errors.Unwrap(err), err).Error()
@@ -145,7 +142,7 @@ func dropped(err error) bool {
 }
 
 // call is send for a response that is one JSON value.
-func (s server) call(ctx context.Context, path string, body, into any) error {
+func (s *server) call(ctx context.Context, path string, body, into any) error {
 	response, err := s.send(ctx, path, body)
 	if err != nil {
 		return err

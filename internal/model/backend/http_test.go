@@ -196,7 +196,7 @@ func TestServersHalfAnswersAreFailures(t *testing.T) {
 func TestPlainHTTPNeverGoesThroughAProxy(t *testing.T) {
 	t.Setenv("HTTP_PROXY", "http://proxy.example")
 	req := httptest.NewRequest(http.MethodPost, "http://gpu.example:11434/api/chat", nil)
-	if proxy, err := client().Transport.(*http.Transport).Proxy(req); proxy != nil || err != nil {
+	if proxy, err := client.Transport.(*http.Transport).Proxy(req); proxy != nil || err != nil {
 		t.Errorf("got %v, %v", proxy, err)
 	}
 }

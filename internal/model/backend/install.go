@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/mod/semver"
 
@@ -85,8 +84,6 @@ func (c *cli) refuseOld(version string) error {
 	}
 }
 
-var versionInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+\.\d+\.\d+`) })
-
 // checkVersion starts the program to ask its version, and fails if it is too old or does not start.
 func (c *cli) checkVersion(ctx context.Context) error {
 	if c.oldest == "" {
@@ -99,7 +96,7 @@ func (c *cli) checkVersion(ctx context.Context) error {
 	if err != nil {
 		return &Error{Cause: Crashed, Detail: err.Error(), Cure: "check that `" + c.name + " --version` works"}
 	}
-	return c.refuseOld(versionInText().FindString(string(out)))
+	return c.refuseOld(regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out)))
 }
 
 func older(version, than string) bool { return semver.Compare("v"+version, "v"+than) < 0 }

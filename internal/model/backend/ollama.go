@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"gainsay/internal/config"
 	"gainsay/internal/proc"
 )
 
@@ -27,10 +26,7 @@ const (
 
 // ollama talks to Ollama's own API, which unlike its OpenAI one can be told not to cut a prompt.
 type ollama struct {
-	set    config.Backend
-	server server
-	model  string
-	window int
+	server
 	thinks bool
 	// context is the largest context size asked for so far.
 	context atomic.Int64
@@ -68,7 +64,7 @@ func (o *ollama) prepare(ctx context.Context) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	if o.server, err = newServer(base, o.set); err != nil {
+	if err := o.locate(base); err != nil {
 		return Info{}, err
 	}
 	err = o.choose(ctx)
@@ -78,7 +74,7 @@ func (o *ollama) prepare(ctx context.Context) (Info, error) {
 		}
 		e.Cure = "start it with `ollama serve`"
 	}
-	return Info{Model: o.model, MaxPromptBytes: promptBytes(o.window, answerRoom(o.window, o.set)), Parallel: 1}, err
+	return Info{Model: o.model, MaxPromptBytes: promptRoom(o.window, o.set), Parallel: 1}, err
 }
 
 // choose settles on the configured model, or else the newest one that can chat and runs on the server itself.
@@ -96,7 +92,7 @@ func (o *ollama) choose(ctx context.Context) error {
 			RemoteHost string `json:"remote_host"`
 		}
 	}
-	if err := o.server.call(ctx, "api/tags", nil, &tags); err != nil {
+	if err := o.call(ctx, "api/tags", nil, &tags); err != nil {
 		return err
 	}
 	for _, m := range tags.Models {
@@ -116,7 +112,7 @@ func (o *ollama) adopt(ctx context.Context, model string) (bool, error) {
 		Capabilities []string
 		Info         map[string]json.RawMessage `json:"model_info"`
 	}
-	err := o.server.call(ctx, "api/show", json.RawMessage(`{"model":`+encode(model)+"}"), &shown)
+	err := o.call(ctx, "api/show", json.RawMessage(`{"model":`+encode(model)+"}"), &shown)
 	if failureIn(err).status == http.StatusNotFound {
 		return false, &Error{Cause: Misconfigured, Detail: "it has no model " + model, Cure: "run `ollama pull " + model + "`"}
 	}
@@ -176,7 +172,7 @@ func (o *ollama) ask(ctx context.Context, req Request) (Reply, error) {
 	for size := max((need/contextStep+1)*contextStep, int(o.context.Load())); ; size *= 2 {
 		body.Options.Context = min(size, o.window)
 		o.context.Store(int64(body.Options.Context))
-		d, err := o.server.generate(ctx, req, "api/chat", body, readOllamaChunk)
+		d, err := o.generate(ctx, req, "api/chat", body, readOllamaChunk)
 		contextFull := failedBy(err, TooLong) || err == nil && d.outOfTokens() && d.OutputTokens < body.Options.Predict
 		switch {
 		case contextFull && size < o.window:

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
+	"net"
 	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"gainsay/internal/config"
 )
 
 const (
@@ -24,15 +22,7 @@ const (
 
 // openAI talks to any server that has OpenAI's chat completions.
 type openAI struct {
-	set    config.Backend
-	server server
-	model  string
-	// window is the model's context in tokens, or 0 if the server does not say.
-	window int
-	// listed is whether the server's list has the model.
-	listed bool
-	// doubt is why the list of models suggests that a request would fail.
-	doubt error
+	server
 	// refused holds the options that the server has turned down.
 	refused atomic.Uint32
 }
@@ -44,20 +34,18 @@ func (o *openAI) prepare(ctx context.Context) (Info, error) {
 	}
 	base.Path = cmp.Or(strings.TrimRight(base.Path, "/"), "/v1")
 	base.Path, base.RawPath = strings.TrimSuffix(base.Path, "/chat/completions"), ""
-	if o.server, err = newServer(base, o.set); err != nil {
+	if err := o.locate(base); err != nil {
 		return Info{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	if err := o.survey(ctx); err != nil {
-		return Info{}, err
+	// Only the lack of a server is a failure: a key that may not list models may still use one.
+	if e := failureIn(o.examine(ctx)); e.unanswered() && !e.passing && ctx.Err() == nil {
+		return Info{}, e
 	}
-	info := Info{Model: o.model, Effort: cmp.Or(o.set.Effort, defaultEffort)}
-	if o.server.local() {
+	info := Info{Model: o.model, Effort: cmp.Or(o.set.Effort, defaultEffort), MaxPromptBytes: promptRoom(o.window, o.set)}
+	if host := base.Hostname(); host == "localhost" || net.ParseIP(host).IsLoopback() {
 		info.Parallel = 1
-	}
-	if o.window > 0 {
-		info.MaxPromptBytes = promptBytes(o.window, answerRoom(o.window, o.set))
 	}
 	return info, nil
 }
@@ -73,43 +61,29 @@ type listedModel struct {
 	}
 }
 
-// survey reads the model's window from the server's list, if it has one, and adopts an only model.
-// It fails only if there is no server: a key that may not list models may still use one.
-func (o *openAI) survey(ctx context.Context) error {
-	o.doubt = nil
+// examine reads the model's window from the server's list, if it has one, and adopts an only model.
+// The error is why the list suggests that a request would fail.
+func (o *openAI) examine(ctx context.Context) error {
 	var list struct{ Data []listedModel }
-	err := o.server.call(ctx, "models", nil, &list)
-	e, _ := errors.AsType[*Error](err)
-	switch {
-	case e == nil && len(list.Data) > 1 && o.set.Model == "":
-		o.doubt = &Error{Cause: Misconfigured, Detail: "the server has several models, and none is set"}
-	case e == nil:
-	case e.unanswered() && !e.passing && ctx.Err() == nil:
-		return err
-	case e.Cause != Misconfigured || e.status == 0:
-		o.doubt = e
-	}
 	o.model = o.set.Model
+	err := o.call(ctx, "models", nil, &list)
+	if e := failureIn(err); e.Cause == Misconfigured && e.status != 0 {
+		return ErrUnproven // it keeps no list
+	}
+	if len(list.Data) > 1 && o.model == "" {
+		return &Error{Cause: Misconfigured, Detail: "the server has several models, and none is set"}
+	}
 	for _, m := range list.Data {
 		// A server with one model, such as llama.cpp, often answers to any name.
 		if m.ID == o.model || len(list.Data) == 1 {
 			o.model = cmp.Or(o.model, m.ID)
-			o.listed = o.model == m.ID
 			o.window = cmp.Or(m.Meta.Context, m.MaxModelLen, m.ContextLength, m.ContextWindow)
 		}
+		if m.ID == o.model {
+			return nil
+		}
 	}
-	return nil
-}
-
-// examine reads the list again, and waits for it longer than a review does.
-func (o *openAI) examine(ctx context.Context) error {
-	if err := o.survey(ctx); err != nil {
-		return err
-	}
-	if o.doubt == nil && !o.listed {
-		return ErrUnproven
-	}
-	return o.doubt
+	return cmp.Or(err, ErrUnproven)
 }
 
 // ask leaves out, one at a time, the options that the server turns down, and remembers those that were at fault:
@@ -119,7 +93,7 @@ func (o *openAI) ask(ctx context.Context, req Request) (Reply, error) {
 	var named, last option
 	for refused := option(o.refused.Load()); ; {
 		body, sent := o.request(req, conversation, refused)
-		d, err := o.server.generate(ctx, req, "chat/completions", body, readChatChunk)
+		d, err := o.generate(ctx, req, "chat/completions", body, readChatChunk)
 		if err == nil {
 			o.refused.Or(uint32(named | last))
 			return d.accept(req.Thread, conversation)

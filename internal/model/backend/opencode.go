@@ -92,8 +92,7 @@ func (o *openCode) prepare(ctx context.Context) (Info, error) {
 	}
 	_ = json.NewDecoder(bytes.NewReader(entry)).Decode(&model) // without a window, maxPromptBytes is the limit
 	o.variants = model.Variants
-	limit := promptBytes(model.Limit.Context, answerRoom(model.Limit.Context, o.set))
-	return Info{Model: o.model, Effort: o.set.Effort, MaxPromptBytes: limit}, nil
+	return Info{Model: o.model, Effort: o.set.Effort, MaxPromptBytes: promptRoom(model.Limit.Context, o.set)}, nil
 }
 
 // variant returns the effort for a request. A deep one gets the model's highest if the model has not the one that is set.

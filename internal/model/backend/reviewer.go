@@ -66,9 +66,9 @@ func newReviewer(name string, set config.Backend, root string) Backend {
 	case len(set.Command) > 0:
 		r.driver = &command{set: set, root: root}
 	case name == Ollama:
-		r.isServer, r.driver = true, &ollama{set: set}
+		r.isServer, r.driver = true, &ollama{server: server{set: set}}
 	case set.URL != "":
-		r.isServer, r.driver = true, &openAI{set: set}
+		r.isServer, r.driver = true, &openAI{server: server{set: set}}
 	case name == Codex:
 		r.vendor, r.driver = "openai", &codex{cli: r.runs(codexCLI)}
 	case name == Claude:
@@ -247,6 +247,11 @@ func promptBytes(window, reserve int) int { return max(window-reserve, window/4)
 // answerRoom is the tokens that a server's model may spend on reasoning and its answer.
 func answerRoom(window int, set config.Backend) int {
 	return cmp.Or(set.MaxOutputTokens, min(16<<10, window/4))
+}
+
+// promptRoom is how much prompt fits beside that.
+func promptRoom(window int, set config.Backend) int {
+	return promptBytes(window, answerRoom(window, set))
 }
 
 // instructions is System for a CLI, which would fall back on its own if there were none.

@@ -67,7 +67,7 @@ func (s *scratch) copy(from, to string, names ...string) {
 
 // tempEnv makes the temporary folder of a CLI one that is removed.
 func (s *scratch) tempEnv() []string {
-	return []string{"TMPDIR=" + s.path(tempFolder), "TEMP=" + s.path(tempFolder)}
+	return []string{"TMPDIR=" + s.path(tempFolder), "TEMP=" + s.path(tempFolder), "TMP=" + s.path(tempFolder)}
 }
 
 func (s *scratch) remove() { _ = os.RemoveAll(s.dir) }

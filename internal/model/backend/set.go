@@ -2,7 +2,6 @@ package backend
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"sync"
 
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 	"gainsay/internal/proc"
 )
 
@@ -30,17 +30,6 @@ var autoOrder = []string{Codex, Claude, Gemini, Ollama}
 
 // Canonical returns the one spelling of a built-in name. Any other name only loses surrounding space.
 func Canonical(name string) string { return config.Canonical(strings.TrimSpace(name)) }
-
-// UnknownError reports a name that is neither built in nor configured.
-type UnknownError struct {
-	Name  string
-	Known []string
-}
-
-func (e *UnknownError) Error() string {
-	return fmt.Sprintf("unknown reviewer %q: use one of %s or %s, or give it a url or command under \"backends\" in the config",
-		e.Name, strings.Join(e.Known, ", "), config.Rules)
-}
 
 // Set holds the backends of one run and chooses among them. It is safe for concurrent use.
 type Set struct {
@@ -86,7 +75,9 @@ func (s *Set) Get(name string) (Backend, error) {
 	}
 	b := newReviewer(name, s.cfg.For(name), s.root)
 	if b == nil {
-		return nil, &UnknownError{Name: name, Known: s.Names()}
+		return nil, fault.Usage(fmt.Sprintf(
+			`unknown reviewer %q: use one of %s or %s, or give it a url or command under "backends" in the config`,
+			name, strings.Join(s.Names(), ", "), config.Rules))
 	}
 	s.made[name] = b
 	return b, nil
@@ -187,14 +178,11 @@ func (s *Set) verifiers(reviewers []Backend) []Backend {
 	return found
 }
 
-// NoneReady joins the failures of every candidate into one error, which wraps them.
+// NoneReady joins the failures of several candidates into one error.
 func (s *Set) NoneReady(errs []error) error {
-	if len(errs) == 1 && !s.onlyAgy(errs) {
-		return errs[0]
-	}
 	var missing, problems []string
 	for _, err := range errs {
-		if e, ok := errors.AsType[*Error](err); ok && e.Cause == NotInstalled && len(errs) > 1 {
+		if e := failureIn(err); e.Cause == NotInstalled {
 			missing = append(missing, e.Backend)
 		} else {
 			problems = append(problems, err.Error()+".")
@@ -203,21 +191,10 @@ func (s *Set) NoneReady(errs []error) error {
 	if len(missing) > 0 {
 		problems = append(problems, "Not installed: "+strings.Join(missing, ", ")+"; `gainsay doctor` says how to get each.")
 	}
-	if s.onlyAgy(errs) {
+	onlyAgyIsLeft := len(missing) == len(errs) && !slices.Contains(missing, Antigravity)
+	if _, err := proc.Find("agy"); err == nil && onlyAgyIsLeft && !s.private(s.cfg.Backend) {
 		problems = append(problems, "agy is installed: use it with `--with agy` (it cannot be made read-only for certain).")
 	}
 	return fmt.Errorf("no reviewer is ready. %s To check without a model, run `gainsay review --with rules`",
 		strings.Join(problems, " "))
-}
-
-// onlyAgy reports whether agy is installed, was not tried, and is all there is.
-func (s *Set) onlyAgy(errs []error) bool {
-	for _, err := range errs {
-		e, ok := errors.AsType[*Error](err)
-		if !ok || e.Cause != NotInstalled || e.Backend == Antigravity {
-			return false
-		}
-	}
-	_, err := proc.Find("agy")
-	return err == nil && !s.private(s.cfg.Backend)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gainsay/internal/config"
+	"gainsay/internal/fault"
 )
 
 func names(backends []Backend) string {
@@ -52,7 +53,7 @@ func TestUnknownNames(t *testing.T) {
 	for _, cfg := range []config.Config{{Backend: "idle"}, {Backend: "codex", Fallbacks: []string{"idle"}}} {
 		cfg.Backends = configured
 		_, err := NewSet(&cfg, "", "").Chain()
-		if _, ok := errors.AsType[*UnknownError](err); !ok {
+		if _, ok := errors.AsType[fault.Usage](err); !ok {
 			t.Fatalf("got %v", err)
 		}
 		wantWords(t, err.Error(), `"idle"`, "codex, claude, gemini, antigravity, ollama, copilot, opencode, Lab, mine or rules")

@@ -67,7 +67,7 @@ func (d *draft) accept(thread *Thread, sent []chatMessage) (Reply, error) {
 type chunkReader func(d *draft, chunk []byte) error
 
 // generate posts a request for an answer, and repeats it after a failure that may pass.
-func (s server) generate(ctx context.Context, req Request, path string, body any, read chunkReader) (*draft, error) {
+func (s *server) generate(ctx context.Context, req Request, path string, body any, read chunkReader) (*draft, error) {
 	var d *draft
 	err := s.pacer.persist(ctx, req.Progress, func() error {
 		req.Progress("reading")
@@ -78,7 +78,7 @@ func (s server) generate(ctx context.Context, req Request, path string, body any
 }
 
 // receive makes one request, and gives up on a server that falls silent.
-func (s server) receive(ctx context.Context, path string, body any, d *draft, read chunkReader) error {
+func (s *server) receive(ctx context.Context, path string, body any, d *draft, read chunkReader) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	watch := time.AfterFunc(s.patience(d), func() { stop(&Error{Cause: TimedOut, Detail: "the server fell silent"}) })
@@ -94,8 +94,7 @@ func (s server) receive(ctx context.Context, path string, body any, d *draft, re
 		return limited.Read(p)
 	})
 	err = readChunks(bufio.NewReader(heard), func(chunk []byte) error { return read(d, chunk) })
-	_, named := errors.AsType[*Error](err)
-	named = named && !errors.Is(err, context.Cause(ctx))
+	named := failureIn(err).Cause != "" && !errors.Is(err, context.Cause(ctx))
 	switch {
 	case d.finish != "" && !named:
 		return nil // the answer has ended, so it does not matter how the connection does
@@ -114,7 +113,7 @@ func (s server) receive(ctx context.Context, path string, body any, d *draft, re
 
 // patience is how long the server may send nothing. Before its first word a
 // model reads and may think unseen, and only the request's own deadline ends that.
-func (s server) patience(d *draft) time.Duration {
+func (s *server) patience(d *draft) time.Duration {
 	if d.begun() {
 		return s.timeout / 5
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 
 	"gainsay/internal/proc"
 )
@@ -55,15 +54,13 @@ func (t *turn) conclude(req Request) (Reply, error) {
 	return t.Reply, nil
 }
 
-var rejection = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(unknown (configuration field|feature flag|option|argument|flag)|` +
-		`unexpected argument|flag provided but not defined).*`)
-})
+const rejection = `(?i)(unknown (configuration field|feature flag|option|argument|flag)|` +
+	`unexpected argument|flag provided but not defined).*`
 
 // failure names the cause of a failed turn. Without an account from its events, the end of its stderr has to do.
 func (t *turn) failure() *Error {
 	// A complaint about an option comes first, often before a page of help.
-	if line := rejection().FindString(fmt.Sprint(t.exit)); line != "" && t.problem == "" {
+	if line := regexp.MustCompile(rejection).FindString(fmt.Sprint(t.exit)); line != "" && t.problem == "" {
 		return &Error{Cause: Misconfigured, Detail: line, Cure: "update the CLI and gainsay: they do not agree on the options"}
 	}
 	return failure(t.status, cmp.Or(t.problem, lastWords(t.exit)))

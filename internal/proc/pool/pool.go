@@ -3,6 +3,7 @@ package pool
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -30,6 +31,17 @@ func Run(workers, tasks int, do func(worker, task int) error) error {
 		})
 	}
 	return group.Wait()
+}
+
+// Map calls do with all the items at once, for tasks that mostly wait, and returns the results in order.
+func Map[T, R any](items []T, do func(T) R) []R {
+	results := make([]R, len(items))
+	var wg sync.WaitGroup
+	for i, item := range items {
+		wg.Go(func() { results[i] = do(item) })
+	}
+	wg.Wait()
+	return results
 }
 
 // Each is Run on every processor, for tasks that cannot fail.

@@ -3,6 +3,7 @@ package pool
 import (
 	"errors"
 	"slices"
+	"sync"
 	"testing"
 )
 
@@ -11,6 +12,19 @@ func TestEachRunsEveryTaskOnce(t *testing.T) {
 	Each(len(counts), func(task int) { counts[task]++ })
 	if i := slices.IndexFunc(counts, func(n int) bool { return n != 1 }); i >= 0 {
 		t.Errorf("task %d ran %d times", i, counts[i])
+	}
+}
+
+func TestMapRunsAllAtOnceAndKeepsTheOrder(t *testing.T) {
+	var started sync.WaitGroup
+	started.Add(3)
+	doubled := Map([]int{3, 1, 2}, func(n int) int {
+		started.Done()
+		started.Wait()
+		return 2 * n
+	})
+	if !slices.Equal(doubled, []int{6, 2, 4}) {
+		t.Errorf("got %v", doubled)
 	}
 }
 
