@@ -39,7 +39,7 @@ func (r *Repo) NewlyIgnored(ctx context.Context, earlier IgnoreRules, now Unseen
 	}
 	defer os.RemoveAll(dir)
 	files := IgnoreRules{".git/HEAD": "ref: refs/heads/main", ".git/objects/keep": "", ".git/refs/keep": ""}
-	files[".git/config"] = "[core]\nignoreCase = " + r.setting(ctx, "core.ignorecase", "false") + "\n"
+	files[".git/config"] = "[core]\nignoreCase = " + r.Setting(ctx, "core.ignorecase", "false") + "\n"
 	maps.Copy(files, earlier)
 	if err := writeFiles(dir, files); err != nil {
 		return nil, err

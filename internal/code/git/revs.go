@@ -43,6 +43,12 @@ func (r *Repo) plainHead() (branch, commit string) {
 	return "", ""
 }
 
+// isHead reports whether git's files show that the commit id is checked out.
+func (r *Repo) isHead(id string) bool {
+	_, head := r.plainHead()
+	return head != "" && head == id
+}
+
 // checkedOut returns the full name of HEAD's branch, or "" if HEAD is detached.
 func (r *Repo) checkedOut(ctx context.Context) string {
 	branch, _ := r.plainHead()
@@ -96,13 +102,16 @@ func (r *Repo) Parent(ctx context.Context, commit string) (tree, parent string, 
 
 // Has reports whether the repository holds an object.
 func (r *Repo) Has(ctx context.Context, id string) bool {
+	if r.isHead(id) {
+		return true
+	}
 	_, err := r.Output(ctx, "cat-file", "-e", id)
 	return err == nil
 }
 
 // IsAncestor reports whether a is b or comes before it. The empty tree comes before everything.
 func (r *Repo) IsAncestor(ctx context.Context, a, b string) bool {
-	if a == r.EmptyTree() {
+	if a == r.EmptyTree() || b == "HEAD" && r.isHead(a) {
 		return true
 	}
 	_, err := r.Output(ctx, "merge-base", "--is-ancestor", a, b)

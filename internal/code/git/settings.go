@@ -47,8 +47,8 @@ func (r *Repo) path(name string) string {
 	return filepath.Join(r.Root, name)
 }
 
-// setting returns the value of a key, which is in lower case, or else fallback.
-func (r *Repo) setting(ctx context.Context, key, fallback string) string {
+// Setting returns the value of a key, which is in lower case but for a subsection, or else fallback.
+func (r *Repo) Setting(ctx context.Context, key, fallback string) string {
 	for _, s := range slices.Backward(r.config(ctx)) {
 		if s.key == key {
 			return s.value
@@ -59,7 +59,7 @@ func (r *Repo) setting(ctx context.Context, key, fallback string) string {
 
 // userFile returns the path of one of the user's own files: the one that key names, or else name in git's folder.
 func (r *Repo) userFile(ctx context.Context, key, name string) string {
-	return r.path(r.setting(ctx, key, cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")+"/git/"+name))
+	return r.path(r.Setting(ctx, key, cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")+"/git/"+name))
 }
 
 // ByUser returns a test for commits by any of the user's addresses. With none, any author may be the user.
