@@ -2,12 +2,11 @@ package github
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"slices"
 	"strings"
 
+	"gainsay/internal/code/diff"
 	"gainsay/internal/code/secret"
 	"gainsay/internal/finding"
 	"gainsay/internal/report"
@@ -61,19 +60,20 @@ func (r *Repo) Post(ctx context.Context, number int, findings []*finding.Finding
 	if err != nil {
 		return nil, err
 	}
+	had := commented(findings, marks)
 	posted := &Posted{Inline: []string{}, InBody: []string{}, Earlier: []string{}}
 	var todo []*finding.Finding
 	for _, f := range finding.Sorted(findings) {
 		switch {
 		case !finding.Issue.Pending(f):
-		case slices.Contains(marks, mark(f)):
+		case had[f]:
 			posted.Earlier = append(posted.Earlier, f.ID)
 		default:
 			todo = append(todo, f)
 		}
 	}
 	for len(todo) > 0 {
-		next, inline, inBody := compose(todo, lines)
+		next, inline, inBody := r.compose(todo, lines)
 		next.Commit = pull.Head.SHA
 		err := r.send(ctx, "POST", number, "/reviews", next)
 		if err != nil && len(inline) > 0 && strings.Contains(err.Error(), "HTTP 422") {
@@ -89,11 +89,11 @@ func (r *Repo) Post(ctx context.Context, number int, findings []*finding.Finding
 }
 
 // compose makes a review of as many of the first findings as one can hold.
-func compose(todo []*finding.Finding, lines map[place]string) (out review, inline, inBody []string) {
+func (r *Repo) compose(todo []*finding.Finding, lines map[place]string) (out review, inline, inBody []string) {
 	const headRoom = 200
 	out.Event, out.Comments = "COMMENT", []comment{} // the only kind that is allowed on one's own pull request
 	for i, f := range todo[:min(len(todo), perReview)] {
-		body := report.Comment(f) + "\n" + markStart + mark(f) + markEnd + "\n"
+		body := report.Comment(f, r.dir) + "\n" + markStart + markOf(f).String() + markEnd + "\n"
 		if line, ok := lines[place{f.File, f.Line}]; ok && sameLine(f, line) {
 			out.Comments = append(out.Comments, comment{f.File, f.Line, "RIGHT", body})
 			inline = append(inline, f.ID)
@@ -114,16 +114,22 @@ func compose(todo []*finding.Finding, lines map[place]string) (out review, inlin
 	return out, inline, inBody
 }
 
-// sameLine reports whether the pull request has the code that was reviewed there, and not an edit of it.
-func sameLine(f *finding.Finding, line string) bool {
+// ownRow returns the line that f is on, as it was reviewed. It is the zero Row if f does not show it.
+func ownRow(f *finding.Finding) diff.Row {
 	for _, row := range f.Code {
 		if row.Number == f.Line && row.Mark != "-" {
-			seen, clipped := strings.CutSuffix(strings.TrimSpace(row.Text), "…")
-			line = strings.TrimSpace(secret.Mask(line))
-			return line == seen || clipped && strings.HasPrefix(line, seen)
+			return row
 		}
 	}
-	return true
+	return diff.Row{}
+}
+
+// sameLine reports whether the pull request has the code that was reviewed there, and not an edit of it.
+func sameLine(f *finding.Finding, line string) bool {
+	row := ownRow(f)
+	seen, clipped := strings.CutSuffix(strings.TrimSpace(row.Text), "…")
+	line = strings.TrimSpace(secret.Mask(line))
+	return row.Number == 0 || line == seen || clipped && strings.HasPrefix(line, seen)
 }
 
 // The lines of a comment that GitHub does not show.
@@ -132,11 +138,6 @@ const (
 	recordStart = "<!-- gainsay:record "
 	markEnd     = " -->"
 )
-
-// mark names a finding in any session.
-func mark(f *finding.Finding) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(f.Fingerprint)))
-}
 
 // unseen returns what stands in the unseen lines that begin with start, in a pull request's comments or reviews.
 func (r *Repo) unseen(ctx context.Context, number int, start string, parts ...string) (values []string, err error) {

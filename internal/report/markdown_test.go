@@ -25,7 +25,7 @@ func TestMarkdownKeepsItsShape(t *testing.T) {
 	for name, source := range map[string]func(report.Report) string{
 		"report":       func(r report.Report) string { return write(t, "markdown", r) },
 		"pull request": func(r report.Report) string { return report.PullRequestBody(r, 60000) },
-		"comment":      func(r report.Report) string { return report.Comment(r.Session.Findings[0]) },
+		"comment":      func(r report.Report) string { return report.Comment(r.Session.Findings[0], "") },
 	} {
 		want := shape(markdowntest.Render(t, source(reporttest.Filled(t, "x"))))
 		for _, x := range []string{
@@ -52,7 +52,7 @@ func TestProseKeepsParagraphsListsAndCode(t *testing.T) {
 		"404.":                                     "404.",
 	} {
 		f.Fix = prose
-		wantAll(t, report.Comment(f), want)
+		wantAll(t, report.Comment(f, ""), want)
 	}
 }
 
@@ -91,7 +91,7 @@ func TestCommentFitsGitHub(t *testing.T) {
 		long := strings.Repeat(atom, 100000)
 		f.Title, f.Why, f.Fix, f.VerifierReason, f.Doubt, f.Category = long, long, long, long, long, long
 		f.Source, f.Quote = finding.Check, long
-		if n := utf8.RuneCountInString(report.Comment(f)); n > 65536 {
+		if n := utf8.RuneCountInString(report.Comment(f, "")); n > 65536 {
 			t.Errorf("%q makes a comment of %d characters", atom, n)
 		}
 	}

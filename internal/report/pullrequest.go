@@ -95,9 +95,9 @@ func (v *view) findingTable() section {
 	return s
 }
 
-// Comment is the body of an inline review comment on f.
-func Comment(f *finding.Finding) string {
-	f = scrubber{}.finding(f)
+// Comment is the body of an inline review comment on f. root is as in a Report.
+func Comment(f *finding.Finding, root string) string {
+	f = newScrubber(root).finding(f)
 	for _, s := range []*string{&f.Why, &f.Fix, &f.Quote} {
 		*s = text.Clip(*s, commentPart)
 	}

@@ -66,7 +66,7 @@ func TestGolden(t *testing.T) {
 		"annotations.txt":     write(t, "github", open),
 		"pull-request.md":     report.PullRequestBody(passed, 60000),
 		"pull-request-cut.md": report.PullRequestBody(passed, 1200),
-		"comment.md":          report.Comment(open.Session.Finding("F2")),
+		"comment.md":          report.Comment(open.Session.Finding("F2"), ""),
 	} {
 		path := filepath.Join("testdata", name)
 		if *update {
@@ -168,7 +168,11 @@ func TestTheMachineStaysOut(t *testing.T) {
 	s.Rounds[0].Unsent = r.Decision.Unsent
 	before, _ := json.Marshal(s)
 	all := everything(t, r)
-	all["comment"] = report.Comment(s.Finding("F7"))
+	all["comment"] = report.Comment(s.Finding("F7"), r.Root)
+	waived := report.Comment(s.Finding("F2"), r.Root)
+	if strings.Contains(waived, "private") {
+		t.Errorf("a comment names the machine:\n%s", waived)
+	}
 	leak := regexp.MustCompile(`.{0,40}(private|corp\.example|10\.1\.2).{0,40}`)
 	for name, got := range all {
 		if found := leak.FindString(got); found != "" {
