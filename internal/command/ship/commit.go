@@ -49,9 +49,6 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 	if err != nil {
 		return nil, err
 	}
-	if err := needResolved(ctx, w.Repo); err != nil {
-		return nil, err
-	}
 	staged := stagedReview(w, s)
 	c, err := take(ctx, w, s, staged == s && s.Gate == nil)
 	if err != nil {
@@ -62,7 +59,7 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 		return nil, shut("Nothing was committed, because the gate is shut.", c.decision)
 	}
 	if staged == nil || staged == s || staged.Base != c.head {
-		return c.commit(ctx, w, message)
+		return c.commit(ctx, message)
 	}
 	// What s says is about the working tree, which the index need not match.
 	index, err := take(ctx, w, staged, true)
@@ -73,7 +70,7 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 	leftToGate := len(index.files) == 0 && s.Gate != nil
 	switch {
 	case c.decision.Verdict.Passed() && (leftToGate || index.tree == c.tree):
-		return c.commit(ctx, w, message)
+		return c.commit(ctx, message)
 	case s.Gated() && !index.passedFor(s.Gate):
 		return nil, &fault.Refusal{
 			Code: gate.UnreviewedChanges,
@@ -82,7 +79,7 @@ func Commit(ctx context.Context, w *worktree.Worktree, message string) (*Committ
 			Next: staged.Scope.Review(),
 		}
 	}
-	return index.commit(ctx, w, message)
+	return index.commit(ctx, message)
 }
 
 // passedFor reports whether c has a pass that a gate accepts: from its own reviewer, unless there was nothing to read.
@@ -145,27 +142,29 @@ func (c *content) preview() *Committed {
 	}
 }
 
-func (c *content) commit(ctx context.Context, w *worktree.Worktree, message string) (*Committed, error) {
+func (c *content) commit(ctx context.Context, message string) (*Committed, error) {
 	done := c.preview()
-	if len(c.files) == 0 && !merging(ctx, w.Repo) {
+	if len(c.files) == 0 && !merging(c.w.Repo) {
 		return done, nil
 	}
 	ctx = context.WithoutCancel(ctx) // git hears an interrupt itself, and tidies up after it
-	if err := c.write(ctx, w, message); err != nil {
+	if err := c.write(ctx, message); err != nil {
 		return nil, err
 	}
 	var err error
-	if done.Commit, err = w.Repo.Commit(ctx, "HEAD"); err != nil {
+	if done.Commit, err = c.w.Repo.Commit(ctx, "HEAD"); err != nil {
 		return nil, err
 	}
-	if done.Tree, _, err = w.Repo.Parent(ctx, done.Commit); err != nil {
+	object, err := c.w.Repo.Output(ctx, "cat-file", "commit", done.Commit)
+	if err != nil {
 		return nil, err
 	}
+	done.Tree, _, _ = strings.Cut(strings.TrimPrefix(object, "tree "), "\n")
 	files, err := c.look.Store.Compare(ctx, c.head, done.Tree)
 	if err != nil {
 		return nil, err
 	}
-	if err := syncIndex(ctx, w.Repo, files); err != nil {
+	if err := c.syncIndex(ctx, done.Tree); err != nil {
 		err = fmt.Errorf("commit %s was made, but the index still lacks it: %w", text.Short(done.Commit), err)
 		return nil, fault.WithNext(err, "git reset")
 	}
@@ -173,14 +172,13 @@ func (c *content) commit(ctx context.Context, w *worktree.Worktree, message stri
 	if done.Tree != c.tree {
 		return done, c.noteRewrite(ctx, done)
 	}
-	object, err := w.Repo.Output(ctx, "cat-file", "commit", done.Commit)
 	if strings.Contains(object, c.trailer()) { // a hook may have rewritten the message
 		done.Trailer = c.trailer()
 	}
 	if !c.session.Gated() && (done.Verdict.Passed() || lacksReview(done.Decision)) {
 		done.Next = "gainsay pr" // which reviews what has not been
 	}
-	return done, err
+	return done, nil
 }
 
 // noteRewrite records that a git hook changed the content of the commit, which no review has then seen.

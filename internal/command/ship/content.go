@@ -4,6 +4,7 @@
 package ship
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -23,6 +24,7 @@ import (
 // content is what a commit would hold now, and what one session says of it.
 // Both come from one snapshot, so no edit can fall between them.
 type content struct {
+	w        *worktree.Worktree
 	look     *worktree.Inspection
 	session  *gate.Session
 	decision gate.Decision
@@ -66,13 +68,14 @@ func inspect(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged 
 	if err != nil {
 		return nil, err
 	}
-	c := &content{session: s}
+	c := &content{w: w, session: s}
 	if c.look, err = w.Inspect(ctx, s, policy); err != nil {
 		return nil, err
 	}
 	defer func() {
 		if err != nil {
 			c.close()
+			err = cmp.Or(needResolved(ctx, w.Repo), err) // an index with conflicts cannot be read
 		}
 	}()
 	c.look.Scope = gate.Scope{Kind: gate.ScopeWorktree}

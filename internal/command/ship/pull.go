@@ -86,13 +86,10 @@ type Shipped struct {
 type PullRequest struct {
 	w     *worktree.Worktree
 	opts  PullOptions
-	hub   *github.Repo
 	route *route
 	title string
 	// commits are those that the branch has beyond its base.
 	commits []Revision
-	// scanned holds the commits that are known to have no secret.
-	scanned map[string]bool
 
 	current *gate.Session
 	// own is the content as the current session sees it. whole is the content
@@ -102,27 +99,17 @@ type PullRequest struct {
 
 // Plan checks all that can be checked without a model. The caller closes the result.
 func Plan(ctx context.Context, w *worktree.Worktree, opts PullOptions) (_ *PullRequest, err error) {
-	p := &PullRequest{w: w, opts: opts, scanned: map[string]bool{}}
+	p := &PullRequest{w: w, opts: opts}
 	if p.current, err = w.Ledger.Load(ctx); err != nil {
-		return nil, err
-	}
-	if err := needResolved(ctx, w.Repo); err != nil {
 		return nil, err
 	}
 	if err := needSettled(ctx, w.Repo); err != nil {
 		return nil, err
 	}
-	if p.hub, err = github.Open(ctx, w.Repo); err != nil {
+	if p.route, err = findRoute(ctx, w, opts, p.current); err != nil {
 		return nil, err
 	}
-	var given gate.Scope
-	if w.OnBranchOf(ctx, p.current) {
-		given = p.current.Scope
-	}
-	if p.route, err = findRoute(ctx, w, p.hub, opts, given); err != nil {
-		return nil, err
-	}
-	if p.commits, err = revisions(ctx, w.Repo, []string{p.route.mergeBase}); err != nil {
+	if p.commits, err = revisions(ctx, w.Repo, "HEAD", p.route.mergeBase); err != nil {
 		return nil, err
 	}
 	if p.own, err = take(ctx, w, p.current, false); err != nil {
@@ -159,7 +146,7 @@ func (p *PullRequest) check(ctx context.Context) error {
 	case p.Empty():
 		return nil
 	case !p.route.pushable():
-		return p.route.offerBranch(ctx, p.w, p.opts, subject(cmp.Or(p.opts.Title, first)))
+		return p.route.offerBranch(ctx, p.opts, subject(cmp.Or(p.opts.Title, first)))
 	}
 	if _, err := p.message(p.own); err != nil && !p.opts.DryRun {
 		return err
@@ -167,7 +154,11 @@ func (p *PullRequest) check(ctx context.Context) error {
 	if err := p.needNothingHeldBack(ctx); err != nil {
 		return err
 	}
-	if err := p.needNoSecrets(ctx, p.own); err != nil {
+	outgoing, err := revisions(ctx, p.w.Repo, "HEAD", append(p.route.published, p.route.mergeBase)...)
+	if err != nil {
+		return err
+	}
+	if err := p.needNoSecrets(ctx, p.own.look.Store, append(outgoing, p.own.pending())...); err != nil {
 		return err
 	}
 	return p.findReview(ctx)
@@ -178,7 +169,7 @@ func (p *PullRequest) firstMessage(ctx context.Context) (string, error) {
 	own, r := p.commits, p.route
 	if !slices.Contains(r.protected, r.base) && r.base != r.current {
 		var err error
-		if own, err = revisions(ctx, p.w.Repo, []string{r.mergeBase, "refs/heads/" + r.base}); err != nil {
+		if own, err = revisions(ctx, p.w.Repo, "HEAD", r.mergeBase, "refs/heads/"+r.base); err != nil {
 			return "", err
 		}
 	}
@@ -256,7 +247,7 @@ func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
 		return nil, err
 	}
 	if c.tree != p.own.tree { // a check has edited it
-		if err := p.needNoSecrets(ctx, c); err != nil {
+		if err := p.needNoSecrets(ctx, c.look.Store, c.pending()); err != nil {
 			return nil, err
 		}
 	}
@@ -267,25 +258,24 @@ func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
 		}
 	}
 	if message != "" {
-		if s.Commit, err = c.commit(ctx, p.w, message); err != nil {
+		if s.Commit, err = c.commit(ctx, message); err != nil {
 			return nil, err
 		}
 	}
-	tree, err := p.w.Repo.Output(ctx, "rev-parse", "--verify", "refs/heads/"+r.branch+"^{tree}")
-	if err != nil {
+	if s.Commits, err = revisions(ctx, p.w.Repo, "refs/heads/"+r.branch, r.mergeBase); err != nil {
 		return nil, err
 	}
-	if tree != c.tree {
+	if n := len(s.Commits); n == 0 || s.Commits[n-1].tree != c.tree {
 		return nil, &fault.Refusal{Code: gate.UnreviewedChanges, Next: again,
 			Message: "Nothing was pushed: a git hook or another commit has changed the branch since its review."}
 	}
-	if err := p.needNoSecrets(ctx, c); err != nil {
+	wasChecked := func(rev Revision) bool {
+		return slices.ContainsFunc(p.commits, func(planned Revision) bool { return planned.ID == rev.ID })
+	}
+	if err := p.needNoSecrets(ctx, c.look.Store, slices.DeleteFunc(slices.Clone(s.Commits), wasChecked)...); err != nil {
 		return nil, err
 	}
-	if s.Commits, err = revisions(ctx, p.w.Repo, []string{r.mergeBase}); err != nil {
-		return nil, err
-	}
-	if err := r.push(ctx, p.w, again); err != nil {
+	if err := r.push(ctx, again); err != nil {
 		return nil, err
 	}
 	if err := p.publish(ctx, s); err != nil {
@@ -300,19 +290,19 @@ func (p *PullRequest) Ship(ctx context.Context) (*Shipped, error) {
 
 func (p *PullRequest) publish(ctx context.Context, s *Shipped) error {
 	r := p.route
-	pull, err := p.hub.FindPull(ctx, r.owner, r.branch, r.base) // people may have written in it during the review
+	pull, err := r.hub.FindPull(ctx, r.owner, r.branch, r.base) // people may have written in it during the review
 	if err != nil {
 		return err
 	}
 	if pull == nil {
 		pull := github.Pull{Base: r.base, Title: p.title, Body: github.Splice("", p.body), Draft: p.opts.Draft}
 		s.Outcome = Created
-		s.URL, err = p.hub.CreatePull(ctx, text.Join(":", r.owner, r.branch), pull)
+		s.URL, err = r.hub.CreatePull(ctx, text.Join(":", r.owner, r.branch), pull)
 		return err
 	}
 	s.Outcome, s.URL = Updated, pull.URL
 	if p.opts.Draft && !pull.Draft {
 		p.w.Notify("The pull request is open for review already, and stays so.")
 	}
-	return p.hub.EditPull(ctx, pull.Number, subject(p.opts.Title), github.Splice(pull.Body, p.body))
+	return r.hub.EditPull(ctx, pull.Number, subject(p.opts.Title), github.Splice(pull.Body, p.body))
 }

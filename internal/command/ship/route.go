@@ -18,6 +18,8 @@ import (
 
 // route is where a pull request comes from and goes to.
 type route struct {
+	w   *worktree.Worktree
+	hub *github.Repo
 	// current is the branch that is checked out, and branch the one to push. They differ if it is to be made.
 	current, branch string
 	remote          string
@@ -35,26 +37,27 @@ type route struct {
 	existing *github.Pull
 }
 
-func gitConfig(ctx context.Context, w *worktree.Worktree, key string) string {
-	value, _ := w.Repo.Output(ctx, "config", "--get", key) // empty if it is not set
-	return value
-}
-
 // findRoute asks git and GitHub, and changes nothing.
-func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts PullOptions, scope gate.Scope) (*route, error) {
-	ref, _ := w.Repo.Output(ctx, "symbolic-ref", "--quiet", "HEAD") // empty when detached
-	r := &route{current: strings.TrimPrefix(ref, "refs/heads/"), protected: []string{hub.DefaultBranch}}
-	r.branch = cmp.Or(opts.Branch, r.current)
-	if r.branch != r.current {
-		if err := needNewBranch(ctx, w, r.branch); err != nil {
-			return nil, err
-		}
-	}
-	err := r.chooseRemote(ctx, w, hub)
+func findRoute(ctx context.Context, w *worktree.Worktree, opts PullOptions, s *gate.Session) (*route, error) {
+	hub, err := github.Open(ctx, w.Repo)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.askRemote(ctx, w); err != nil {
+	r := &route{w: w, hub: hub, protected: []string{hub.DefaultBranch}}
+	if ref := w.Repo.Branch(ctx); git.IsBranch(ref) {
+		r.current = strings.TrimPrefix(ref, "refs/heads/")
+	}
+	r.branch = cmp.Or(opts.Branch, r.current)
+	if r.branch != r.current {
+		if err := needNewBranch(ctx, w.Repo, r.branch); err != nil {
+			return nil, err
+		}
+	}
+	target, err := r.chooseRemote(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.askRemote(ctx, target); err != nil {
 		return nil, err
 	}
 	r.base = r.branchName(opts.Base)
@@ -67,17 +70,17 @@ func findRoute(ctx context.Context, w *worktree.Worktree, hub *github.Repo, opts
 		r.base = cmp.Or(r.base, r.existing.Base)
 	}
 	if r.base == "" && r.owner == "" && r.pushable() { // a fork's branch can be no base
-		if r.base, err = (stack{r, w, hub}).below(ctx, scope); err != nil {
+		if r.base, err = r.below(ctx, s); err != nil {
 			return nil, err
 		}
 	}
 	r.base = cmp.Or(r.base, hub.DefaultBranch)
 	r.baseRef = r.baseRemote + "/" + r.base
-	if _, err := w.Repo.Commit(ctx, r.tracking(r.base)); err != nil {
+	r.mergeBase, err = w.Repo.MergeBase(ctx, r.tracking(r.base))
+	if err != nil && !w.Repo.Has(ctx, r.tracking(r.base)) {
 		problem := fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it", r.baseRef)
 		return nil, fault.WithNext(fault.Usage(problem), "git fetch "+text.ShellWord(r.baseRemote))
 	}
-	r.mergeBase, err = w.Repo.MergeBase(ctx, r.tracking(r.base))
 	return r, err
 }
 
@@ -93,64 +96,70 @@ func (r *route) branchName(ref string) string {
 }
 
 // needNewBranch refuses a name that no new branch can have.
-func needNewBranch(ctx context.Context, w *worktree.Worktree, name string) error {
-	if _, err := w.Repo.Output(ctx, "check-ref-format", "refs/heads/"+name); err != nil || name[0] == '-' || name == "HEAD" {
+func needNewBranch(ctx context.Context, repo *git.Repo, name string) error {
+	if _, err := repo.Output(ctx, "check-ref-format", "refs/heads/"+name); err != nil || name[0] == '-' || name == "HEAD" {
 		return fault.Usage(fmt.Sprintf("--branch %q is no valid name for a branch", name))
 	}
-	if _, err := w.Repo.Commit(ctx, "refs/heads/"+name); err == nil {
+	if repo.Has(ctx, "refs/heads/"+name) {
 		return fault.Usage(fmt.Sprintf("the branch %q exists already; give --branch a new name, or switch to it", name))
 	}
 	return nil
 }
 
-// chooseRemote sets the remote to push to, and the one that has the base.
-func (r *route) chooseRemote(ctx context.Context, w *worktree.Worktree, hub *github.Repo) error {
-	list, err := w.Repo.Output(ctx, "remote")
+// chooseRemote sets the remote to push to, and the one that has the base. It returns where a push would go.
+func (r *route) chooseRemote(ctx context.Context) (target string, err error) {
+	list, err := r.w.Repo.Output(ctx, "remote", "--verbose")
 	if err != nil {
-		return err
+		return "", err
 	}
-	remotes := text.Lines(list)
+	var remotes []string
+	pushURLs := map[string]string{}
+	for _, line := range text.Lines(list) { // NAME, a tab, URL, and (fetch) or (push)
+		name, rest, _ := strings.Cut(line, "\t")
+		remotes = append(remotes, name)
+		if url, ok := strings.CutSuffix(rest, " (push)"); ok {
+			pushURLs[name] = cmp.Or(pushURLs[name], url)
+		}
+	}
+	setting := func(key string) string { return r.w.Repo.Setting(ctx, key, "") }
 	choices := append([]string{
-		gitConfig(ctx, w, "branch."+r.branch+".pushRemote"),
-		gitConfig(ctx, w, "remote.pushDefault"),
+		setting("branch." + r.branch + ".pushremote"),
+		setting("remote.pushdefault"),
 		"origin",
-		gitConfig(ctx, w, "branch."+r.branch+".remote"),
+		setting("branch." + r.branch + ".remote"),
 	}, remotes...)
 	i := slices.IndexFunc(choices, func(name string) bool { return slices.Contains(remotes, name) })
 	if i < 0 {
-		return fault.WithNext(fault.Usage("this repository has no remote to push to"), "git remote add origin URL")
+		return "", fault.WithNext(fault.Usage("this repository has no remote to push to"), "git remote add origin URL")
 	}
 	r.remote, r.baseRemote = choices[i], choices[i]
-	if owner, name := github.ParseRemote(gitConfig(ctx, w, "remote."+r.remote+".url")); owner != "" && !hub.Is(owner, name) {
-		for _, other := range remotes {
-			if hub.Is(github.ParseRemote(gitConfig(ctx, w, "remote."+other+".url"))) {
-				r.owner, r.baseRemote = owner, other
-			}
+	owner, name := github.ParseRemote(setting("remote." + r.remote + ".url"))
+	for _, other := range remotes {
+		if owner != "" && !r.hub.Is(owner, name) && r.hub.Is(github.ParseRemote(setting("remote."+other+".url"))) {
+			r.owner, r.baseRemote = owner, other
 		}
 	}
-	return nil
+	if url := pushURLs[r.remote]; url != "" && !strings.Contains(list, r.remote+"\t"+url+" (fetch)") {
+		return url, nil
+	}
+	return r.remote, nil
 }
 
 // askRemote finds out what the remote holds now. What it held at the last fetch may have been purged since.
-func (r *route) askRemote(ctx context.Context, w *worktree.Worktree) error {
-	target := r.remote
-	fetchURL, _ := w.Repo.Output(ctx, "remote", "get-url", "--", r.remote)
-	if pushURL, err := w.Repo.Output(ctx, "remote", "get-url", "--push", "--", r.remote); err == nil && pushURL != fetchURL {
-		target = pushURL
-	}
-	var out strings.Builder
-	cmd := userGit(w, "ls-remote", "--symref", "--", target, "HEAD", "refs/heads/*")
-	cmd.Stdout = &out
-	if err := runGit(ctx, cmd); err != nil {
+func (r *route) askRemote(ctx context.Context, target string) error {
+	out, err := askGit(ctx, r.w, "ls-remote", "--symref", "--", target, "HEAD", "refs/heads/*")
+	if err != nil {
 		return fmt.Errorf("the remote %q cannot be reached, and nothing was changed: %w", r.remote, err)
 	}
-	for _, line := range text.Lines(out.String()) {
+	for _, line := range text.Lines(out) {
 		value, name, _ := strings.Cut(line, "\t")
 		if branch, ok := strings.CutPrefix(value, "ref: refs/heads/"); ok && name == "HEAD" {
 			r.protected = append(r.protected, branch)
 		} else if !strings.HasPrefix(value, "ref: ") {
-			r.branches = append(r.branches, strings.TrimPrefix(name, "refs/heads/"))
 			r.published = append(r.published, value)
+			if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
+				r.branches = append(r.branches, branch)
+			}
 		}
 	}
 	return nil
@@ -162,19 +171,16 @@ func (r *route) pushable() bool {
 }
 
 // push never forces: the refspec has no plus, and names both ends so that no setting maps it elsewhere.
-func (r *route) push(ctx context.Context, w *worktree.Worktree, again string) error {
+func (r *route) push(ctx context.Context, again string) error {
 	args := []string{"push", "--porcelain", "--no-follow-tags"}
-	if gitConfig(ctx, w, "branch."+r.branch+".merge") == "" {
+	if r.w.Repo.Setting(ctx, "branch."+r.branch+".merge", "") == "" {
 		args = append(args, "--set-upstream")
 	}
-	var out strings.Builder
-	cmd := userGit(w, append(args, "--", r.remote, "refs/heads/"+r.branch+":refs/heads/"+r.branch)...)
-	cmd.Stdout = &out
-	err := runGit(ctx, cmd)
+	out, err := askGit(ctx, r.w, append(args, "--", r.remote, "refs/heads/"+r.branch+":refs/heads/"+r.branch)...)
 	switch {
 	case err == nil:
 		return nil
-	case strings.Contains(out.String(), "\t[rejected]"):
+	case strings.Contains(out, "\t[rejected]"):
 		return &fault.Refusal{
 			Code: "diverged",
 			Message: r.remote + "/" + r.branch + " has commits that this branch lacks, and gainsay never force-pushes. " +
@@ -182,7 +188,7 @@ func (r *route) push(ctx context.Context, w *worktree.Worktree, again string) er
 			Next: "git pull --rebase " + text.ShellWord(r.remote) + " " + text.ShellWord(r.branch),
 		}
 	}
-	err = fmt.Errorf("the push failed, and the work is committed: %w\n%s", err, strings.TrimSpace(out.String()))
+	err = fmt.Errorf("the push failed, and the work is committed: %w\n%s", err, strings.TrimSpace(out))
 	return fault.WithNext(err, again)
 }
 
@@ -196,11 +202,11 @@ type BranchError struct {
 func (e *BranchError) Unwrap() error { return e.Refusal }
 
 // offerBranch refuses, and names a new branch after the title.
-func (r *route) offerBranch(ctx context.Context, w *worktree.Worktree, opts PullOptions, title string) error {
+func (r *route) offerBranch(ctx context.Context, opts PullOptions, title string) error {
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	stem := cmp.Or(strings.TrimSuffix(text.Clip(strings.Join(words[:min(len(words), 5)], "-"), 50), "…"), "change")
 	taken := func(name string) bool {
-		out, _ := w.Repo.Output(ctx, "for-each-ref", "--count=1", "refs/heads/"+name, "refs/remotes/"+r.remote+"/"+name)
+		out, _ := r.w.Repo.Output(ctx, "for-each-ref", "--count=1", "refs/heads/"+name, "refs/remotes/"+r.remote+"/"+name)
 		return out != ""
 	}
 	opts.Branch = stem
@@ -223,7 +229,7 @@ func (r *route) offerBranch(ctx context.Context, w *worktree.Worktree, opts Pull
 // publish, and a new branch would make git forget a merge.
 func needSettled(ctx context.Context, repo *git.Repo) error {
 	command, _ := repo.Unfinished(ctx)
-	if merging(ctx, repo) {
+	if merging(repo) {
 		command = "merge"
 	}
 	if command == "" {

@@ -23,21 +23,21 @@ type Revision struct {
 	ID      string `json:"id"`
 	Subject string `json:"subject"`
 
+	tree    string
 	parents []string
 	message string
 }
 
-// revisions returns the commits of HEAD that none of the excluded ones has, parents first.
-func revisions(ctx context.Context, repo *git.Repo, excluded []string) ([]Revision, error) {
-	input := "HEAD\n^" + strings.Join(excluded, "\n^") + "\n"
-	list := repo.Command("--no-replace-objects", "rev-list", "--ignore-missing", "--topo-order", "--reverse",
-		"--encoding=UTF-8", "--format=%P%n%B%x00", "--stdin")
-	out, err := feed(ctx, list, input)
+// revisions returns the commits of tip that none of the excluded ones has, parents first.
+func revisions(ctx context.Context, repo *git.Repo, tip string, excluded ...string) ([]Revision, error) {
+	list := repo.Command("rev-list", "--ignore-missing", "--topo-order", "--reverse",
+		"--encoding=UTF-8", "--format=%T %P%n%B%x00", "--stdin")
+	out, err := feed(ctx, list, tip+"\n^"+strings.Join(excluded, "\n^")+"\n")
 	revs := []Revision{}
 	for record := range strings.SplitSeq(out, "\x00\n") {
-		if f := strings.SplitN(record, "\n", 3); len(f) == 3 {
-			id := strings.TrimPrefix(f[0], "commit ")
-			revs = append(revs, Revision{ID: id, Subject: subject(f[2]), parents: strings.Fields(f[1]), message: f[2]})
+		if f := strings.SplitN(strings.TrimPrefix(record, "commit "), "\n", 3); len(f) == 3 {
+			ids := strings.Fields(f[1])
+			revs = append(revs, Revision{ID: f[0], Subject: subject(f[2]), tree: ids[0], parents: ids[1:], message: f[2]})
 		}
 	}
 	return revs, err
@@ -48,23 +48,22 @@ func subject(message string) string {
 	return text.Line(secret.Mask(first))
 }
 
-// introduced returns the files of tree that differ from every parent, each with the ids of its earlier versions.
-func introduced(
-	ctx context.Context, store *git.Store, parents []string, tree string,
-) (files []*diff.File, earlier map[string][]string, err error) {
+// versions holds the earlier versions of files, by their paths.
+type versions map[string][]*diff.File
+
+// introduced returns the files of a commit that differ from every parent, and their versions in the parents.
+func introduced(ctx context.Context, store *git.Store, rev Revision) (files []*diff.File, earlier versions, err error) {
+	parents := rev.parents
 	if len(parents) == 0 {
 		parents = []string{store.EmptyTree()}
 	}
-	earlier = map[string][]string{}
+	earlier = versions{}
 	for _, parent := range parents {
-		if files, err = store.Compare(ctx, parent, tree); err != nil {
+		if files, err = store.Compare(ctx, parent, rev.tree); err != nil {
 			return nil, nil, err
 		}
 		for _, f := range files {
-			if f.OldMode == diff.ModeSubmodule {
-				f.OldID = ""
-			}
-			earlier[f.Path] = append(earlier[f.Path], f.OldID)
+			earlier[f.Path] = append(earlier[f.Path], f)
 		}
 	}
 	return slices.DeleteFunc(files, func(f *diff.File) bool {
@@ -75,7 +74,7 @@ func introduced(
 // leaks returns the secrets that a commit has and its parents lack. Unlike a review
 // it leaves no text file out, since a push leaves none out.
 func (p *PullRequest) leaks(ctx context.Context, store *git.Store, rev Revision) ([]finding.Finding, error) {
-	files, earlier, err := introduced(ctx, store, rev.parents, rev.ID)
+	files, earlier, err := introduced(ctx, store, rev)
 	if err != nil {
 		return nil, err
 	}
@@ -88,51 +87,42 @@ func (p *PullRequest) leaks(ctx context.Context, store *git.Store, rev Revision)
 		}
 	}
 	var suspects []*diff.File
-	if err := store.Read(ctx, ids, func(i int, data []byte) error {
+	err = store.Read(ctx, ids, func(i int, data []byte) error {
 		if lines := linesOf(data); len(secret.Find(files[i].Path, lines)) > 0 {
 			files[i].New, suspects = lines, append(suspects, files[i])
 		}
 		return nil
-	}); err != nil {
+	})
+	if err != nil || len(suspects)+len(secretFiles) == 0 {
 		return nil, err
 	}
+	// What the base had in the files that the branch has changed counts as one deleted file
+	// with no name. A secret that comes from there has only moved, and so a review does not raise it.
+	if earlier[""], err = store.Compare(ctx, p.route.mergeBase, rev.tree); err != nil {
+		return nil, err
+	}
+	suspects = append(suspects, &diff.File{Status: diff.Deleted, OldMode: diff.ModeFile})
 	for _, f := range suspects {
-		if f.Old, err = readLines(ctx, store, earlier[f.Path]); err != nil {
+		if f.Old, err = oldLines(ctx, store, earlier[f.Path]); err != nil {
 			return nil, err
 		}
 		// As one hunk, so that the rule passes over every secret that was there before.
 		f.Hunks = []diff.Hunk{{Old: diff.Span{End: len(f.Old)}, New: diff.Span{End: len(f.New)}}}
 	}
-	in := rules.Input{Unsent: suspects, SecretFiles: secretFiles, SecretID: p.w.Memory().SecretID()}
+	found := rules.Run(rules.Input{Unsent: suspects, SecretFiles: secretFiles, SecretID: p.w.Memory().SecretID()})
 	isHarmless := func(f finding.Finding) bool { return f.Section != finding.Issue || !rules.IsSecret(f.Rule) }
-	if found := slices.DeleteFunc(rules.Run(in), isHarmless); len(found) == 0 {
-		return nil, nil
-	}
-	published, err := p.published(ctx, store, rev)
-	in.Unsent = append(in.Unsent, published)
-	return slices.DeleteFunc(rules.Run(in), isHarmless), err
+	return slices.DeleteFunc(found, isHarmless), nil
 }
 
-// published returns, as one deleted file, what the base had in the files that the branch has
-// changed. A secret that comes from there has only moved, and so a review does not raise it.
-func (p *PullRequest) published(ctx context.Context, store *git.Store, rev Revision) (*diff.File, error) {
-	files, err := store.Compare(ctx, p.route.mergeBase, rev.ID)
-	if err != nil {
-		return &diff.File{}, err
-	}
+// oldLines returns the lines of the old sides of files, one after another.
+func oldLines(ctx context.Context, store *git.Store, files []*diff.File) (lines []string, err error) {
 	var ids []string
 	for _, f := range files {
-		if f.OldMode != diff.ModeSubmodule {
+		if f.OldID != "" && f.OldMode != diff.ModeSubmodule {
 			ids = append(ids, f.OldID)
 		}
 	}
-	lines, err := readLines(ctx, store, ids)
-	hunks := []diff.Hunk{{Old: diff.Span{End: len(lines)}}}
-	return &diff.File{Status: diff.Deleted, OldMode: diff.ModeFile, Old: lines, Hunks: hunks}, err
-}
-
-func readLines(ctx context.Context, store *git.Store, ids []string) (lines []string, err error) {
-	err = store.Read(ctx, slices.DeleteFunc(ids, func(id string) bool { return id == "" }), func(_ int, data []byte) error {
+	err = store.Read(ctx, ids, func(_ int, data []byte) error {
 		lines = append(lines, linesOf(data)...)
 		return nil
 	})
@@ -146,14 +136,18 @@ func linesOf(data []byte) []string {
 }
 
 // describeLeaks has a line for each secret that a commit brings in, and that no person has waived.
-func (p *PullRequest) describeLeaks(ctx context.Context, c *content, rev Revision, where string) (lines []string, err error) {
-	found, err := p.leaks(ctx, c.look.Store, rev)
+func (p *PullRequest) describeLeaks(ctx context.Context, store *git.Store, rev Revision) (lines []string, err error) {
+	where := "not yet committed"
+	if rev.ID != "" {
+		where = "commit " + text.Short(rev.ID)
+	}
+	found, err := p.leaks(ctx, store, rev)
 	if err != nil {
 		return nil, err
 	}
 	var decisions []memory.Decision
 	if len(found) > 0 {
-		decisions, err = p.w.Decisions(ctx, c.look.Store.Tree(p.route.mergeBase), nil)
+		decisions, err = p.w.Decisions(ctx, store.Tree(p.route.mergeBase), nil)
 	}
 	for _, f := range found {
 		if !slices.ContainsFunc(decisions, func(d memory.Decision) bool { return d.Covers(&f) }) {
@@ -166,34 +160,28 @@ func (p *PullRequest) describeLeaks(ctx context.Context, c *content, rev Revisio
 	return lines, err
 }
 
-// needNoSecrets refuses if a push would publish a secret, even one that a later commit removes.
-func (p *PullRequest) needNoSecrets(ctx context.Context, c *content) error {
-	outgoing, err := revisions(ctx, p.w.Repo, append([]string{p.route.mergeBase}, p.route.published...))
-	if err != nil {
-		return err
-	}
+// pending returns the commit that c would make. It has no id.
+func (c *content) pending() Revision { return Revision{tree: c.tree, parents: []string{c.head}} }
+
+// needNoSecrets refuses if to push revs would publish a secret, even one that a later commit removes.
+func (p *PullRequest) needNoSecrets(ctx context.Context, store *git.Store, revs ...Revision) error {
 	var lines []string
 	next := gate.Scope{Kind: gate.ScopeBase, Rev: p.route.baseRef}.Review()
 	if p.current.Gated() {
 		next = gate.Scope{}.Review()
 	}
-	for _, rev := range outgoing {
-		if p.scanned[rev.ID] {
-			continue
-		}
-		found, err := p.describeLeaks(ctx, c, rev, "commit "+text.Short(rev.ID))
+	for _, rev := range revs {
+		found, err := p.describeLeaks(ctx, store, rev)
 		if err != nil {
 			return err
 		}
-		if len(found) > 0 && len(lines) == 0 && len(rev.parents) > 0 {
+		if len(found) > 0 && len(lines) == 0 && rev.ID != "" && len(rev.parents) > 0 {
 			next = "git reset " + text.Short(rev.parents[0])
 		}
-		lines, p.scanned[rev.ID] = append(lines, found...), len(found) == 0
+		lines = append(lines, found...)
 	}
-	found, err := p.describeLeaks(ctx, c, Revision{ID: c.tree, parents: []string{c.head}}, "not yet committed")
-	lines = append(lines, found...)
-	if err != nil || len(lines) == 0 {
-		return err
+	if len(lines) == 0 {
+		return nil
 	}
 	const shown = 6
 	message := fmt.Sprintf("Nothing was pushed, because that would publish %s:%s\n"+

@@ -1,12 +1,14 @@
 package ship
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -58,6 +60,15 @@ func runGit(ctx context.Context, cmd proc.Cmd) error {
 	return err
 }
 
+// askGit runs git as the user would, and returns its output.
+func askGit(ctx context.Context, w *worktree.Worktree, args ...string) (string, error) {
+	var out strings.Builder
+	cmd := userGit(w, args...)
+	cmd.Stdout = &out
+	err := runGit(ctx, cmd)
+	return out.String(), err
+}
+
 // feed runs a plumbing command on its input.
 func feed(ctx context.Context, cmd proc.Cmd, input string, env ...string) (string, error) {
 	cmd.Stdin, cmd.Env = strings.NewReader(input), append(cmd.Env, env...)
@@ -65,9 +76,9 @@ func feed(ctx context.Context, cmd proc.Cmd, input string, env ...string) (strin
 	return string(res.Stdout), err
 }
 
-func merging(ctx context.Context, repo *git.Repo) bool {
-	_, err := repo.Commit(ctx, "MERGE_HEAD")
-	return err == nil
+// merging looks for MERGE_HEAD, which is a file even where refs are kept in a table.
+func merging(repo *git.Repo) bool {
+	return git.FileState(filepath.Join(repo.GitDir, "MERGE_HEAD")) != ""
 }
 
 // editor stands in for the user's editor, which git runs once the pre-commit
@@ -87,8 +98,9 @@ const editor = `vouch() {
 }`
 
 // write runs `git commit` on an index of its own, so that a refusal leaves the user's as it was.
-func (c *content) write(ctx context.Context, w *worktree.Worktree, message string) error {
-	dir, err := os.MkdirTemp(w.Repo.GitDir, "commit-") // git renames the index into it, so it must be on the same disk
+func (c *content) write(ctx context.Context, message string) error {
+	repo := c.w.Repo
+	dir, err := os.MkdirTemp(repo.GitDir, "commit-") // git renames the index into it, so it must be on the same disk
 	if err != nil {
 		return err
 	}
@@ -97,14 +109,18 @@ func (c *content) write(ctx context.Context, w *worktree.Worktree, message strin
 	if err := os.WriteFile(messageFile, []byte(message), 0o600); err != nil {
 		return err
 	}
-	if err := c.copyBlobs(ctx, w.Repo); err != nil {
+	blobs, err := c.look.Store.Differences(ctx, c.head, c.tree)
+	if err != nil {
+		return err
+	}
+	if err := c.copyBlobs(ctx, blobs); err != nil {
 		return err
 	}
 	// This form keeps the file times and sparse marks of the user's index.
-	if _, err := w.Repo.Output(ctx, "read-tree", "--reset", "-i", "--index-output="+index, c.head); err != nil {
+	if _, err := repo.Output(ctx, "read-tree", "--reset", "-i", "--index-output="+index, c.head); err != nil {
 		return err
 	}
-	if err := setIndex(ctx, w.Repo, c.files, "GIT_INDEX_FILE="+index); err != nil {
+	if err := setIndex(ctx, repo, blobs, "GIT_INDEX_FILE="+index); err != nil {
 		return err
 	}
 	var keepOut []string
@@ -113,7 +129,7 @@ func (c *content) write(ctx context.Context, w *worktree.Worktree, message strin
 			keepOut = append(keepOut, text.ShellWord(s.File))
 		}
 	}
-	cmd := userGit(w, "-c", "advice.waitingForEditor=false",
+	cmd := userGit(c.w, "-c", "advice.waitingForEditor=false",
 		"commit", "--quiet", "--edit", "--no-status", "--no-verbose", "--cleanup=whitespace", "--file", messageFile)
 	cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index, `GIT_EDITOR=eval "$GAINSAY_EDITOR"; vouch`, "GAINSAY_EDITOR="+editor,
 		"GAINSAY_TREE="+c.tree, "GAINSAY_TRAILER="+c.trailer(), "GAINSAY_KEEP_OUT="+strings.Join(keepOut, " "))
@@ -126,14 +142,14 @@ func (c *content) write(ctx context.Context, w *worktree.Worktree, message strin
 
 // copyBlobs puts the snapshot's new files into the repository. They are not
 // read from disk again, where they may have changed since.
-func (c *content) copyBlobs(ctx context.Context, repo *git.Repo) error {
+func (c *content) copyBlobs(ctx context.Context, blobs []diff.Blob) error {
 	var ids strings.Builder
-	for _, f := range c.files {
-		if f.NewID != "" && f.NewMode != diff.ModeSubmodule {
-			ids.WriteString(f.NewID + "\n")
+	for _, b := range blobs {
+		if b.ID != "" && b.Mode != diff.ModeSubmodule {
+			ids.WriteString(b.ID + "\n")
 		}
 	}
-	found, err := feed(ctx, repo.Command("cat-file", "--batch-check"), ids.String())
+	found, err := feed(ctx, c.w.Repo.Command("cat-file", "--batch-check"), ids.String())
 	var missing []string
 	for _, line := range text.Lines(found) {
 		if id, ok := strings.CutSuffix(line, " missing"); ok {
@@ -147,7 +163,7 @@ func (c *content) copyBlobs(ctx context.Context, repo *git.Repo) error {
 	var g errgroup.Group
 	g.Go(func() error {
 		defer r.Close()
-		cmd := repo.Command("fast-import", "--quiet")
+		cmd := c.w.Repo.Command("fast-import", "--quiet")
 		cmd.Stdin = r
 		_, err := proc.Run(ctx, cmd)
 		return err
@@ -160,37 +176,37 @@ func (c *content) copyBlobs(ctx context.Context, repo *git.Repo) error {
 	return g.Wait()
 }
 
-// setIndex applies files to the user's index, or to the one that env names. An entry that is right already
-// is not written again: it would lose its skip-worktree mark, and a sparse checkout's file would count as deleted.
-func setIndex(ctx context.Context, repo *git.Repo, files []*diff.File, env ...string) error {
-	listing, err := feed(ctx, repo.Command("ls-files", "--stage", "-t", "-z"), "", env...)
-	if err != nil {
-		return err
+// setIndex puts blobs into the user's index, or into the one that env names. A blob with no ID removes its path.
+func setIndex(ctx context.Context, repo *git.Repo, blobs []diff.Blob, env ...string) error {
+	var entries strings.Builder
+	for _, b := range blobs {
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", cmp.Or(b.Mode, "0"), cmp.Or(b.ID, repo.EmptyBlob()), b.Path)
 	}
-	marked := map[string]string{}
-	for record := range strings.SplitSeq(listing, "\x00") {
-		if entry, path, _ := strings.Cut(record, "\t"); strings.HasPrefix(entry, "S ") {
-			marked[path] = entry
-		}
-	}
-	var gone, there strings.Builder
-	for _, f := range files {
-		if f.Status == diff.Deleted || f.Status == diff.Renamed {
-			fmt.Fprintf(&gone, "0 %s\t%s\x00", f.OldID, f.OldPath)
-		}
-		if f.Status != diff.Deleted && marked[f.Path] != fmt.Sprintf("S %s %s 0", f.NewMode, f.NewID) {
-			fmt.Fprintf(&there, "%s %s\t%s\x00", f.NewMode, f.NewID, f.Path)
-		}
-	}
-	_, err = feed(ctx, repo.Command("update-index", "-z", "--index-info"), gone.String()+there.String(), env...)
+	_, err := feed(ctx, repo.Command("update-index", "-z", "--index-info"), entries.String(), env...)
 	return err
 }
 
-// syncIndex brings the committed files up to date in the user's index, and leaves all else in it alone.
-func syncIndex(ctx context.Context, repo *git.Repo, files []*diff.File) error {
-	if err := setIndex(ctx, repo, files); err != nil {
+// syncIndex brings the files of the new commit up to date in the user's index, and leaves all else in it alone.
+// An entry that is right already is not written again: it would lose its skip-worktree mark, and a sparse
+// checkout's file would count as deleted.
+func (c *content) syncIndex(ctx context.Context, tree string) error {
+	repo := c.w.Repo
+	blobs, err := c.look.Store.Differences(ctx, c.head, tree)
+	if err != nil {
 		return err
 	}
-	_, err := repo.Output(ctx, "update-index", "-q", "--refresh")
+	list, err := repo.Output(ctx, "diff-index", "--cached", "--name-only", "-z", "--no-renames",
+		"--ita-invisible-in-index", "--ignore-submodules=none", tree, "--")
+	if err != nil || list == "" {
+		return err
+	}
+	stale := map[string]bool{}
+	for path := range strings.SplitSeq(list, "\x00") {
+		stale[path] = true
+	}
+	if err := setIndex(ctx, repo, slices.DeleteFunc(blobs, func(b diff.Blob) bool { return !stale[b.Path] })); err != nil {
+		return err
+	}
+	_, err = repo.Output(ctx, "update-index", "-q", "--refresh")
 	return err
 }
