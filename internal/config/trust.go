@@ -127,11 +127,15 @@ func (f *file) allows() []string {
 	}
 	for _, e := range f.entries {
 		a, value := e.address, f.own.show(e.address)
-		if value == "[]" && a.name != "blockingSeverities" && a.name != "checks" {
+		if value == "[]" && (a.name == "exclude" || a.name == "fallbacks") {
 			continue
 		}
 		switch a.name {
 		case "command":
+			if value == "[]" {
+				say("drop any command that your own file gives the reviewer %s", a.backend)
+				continue
+			}
 			say("run %s as the reviewer %s", value, a.backend)
 		case "url":
 			say("send code to %s as the reviewer %s", publicURL(f.own.Backends[a.backend].URL), a.backend)

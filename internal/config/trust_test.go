@@ -98,9 +98,11 @@ func TestWhatNeedsTrust(t *testing.T) {
 }
 
 func TestTrustNamesEmptiedLists(t *testing.T) {
-	root := setUp(t, files{ownFile: `{"blockingSeverities": [], "checks": [], "exclude": []}`})
+	root := setUp(t, files{ownFile: `{"blockingSeverities": [], "checks": [], "exclude": [],
+		"backends": {"codex": {"command": []}}}`})
 	want := []Trusted{{ownFile, []string{
 		"set blockingSeverities to [], even before the file is committed", "run no checks, whatever other settings ask for",
+		"drop any command that your own file gives the reviewer codex",
 	}}}
 	if got := mustTrust(t, root); !reflect.DeepEqual(got, want) {
 		t.Errorf("Trust = %q", got)
