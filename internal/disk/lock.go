@@ -25,7 +25,10 @@ func LockShared(ctx context.Context, name string) (unlock func(), err error) {
 	return take(ctx, name, (*flock.Flock).TryRLockContext)
 }
 
-func take(ctx context.Context, name string, try func(*flock.Flock, context.Context, time.Duration) (bool, error)) (func(), error) {
+// attempt is a method of a lock that tries to take it, again and again after a delay.
+type attempt func(*flock.Flock, context.Context, time.Duration) (bool, error)
+
+func take(ctx context.Context, name string, try attempt) (func(), error) {
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	lock := flock.New(name)

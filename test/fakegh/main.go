@@ -110,7 +110,8 @@ func createPull() {
 func api(method, number, part string) {
 	switch method + " " + part {
 	case "GET ":
-		fmt.Print(cmp.Or(read("proposal"), fmt.Sprintf(`{"base":{"sha":"def"},"head":{"sha":"abc"},"labels":[%s]}`, read("labels"))))
+		usual := fmt.Sprintf(`{"base":{"sha":"def"},"head":{"sha":"abc"},"labels":[%s]}`, read("labels"))
+		fmt.Print(cmp.Or(read("proposal"), usual))
 	case "PATCH ":
 		p := loadPull(number)
 		decode(stdin(), &p)

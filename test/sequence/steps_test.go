@@ -163,14 +163,16 @@ func (w *world) keepStash() {
 // filter has git drop the markers of a new file.
 func (w *world) filter() {
 	name := fmt.Sprint("x", w.next())
-	w.dof("git config filter.%[1]s.clean 'sed s/marker_.*/gone/' && echo '%[1]s.txt filter=%[1]s' >>%[2]s/.git/info/attributes", name, w.root)
+	w.dof("git config filter.%[1]s.clean 'sed s/marker_.*/gone/' && "+
+		"echo '%[1]s.txt filter=%[1]s' >>%[2]s/.git/info/attributes", name, w.root)
 	w.write(name + ".txt")
 }
 
 // otherClone has the builder commit elsewhere, and pull that in.
 func (w *world) otherClone() {
 	n := w.next()
-	if w.dof("git clone -q . %[1]s/c%[2]d && cd %[1]s/c%[2]d && echo 'marker_%[2]d_ = 0' >c%[2]d.py && git add -A && git commit -qm clone", w.dir, n) {
+	if w.dof("git clone -q . %[1]s/c%[2]d && cd %[1]s/c%[2]d && "+
+		"echo 'marker_%[2]d_ = 0' >c%[2]d.py && git add -A && git commit -qm clone", w.dir, n) {
 		w.dof("git pull -q --ff-only %s/c%d HEAD", w.dir, n)
 	}
 }

@@ -31,7 +31,8 @@ func TestEarlierIgnoreRulesMatchCaseAsTheRepositoryDoes(t *testing.T) {
 	earlier, now := IgnoreRules{".gitignore": "notes/\n"}, IgnoreRules{".gitignore": "notes/\nb.py\n"}
 	files := map[string]string{".gitignore": now[".gitignore"], "Notes/a.py": "a", "b.py": "b"}
 	repo := repoWith(t, files, "config core.ignoreCase true")
-	hidden, err := repo.NewlyIgnored(t.Context(), earlier, Unseen{Ignores: now, Ignored: []string{"Notes/", "b.py"}}, func(string) bool { return false })
+	unseen := Unseen{Ignores: now, Ignored: []string{"Notes/", "b.py"}}
+	hidden, err := repo.NewlyIgnored(t.Context(), earlier, unseen, func(string) bool { return false })
 	if err != nil || !slices.Equal(hidden, []string{"b.py"}) {
 		t.Errorf("got %q (%v), want only b.py", hidden, err)
 	}

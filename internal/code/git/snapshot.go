@@ -241,7 +241,8 @@ func (s *Store) readShare(ctx context.Context, files []diff.Blob) ([]diff.Blob, 
 			settings = []string{"-c", "core.bigFileThreshold=1", "-c", "pack.compression=0"}
 		}
 	}
-	add := slices.Concat(settings, []string{"update-index", "--add", "--remove", "--replace"}, asArguments, []string{"-z", "--stdin"})
+	update := []string{"update-index", "--add", "--remove", "--replace"}
+	add := slices.Concat(settings, update, asArguments, []string{"-z", "--stdin"})
 	if _, err := run(names.String(), add...); err != nil {
 		return nil, fmt.Errorf("read the working tree: %w", err)
 	}

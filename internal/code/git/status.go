@@ -201,7 +201,8 @@ func (r *Repo) Unwatched(ctx context.Context) ([]string, error) {
 // It asks git once for each state of the index.
 func (r *Repo) readIndex(ctx context.Context) (unwatched, ruleFiles []string, err error) {
 	index := cmp.Or(os.Getenv("GIT_INDEX_FILE"), filepath.Join(r.GitDir, "index"))
-	out, err := r.once(index+" at "+FileState(index), nil, func() (string, error) { return r.Output(ctx, "ls-files", "-v", "-z") })
+	list := func() (string, error) { return r.Output(ctx, "ls-files", "-v", "-z") }
+	out, err := r.once(index+" at "+FileState(index), nil, list)
 	for record := range strings.SplitSeq(out, "\x00") {
 		if record == "" {
 			continue

@@ -45,7 +45,8 @@ func FuzzIndex(f *testing.F) {
 			}
 		}
 		got := recallOf(m, reviewed, other)
-		if got.Covered["b"] || got.Covered["a"] && len(got.Findings) != 1 || len(m.LeftOn(LeftQuery{Names: []string{"main"}})) > 0 {
+		left := m.LeftOn(LeftQuery{Names: []string{"main"}})
+		if got.Covered["b"] || got.Covered["a"] && len(got.Findings) != 1 || len(left) > 0 {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -144,9 +144,9 @@ func (m *machine) hurried(name string) Backend {
 	if _, err := b.Ready(m.t.Context()); err == nil {
 		switch d := b.(*reviewer).driver.(type) {
 		case *openAI:
-			d.server.pacer.backOff = time.Millisecond
+			d.pacer.backOff = time.Millisecond
 		case *ollama:
-			d.server.pacer.backOff = time.Millisecond
+			d.pacer.backOff = time.Millisecond
 		}
 	}
 	return b

@@ -211,7 +211,7 @@ func TestAServerThatFallsSilentIsGivenUp(t *testing.T) {
 	})
 	b := m.hurried("mine")
 	d := b.(*reviewer).driver.(*openAI)
-	d.server.timeout = 100 * time.Millisecond
+	d.timeout = 100 * time.Millisecond
 	_, err := b.Ask(t.Context(), question)
 	wantCause(t, err, TimedOut, "silent")
 }
@@ -224,7 +224,7 @@ func TestAFinishedAnswerOutlivesSilence(t *testing.T) {
 		<-r.Context().Done()
 	})
 	b := m.hurried("mine")
-	b.(*reviewer).driver.(*openAI).server.timeout = 2 * time.Second
+	b.(*reviewer).driver.(*openAI).timeout = 2 * time.Second
 	reply, err := b.Ask(t.Context(), question)
 	wantReply(t, reply, err, Reply{Text: "{}"})
 }

@@ -84,8 +84,9 @@ func (x *Index) Move(commit string, differing []diff.Blob) {
 
 // MoveTo is Move, given all the files of the commit.
 func (x *Index) MoveTo(commit string, all []diff.Blob) {
+	byPath := func(b diff.Blob, path string) int { return cmp.Compare(b.Path, path) }
 	x.committed = slices.DeleteFunc(x.committed, func(at int) bool {
-		_, remains := slices.BinarySearchFunc(all, x.path(at), func(b diff.Blob, path string) int { return cmp.Compare(b.Path, path) })
+		_, remains := slices.BinarySearchFunc(all, x.path(at), byPath)
 		return !remains
 	})
 	x.Move(commit, all)
