@@ -14,7 +14,10 @@ func Blank(path string, lines []string) []string {
 		return lines
 	}
 	blanked := []byte(src)
-	lex(lang, src, nil, blanked)
+	f := spare.Get().(*File)
+	defer spare.Put(f)
+	f.language, f.src = lang, src
+	f.lex(blanked)
 	return strings.Split(string(blanked), "\n")
 }
 

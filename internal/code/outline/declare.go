@@ -1,16 +1,18 @@
 package outline
 
+import "cmp"
+
 // maxModifiers is how far into a statement its keyword is looked for.
 const maxModifiers = 16
 
-func (p *parser) declareGo(s scope) declaration {
+func (p *parser) declareGo() {
 	keyword, n := p.word(0), 1
-	switch s.place {
+	switch p.place {
 	case typeBody:
-		if p.kind(1) != '(' {
-			return declaration{}
+		if p.kind(1) == '(' {
+			p.define(0, Func)
 		}
-		return p.named(0, Func, s)
+		return
 	case values:
 		keyword, n = "var", 0
 	case types:
@@ -22,153 +24,144 @@ func (p *parser) declareGo(s scope) declaration {
 	case keyword == "import":
 		p.importGo()
 	case keyword == "func" && p.kind(1) == '(':
-		d := p.named(2, Func, s)
-		d.Member = true
+		p.define(2, Func)
+		p.found.Member = true
 		for i := p.parts[1] + 1; i < int(p.toks[p.parts[1]].pair); i = p.after(i) {
-			if p.toks[i].kind == word {
-				d.Owner = p.text(i)
-			}
+			p.found.Owner = cmp.Or(p.wordAt(i), p.found.Owner)
 		}
-		return d
 	case keyword == "func":
-		return p.named(1, Func, s)
+		p.define(1, Func)
 	case keyword == "type" && p.kind(n) == '(':
-		return declaration{inside: types, opens: true}
+		p.open(types)
 	case keyword == "type":
-		return p.named(n, Type, s)
+		p.define(n, Type)
 	case keyword != "var" && keyword != "const":
 	case p.kind(n) == '(':
-		return declaration{inside: values, opens: true}
+		p.open(values)
 	case p.kind(n+1) == '=' && p.word(n+2) == "func":
-		return p.named(n, Func, s)
+		p.define(n, Func)
 	default:
-		return p.named(n, Value, s)
+		p.define(n, Value)
 	}
-	return declaration{}
 }
 
 // declareKeyword reads Rust, Kotlin and PHP, where a keyword starts every definition.
-func (p *parser) declareKeyword(s scope) declaration {
-	for n := range min(len(p.parts), maxModifiers) {
-		switch p.kind(n) {
-		case word:
-			if d, ok := p.keyword(n, s); ok {
-				d.Private = p.says(n, "private")
-				return d
-			}
-		case '(':
-			if p.word(n-1) != "pub" && p.kind(n-2) != '@' {
-				return declaration{}
-			}
-		case quoted, '@':
-		default:
-			return declaration{}
+func (p *parser) declareKeyword() {
+	for n := 0; n < maxModifiers && p.mayPrecedeKeyword(n); n++ {
+		if p.keyword(n) {
+			p.found.Private = p.says(n, "private")
+			return
 		}
 	}
-	return declaration{}
 }
 
-// keyword reads the definition that the nth part starts, if that is a keyword.
-func (p *parser) keyword(n int, s scope) (declaration, bool) {
-	switch keyword := p.word(n); keyword {
+// mayPrecedeKeyword reports whether the nth part is a word, or belongs to a modifier or an annotation.
+func (p *parser) mayPrecedeKeyword(n int) bool {
+	kind := p.kind(n)
+	return kind == word || kind == quoted || kind == '@' || kind == '(' && (p.word(n-1) == "pub" || p.kind(n-2) == '@')
+}
+
+// keyword reads the definition that the nth part starts, and reports whether that is a keyword.
+func (p *parser) keyword(n int) bool {
+	switch p.word(n) {
 	case "fn", "fun", "function":
 		if p.word(n+1) == "interface" {
-			break
+			return false
 		}
-		name := p.wordBefore(p.find(n, '('))
-		if name == n {
-			return declaration{}, true
+		if name := p.wordBefore(p.find(n, '(')); name != n && p.define(name, Func) && p.kind(name-1) == '.' {
+			p.found.Member = true
 		}
-		d := p.named(name, Func, s)
-		d.Member = d.Member || p.kind(name-1) == '.'
-		return d, true
 	case "class", "interface", "trait", "struct", "union", "enum", "object", "type", "typealias":
 		if p.word(n+1) == "class" {
-			break
+			return false
 		}
 		if p.word(n-1) == "companion" {
-			return p.extension(n, s.owner, "companion object"), true
+			p.extend(n, p.owner, "companion object")
+		} else {
+			p.define(n+1, Type)
 		}
-		return p.named(n+1, Type, s), true
 	case "impl":
-		name := n + 1
-		for i := name; i < len(p.parts) && p.word(i) != "where"; i++ {
-			if p.kind(i) == word {
-				name = i
-			}
+		var owner string
+		for i := n + 1; i < len(p.parts) && (i == n+1 || p.word(i) != "where"); i++ {
+			owner = cmp.Or(p.word(i), owner)
 		}
-		return p.extension(n, p.word(name), "impl "+p.word(name)), true
+		p.extend(n, owner, "impl "+owner)
 	case "macro_rules":
-		return p.named(n+2, Func, s), true
-	case "mod", "namespace":
-		return namespace(), true
+		p.define(n+2, Func)
 	case "extern":
-		return namespace(), p.kind(n+2) == '{'
+		if p.kind(n+2) != '{' {
+			return false
+		}
+		p.open(topLevel)
+	case "mod", "namespace":
+		p.open(topLevel)
 	case "const", "static", "val", "var":
 		name := p.wordBefore(p.find(n, ':', '=', '(', '{'))
 		isFunction := p.kind(name+1) == '(' || p.word(n+1) == "fn" || p.word(n+1) == "function" || p.word(n+2) == "fn"
-		if isFunction || s.local || s.place == list || name > n+2 {
-			break
-		}
-		return p.named(name, Value, s), name > n
+		return !isFunction && !p.local && p.place != list && name > n && name <= n+2 && p.define(name, Value)
+	default:
+		return false
 	}
-	return declaration{}, false
+	return true
 }
 
-// extension declares a block that adds members to a type.
-func (p *parser) extension(n int, owner, name string) declaration {
-	return declaration{Symbol: Symbol{Name: name, Kind: Block, Owner: owner}, name: p.parts[n], inside: typeBody, opens: true}
+// extend declares a block that adds members to a type.
+func (p *parser) extend(n int, owner, name string) {
+	p.defineAt(p.parts[n], name, Block)
+	p.found.Owner = owner
+	p.open(typeBody)
 }
 
-func (p *parser) declareMacro() declaration {
-	i := p.parts[0] + 1
-	if p.kindAt(i) != word || p.kindAt(i+1) != word {
-		return declaration{}
+func (p *parser) declareMacro() {
+	name := p.parts[0] + 2
+	if p.kindAt(name) != word {
+		return
 	}
-	switch p.text(i) {
+	switch p.wordAt(name - 1) {
 	case "include":
-		if end := p.after(i-1) - 1; p.kindAt(end-2) == '.' {
+		if end := p.end() - 1; p.kindAt(end-2) == '.' {
 			p.Imports = append(p.Imports, Import{Module: p.text(end - 3)})
 		}
 	case "define":
-		d := declaration{Symbol: Symbol{Name: p.text(i + 1), Kind: Value}, name: i + 1}
-		if p.kindAt(i+2) == '(' && p.toks[i+2].start == p.toks[i+1].end {
-			d.Kind = Func
+		p.defineAt(name, p.text(name), Value)
+		if p.kindAt(name+1) == '(' && p.touches(name) {
+			p.found.Kind = Func
 		}
-		return d
 	}
-	return declaration{}
 }
 
 // declareTyped reads Java, C#, C and C++, where only its shape marks a function.
-func (p *parser) declareTyped(s scope) declaration {
+func (p *parser) declareTyped() {
+	if p.place == codeBody && p.bodyPart() == len(p.parts) && p.word(0) != "typedef" {
+		return // most statements
+	}
 	stop := p.find(0, '=', '{', arrow)
 	if p.says(stop, "namespace") || p.word(0) == "extern" && p.kind(2) == '{' {
-		return namespace()
+		p.open(topLevel)
+		return
 	}
 	if p.word(0) == "typedef" {
-		return p.typedef(s)
+		p.typedef()
+		return
 	}
 	name := p.functionName(stop)
-	d := p.typeDefinition(stop, name, s)
 	switch {
-	case d.Kind != 0:
-		return d
+	case p.typeDefinition(stop, name):
+		return
 	case name >= 0:
-		d = p.function(name, s)
-	case s.local || s.place == list:
+		p.function(name)
+	case p.local || p.place == list:
 	case p.word(0) == "using" && p.kind(2) == '=':
-		d = p.named(1, Type, s)
+		p.define(1, Type)
 	case p.kind(stop) == '=':
-		if s.place == topLevel || p.says(stop, "static") || p.says(stop, "const") {
-			d = p.named(p.wordBefore(stop), Value, s)
+		if p.place == topLevel || p.says(stop, "static") || p.says(stop, "const") {
+			p.define(p.wordBefore(stop), Value)
 		}
-	case p.lang.syntax == csharp && s.place == typeBody && stop > 1 && stop < len(p.parts):
-		d = p.named(stop-1, Func, s) // a property
+	case p.syntax == csharp && p.place == typeBody && stop > 1 && stop < len(p.parts):
+		p.define(stop-1, Func) // a property
 	}
-	fileStatic := p.lang.syntax == cpp && s.place == topLevel && p.word(0) == "static" && p.word(1) != "inline"
-	d.Private = fileStatic || p.says(stop, "private")
-	return d
+	fileStatic := p.syntax == cpp && p.place == topLevel && p.word(0) == "static" && p.word(1) != "inline"
+	p.found.Private = fileStatic || p.says(stop, "private")
 }
 
 // functionName returns the part before stop that names a parameter list, or -1.
@@ -200,26 +193,27 @@ func (p *parser) functionName(stop int) int {
 	return found
 }
 
-func (p *parser) typeDefinition(stop, function int, s scope) declaration {
+// typeDefinition reads the definition of a type, and reports whether the statement is one.
+func (p *parser) typeDefinition(stop, function int) bool {
 	for n := range stop {
-		switch keyword := p.word(n); keyword {
+		switch p.word(n) {
 		case "class", "struct", "union", "enum", "interface", "record":
 			if next := p.word(n + 1); next == "class" || next == "struct" {
 				continue
 			}
-			hasPrimaryConstructor := function == n+1 && p.lang.syntax != cpp
+			hasPrimaryConstructor := function == n+1 && p.syntax != cpp
 			isFunction := function >= 0 && (function < n || !isUpper(p.word(function))) // and not a macro in the type's head
 			if !hasPrimaryConstructor && (p.kind(stop) != '{' || isFunction) {
-				return declaration{}
+				return false
 			}
 			name := n + 1
-			for p.lang.syntax == cpp && name+1 < stop && !p.followsTypeName(name+1) {
+			for p.syntax == cpp && name+1 < stop && !p.followsTypeName(name+1) {
 				name++ // past export macros
 			}
-			return p.named(name, Type, s)
+			return p.define(name, Type)
 		}
 	}
-	return declaration{}
+	return false
 }
 
 // followsTypeName reports whether the nth part can come only after the name of a C++ type.
@@ -227,43 +221,43 @@ func (p *parser) followsTypeName(n int) bool {
 	return p.kind(n) == ':' || p.kind(n) == '<' || p.word(n) == "final"
 }
 
-func (p *parser) function(name int, s scope) declaration {
+func (p *parser) function(name int) {
 	hasBody := p.bodyPart() < len(p.parts)
-	switch before := p.kind(name - 1); {
-	case isControl(p.word(name)) || isControl(p.word(0)) || p.word(name-1) == "new" || before == '.' && s.place != typeBody:
-		return declaration{}
-	case (s.place == codeBody || s.place == list) && (!hasBody || !p.endsType(name-1)):
-		return declaration{}
-	case name == 0 && isUpper(p.word(0)) && p.word(0) != s.owner:
-		if !hasBody || p.kind(1) != '(' {
-			return declaration{}
+	isCall := isControl(p.word(name)) || isControl(p.word(0)) || p.word(name-1) == "new"
+	lacksType := name == 0 && p.word(0) != p.owner
+	switch {
+	case isCall || p.kind(name-1) == '.' && p.place != typeBody:
+	case (p.place == codeBody || p.place == list) && (!hasBody || !p.endsType(name-1)):
+	case lacksType && isUpper(p.word(0)):
+		if hasBody && p.kind(1) == '(' {
+			p.defineAt(p.parts[0], p.label(p.parts[0], p.after(p.parts[1])-1), Block)
 		}
-		return block(p.label(p.parts[0], p.after(p.parts[1])-1), p.parts[0])
-	case !hasBody && (name == 0 && p.word(0) != s.owner || name > 1 && p.lang.syntax == cpp && isUpper(p.word(name))):
-		return declaration{} // a call, or an annotating macro after a field
+	case !hasBody && (lacksType || name > 1 && p.syntax == cpp && isUpper(p.word(name))):
+		// a call, or an annotating macro after a field
+	default:
+		p.define(name, Func)
+		if p.kind(name-1) == '~' {
+			p.found.Name = "~" + p.found.Name
+			name--
+		}
+		if p.kind(name-1) == scoped {
+			p.found.Member, p.found.Owner = true, p.word(p.wordBefore(name))
+		}
 	}
-	d := p.named(name, Func, s)
-	if p.kind(name-1) == '~' {
-		d.Name = "~" + d.Name
-		name--
-	}
-	if p.kind(name-1) == scoped {
-		d.Member, d.Owner = true, p.word(p.wordBefore(name))
-	}
-	return d
 }
 
 // endsType reports whether the nth part can be the end of a return type.
 func (p *parser) endsType(n int) bool {
 	kind := p.kind(n)
-	return kind == word || kind == '<' || kind == '[' || p.lang.syntax == csharp && (kind == '?' || kind == '(')
+	return kind == word || kind == '<' || kind == '[' || p.syntax == csharp && (kind == '?' || kind == '(')
 }
 
-func (p *parser) typedef(s scope) declaration {
+func (p *parser) typedef() {
 	if n := p.find(0, '('); p.kind(n+1) == '(' {
 		if i := p.after(p.parts[n]) - 2; p.kindAt(i) == word {
-			return declaration{Symbol: Symbol{Name: p.text(i), Kind: Type}, name: i}
+			p.defineAt(i, p.text(i), Type)
+			return
 		}
 	}
-	return p.named(p.wordBefore(len(p.parts)), Type, s)
+	p.define(p.wordBefore(len(p.parts)), Type)
 }

@@ -35,19 +35,26 @@ func (f *File) addHints(refs []Ref, at []int) {
 	h := hinter{File: f, locals: map[string][]binding{}, fields: map[string]Hint{}}
 	var later []int
 	n := 0
-	for i := range f.toks {
+	for i := 0; i < len(f.toks); i++ {
 		if f.toks[i].kind != word {
 			continue
 		}
+		outside := len(h.ends) == 0
 		h.reach(int(f.toks[i].line))
-		if n < len(at) && at[n] == i {
-			if refs[n].Dotted {
-				var local bool
-				if refs[n].Receiver, local = h.valueBefore(i - 1); !local {
-					later = append(later, n) // a field may be declared further down
-				}
-			}
+		for n < len(at) && (at[n] < i || !refs[n].Dotted) {
 			n++
+		}
+		if outside && len(h.ends) > 0 {
+			if end, tells := h.survey(i); !tells && (n == len(at) || at[n] >= end) {
+				i = end - 1
+				continue
+			}
+		}
+		if n < len(at) && at[n] == i {
+			var local bool
+			if refs[n].Receiver, local = h.valueBefore(i - 1); !local {
+				later = append(later, n) // a field may be declared further down
+			}
 		}
 		h.declare(i)
 	}
@@ -55,6 +62,29 @@ func (f *File) addHints(refs []Ref, at []int) {
 	for _, n := range later {
 		refs[n].Receiver, _ = h.valueBefore(at[n] - 1)
 	}
+}
+
+// survey returns the token after the function that starts at token i, unless that function may tell the type of a field.
+// Its other declarations matter only to the references inside it.
+func (h *hinter) survey(i int) (end int, tells bool) {
+	for last := int32(h.ends[0]); i < len(h.toks) && h.toks[i].line < last; i++ {
+		switch h.toks[i].kind {
+		case '=', ':', operator:
+			assignsTwo := h.syntax == golang && h.kindAt(i-2) == ',' && h.dotted(i-3)
+			tells = assignsTwo || h.dotted(i-1) && IsSelf(h.wordAt(i-3))
+		case word:
+			tells = h.syntax > golang && makesField(h.text(i))
+		}
+		if tells {
+			break
+		}
+	}
+	return i, tells
+}
+
+// makesField reports whether a word makes a constructor's parameter a field too.
+func makesField(word string) bool {
+	return word == "private" || word == "protected" || word == "public" || word == "readonly"
 }
 
 func (h *hinter) reach(line int) {
@@ -126,10 +156,7 @@ func (h *hinter) bind(i int, hint Hint) {
 		}
 		h.locals[name] = append(stack, binding{hint, until})
 	}
-	switch h.wordAt(i - 1 - btoi(h.syntax == php)) {
-	case "private", "protected", "public", "readonly":
-		field = true // a constructor's parameter that is also a field
-	}
+	field = field || makesField(h.wordAt(i-1-btoi(h.syntax == php)))
 	if old, ok := h.fields[name]; field && hint.Name != "" && (!ok || !old.Sure && old.Name != "") {
 		h.fields[name] = hint
 	} else if field && hint.Sure && old != hint {

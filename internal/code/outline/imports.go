@@ -23,14 +23,14 @@ func unquote(s string) string { return strings.Trim(s, "\"'`") }
 
 // markImports keeps the words of the current statement from counting as uses.
 func (p *parser) markImports() {
-	for i := p.parts[0]; i < p.after(p.parts[len(p.parts)-1]); i++ {
+	for i := p.parts[0]; i < p.end(); i++ {
 		p.toks[i].role = importing
 	}
 }
 
 func (p *parser) importGo() {
 	p.markImports()
-	for i := p.parts[0] + 1; i < p.after(p.parts[len(p.parts)-1]); i++ {
+	for i := p.parts[0] + 1; i < p.end(); i++ {
 		if p.toks[i].kind != quoted {
 			continue
 		}
@@ -119,7 +119,7 @@ func (p *parser) importPaths() {
 	var names []string
 	// groups holds how many names lie before each open brace.
 	groups, alias := []int{0}, ""
-	end := p.after(p.parts[len(p.parts)-1])
+	end := p.end()
 	for i := p.parts[0]; i <= end && len(names) < maxDepth; i++ {
 		switch kind, name := p.kindAt(i), p.wordAt(i); {
 		case i == end || kind == ',' || kind == '}':
@@ -145,7 +145,7 @@ func (p *parser) importPaths() {
 
 func (p *parser) importPython() {
 	p.markImports()
-	end := p.after(p.parts[len(p.parts)-1])
+	end := p.end()
 	if p.word(0) == "from" {
 		for n := 2; n < len(p.parts); n++ {
 			if p.word(n) == "import" {

@@ -1,10 +1,6 @@
 package outline
 
-import (
-	"strings"
-
-	"gainsay/internal/code/diff"
-)
+import "strings"
 
 // level is a definition whose end has not been seen yet.
 type level struct {
@@ -23,30 +19,25 @@ func (p *parser) indented() {
 		column := start - strings.LastIndexByte(p.src[:start], '\n')
 		open = p.closeLevels(open, i, column)
 
-		var s scope
+		p.scope, p.found = scope{}, declaration{}
 		if len(open) > 0 {
 			parent := open[len(open)-1]
-			s = scope{place: codeBody, local: parent.local}
-			if owner := p.Symbols[parent.symbol]; owner.Kind == Type {
-				s.place, s.owner = typeBody, owner.Name
+			p.scope = scope{place: codeBody, local: parent.local}
+			if owner := &p.Symbols[parent.symbol]; owner.Kind == Type {
+				p.place, p.owner = typeBody, owner.Name
 			}
 		}
 		if decorated < 0 {
 			decorated = i
 		}
-		if d := p.declareLine(s); d.Kind != 0 {
-			last := int(p.toks[next-1].line)
-			d.Span = diff.Span{Start: int(p.toks[decorated].lead), End: last + 1}
-			d.Head, d.Body, d.Local, d.Bases = int(p.toks[d.name].line), last, s.local, p.bases(d)
-			if d.Kind != Block {
-				p.toks[d.name].role = defining
+		p.declareLine()
+		if kind := p.found.Kind; kind != 0 {
+			if kind != Value {
+				open = append(open, level{len(p.Symbols), column, p.local || kind != Type})
 			}
-			if d.Kind != Value {
-				open = append(open, level{len(p.Symbols), column, s.local || d.Kind != Type})
-			}
-			p.Symbols = append(p.Symbols, d.Symbol)
+			p.record(decorated, next-1)
 		}
-		if p.kind(0) != '@' || p.lang.syntax == ruby {
+		if p.kind(0) != '@' || p.syntax == ruby {
 			decorated = -1
 		}
 		i = next
@@ -61,7 +52,7 @@ func (p *parser) logicalLine(i int) int {
 	p.parts = p.parts[:0]
 	for i < len(p.toks) && (len(p.parts) == 0 || !p.toks[i].first) {
 		p.parts = append(p.parts, i)
-		if p.toks[i].kind == '{' && (p.lang.syntax == rough || p.lang.syntax == ruby && p.kindAt(i-1) == word) {
+		if p.toks[i].kind == '{' && (p.syntax == rough || p.syntax == ruby && p.kindAt(i-1) == word) {
 			i++ // a block, whose lines may define something
 		} else {
 			i = p.after(i)
@@ -74,7 +65,7 @@ func (p *parser) logicalLine(i int) int {
 func (p *parser) closeLevels(open []level, i, column int) []level {
 	for len(open) > 0 && column <= open[len(open)-1].column {
 		top, last := open[len(open)-1], i-1
-		if column == top.column && p.lang.syntax != python {
+		if column == top.column && p.syntax != python {
 			switch p.text(i) {
 			case "rescue", "ensure", "else", "{":
 				return open
@@ -88,82 +79,79 @@ func (p *parser) closeLevels(open []level, i, column int) []level {
 	return open
 }
 
-func (p *parser) declareLine(s scope) declaration {
-	switch p.lang.syntax {
+func (p *parser) declareLine() {
+	switch p.syntax {
 	case python:
-		return p.declarePython(s)
+		p.declarePython()
 	case ruby:
-		return p.declareRuby(s)
+		p.declareRuby()
+	default:
+		p.declareRough()
 	}
-	return p.declareRough(s)
 }
 
-func (p *parser) declarePython(s scope) declaration {
+func (p *parser) declarePython() {
 	switch p.word(0) {
 	case "def":
-		return p.named(1, Func, s)
+		p.define(1, Func)
 	case "async":
 		if p.word(1) == "def" {
-			return p.named(2, Func, s)
+			p.define(2, Func)
 		}
-	case "class":
-		return p.named(1, Type, s)
+	case "class", "type":
+		p.define(1, Type)
 	case "import", "from":
 		p.importPython()
-	case "type":
-		return p.named(1, Type, s)
 	case "else", "try", "except", "finally":
 	default:
-		if s.place == topLevel && (p.kind(1) == '=' || p.kind(1) == ':') {
-			return p.named(0, Value, s)
+		if p.place == topLevel && (p.kind(1) == '=' || p.kind(1) == ':') {
+			p.define(0, Value)
 		}
 	}
-	return declaration{}
 }
 
-func (p *parser) declareRuby(s scope) declaration {
-	n := btoi(p.word(1) == "def")
+func (p *parser) declareRuby() {
+	n, last := btoi(p.word(1) == "def"), len(p.parts)-1
 	switch first := p.word(n); {
 	case first == "def":
 		if p.kind(n+2) == '.' {
 			n += 2
 		}
-		if p.kind(n+1) != word && n+1 < len(p.parts) {
-			return block("def "+p.text(p.parts[n+1]), p.parts[n+1])
+		if !p.define(n+1, Func) && n < last { // an operator
+			p.defineAt(p.parts[n+1], "def "+p.text(p.parts[n+1]), Block)
 		}
-		return p.named(n+1, Func, s)
 	case first == "class" || first == "module":
 		for p.kind(n+2) == scoped {
 			n += 2
 		}
-		return p.named(n+1, Type, s)
+		p.define(n+1, Type)
 	case first == "":
-	case !s.local && p.kind(1) == '=' && first[0] <= 'Z':
-		return p.named(0, Value, s)
-	case p.word(len(p.parts)-1) == "do" && len(p.parts) > 2 && (p.kind(1) == quoted || p.says(3, "describe")):
-		return block(p.label(p.parts[0], p.parts[len(p.parts)-1]-1), p.parts[0])
+	case !p.local && p.kind(1) == '=' && first[0] <= 'Z':
+		p.define(0, Value)
+	case p.word(last) == "do" && last > 1 && (p.kind(1) == quoted || p.says(3, "describe")):
+		p.defineAt(p.parts[0], p.label(p.parts[0], p.parts[last]-1), Block)
 	}
-	return declaration{}
 }
 
 // declareRough guesses at a definition in a language that has no reader of its own.
-func (p *parser) declareRough(s scope) declaration {
+func (p *parser) declareRough() {
 	for n := 0; p.kind(n) == word; n++ {
 		switch p.word(n) {
 		case "func", "fn", "function", "def", "defp", "defmacro", "sub", "proc":
 			for (p.kind(n+2) == '.' || p.kind(n+2) == ':') && p.kind(n+4) == '(' {
 				n += 2
 			}
-			return p.named(n+1, Func, s)
+			p.define(n+1, Func)
+			return
 		case "class", "struct", "enum", "protocol", "trait", "interface", "object", "contract", "defmodule":
 			if p.word(n+1) != "func" {
-				return p.named(n+1, Type, s)
+				p.define(n+1, Type)
+				return
 			}
 		}
 	}
 	name := p.find(0, '(', '=', '.') - 1
-	if p.kind(name+1) == '(' && p.kind(len(p.parts)-1) == '{' && !s.local && !isControl(p.word(0)) && !isControl(p.word(name)) {
-		return p.named(name, Func, s)
+	if p.kind(name+1) == '(' && p.kind(len(p.parts)-1) == '{' && !p.local && !isControl(p.word(0)) && !isControl(p.word(name)) {
+		p.define(name, Func)
 	}
-	return declaration{}
 }

@@ -90,8 +90,8 @@ func languageOf(file string) language {
 	return l
 }
 
-// indented reports whether definitions are delimited by indentation.
-func (l language) indented() bool { return l.syntax <= ruby }
+// isIndented reports whether definitions are delimited by indentation.
+func (l language) isIndented() bool { return l.syntax <= ruby }
 
 // needsSemicolons reports whether a statement goes on past the end of a line.
 func (l language) needsSemicolons() bool { return l.syntax >= rust }

@@ -1,6 +1,9 @@
 package outline
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	// maxSource keeps offsets within a token's fields.
@@ -26,8 +29,6 @@ const (
 type token struct {
 	start, end int32
 	line       int32
-	// lead is the first line of the comment right above the token, or else line.
-	lead int32
 	// pair is the index of the matching bracket, or else the token's own.
 	pair int32
 	kind byte
@@ -45,6 +46,9 @@ const (
 	tag
 )
 
+// comments is a run of comment lines before the token with the given index.
+type comments struct{ before, first, last int32 }
+
 type lexer struct {
 	language
 	src  string
@@ -58,8 +62,7 @@ type lexer struct {
 	branches []int
 	// fresh is set until a line has a token.
 	fresh bool
-	// docStart and docEnd bound the latest run of comment lines.
-	docStart, docEnd int32
+	docs  []comments
 	// heredoc is the word that ends a here-document which starts on the next line.
 	heredoc string
 	depth   int
@@ -67,21 +70,51 @@ type lexer struct {
 	blanked []byte
 }
 
-func lex(lang language, src string, toks []token, blanked []byte) []token {
+// lex fills in f's tokens and comments.
+func (f *File) lex(blanked []byte) {
 	// Code has about a token in five bytes. Growing in large steps saves copying.
-	if want := len(src) / 5; cap(toks) < want {
-		toks = make([]token, 0, max(want, 2*cap(toks)))
+	if want := len(f.src) / 5; cap(f.toks) < want {
+		f.toks = make([]token, 0, max(want, 2*cap(f.toks)))
 	}
-	l := lexer{language: lang, src: src, toks: toks, fresh: true, docEnd: -2, blanked: blanked}
+	l := lexer{language: f.language, src: f.src, toks: f.toks[:0], docs: f.docs[:0], fresh: true, blanked: blanked}
 	if l.enter != "" {
 		l.markup()
 	}
 	l.code(false)
-	return l.toks
+	f.toks, f.docs = l.toks, l.docs
+}
+
+// lead returns the first line of the comment right above token i, or else the token's own.
+func (f *File) lead(i int) int32 {
+	t := f.toks[i]
+	n, _ := slices.BinarySearchFunc(f.docs, int32(i+1), func(c comments, i int32) int { return int(c.before - i) })
+	if n > 0 && t.first && f.docs[n-1].before == int32(i) && f.docs[n-1].last >= t.line-1 {
+		return f.docs[n-1].first
+	}
+	return t.line
 }
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 || c == '_' || c == '$' || c >= 0x80 }
 func isDigit(c byte) bool  { return c-'0' < 10 }
+
+// plainKinds gives the kind of token that a byte starts in every language, a space for a blank, or else 0.
+var plainKinds = func() [256]byte {
+	kinds := [256]byte{' ': ' ', '\t': ' ', '\r': ' ', ',': ',', '.': '.'}
+	for c := range kinds {
+		if isLetter(byte(c)) {
+			kinds[c] = word
+		} else if isDigit(byte(c)) {
+			kinds[c] = number
+		}
+	}
+	return kinds
+}()
+
+// inWord reports whether c is a letter or a digit.
+func inWord(c byte) bool { return plainKinds[c] >= number }
+
+// mayJoin holds the bytes that some language joins to the word before them, as in r"", 1'000 and empty?.
+var mayJoin = [256]bool{'"': true, '\'': true, '#': true, '?': true, '!': true}
 
 func (l *lexer) peek(n int) byte {
 	if l.at+n < len(l.src) {
@@ -94,17 +127,12 @@ func (l *lexer) has(prefix string) bool { return strings.HasPrefix(l.src[l.at:],
 
 // emit makes a token of the next n bytes.
 func (l *lexer) emit(kind byte, n int) {
-	lead := l.line
-	if l.fresh && l.docEnd >= l.line-1 {
-		lead = l.docStart
-	}
-	own := len(l.toks)
 	l.toks = append(l.toks, token{})
-	t := &l.toks[own] // to fill it in place is much quicker than to copy it there
-	t.start, t.end, t.line, t.lead = int32(l.at), int32(l.at+n), l.line, lead
-	t.pair, t.kind, t.first = int32(own), kind, l.fresh
+	t := &l.toks[len(l.toks)-1] // to fill it in place is much quicker than to copy it there
+	t.start, t.end, t.line, t.pair = int32(l.at), int32(l.at+n), l.line, int32(len(l.toks)-1)
+	t.kind, t.first = kind, l.fresh
 	l.at += n
-	l.fresh, l.docEnd = false, -2
+	l.fresh = false
 }
 
 // last returns the latest token, or a semicolon if there is none.
@@ -122,6 +150,12 @@ func (l *lexer) skip(n int) {
 	l.at = end
 }
 
+// step moves on by one byte.
+func (l *lexer) step() {
+	l.line += int32(btoi(l.src[l.at] == '\n'))
+	l.at++
+}
+
 // distance returns how many bytes lie before the next s, or before the end.
 func (l *lexer) distance(s string) int {
 	if n := strings.Index(l.src[l.at:], s); n >= 0 {
@@ -130,52 +164,81 @@ func (l *lexer) distance(s string) int {
 	return len(l.src) - l.at
 }
 
-func (l *lexer) wordLen() int {
-	src, end := l.src, l.at
-	for end < len(src) && (isLetter(src[end]) || isDigit(src[end])) {
-		end++
+// wordEnd returns the first index from i on that holds no letter or digit.
+func wordEnd(src string, i int) int {
+	for i < len(src) && inWord(src[i]) {
+		i++
 	}
-	return end - l.at
+	return i
+}
+
+func (l *lexer) wordLen() int { return wordEnd(l.src, l.at) - l.at }
+
+// plain reads the words, numbers, blanks and separators that mean the same in every language, which is most of any file.
+// It stops before anything else. To keep its state in variables makes it much quicker than emit.
+func (l *lexer) plain() {
+	src, at, toks, fresh := l.src, l.at, l.toks, l.fresh
+	for at < len(src) {
+		kind, end := plainKinds[src[at]], at+1
+		if kind == ' ' {
+			at++
+			continue
+		}
+		if kind >= number {
+			end = wordEnd(src, end)
+		}
+		if kind == 0 || end == len(src) || mayJoin[src[end]] || kind == '.' && src[end] == '.' {
+			break
+		}
+		toks = append(toks, token{})
+		t := &toks[len(toks)-1]
+		t.start, t.end, t.line, t.pair = int32(at), int32(end), l.line, int32(len(toks)-1)
+		t.kind, t.first = kind, fresh
+		at, fresh = end, false
+	}
+	l.at, l.toks, l.fresh = at, toks, fresh
 }
 
 // code reads to the end of the file or, in a hole of a string, past the brace that closes the hole.
 func (l *lexer) code(hole bool) {
 	braces := 0
-	for l.at < len(l.src) {
-		switch c := l.src[l.at]; {
-		case c == ' ' || c == '\t' || c == '\r':
-			l.at++
-		case isLetter(c):
-			l.word()
-		case c == '\n':
+	for l.plain(); l.at < len(l.src); l.plain() {
+		switch c := l.src[l.at]; c {
+		case '\n':
 			if hole && l.syntax != script && l.syntax != kotlin {
 				return
 			}
 			l.newline()
-		case isDigit(c):
-			l.number()
-		case c == '{':
+		case '{':
 			braces++
 			l.push(c, 1)
-		case c == '}' && hole && braces == 0:
-			l.at++
-			return
-		case c == '}':
+		case '}':
+			if hole && braces == 0 {
+				l.at++
+				return
+			}
 			braces--
 			l.pop('{', c)
-		case c == '(' || c == '[':
+		case '(', '[':
 			l.push(c, 1)
-		case c == ')':
+		case ')':
 			l.pop('(', c)
-		case c == ']':
+		case ']':
 			l.pop('[', c)
-		case c == ',':
-			l.emit(c, 1)
-		case c == '"' || c == '\'' || c == '`':
+		case ',', '.', ':', ';', '+', '&', '|', '!':
+			l.symbol(c, l.peek(1))
+		case '"', '\'', '`':
 			l.quote("")
-		case (!hole || l.syntax == script) && l.skipComment():
 		default:
-			l.punctuation(c)
+			switch {
+			case isDigit(c):
+				l.number()
+			case isLetter(c):
+				l.word()
+			case (!hole || l.syntax == script) && l.skipComment():
+			default:
+				l.punctuation(c)
+			}
 		}
 	}
 }
@@ -202,7 +265,7 @@ func (l *lexer) word() {
 
 func (l *lexer) number() {
 	n := 1
-	for c := l.peek(n); isLetter(c) || isDigit(c) || c == '\'' && l.syntax == cpp; c = l.peek(n) {
+	for c := l.peek(n); inWord(c) || c == '\'' && l.syntax == cpp; c = l.peek(n) {
 		n++
 	}
 	l.emit(number, n)
@@ -222,10 +285,11 @@ func (l *lexer) skipComment() bool {
 	}
 	l.blank(from, CommentByte)
 	if l.fresh {
-		if l.docEnd < start-1 {
-			l.docStart = start
+		if n := len(l.docs) - 1; n >= 0 && l.docs[n].before == int32(len(l.toks)) && l.docs[n].last >= start-1 {
+			l.docs[n].last = l.line
+		} else {
+			l.docs = append(l.docs, comments{int32(len(l.toks)), start, l.line})
 		}
-		l.docEnd = l.line
 	}
 	return true
 }
@@ -262,10 +326,7 @@ func (l *lexer) punctuation(c byte) {
 	case c == '#' && l.fresh && (l.syntax == cpp || l.syntax == csharp):
 		l.directive()
 	case c == '#' && l.syntax == script && isLetter(next):
-		l.at++
-		n := l.wordLen()
-		l.at--
-		l.emit(word, n+1)
+		l.emit(word, wordEnd(l.src, l.at+1)-l.at)
 	case c == '@' && l.syntax == csharp && (next == '"' || next == '$' && l.peek(2) == '"'):
 		l.prefixed(l.distance(`"`))
 	case c == '/' && (l.syntax == script || l.syntax == ruby) && l.expectsValue():
@@ -402,8 +463,12 @@ func (l *lexer) group(kind byte, read func()) {
 // block, so only the brackets of the last one stay open.
 func (l *lexer) directive() {
 	end := l.at
-	for end < len(l.src) && (l.src[end] != '\n' || strings.HasSuffix(strings.TrimSuffix(l.src[:end], "\r"), `\`)) {
-		end++
+	for line := range strings.Lines(l.src[l.at:]) {
+		end += len(line)
+		if !strings.HasSuffix(line, "\\\n") && !strings.HasSuffix(line, "\\\r\n") {
+			end -= btoi(strings.HasSuffix(line, "\n"))
+			break
+		}
 	}
 	name := strings.TrimLeft(l.src[l.at+1:end], " \t")
 	switch last := len(l.branches) - 1; {
@@ -426,8 +491,11 @@ func (l *lexer) directive() {
 
 // unclosedComment returns where a block comment starts that goes on past a line, or -1.
 func unclosedComment(line string) int {
+	if !strings.Contains(line, "/*") { // much quicker than LastIndex
+		return -1
+	}
 	n := strings.LastIndex(line, "/*")
-	if n < 0 || strings.Contains(line[:n], `"`) || strings.Contains(line[n:], "*/") {
+	if strings.Contains(line[:n], `"`) || strings.Contains(line[n:], "*/") {
 		return -1
 	}
 	return n
@@ -457,7 +525,7 @@ func (l *lexer) words(end int) {
 		case c == '.' || c == '(' || c == '=':
 			l.emit(c, 1)
 		default:
-			l.skip(1)
+			l.step()
 		}
 	}
 }

@@ -113,7 +113,7 @@ func (l *lexer) literal(n int, lit literal) {
 
 // text passes over a string's text. It reports whether a hole stopped it.
 func (l *lexer) text(lit literal) bool {
-	for l.at < len(l.src) {
+	for l.skipPlainText(); l.at < len(l.src); l.skipPlainText() {
 		switch c := l.src[l.at]; {
 		case c == lit.end[0] && l.has(lit.end):
 			l.at += len(lit.end)
@@ -125,19 +125,27 @@ func (l *lexer) text(lit literal) bool {
 			l.skip(2)
 		case c == '\n' && !lit.multiline:
 			return false
-		case c == '\n':
-			l.at++
-			l.line++
 		case c == '{' && lit.hole == "{" && l.peek(1) == '{':
 			l.at += 2
 		case lit.hole != "" && c == lit.hole[0] && l.depth < maxDepth && l.has(lit.hole):
 			l.at += len(lit.hole)
 			return true
 		default:
-			l.at++
+			l.step()
 		}
 	}
 	return false
+}
+
+// mayEndText holds the bytes that can close a string, escape a character or open a hole.
+var mayEndText = [256]bool{'"': true, '\'': true, '`': true, ')': true, '\\': true, '\n': true, '{': true, '$': true, '#': true}
+
+func (l *lexer) skipPlainText() {
+	src, at := l.src, l.at
+	for at < len(src) && !mayEndText[src[at]] {
+		at++
+	}
+	l.at = at
 }
 
 func (l *lexer) regexp() {
@@ -233,9 +241,7 @@ func (l *lexer) startsElement() bool {
 	if l.depth >= maxDepth || c != '>' && !isLetter(c) {
 		return false
 	}
-	l.at++
-	rest := l.src[l.at+l.wordLen():]
-	l.at--
+	rest := l.src[wordEnd(l.src, l.at+1):]
 	return !strings.HasPrefix(rest, ",") && !strings.HasPrefix(rest, " extends ") && !strings.HasPrefix(rest, " =") &&
 		(c < 'A' || c > 'Z' || !strings.HasPrefix(rest, ">("))
 }
@@ -252,7 +258,7 @@ func (l *lexer) element() {
 			case '}', '>':
 				return // not allowed in JSX text, so this was no element
 			default:
-				l.skip(1)
+				l.step()
 				if l.src[l.at-1] > ' ' {
 					l.blank(l.at-1, '"')
 				}
@@ -309,7 +315,7 @@ func (l *lexer) tag() int {
 				return 1
 			}
 		default:
-			l.skip(1)
+			l.step()
 		}
 	}
 	return 0

@@ -5,6 +5,7 @@ package outline
 
 import (
 	"strings"
+	"sync"
 
 	"gainsay/internal/code/diff"
 )
@@ -56,9 +57,10 @@ type File struct {
 	// Default is the name of a JavaScript module's default export.
 	Default string
 
-	syntax syntax
-	src    string
-	toks   []token
+	language
+	src  string
+	toks []token
+	docs []comments
 }
 
 // Parse returns the symbols of a file in order of appearance, nested ones
@@ -67,23 +69,26 @@ func Parse(path string, lines []string) []Symbol {
 	if languageOf(path).syntax <= rough {
 		return nil
 	}
-	var f File
+	f := spare.Get().(*File)
+	defer spare.Put(f)
 	f.Read(path, strings.Join(lines, "\n"))
-	return f.Symbols
+	return append([]Symbol(nil), f.Symbols...)
 }
+
+// spare holds files whose memory can be used again. Tokens take five times the room of their text.
+var spare = sync.Pool{New: func() any { return new(File) }}
 
 // Read replaces f with the outline of src, and reuses f's memory for tokens and symbols.
 // In a language that has a Family but that Parse does not know, symbols are
 // guessed from common keywords and indentation.
 func (f *File) Read(path, src string) {
-	lang := languageOf(path)
-	*f = File{syntax: lang.syntax, src: src, toks: f.toks[:0], Symbols: f.Symbols[:0]}
-	if lang.syntax == unknown || len(src) > maxSource {
+	*f = File{language: languageOf(path), src: src, toks: f.toks[:0], docs: f.docs, Symbols: f.Symbols[:0]}
+	if f.syntax == unknown || len(src) > maxSource {
 		return
 	}
-	f.toks = lex(lang, src, f.toks, nil)
-	p := parser{File: f, lang: lang}
-	if lang.indented() {
+	f.lex(nil)
+	p := parser{File: f}
+	if f.isIndented() {
 		p.indented()
 	} else {
 		p.statements(0, len(f.toks), scope{})
@@ -102,14 +107,4 @@ func Enclosing(symbols []Symbol, line int) (Symbol, bool) {
 	return best, best.Kind != 0
 }
 
-func (k Kind) rank() int {
-	switch k {
-	case Func, Block:
-		return 3
-	case Type:
-		return 2
-	case Value:
-		return 1
-	}
-	return 0
-}
+func (k Kind) rank() int { return [...]int{Value: 1, Type: 2, Func: 3, Block: 3}[k] }

@@ -101,6 +101,7 @@ func TestRefs(t *testing.T) {
 		{"a.rs", "let s = r#\"\" f()\"#; A::f::<T>('\"'); f!(x)", "A.f() f()"},
 		{"a.cs", "class A { void M() { var s = @\"f\\\" + $\"{f()} f\"; } }", "f()"},
 		{"a.php", "f() <?php $a->f(); # f ?> f() <?= F::f() ?>", "$a.f() F F.f()"},
+		{"a.kt", "fun g() { h(type f 1) }", "f"},
 		{"a.sh", "x=\"$(f 1)\"\ncat <<END\na.f\nEND\n", "f"},
 		{"a.cc", "#define G(x) f(x)\nauto s = R\"x()\" f())x\";", "f()"},
 	} {

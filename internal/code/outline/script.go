@@ -6,31 +6,30 @@ import "strings"
 const exportsObject = "module.exports"
 
 // declareScript reads JavaScript and TypeScript.
-func (p *parser) declareScript(s scope) declaration {
-	if s.place != typeBody && s.place != object && p.importScript() {
-		return declaration{}
+func (p *parser) declareScript() {
+	if p.place != typeBody && p.place != object && p.importScript() {
+		return
 	}
 	n := 0
 	for p.isModifier(n) {
 		n++
 	}
-	if s.place == typeBody || s.place == object {
-		if d := p.member(n, s); d.Kind != 0 || s.place == typeBody {
-			return d
+	if p.place == typeBody || p.place == object {
+		if p.member(n) || p.place == typeBody {
+			return
 		}
-		s.place = codeBody // the braces may be a block after a case label
+		p.place = codeBody // the braces may be a block after a case label
 	}
-	d := p.definition(n, s)
+	p.definition(n)
 	if p.word(0) == "export" && p.word(1) == "default" {
-		if d.Kind == 0 && p.isFunction(2) {
-			d = declaration{Symbol: Symbol{Name: "default", Kind: Func}, name: p.parts[1]}
+		if p.found.Kind == 0 && p.isFunction(2) {
+			p.defineAt(p.parts[1], "default", Func)
 		}
-		p.Default = d.Name
-		if d.Kind == 0 {
+		p.Default = p.found.Name
+		if p.found.Kind == 0 {
 			p.Default = p.exported(2)
 		}
 	}
-	return d
 }
 
 // exported returns the name in "name" or "wrap(name)" at the nth part.
@@ -54,46 +53,37 @@ func (p *parser) isModifier(n int) bool {
 }
 
 // definition reads a statement outside a class or object, from its nth part.
-func (p *parser) definition(n int, s scope) declaration {
-	switch p.word(n) {
-	case "function":
-		if p.kind(n+1) == '*' {
-			n++
-		}
-		return p.named(n+1, Func, s)
-	case "class":
-		if p.word(n+1) != "extends" {
-			return p.named(n+1, Type, s)
-		}
-	case "interface", "enum", "type":
-		if p.kind(n+1) == word {
-			return p.named(n+1, Type, s)
-		}
-	case "namespace", "module", "global":
-		if p.kind(len(p.parts)-1) == '{' && p.find(n, '=') == len(p.parts) {
-			return namespace()
-		}
-	case "const", "let", "var":
-		return p.variable(n+1, s)
+func (p *parser) definition(n int) {
+	switch keyword := p.word(n); {
+	case keyword == "":
+	case keyword == "function":
+		p.define(n+1+btoi(p.kind(n+1) == '*'), Func)
+	case keyword == "class" && p.word(n+1) != "extends",
+		(keyword == "interface" || keyword == "enum" || keyword == "type") && p.kind(n+1) == word:
+		p.define(n+1, Type)
+	case (keyword == "namespace" || keyword == "module" || keyword == "global") &&
+		p.kind(len(p.parts)-1) == '{' && p.find(n, '=') == len(p.parts):
+		p.open(topLevel)
+	case keyword == "const" || keyword == "let" || keyword == "var":
+		p.variable(n + 1)
+	default:
+		p.expression(n)
 	}
-	return p.expression(n, s)
 }
 
-func (p *parser) variable(name int, s scope) declaration {
-	value := p.find(name, '=') + 1
-	switch {
-	case p.isFunction(value) || p.wrapsFunction(value, s):
-		return p.named(name, Func, s)
+func (p *parser) variable(name int) {
+	switch value := p.find(name, '=') + 1; {
+	case p.isFunction(value) || p.wrapsFunction(value):
+		p.define(name, Func)
 	case p.word(value) == "class":
-		return p.named(name, Type, s)
-	case s.local:
-		return declaration{}
+		p.define(name, Type)
+	case !p.local:
+		p.define(name, Value)
 	}
-	return p.named(name, Value, s)
 }
 
-// member reads a method, or a field or property that holds a function.
-func (p *parser) member(name int, s scope) declaration {
+// member reads a method, or a field or property that holds a function, and reports whether the statement is one.
+func (p *parser) member(name int) bool {
 	next := name + 1
 	if p.kind(next) == '?' || p.kind(next) == '!' {
 		next++
@@ -101,66 +91,67 @@ func (p *parser) member(name int, s scope) declaration {
 	var callable bool
 	switch p.kind(next) {
 	case '(', '<':
-		callable = s.place == typeBody || p.kind(len(p.parts)-1) == '{' && !isControl(p.word(name))
+		callable = p.place == typeBody || p.kind(len(p.parts)-1) == '{' && !isControl(p.word(name))
 	case ':', '=':
 		value := p.find(next, '=') + 1
-		callable = p.isFunction(next+1) || p.isFunction(value) || p.wrapsFunction(value, s)
+		callable = p.isFunction(next+1) || p.isFunction(value) || p.wrapsFunction(value)
 	}
 	if !callable {
-		return declaration{}
+		return false
 	}
-	d := p.named(name, Func, s)
-	if kind := p.kind(name); kind == quoted || kind == '[' {
-		i := p.parts[name]
-		d = block(p.label(i, p.after(i)-1), i)
+	if i := p.parts[name]; p.kind(name) == quoted || p.kind(name) == '[' {
+		p.defineAt(i, p.label(i, p.after(i)-1), Block)
+	} else if !p.define(name, Func) {
+		return false
 	}
-	d.Private = p.says(name, "private") || strings.HasPrefix(d.Name, "#")
-	return d
+	p.found.Private = p.says(name, "private") || strings.HasPrefix(p.found.Name, "#")
+	return true
 }
 
 // expression reads "a.b = function" and calls such as it("works", function).
-func (p *parser) expression(n int, s scope) declaration {
+func (p *parser) expression(n int) {
 	name := n
 	for p.kind(name) == word && p.kind(name+1) == '.' {
 		name += 2
 	}
-	if p.kind(name) != word {
-		return declaration{}
-	}
-	if p.kind(name+1) == '=' {
-		return p.assignment(n, name, s)
-	}
 	call := p.parts[len(p.parts)-1]
 	startsWithTitle := p.toks[call].kind == '(' && p.kindAt(call+1) == quoted
-	if startsWithTitle && s.place != list && p.endsInFunction(int(p.toks[call].pair)) {
-		return block(p.label(p.parts[n], p.parts[name])+" "+p.label(call+1, call+1), p.parts[n])
+	switch {
+	case p.kind(name) != word:
+	case p.kind(name+1) == '=' && p.word(name) == "exports" && p.word(name-2) == "module":
+		p.moduleExports(name + 2)
+	case p.kind(name+1) == '=':
+		p.assignment(n, name)
+	case startsWithTitle && p.place != list && p.endsInFunction(call):
+		p.defineAt(p.parts[n], p.label(p.parts[n], p.parts[name])+" "+p.label(call+1, call+1), Block)
 	}
-	return declaration{}
+}
+
+// moduleExports reads the value of module.exports, which starts at the given part.
+func (p *parser) moduleExports(value int) {
+	outer := p.scope
+	p.scope = scope{local: true}
+	p.definition(value + btoi(p.word(value) == "async"))
+	p.scope, p.Default = outer, p.found.Name
+	if p.found.Kind == 0 && !p.found.opens {
+		p.Default = p.exported(value)
+		p.found = declaration{Name: exportsObject, inside: object, opens: p.kind(value) == '{'}
+	}
 }
 
 // assignment reads a statement that assigns to the parts from first to name.
-func (p *parser) assignment(first, name int, s scope) declaration {
-	owner, value := p.word(name-2), name+2
-	if owner == "module" && p.word(name) == "exports" {
-		d := p.definition(min(value+btoi(p.word(value) == "async"), len(p.parts)), scope{local: true})
-		p.Default = d.Name
-		if d.Kind == 0 && !d.opens {
-			p.Default = p.exported(value)
-			return declaration{Symbol: Symbol{Name: exportsObject}, inside: object, opens: p.kind(value) == '{'}
-		}
-		return d
+func (p *parser) assignment(first, name int) {
+	if !p.isFunction(name + 2) {
+		return
 	}
-	if !p.isFunction(value) {
-		return declaration{}
-	}
-	d := p.named(name, Func, s)
+	p.define(name, Func)
+	owner := p.word(name - 2)
 	if owner == "prototype" {
 		owner = p.word(name - 4)
 	}
 	if name > first && owner != "exports" {
-		d.Member, d.Owner = true, owner
+		p.found.Member, p.found.Owner = true, owner
 	}
-	return d
 }
 
 func btoi(b bool) int {
@@ -170,9 +161,9 @@ func btoi(b bool) int {
 	return 0
 }
 
-// endsInFunction reports whether the arguments that end at a token hold a function with a block.
-func (p *parser) endsInFunction(closer int) bool {
-	for i := int(p.toks[closer].pair) + 1; i < closer; i = p.after(i) {
+// endsInFunction reports whether the arguments that a token opens hold a function with a block.
+func (p *parser) endsInFunction(opener int) bool {
+	for i := opener + 1; i < int(p.toks[opener].pair); i = p.after(i) {
 		if before := p.toks[i-1].kind; p.toks[i].kind == '{' && (before == arrow || before == ')') {
 			return true
 		}
@@ -188,7 +179,7 @@ func (p *parser) label(first, last int) string {
 
 // isFunction reports whether a function expression starts at the nth part.
 func (p *parser) isFunction(n int) bool {
-	return n < len(p.parts) && p.startsFunction(p.parts[n], p.after(p.parts[len(p.parts)-1]))
+	return n < len(p.parts) && p.startsFunction(p.parts[n], p.end())
 }
 
 // startsFunction reports whether a function expression starts at token i and lies before end.
@@ -216,12 +207,12 @@ func (p *parser) startsFunction(i, end int) bool {
 
 // wrapsFunction reports whether the value at the nth part is a function in
 // parentheses, or passed to a wrapper such as memo or useCallback.
-func (p *parser) wrapsFunction(n int, s scope) bool {
+func (p *parser) wrapsFunction(n int) bool {
 	if p.word(n) == "React" {
 		n += 2
 	}
 	if wrapper := p.word(n); wrapper != "" {
-		if s.local && wrapper != "useCallback" {
+		if p.local && wrapper != "useCallback" {
 			return false
 		}
 		n++

@@ -20,29 +20,34 @@ const (
 	types  // a Go type group
 )
 
+// scope is where a statement stands. It is small enough to be passed in registers.
 type scope struct {
-	place place
 	owner string
+	place place
 	local bool
-	depth int
+	depth int32
 }
 
-// declaration is what a statement turned out to be.
+// declaration is what a statement turned out to be. It has no Kind if the statement defines nothing.
 type declaration struct {
-	// Symbol has no Kind if the statement defines nothing. Its lines are filled in later.
-	Symbol
-	// name is the index of the token that names the symbol.
-	name int
+	Name, Owner     string
+	Kind            Kind
+	Member, Private bool
 	// inside is the place in the statement's braces, if opens is set.
 	inside place
 	opens  bool
+	// name is the index of the token that names the symbol.
+	name int
 }
 
+// parser reads one statement at a time.
 type parser struct {
 	*File
-	lang language
-	// parts holds the indexes of the current statement's tokens. A bracketed group is one part.
+	scope
+	// parts holds the indexes of the statement's tokens. A bracketed group is one part.
 	parts []int
+	// found is filled in by the declare methods.
+	found declaration
 }
 
 func (f *File) text(i int) string { return f.src[f.toks[i].start:f.toks[i].end] }
@@ -74,6 +79,9 @@ func (p *parser) word(n int) string {
 	return p.text(p.parts[n])
 }
 
+// end returns the token after the statement.
+func (p *parser) end() int { return p.after(p.parts[len(p.parts)-1]) }
+
 // find returns the first part from n on that has one of the kinds, or len(p.parts).
 func (p *parser) find(n int, kinds ...byte) int {
 	for n < len(p.parts) && !slices.Contains(kinds, p.kind(n)) {
@@ -100,27 +108,29 @@ func (p *parser) wordBefore(n int) int {
 	return n
 }
 
-// named declares the nth part, if it is a word.
-func (p *parser) named(n int, kind Kind, s scope) declaration {
+// define declares the nth part, if it is a word, and reports whether it is.
+func (p *parser) define(n int, kind Kind) bool {
 	if p.kind(n) != word {
-		return declaration{}
+		return false
 	}
-	d := declaration{Symbol: Symbol{Name: p.word(n), Kind: kind}, name: p.parts[n]}
-	if s.place == typeBody || s.place == object && s.owner != exportsObject {
-		d.Member, d.Owner = true, s.owner
+	d := &p.found
+	d.Name, d.Kind, d.name = p.word(n), kind, p.parts[n]
+	if p.place == typeBody || p.place == object && p.owner != exportsObject {
+		d.Member, d.Owner = true, p.owner
 	}
 	if kind == Type {
-		d.inside, d.opens = typeBody, true
+		p.open(typeBody)
 	}
-	return d
+	return true
 }
 
-// block declares a Block whose name starts at a token.
-func block(name string, token int) declaration {
-	return declaration{Symbol: Symbol{Name: name, Kind: Block}, name: token}
+// defineAt declares a symbol that is no member, and whose name starts at a token.
+func (p *parser) defineAt(token int, name string, kind Kind) {
+	p.found = declaration{Name: name, Kind: kind, name: token}
 }
 
-func namespace() declaration { return declaration{inside: topLevel, opens: true} }
+// open says what the statement's braces hold.
+func (p *parser) open(inside place) { p.found.inside, p.found.opens = inside, true }
 
 // statements reads the tokens from start up to end, and every group inside them.
 func (p *parser) statements(start, end int, s scope) {
@@ -129,15 +139,17 @@ func (p *parser) statements(start, end int, s scope) {
 		return
 	}
 	for start < end {
+		p.scope, p.found = s, declaration{}
 		head := p.skipDecorators(start, end)
-		next := p.split(head, end, s)
-		d := p.declare(s)
-		if d.Kind != 0 {
-			p.record(d, start, next-1, s)
+		next := p.split(head, end)
+		p.declare()
+		if p.found.Kind != 0 {
+			p.findBody(p.record(start, next-1))
 		}
+		d := p.found
 		for i := head; i < next; i = p.after(i) {
 			if closer := int(p.toks[i].pair); closer > i+1 {
-				if inner, ok := p.enter(i, d, s); ok {
+				if inner, ok := p.enter(i, &d, s); ok {
 					p.statements(i+1, closer, inner)
 				}
 			}
@@ -146,37 +158,35 @@ func (p *parser) statements(start, end int, s scope) {
 	}
 }
 
-func (p *parser) declare(s scope) declaration {
+func (p *parser) declare() {
 	switch {
 	case len(p.parts) == 0:
-		return declaration{}
+	case p.syntax == golang:
+		p.declareGo()
+	case p.syntax == script:
+		p.declareScript()
 	case p.kind(0) == directive:
-		return p.declareMacro()
-	}
-	if p.isImportOfPaths(s) {
+		p.declareMacro()
+	case p.isImportOfPaths():
 		p.importPaths()
-		return declaration{}
-	}
-	if p.word(0) == "package" && p.lang.family == JVM || p.word(0) == "namespace" && p.syntax == php {
+	case p.word(0) == "package" && p.family == JVM:
 		p.readPackage()
+	case p.word(0) == "namespace" && p.syntax == php:
+		p.readPackage()
+		p.open(topLevel)
+	case p.syntax >= java:
+		p.declareTyped()
+	default:
+		p.declareKeyword()
 	}
-	switch p.lang.syntax {
-	case golang:
-		return p.declareGo(s)
-	case script:
-		return p.declareScript(s)
-	case java, csharp, cpp:
-		return p.declareTyped(s)
-	}
-	return p.declareKeyword(s)
 }
 
-func (p *parser) isImportOfPaths(s scope) bool {
-	if p.lang.family == JVM {
+func (p *parser) isImportOfPaths() bool {
+	if p.family == JVM {
 		return p.word(0) == "import"
 	}
 	isUse := p.word(btoi(p.word(0) == "pub")) == "use"
-	return isUse && s.place != typeBody && (p.syntax == rust || p.syntax == php)
+	return isUse && p.place != typeBody && (p.syntax == rust || p.syntax == php)
 }
 
 // readPackage reads the names after a package or namespace keyword.
@@ -189,32 +199,32 @@ func (p *parser) readPackage() {
 }
 
 // record adds the symbol of the statement that runs from token first to token last.
-func (p *parser) record(d declaration, first, last int, s scope) {
-	d.Span = diff.Span{Start: int(p.toks[first].lead), End: int(p.toks[last].line) + 1}
-	d.Head = int(p.toks[d.name].line)
-	d.Body = d.Span.End - 1
-	d.Local = s.local
-	if d.Kind != Func {
-		d.Body = d.Head
-	} else if n := p.bodyPart(); n < len(p.parts) {
-		d.Body = max(d.Head, int(p.toks[p.parts[n]].line))
-	} else {
-		d.Abstract = p.find(0, '=') == len(p.parts)
-	}
-	d.Bases = p.bases(d)
+func (p *parser) record(first, last int) *Symbol {
+	d := &p.found
 	if d.Kind != Block {
 		p.toks[d.name].role = defining
 	}
-	p.Symbols = append(p.Symbols, d.Symbol)
+	p.Symbols = append(p.Symbols, Symbol{})
+	s := &p.Symbols[len(p.Symbols)-1]
+	s.Name, s.Kind, s.Member, s.Owner, s.Private, s.Local = d.Name, d.Kind, d.Member, d.Owner, d.Private, p.local
+	s.Head, s.Body = int(p.toks[d.name].line), int(p.toks[last].line)
+	s.Span = diff.Span{Start: int(p.lead(first)), End: s.Body + 1}
+	if d.Kind == Type {
+		headEnd := p.after(p.parts[max(p.find(0, '{')-1, 0)]) - 1
+		s.Bases = p.src[p.toks[d.name].end:p.toks[max(headEnd, d.name)].end]
+	}
+	return s
 }
 
-// bases returns the rest of a type's head.
-func (p *parser) bases(d declaration) string {
-	if d.Kind != Type {
-		return ""
+// findBody sets where the signature of a symbol ends.
+func (p *parser) findBody(s *Symbol) {
+	if s.Kind != Func {
+		s.Body = s.Head
+	} else if n := p.bodyPart(); n < len(p.parts) {
+		s.Body = max(s.Head, int(p.toks[p.parts[n]].line))
+	} else {
+		s.Abstract = p.find(0, '=') == len(p.parts)
 	}
-	last := p.after(p.parts[max(p.find(0, '{')-1, 0)]) - 1
-	return p.src[p.toks[d.name].end:p.toks[max(last, d.name)].end]
 }
 
 // bodyPart returns the part where a function's body starts, or len(p.parts).
@@ -228,7 +238,7 @@ func (p *parser) bodyPart() int {
 }
 
 // enter returns the scope in the group that token i opens, and whether it can hold definitions.
-func (p *parser) enter(i int, d declaration, s scope) (scope, bool) {
+func (p *parser) enter(i int, d *declaration, s scope) (scope, bool) {
 	kind := p.toks[i].kind
 	inner := scope{place: list, local: s.local || d.Kind == Func || d.Kind == Block && !d.opens, depth: s.depth}
 	switch {
@@ -237,11 +247,13 @@ func (p *parser) enter(i int, d declaration, s scope) (scope, bool) {
 		if d.Kind == Block {
 			inner.owner = d.Owner
 		}
-	case p.lang.syntax == golang || kind == '<' || kind == directive:
+	case p.syntax == golang || kind == '<' || kind == directive:
 		return inner, false
-	case kind == '{' && p.lang.syntax == script && p.opensClass(i):
+	case kind != '{' && inner.local && !p.holdsStatement(i):
+		return inner, false
+	case kind == '{' && p.syntax == script && p.opensClass(i):
 		inner.place, inner.owner = typeBody, d.Name
-	case kind == '{' && p.lang.syntax == script && p.opensObject(i):
+	case kind == '{' && p.syntax == script && p.opensObject(i):
 		inner.place = object
 		if d.Kind == Value {
 			inner.owner = d.Name
@@ -250,6 +262,16 @@ func (p *parser) enter(i int, d declaration, s scope) (scope, bool) {
 		inner.place, inner.local = codeBody, true
 	}
 	return inner, true
+}
+
+// holdsStatement reports whether the group that token i opens may have a statement in it. Most lists of arguments have none.
+func (p *parser) holdsStatement(i int) bool {
+	for _, t := range p.toks[i:p.toks[i].pair] {
+		if t.kind == '{' || t.kind == arrow || t.kind == directive || t.kind == ';' {
+			return true
+		}
+	}
+	return false
 }
 
 // skipDecorators returns the first token from i on that is no decorator, attribute or label.
@@ -266,9 +288,9 @@ func (p *parser) skipDecorators(i, end int) int {
 			}
 		case kind == '#' && next == '[':
 			i = p.after(i + 1)
-		case kind == '[' && (p.lang.syntax == csharp || p.lang.syntax == cpp):
+		case kind == '[' && (p.syntax == csharp || p.syntax == cpp):
 			i = p.after(i)
-		case kind == word && next == '<' && p.lang.syntax == cpp && p.text(i) == "template":
+		case kind == word && next == '<' && p.syntax == cpp && p.text(i) == "template":
 			i = p.after(i + 1)
 		default:
 			return i
@@ -278,23 +300,19 @@ func (p *parser) skipDecorators(i, end int) int {
 }
 
 // split collects the parts of the statement that starts at token i, and returns where the next one starts.
-func (p *parser) split(i, end int, s scope) int {
+func (p *parser) split(i, end int) int {
 	p.parts = p.parts[:0]
-	for i < end {
+	for ; i < end; i = p.after(i) {
 		t := &p.toks[i]
-		if len(p.parts) > 0 && p.endsBefore(i) {
-			break
-		}
-		if t.kind == ';' && t.first && len(p.parts) > 0 && p.lang.syntax == script {
-			break // it guards the next line
-		}
-		if t.kind == ';' || t.kind == ',' && (s.place == object || s.place == list) || t.kind == ':' && p.isLabel() {
+		switch {
+		case len(p.parts) > 0 && (t.first || p.toks[i-1].kind == '}') && p.endsBefore(i):
+			return i
+		case t.kind == ';', t.kind == ',' && (p.place == object || p.place == list), t.kind == ':' && p.isLabel():
 			return i + 1
 		}
 		p.parts = append(p.parts, i)
-		i = p.after(i)
-		if p.kind(0) == directive {
-			break
+		if t.kind == directive && len(p.parts) == 1 {
+			return p.after(i)
 		}
 	}
 	return i
@@ -302,18 +320,19 @@ func (p *parser) split(i, end int, s scope) int {
 
 // endsBefore reports whether the statement so far ends before token i, with no semicolon.
 func (p *parser) endsBefore(i int) bool {
-	atLineBreak := p.toks[i].first && !p.lang.needsSemicolons() && p.breaksBefore(i)
-	return atLineBreak || p.endsAtBrace(i) || p.endsAtMacro(i)
+	atLineBreak := p.toks[i].first && !p.needsSemicolons() && p.breaksBefore(i)
+	guardsNextLine := p.toks[i].first && p.toks[i].kind == ';' && p.syntax == script
+	return atLineBreak || guardsNextLine || p.endsAtBrace(i) || p.endsAtMacro(i)
 }
 
 func (p *parser) isLabel() bool {
-	return p.lang.syntax == cpp && len(p.parts) <= 2 &&
+	return p.syntax == cpp && len(p.parts) <= 2 &&
 		(p.word(0) == "public" || p.word(0) == "private" || p.word(0) == "protected")
 }
 
 // endsAtBrace reports whether a closing brace right before token i ends the statement.
 func (p *parser) endsAtBrace(i int) bool {
-	if p.toks[i-1].kind != '}' || p.lang.syntax == golang || p.word(0) == "typedef" {
+	if p.toks[i-1].kind != '}' || p.syntax == golang || p.word(0) == "typedef" {
 		return false
 	}
 	switch p.toks[i].kind {
@@ -322,13 +341,13 @@ func (p *parser) endsAtBrace(i int) bool {
 	case word:
 		return !continues(p.text(i))
 	}
-	return p.lang.needsSemicolons()
+	return p.needsSemicolons()
 }
 
 // endsAtMacro reports whether the statement so far is a C macro on a line of its own, with no semicolon.
 func (p *parser) endsAtMacro(i int) bool {
-	return p.lang.syntax == cpp && p.toks[i].first && p.toks[i].kind != '{' && isUpper(p.word(0)) &&
-		(len(p.parts) == 2 && p.kind(1) == '(' || len(p.parts) == 1 && p.toks[i].lead > p.toks[i-1].line+1)
+	return p.syntax == cpp && p.toks[i].first && p.toks[i].kind != '{' && isUpper(p.word(0)) &&
+		(len(p.parts) == 2 && p.kind(1) == '(' || len(p.parts) == 1 && p.lead(i) > p.toks[i-1].line+1)
 }
 
 // breaksBefore reports whether the line break before token i ends a statement.
@@ -337,7 +356,7 @@ func (p *parser) breaksBefore(i int) bool {
 	case word:
 		switch p.text(i - 1) {
 		case "extends", "implements", "export", "new", "function", "class":
-			if p.kindAt(i-2) != '.' && p.kindAt(i-2) != scoped && p.lang.syntax != golang {
+			if p.kindAt(i-2) != '.' && p.kindAt(i-2) != scoped && p.syntax != golang {
 				return false
 			}
 		}
@@ -347,7 +366,7 @@ func (p *parser) breaksBefore(i int) bool {
 			return false
 		}
 	case '?', '*':
-		if p.lang.syntax != kotlin {
+		if p.syntax != kotlin {
 			return false
 		}
 	default:
@@ -355,14 +374,14 @@ func (p *parser) breaksBefore(i int) bool {
 	}
 	switch p.toks[i].kind {
 	case word:
-		namesMember := p.kindAt(i+1) == '(' && p.lang.syntax == script || p.kindAt(i+1) == ':' // as in a method called "catch"
-		return p.lang.syntax == golang || !continues(p.text(i)) || namesMember
+		namesMember := p.kindAt(i+1) == '(' && p.syntax == script || p.kindAt(i+1) == ':' // as in a method called "catch"
+		return p.syntax == golang || !continues(p.text(i)) || namesMember
 	case quoted, '@', '[':
 		return true
 	case '*':
 		return p.toks[i-1].kind == '}'
 	}
-	return p.lang.syntax == golang
+	return p.syntax == golang
 }
 
 // continues reports whether a word carries on the statement before it.
