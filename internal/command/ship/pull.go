@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gainsay/internal/code/secret"
 	"gainsay/internal/fault"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
@@ -211,7 +212,7 @@ func (p *PullRequest) Describe() *Shipped {
 	c := cmp.Or(p.whole, p.own)
 	s := &Shipped{
 		Outcome:  Planned,
-		Remote:   p.route.remote,
+		Remote:   secret.Mask(p.route.remote),
 		Branch:   p.route.branch,
 		Base:     p.route.base,
 		Draft:    p.opts.Draft,

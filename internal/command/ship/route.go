@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,7 +23,8 @@ type route struct {
 	hub *github.Repo
 	// current is the branch that is checked out, and branch the one to push. They differ if it is to be made.
 	current, branch string
-	remote          string
+	// remote is the name or the address of the one to push to.
+	remote string
 	// owner is that of the remote, if it is a fork.
 	owner string
 	// base is the branch to merge into, and baseRef its name in this clone.
@@ -77,11 +79,15 @@ func findRoute(ctx context.Context, w *worktree.Worktree, opts PullOptions, s *g
 	r.base = cmp.Or(r.base, hub.DefaultBranch)
 	r.baseRef = r.baseRemote + "/" + r.base
 	r.mergeBase, err = w.Repo.MergeBase(ctx, r.tracking(r.base))
-	if err != nil && !w.Repo.Has(ctx, r.tracking(r.base)) {
+	switch {
+	case err == nil || w.Repo.Has(ctx, r.tracking(r.base)):
+		return r, err
+	case r.owner == "" && len(r.branches) == 0:
+		return nil, fault.Usage("the remote is empty, so there is no branch to merge into; push its first one with git")
+	default:
 		problem := fmt.Sprintf("this clone has no %q to compare with; check the spelling of the base, or fetch it", r.baseRef)
 		return nil, fault.WithNext(fault.Usage(problem), "git fetch "+text.ShellWord(r.baseRemote))
 	}
-	return r, err
 }
 
 // tracking returns this clone's ref for a branch of the base's remote.
@@ -112,37 +118,52 @@ func (r *route) chooseRemote(ctx context.Context) (target string, err error) {
 	if err != nil {
 		return "", err
 	}
-	var remotes []string
 	pushURLs := map[string]string{}
 	for _, line := range text.Lines(list) { // NAME, a tab, URL, and (fetch) or (push)
 		name, rest, _ := strings.Cut(line, "\t")
-		remotes = append(remotes, name)
 		if url, ok := strings.CutSuffix(rest, " (push)"); ok {
 			pushURLs[name] = cmp.Or(pushURLs[name], url)
 		}
 	}
-	setting := func(key string) string { return r.w.Repo.Setting(ctx, key, "") }
-	choices := append([]string{
-		setting("branch." + r.branch + ".pushremote"),
-		setting("remote.pushdefault"),
-		"origin",
-		setting("branch." + r.branch + ".remote"),
-	}, remotes...)
-	i := slices.IndexFunc(choices, func(name string) bool { return slices.Contains(remotes, name) })
-	if i < 0 {
+	remotes := slices.Sorted(maps.Keys(pushURLs))
+	if len(remotes) == 0 {
 		return "", fault.WithNext(fault.Usage("this repository has no remote to push to"), "git remote add origin URL")
 	}
-	r.remote, r.baseRemote = choices[i], choices[i]
-	owner, name := github.ParseRemote(setting("remote." + r.remote + ".url"))
+	setting := func(key string) string { return r.w.Repo.Setting(ctx, key, "") }
+	usual := []string{"origin", setting("branch." + r.branch + ".remote")}
+	if len(remotes) == 1 {
+		usual = remotes
+	}
+	if i := slices.IndexFunc(usual, func(name string) bool { return pushURLs[name] != "" }); i >= 0 {
+		r.baseRemote = usual[i]
+	}
+	// These settings may hold an address, as they do after `gh pr checkout`.
+	r.remote = cmp.Or(setting("branch."+r.branch+".pushremote"), setting("remote.pushdefault"), r.baseRemote)
+	if r.remote == "" {
+		problem := "this repository has several remotes, and none is called origin; say which one to push to"
+		return "", fault.WithNext(fault.Usage(problem), "git config remote.pushDefault NAME")
+	}
+	if pushURLs[r.remote] != "" {
+		r.baseRemote = r.remote
+	}
+	address := cmp.Or(pushURLs[r.remote], r.remote)
+	owner, name := github.ParseRemote(address)
+	if owner == "" {
+		owner, name = github.ParseRemote(setting("remote." + r.remote + ".url"))
+	}
 	for _, other := range remotes {
-		if owner != "" && !r.hub.Is(owner, name) && r.hub.Is(github.ParseRemote(setting("remote."+other+".url"))) {
+		switch {
+		case !r.hub.Is(github.ParseRemote(setting("remote." + other + ".url"))):
+		case owner != "" && !r.hub.Is(owner, name):
 			r.owner, r.baseRemote = owner, other
+		case r.baseRemote == "":
+			r.baseRemote = other
 		}
 	}
-	if url := pushURLs[r.remote]; url != "" && !strings.Contains(list, r.remote+"\t"+url+" (fetch)") {
-		return url, nil
+	if strings.Contains(list, r.remote+"\t"+address+" (fetch)") {
+		return r.remote, nil
 	}
-	return r.remote, nil
+	return address, nil
 }
 
 // askRemote finds out what the remote holds now. What it held at the last fetch may have been purged since.
