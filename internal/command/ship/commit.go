@@ -155,12 +155,16 @@ func (c *content) commit(ctx context.Context, message string) (*Committed, error
 	if done.Commit, err = c.w.Repo.Commit(ctx, "HEAD"); err != nil {
 		return nil, err
 	}
-	object, err := c.w.Repo.Output(ctx, "cat-file", "commit", done.Commit)
+	var object string
+	err = c.look.Store.Read(ctx, []string{done.Commit}, func(_ int, data []byte) error {
+		object = string(data)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
 	done.Tree, _, _ = strings.Cut(strings.TrimPrefix(object, "tree "), "\n")
-	files, err := c.look.Store.Compare(ctx, c.head, done.Tree)
+	files, err := c.look.Store.Compare(ctx, c.before, done.Tree)
 	if err != nil {
 		return nil, err
 	}

@@ -31,8 +31,9 @@ type content struct {
 	// base is the session's.
 	base string
 
-	head, tree string
-	// files are those that differ between head and tree.
+	// before is the tree of head. The store answers a comparison of two trees once, and at no cost if they are the same.
+	head, before, tree string
+	// files are those that differ between before and tree.
 	files []*diff.File
 	// seen holds the paths of those that a review has met as they are, whether it read them or named them as unread.
 	seen map[string]bool
@@ -93,12 +94,15 @@ func inspect(ctx context.Context, w *worktree.Worktree, s *gate.Session, staged 
 		return nil, err
 	}
 	c.head, c.tree, c.left = snap.Head, snap.Tree, slices.Clone(snap.Omitted)
+	if c.before, err = c.look.Store.Edit(ctx, c.head, nil); err != nil {
+		return nil, err
+	}
 	if !staged {
 		if err := c.leaveOut(ctx, snap); err != nil {
 			return nil, err
 		}
 	}
-	if c.files, err = c.look.Store.Compare(ctx, c.head, c.tree); err != nil {
+	if c.files, err = c.look.Store.Compare(ctx, c.before, c.tree); err != nil {
 		return nil, err
 	}
 	c.seen = c.findSeen(ctx)

@@ -110,9 +110,6 @@ func Plan(ctx context.Context, w *worktree.Worktree, opts PullOptions) (_ *PullR
 	if p.route, err = findRoute(ctx, w, opts, p.current); err != nil {
 		return nil, err
 	}
-	if p.commits, err = revisions(ctx, w.Repo, "HEAD", p.route.mergeBase); err != nil {
-		return nil, err
-	}
 	if p.own, err = take(ctx, w, p.current, false); err != nil {
 		return nil, err
 	}
@@ -134,7 +131,10 @@ func (p *PullRequest) Close() {
 // Empty reports whether the branch has nothing that its base lacks.
 func (p *PullRequest) Empty() bool { return len(p.commits) == 0 && len(p.own.files) == 0 }
 
-func (p *PullRequest) check(ctx context.Context) error {
+func (p *PullRequest) check(ctx context.Context) (err error) {
+	if p.commits, err = revisions(ctx, p.w.Repo, p.own.head, p.route.mergeBase); err != nil {
+		return err
+	}
 	first, err := p.firstMessage(ctx)
 	if err != nil {
 		return err
@@ -155,7 +155,7 @@ func (p *PullRequest) check(ctx context.Context) error {
 	if err := p.needNothingHeldBack(ctx); err != nil {
 		return err
 	}
-	outgoing, err := revisions(ctx, p.w.Repo, "HEAD", append(p.route.published, p.route.mergeBase)...)
+	outgoing, err := revisions(ctx, p.w.Repo, p.own.head, append(p.route.published, p.route.mergeBase)...)
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,7 @@ func (p *PullRequest) firstMessage(ctx context.Context) (string, error) {
 	own, r := p.commits, p.route
 	if !slices.Contains(r.protected, r.base) && r.base != r.current {
 		var err error
-		if own, err = revisions(ctx, p.w.Repo, "HEAD", r.mergeBase, "refs/heads/"+r.base); err != nil {
+		if own, err = revisions(ctx, p.w.Repo, p.own.head, r.mergeBase, "refs/heads/"+r.base); err != nil {
 			return "", err
 		}
 	}

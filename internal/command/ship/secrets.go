@@ -30,10 +30,13 @@ type Revision struct {
 
 // revisions returns the commits of tip that none of the excluded ones has, parents first.
 func revisions(ctx context.Context, repo *git.Repo, tip string, excluded ...string) ([]Revision, error) {
+	revs := []Revision{}
+	if slices.Contains(excluded, tip) {
+		return revs, nil
+	}
 	list := repo.Command("rev-list", "--ignore-missing", "--topo-order", "--reverse",
 		"--encoding=UTF-8", "--format=%T %P%n%B%x00", "--stdin")
 	out, err := feed(ctx, list, tip+"\n^"+strings.Join(excluded, "\n^")+"\n")
-	revs := []Revision{}
 	for record := range strings.SplitSeq(out, "\x00\n") {
 		if f := strings.SplitN(strings.TrimPrefix(record, "commit "), "\n", 3); len(f) == 3 {
 			ids := strings.Fields(f[1])
@@ -161,7 +164,7 @@ func (p *PullRequest) describeLeaks(ctx context.Context, store *git.Store, rev R
 }
 
 // pending returns the commit that c would make. It has no id.
-func (c *content) pending() Revision { return Revision{tree: c.tree, parents: []string{c.head}} }
+func (c *content) pending() Revision { return Revision{tree: c.tree, parents: []string{c.before}} }
 
 // needNoSecrets refuses if to push revs would publish a secret, even one that a later commit removes.
 func (p *PullRequest) needNoSecrets(ctx context.Context, store *git.Store, revs ...Revision) error {

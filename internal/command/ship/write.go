@@ -109,7 +109,7 @@ func (c *content) write(ctx context.Context, message string) error {
 	if err := os.WriteFile(messageFile, []byte(message), 0o600); err != nil {
 		return err
 	}
-	blobs, err := c.look.Store.Differences(ctx, c.head, c.tree)
+	blobs, err := c.look.Store.Differences(ctx, c.before, c.tree)
 	if err != nil {
 		return err
 	}
@@ -191,7 +191,7 @@ func setIndex(ctx context.Context, repo *git.Repo, blobs []diff.Blob, env ...str
 // checkout's file would count as deleted.
 func (c *content) syncIndex(ctx context.Context, tree string) error {
 	repo := c.w.Repo
-	blobs, err := c.look.Store.Differences(ctx, c.head, tree)
+	blobs, err := c.look.Store.Differences(ctx, c.before, tree)
 	if err != nil {
 		return err
 	}
