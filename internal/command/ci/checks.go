@@ -67,9 +67,8 @@ func (j *job) check(ctx context.Context, res *review.Result) error {
 		}
 	}
 	if failed := review.FailedChecks(checking, results); len(failed) > 0 {
-		round := res.Round
-		round.Usage = gate.Usage{}
-		res.Round, _ = res.Session.Record(gate.Result{Round: round, Firing: failed})
+		res.Session.Rounds = nil // the job's one round is recorded anew, with its checks
+		res.Round, _ = res.Session.Record(gate.Result{Round: res.Round, Firing: failed})
 	}
 	return nil
 }
