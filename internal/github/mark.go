@@ -46,10 +46,16 @@ func parseMark(s string) (m mark) {
 	return m
 }
 
-// naming tests for a mark with the fingerprint of f. If a model quoted nothing, that says only the file and the category.
+// naming tests for a mark with the fingerprint of f, and with its words if the mark has any.
 func naming(f *finding.Finding) func(mark) bool {
 	own := markOf(f)
-	return func(m mark) bool { return m.name == own.name && (f.Quote != "" || m.code == "" || m.hasWordsOf(own)) }
+	return func(m mark) bool { return m.name == own.name && (m.code == "" || m.hasWordsOf(own)) }
+}
+
+// quoting tests for a mark on the code that f quotes, in any words. It comes last, since that code may have two problems.
+func quoting(f *finding.Finding) func(mark) bool {
+	own := markOf(f)
+	return func(m mark) bool { return m.name == own.name && f.Quote != "" }
 }
 
 // describing tests for a mark that says what f does, of the same function or of a line beside its own.
@@ -75,7 +81,7 @@ func commented(findings []*finding.Finding, written []string) map[*finding.Findi
 		marks = append(marks, parseMark(s))
 	}
 	had := map[*finding.Finding]bool{}
-	for _, test := range []func(*finding.Finding) func(mark) bool{naming, describing} {
+	for _, test := range []func(*finding.Finding) func(mark) bool{naming, describing, quoting} {
 		for _, f := range findings {
 			if i := slices.IndexFunc(marks, test(f)); i >= 0 && !had[f] {
 				had[f], marks = true, slices.Delete(marks, i, i+1)
