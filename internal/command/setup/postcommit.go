@@ -170,6 +170,9 @@ func addLine(hook string) error {
 		return err
 	}
 	data, _ := os.ReadFile(hook) // one that cannot be read is moved aside
+	if strings.HasPrefix(string(data), ourHook) {
+		return os.Chmod(hook, info.Mode().Perm()|0o111)
+	}
 	script := withoutOurLine(string(data))
 	shebang := regexp.MustCompile(`\A#!.*\b(?:ba|da|z|k)?sh\b[^\r\n]*\n`).FindString(script)
 	if shebang != "" && info.Mode().IsRegular() && executable(info) {
