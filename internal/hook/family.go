@@ -189,7 +189,7 @@ func (g *armed) member(in input, ended bool) bool {
 
 // visitGate notes a visit to each of the session's gates. No one reads a failure here.
 func visitGate(ctx context.Context, in input, ended bool) {
-	gates, _ := findGates(ctx, in)
+	gates, _ := hauntsOf(ctx, in).gates(ctx, in)
 	for _, g := range gates {
 		g.member(in, ended)
 	}

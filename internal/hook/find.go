@@ -68,26 +68,37 @@ func recalled(ctx context.Context, in input) (places []git.Place) {
 	return places
 }
 
-// findGates returns the gates that hold the agent wherever they are, and then the nearest one around
-// it, whoever that holds. The error is of one that may hold it and cannot be read. It starts no process.
-func findGates(ctx context.Context, in input) (gates []*armed, err error) {
-	near := around(in)
-	own := slices.Concat(near, recalled(ctx, in))
-	var nearest []*armed
-	seen := map[string]bool{}
-	for i, place := range slices.Concat(own, siblings(in)) {
-		if seen[place.GitDir] {
-			continue
+// haunts are the worktrees in which an agent may have a gate.
+type haunts struct {
+	// all has each once: those that are near, those that are recalled, and the siblings.
+	all, near, recalled []git.Place
+}
+
+// hauntsOf finds them. It starts no process.
+func hauntsOf(ctx context.Context, in input) haunts {
+	h := haunts{near: around(in), recalled: recalled(ctx, in)}
+	for _, place := range slices.Concat(h.near, h.recalled, siblings(in)) {
+		if !slices.ContainsFunc(h.all, func(seen git.Place) bool { return seen.GitDir == place.GitDir }) {
+			h.all = append(h.all, place)
 		}
-		seen[place.GitDir] = true
+	}
+	return h
+}
+
+// gates returns those that hold the agent wherever they are, and then the nearest one around
+// it, whoever that holds. The error is of one that may hold it and cannot be read.
+func (h haunts) gates(ctx context.Context, in input) (gates []*armed, err error) {
+	var nearest []*armed
+	for _, place := range h.all {
 		g, failed := gateAt(ctx, place)
+		isNear := slices.Contains(h.near, place)
 		switch {
-		case failed != nil && i < len(own):
+		case failed != nil && (isNear || slices.Contains(h.recalled, place)):
 			err = cmp.Or(err, failed)
 		case g == nil:
 		case in.SessionID != "" && familyOf(g).admits(ctx, in):
 			gates = append(gates, g)
-		case i < len(near) && nearest == nil && err == nil:
+		case isNear && nearest == nil && err == nil:
 			nearest = []*armed{g}
 		default:
 			g.noteVisit(ctx, in, false)
@@ -96,7 +107,7 @@ func findGates(ctx context.Context, in input) (gates []*armed, err error) {
 	return append(gates, nearest...), err
 }
 
-// gateMeant returns the gate that a typed command is for: the one of the agent's own worktree, or else the first of findGates.
+// gateMeant returns the gate that a typed command is for: the one of the agent's own worktree, or else that of findGate.
 func gateMeant(ctx context.Context, in input) *armed {
 	if here := git.Enclosing(in.Cwd); len(here) > 0 {
 		if g, _ := gateAt(ctx, here[0]); g != nil {
@@ -107,9 +118,9 @@ func gateMeant(ctx context.Context, in input) *armed {
 	return g
 }
 
-// findGate returns the first of findGates, or nil.
+// findGate returns the first of the agent's gates, or nil.
 func findGate(ctx context.Context, in input) (*armed, error) {
-	gates, err := findGates(ctx, in)
+	gates, err := hauntsOf(ctx, in).gates(ctx, in)
 	if len(gates) == 0 {
 		return nil, err
 	}

@@ -147,7 +147,7 @@ func autoStart(ctx context.Context, in input, dir string, program Program) reply
 // sessionEnd notes which session a host's process is leaving, for the one that may follow it.
 func sessionEnd(ctx context.Context, in input) {
 	visitGate(ctx, in, true)
-	for _, place := range standingBy(ctx, in) {
+	for _, place := range hauntsOf(ctx, in).standingBy(in) {
 		_ = ledger.At(place.GitDir).SetStandby(nil) // it wakes for no other agent
 	}
 }

@@ -38,8 +38,9 @@ func (g *armed) owns(ctx context.Context, in input) bool {
 // stop answers an agent that wants to end its turn. The first of its gates that blocks answers.
 // If none does, the person hears what they all have to say, and of any that could not be checked.
 func stop(ctx context.Context, in input) reply {
-	notWoken := wake(ctx, in)
-	gates, notRead := findGates(ctx, in)
+	haunts := hauntsOf(ctx, in)
+	notWoken := haunts.wake(ctx, in)
+	gates, notRead := haunts.gates(ctx, in)
 	var notices []string
 	if err := cmp.Or(notWoken, notRead); err != nil {
 		notices = append(notices, unchecked(err).SystemMessage)
@@ -61,8 +62,8 @@ func stop(ctx context.Context, in input) reply {
 }
 
 // wake arms the gates that stand by for this agent, if it has edited anything since its last pass.
-func wake(ctx context.Context, in input) error {
-	for _, place := range standingBy(ctx, in) {
+func (h haunts) wake(ctx context.Context, in input) error {
+	for _, place := range h.standingBy(in) {
 		w, err := worktree.Open(ctx, place.Root, caller.Caller{Agent: in.owner()})
 		if err != nil {
 			return err
@@ -76,10 +77,10 @@ func wake(ctx context.Context, in input) error {
 }
 
 // standingBy returns the worktrees in which a gate stands by for this agent.
-func standingBy(ctx context.Context, in input) (places []git.Place) {
-	for _, place := range slices.Concat(around(in), recalled(ctx, in), siblings(in)) {
+func (h haunts) standingBy(in input) (places []git.Place) {
+	for _, place := range h.all {
 		next := ledger.At(place.GitDir).Standby()
-		if next != nil && next.Owner.ID == in.SessionID && !slices.Contains(places, place) {
+		if next != nil && next.Owner.ID == in.SessionID {
 			places = append(places, place)
 		}
 	}

@@ -89,9 +89,14 @@ func (a *account) findCommits(ctx context.Context) (found newCommits, err error)
 			return found, err
 		}
 	}
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	hasMoved := slices.ContainsFunc(a.covered, func(p git.Place) bool { return !p.StillSince(a.since) })
+	if hasMoved {
+		beside.Go(func() { _, _ = a.trail() }) // the answer is remembered
+	}
 	recent, err := a.recent(ctx, git.Remotes)
-	hasMoved := func(p git.Place) bool { return !p.StillSince(a.since) }
-	if err != nil || len(recent) == 0 && !slices.ContainsFunc(a.covered, hasMoved) {
+	if err != nil || len(recent) == 0 && !hasMoved {
 		return found, err
 	}
 	trail, err := a.trail()

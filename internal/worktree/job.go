@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"time"
 
 	"gainsay/internal/caller"
@@ -266,6 +267,9 @@ func (j *Job) Read(ctx context.Context) (*change.Change, error) {
 		take, j.taken = j.taken, nil
 	}
 	j.Store.Prepare(ctx)
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	beside.Go(func() { _, _ = j.Base() }) // the answer is remembered
 	snap, err := take()
 	if err != nil {
 		return nil, err

@@ -68,7 +68,11 @@ func (s *search) refs(ctx context.Context) error {
 	if len(s.own) == 0 {
 		return nil
 	}
-	revs := git.IDs(s.own)
+	history, err := s.history()
+	revs := git.IDs(git.Except(s.own, history))
+	if err != nil || len(revs) == 0 {
+		return err
+	}
 	for _, p := range s.covered {
 		revs = append(revs, "^"+p.Head())
 	}

@@ -44,23 +44,14 @@ type Work struct {
 func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error)) (string, error) {
 	head, err := s.Head(ctx)
 	merging := s.merging()
-	if err != nil || head == pin.Head && len(merging) == 0 {
+	if err != nil || head == pin.Head && len(merging) == 0 || pin.Base == s.EmptyTree() {
 		return pin.Base, err
 	}
-	base := s.EmptyTree()
-	for _, id := range []string{pin.Base, pin.Parent} {
-		if id != "" && s.Has(ctx, id) {
-			base = id
-			break
-		}
-	}
-	if base == s.EmptyTree() || head == s.EmptyTree() {
-		return base, nil
-	}
 	work, err := known()
-	if err != nil || !work.Traced {
-		return base, err
+	if err != nil || !work.Traced || head == s.EmptyTree() {
+		return s.surviving(ctx, pin), err
 	}
+	base := pin.Base // the reflogs have kept it from being pruned
 	sinceBase := append(merging, head, "^"+base)
 	commits, err := s.History(ctx, sinceBase...)
 	others := notBuiltOn(commits, slices.Concat(work.Commits, work.Older))
@@ -81,6 +72,16 @@ func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error))
 		base = others[0].ID
 	}
 	return base, nil
+}
+
+// surviving returns the base of a pin, or what stands in if that has been pruned.
+func (r *Repo) surviving(ctx context.Context, pin Pin) string {
+	for _, id := range []string{pin.Base, pin.Parent} {
+		if id != "" && r.Has(ctx, id) {
+			return id
+		}
+	}
+	return r.EmptyTree()
 }
 
 // merging returns the commits that an unfinished merge has brought into the working tree.

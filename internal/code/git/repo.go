@@ -113,13 +113,14 @@ func output(ctx context.Context, cmd proc.Cmd) (string, error) {
 
 // once remembers the answer to a question about some objects, if all are named by id. It does not remember a failure.
 func (r *Repo) once(question string, objects []string, ask func() (string, error)) (string, error) {
-	key := question + " " + strings.Join(objects, " ")
-	if answer, ok := r.settled.Load(key); ok {
-		return answer.(string), nil
+	if slices.ContainsFunc(objects, func(name string) bool { return !r.isID(name) }) {
+		return ask()
 	}
-	answer, err := ask()
-	if err == nil && !slices.ContainsFunc(objects, func(name string) bool { return !r.isID(name) }) {
-		r.settled.Store(key, answer)
+	key := question + " " + strings.Join(objects, " ")
+	shared, _ := r.settled.LoadOrStore(key, sync.OnceValues(ask)) // those who ask at the same time share one process
+	answer, err := shared.(func() (string, error))()
+	if err != nil {
+		r.settled.Delete(key)
 	}
 	return answer, err
 }

@@ -29,7 +29,8 @@ func (r *Repo) History(ctx context.Context, revs ...string) ([]Commit, error) {
 	if len(revs) == 0 {
 		return nil, nil
 	}
-	return r.log(ctx, revs, "--topo-order")
+	objects := strings.Fields(strings.ReplaceAll(strings.Join(revs, " "), "^", ""))
+	return parseLog(r.once(fmt.Sprint("history ", revs), objects, func() (string, error) { return r.log(ctx, revs, "--topo-order") }))
 }
 
 // Remotes matches the refs of all remote branches.
@@ -41,7 +42,7 @@ func (r *Repo) Recent(ctx context.Context, t time.Time, places []Place, skip []s
 	for _, refs := range append(skip, "refs/notes/*", "refs/prefetch/*") {
 		flags = append(flags, "--exclude="+refs)
 	}
-	return r.log(ctx, heads(places), append(flags, "--all")...)
+	return parseLog(r.log(ctx, heads(places), append(flags, "--all")...))
 }
 
 func heads(places []Place) (revs []string) {
@@ -51,12 +52,15 @@ func heads(places []Place) (revs []string) {
 	return revs
 }
 
-func (r *Repo) log(ctx context.Context, revs []string, flags ...string) ([]Commit, error) {
+func (r *Repo) log(ctx context.Context, revs []string, flags ...string) (string, error) {
 	const format = "--format=%H %T %ct%x01%P%x01%gD%x01%gs%x01%ae%x01%at%x01%s"
 	fixed := []string{"log", "-z", "--no-show-signature", "--no-follow", "--encoding=UTF-8", format, "--ignore-missing"}
 	cmd := r.Command(slices.Concat(fixed, flags, []string{"--stdin", "--"})...)
 	cmd.Stdin = strings.NewReader(strings.Join(revs, "\n") + "\n")
-	out, err := output(ctx, cmd)
+	return output(ctx, cmd)
+}
+
+func parseLog(out string, err error) ([]Commit, error) {
 	var commits []Commit
 	for _, record := range records(out) {
 		f := strings.SplitN(record, "\x01", 7)
@@ -94,7 +98,7 @@ type Trail struct {
 func (r *Repo) Trail(ctx context.Context) (*Trail, error) {
 	const stash = "refs/stash"
 	heads := heads(append(r.Place().Others(), r.Place()))
-	entries, err := r.log(ctx, append(heads, stash), "--walk-reflogs", "--branches")
+	entries, err := parseLog(r.log(ctx, append(heads, stash), "--walk-reflogs", "--branches"))
 	t := &Trail{Heads: map[string]Log{}, Branches: map[string]Log{}}
 	for _, e := range entries {
 		switch place, branch := strings.TrimSuffix(e.log, "/HEAD"), "refs/heads/"+ShortRef(e.log); {
