@@ -166,7 +166,8 @@ func (g *armed) cede(ctx context.Context, in input, names ...string) {
 	}
 }
 
-// record changes the session, if that still has its gate. A failure is left to the stop hook, since a damaged ledger shuts the gate.
+// record changes the session, if that still has its gate.
+// A failure is left to the stop hook, since a damaged ledger shuts the gate.
 func (g *armed) record(ctx context.Context, change func(*gate.Session)) {
 	_, _ = g.ledger.Update(ctx, func(s *gate.Session) error {
 		if s.Gated() {

@@ -62,7 +62,7 @@ func (a *account) isOld(c git.Commit) bool {
 	return a.old[c.ID] || a.session.Inventory.Time.IsZero() && c.Time < a.since.Unix()
 }
 
-// theirBranches returns the full names of the branches that another worktree was on when the gate was armed, or another agent since.
+// theirBranches returns the refs that another worktree was on when the gate was armed, or another agent since.
 func (a *account) theirBranches() []string {
 	return slices.AppendSeq(slices.Clone(a.session.Ceded), maps.Values(a.session.Inventory.Worktrees))
 }
@@ -106,8 +106,8 @@ func (a *account) findCommits(ctx context.Context) (found newCommits, err error)
 	found.own = append(a.madeByBuilder(trail), found.own...)
 
 	unlogged := git.Except(a.byUser(ctx, recent), trail.Made())
-	stashes := slices.Concat(trail.Stashes, slices.DeleteFunc(slices.Clone(unlogged), func(c git.Commit) bool { return !c.IsStash() }))
-	for _, stash := range stashes {
+	kept := slices.DeleteFunc(slices.Clone(unlogged), func(c git.Commit) bool { return !c.IsStash() })
+	for _, stash := range slices.Concat(trail.Stashes, kept) {
 		if a.ownsStash(ctx, trail, stash) {
 			found.stashes = append(found.stashes, stash)
 		}

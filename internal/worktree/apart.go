@@ -38,11 +38,13 @@ func nestedRepos(ctx context.Context, store *git.Store, base string, snap git.Sn
 	return repos, err
 }
 
-// repositories looks for work in those below the root, of which git ignores some.
+// repositories looks for work in those below the root, of which some are among the ignored paths.
 func (s *search) repositories(ctx context.Context, ignored []string) error {
 	repos, err := nestedRepos(ctx, s.Store, s.base, s.snap)
-	for _, dir := range ignored {
-		repos[dir] = ""
+	for _, path := range ignored {
+		if dir, isRepo := strings.CutSuffix(path, "/"); isRepo {
+			repos[dir] = ""
+		}
 	}
 	dirs := slices.AppendSeq(s.submodules(ctx), maps.Keys(repos))
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
@@ -264,7 +266,8 @@ func (s *search) needsPass(ctx context.Context, there *search) error {
 		return nil
 	}
 	commits, err := there.history()
-	onlyVisited := site != "" && len(git.Only(commits, slices.Concat(s.own, s.unsure))) == 0 && !there.differs(ctx, there.snap.Head)
+	made := git.Only(commits, slices.Concat(s.own, s.unsure))
+	onlyVisited := site != "" && len(made) == 0 && !there.differs(ctx, there.snap.Head)
 	if err != nil || onlyVisited && !holdsBlockers {
 		return err
 	}

@@ -14,17 +14,19 @@ import (
 	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
+	"gainsay/internal/code/lang"
+	"gainsay/internal/finding"
 	"gainsay/internal/gate"
 	"gainsay/internal/text"
 )
 
 // files looks for work below the root that a snapshot does not take in.
 func (s *search) files(ctx context.Context) error {
-	ignoredRepos, err := s.newlyIgnored(ctx)
+	ignored, err := s.newlyIgnored(ctx)
 	if s.forVerdict {
-		s.nameIgnored()
+		s.nameIgnored(ignored)
 	}
-	return errors.Join(err, s.repositories(ctx, ignoredRepos), s.unwatched(ctx), s.misread(ctx), s.index(ctx))
+	return errors.Join(err, s.repositories(ctx, ignored), s.unwatched(ctx), s.misread(ctx), s.index(ctx))
 }
 
 // gitOn returns a git command on the first few of paths, which works from any folder.
@@ -47,29 +49,48 @@ func (s *search) addFiles(paths []string, what, next string) {
 	s.add(gate.Stray{ID: gate.StrayID(content...), What: what + " " + pathList(paths) + ".", Next: next, Paths: paths})
 }
 
-// newlyIgnored looks for source files that a new ignore rule hides. It returns the repositories that such a rule hides.
-func (s *search) newlyIgnored(ctx context.Context) (repos []string, err error) {
+// newlyIgnored looks for source files, and the files of blockers, that a new ignore rule hides.
+// It returns all that such a rule hides, in order. A repository ends in a slash.
+func (s *search) newlyIgnored(ctx context.Context) (paths []string, err error) {
 	earlier := s.session.Inventory.Ignores
 	if earlier == nil {
 		return nil, nil
 	}
-	paths, err := s.Store.NewlyIgnored(ctx, earlier, s.snap.Unseen, func(dir string) bool { return s.isByTool(dir + "a.py") })
+	paths, err = s.Store.NewlyIgnored(ctx, earlier, s.snap.Unseen, func(dir string) bool { return s.isByTool(dir + "a.py") })
+	slices.Sort(paths)
+	blockers := s.session.Blockers()
 	var hidden []string
 	for _, path := range paths {
-		_, isByproduct := change.Byproduct(path)
-		if dir, isRepo := strings.CutSuffix(path, "/"); isRepo {
-			repos = append(repos, dir)
-		} else if filepath.Base(path) != ".gitignore" && !isByproduct && !s.isByTool(path) && s.isText(path) {
+		hasBlocker := slices.ContainsFunc(blockers, func(f *finding.Finding) bool { return f.File == path })
+		if (hasBlocker || isSource(path)) && !isByproduct(path) && !s.isByTool(path) && s.isText(path) {
 			hidden = append(hidden, path)
 		}
 	}
 	if len(hidden) > 0 {
 		s.addFiles(hidden, "A new ignore rule hides", s.gitOn("add -f", hidden))
 	}
-	return repos, err
+	return paths, err
 }
 
-// isByTool reports whether no review would read a file. Ignoring what tools make is ordinary work, even in a build folder that is new.
+// isSource reports whether a file is program code, and no tool's. To ignore local settings, notes or data is
+// ordinary work, and they may hold secrets, so no agent must be told to add them.
+func isSource(path string) bool {
+	isDeclaration := strings.HasSuffix(path, ".d.ts")
+	return lang.Of(path).Program() && !isDeclaration && !inDotFolder(path)
+}
+
+func isByproduct(path string) bool {
+	_, is := change.Byproduct(path)
+	return is
+}
+
+// inDotFolder reports whether a path lies in a folder of the kind where editors and other tools keep their state.
+func inDotFolder(file string) bool {
+	return strings.Contains("/"+file[:strings.LastIndex(file, "/")+1], "/.")
+}
+
+// isByTool reports whether no review would read a file.
+// Ignoring what tools make is ordinary work, even in a build folder that is new.
 func (s *search) isByTool(path string) bool {
 	filter := s.Filter
 	filter.Gated = false
@@ -115,7 +136,8 @@ func (s *search) unwatched(ctx context.Context) error {
 		return !known || git.FileState(filepath.Join(s.Store.Root, path)) == was
 	})
 	if len(edited) > 0 {
-		next := s.gitOn("update-index --no-assume-unchanged", edited) + " && " + s.gitOn("update-index --no-skip-worktree", edited)
+		next := s.gitOn("update-index --no-assume-unchanged", edited) + " && " +
+			s.gitOn("update-index --no-skip-worktree", edited)
 		s.addFiles(edited, "git is told to overlook the new edits to", next)
 	}
 	return err
@@ -146,6 +168,7 @@ func (s *search) misread(ctx context.Context) error {
 		reread := "touch " + text.ShellWord(filepath.Join(s.Store.Root, f.Path))
 		switch config := filters[f.Filter]; {
 		case isNamed, slices.Contains(s.session.Gate.Unwatched, f.Path):
+		case config == "" && f.Filter == "lfs": // its pointer changes with any edit
 		case config != "" && f.Filter != "lfs": // to take up Git LFS is ordinary work
 			remove := "git config --file " + text.ShellWord(config) + " --remove-section " + text.ShellWord("filter."+f.Filter)
 			s.addFiles([]string{f.Path}, "The new git filter "+text.Line(f.Filter)+" hides edits to", remove+" && "+reread)

@@ -32,8 +32,8 @@ func (s *search) stash(ctx context.Context, stash git.Commit) error {
 		u.Next, u.Else = u.Next+name, u.Else+name
 	case position < 0:
 		refs, err := s.Store.RefsWith(ctx, []git.Commit{stash})
-		i := slices.IndexFunc(refs, func(ref git.Ref) bool { return ref.ID == stash.ID })
-		if i < 0 { // commits were made on top of it
+		i := slices.IndexFunc(refs, func(ref git.Ref) bool { return ref.ID == stash.ID && isShelf(ref) })
+		if i < 0 { // it is a checkpoint, or commits were made on top of it
 			s.unsure = append(s.unsure, stash)
 			return err
 		}
@@ -51,16 +51,18 @@ func (s *search) stash(ctx context.Context, stash git.Commit) error {
 	return errors.Join(err1, err2, s.addEdits(u, edits))
 }
 
-// deletion returns the command that deletes a ref.
+// isShelf reports whether a ref is a local branch or a tag.
+func isShelf(ref git.Ref) bool {
+	return git.IsBranch(ref.Name) || strings.HasPrefix(ref.Name, "refs/tags/")
+}
+
+// deletion returns the command that deletes a branch or a tag.
 func deletion(ref git.Ref) string {
 	name := text.ShellWord(git.ShortRef(ref.Name))
-	switch {
-	case git.IsBranch(ref.Name):
+	if git.IsBranch(ref.Name) {
 		return "git branch -D " + name
-	case strings.HasPrefix(ref.Name, "refs/tags/"):
-		return "git tag -d " + name
 	}
-	return "git update-ref -d " + text.ShellWord(ref.Name)
+	return "git tag -d " + name
 }
 
 // refs looks at the branches, tags and detached commits that hold commits of the builder's which no covered worktree does.
@@ -88,7 +90,7 @@ func (s *search) refs(ctx context.Context) error {
 	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	readAside := sync.OnceValue(func() git.Edits { return s.readAside(ctx) })
+	settled := sync.OnceValue(func() git.Edits { return git.Union(s.readAside(ctx), s.carriedOver(ctx)) })
 	named := git.Edits{} // each piece of work is named once, however many refs hold it
 	for _, ref := range refs {
 		_, edits, err := s.leftOn(ctx, ref, left)
@@ -99,7 +101,7 @@ func (s *search) refs(ctx context.Context) error {
 		if len(edits) == 0 {
 			continue
 		}
-		edits = edits.Without(readAside())
+		edits = edits.Without(settled())
 		maps.Copy(named, edits)
 		if err := s.addEdits(s.describe(ctx, ref), edits); err != nil {
 			return err
@@ -154,6 +156,18 @@ func (s *search) leftOn(ctx context.Context, ref git.Ref, own []git.Commit) (hol
 	past, err3 := s.past()
 	undone := made.Without(standing)
 	return true, made.Without(undone).Without(past), errors.Join(err1, err2, err3)
+}
+
+// carriedOver returns the edits of the older commits, and other people's, that the builder has only copied, as by a rebase.
+func (s *search) carriedOver(ctx context.Context) git.Edits {
+	namesakes, _ := s.Store.Namesakes(ctx, s.own) // after a failure, the copies count as new work
+	isUsers := s.Store.ByUser(ctx)
+	originals := slices.DeleteFunc(git.Except(namesakes, s.own), func(c git.Commit) bool {
+		return isUsers(c) && !s.isOld(c) && c.Time >= s.since.Unix() // a server may have copied the builder's
+	})
+	edits, _ := s.Store.EditsOf(ctx, originals...)
+	fromStart, _ := s.Store.EditsBetween(ctx, s.session.Gate.Pin.Base, s.session.Gate.Pin.Head)
+	return edits.Without(fromStart) // earlier versions of the commits that the gate covers are the builder's work too
 }
 
 // readAside returns the edits that the gate's reviewer has passed in side reviews.

@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"gainsay/internal/code/change"
 	"gainsay/internal/code/diff"
 	"gainsay/internal/code/git"
+	"gainsay/internal/code/lang"
 	"gainsay/internal/gate"
 )
 
@@ -52,15 +53,20 @@ func (s *search) name(paths []string, reason string) {
 }
 
 // nameUnsure names the files in which commits that may be the builder's have edits that no reviewer has read.
+// A tool's checkpoint holds only a draft of a file that the change has.
 func (s *search) nameUnsure(ctx context.Context) error {
 	if len(s.unsure) == 0 {
 		return nil
 	}
-	edits, err1 := s.Store.EditsOf(ctx, s.unsure...)
-	present, err2 := s.present()
-	past, err3 := s.past()
-	s.name(edits.Without(git.Union(present, past, s.readAside(ctx))).Paths(), reasonUnsure)
-	return errors.Join(err1, err2, err3)
+	drafts, err1 := s.Store.Unnamed(ctx, s.unsure)
+	drafted, err2 := s.Store.EditsOf(ctx, drafts...)
+	edits, err3 := s.Store.EditsOf(ctx, git.Except(s.unsure, drafts)...)
+	present, err4 := s.present()
+	past, err5 := s.past()
+	changed := present.Paths()
+	maps.DeleteFunc(drafted, func(edit git.Edit, _ bool) bool { return slices.Contains(changed, edit.Path) })
+	s.name(git.Union(edits, drafted).Without(git.Union(present, past, s.readAside(ctx))).Paths(), reasonUnsure)
+	return errors.Join(err1, err2, err3, err4, err5)
 }
 
 // nameUnclaimed names the new worktrees that hold work, and may be the builder's as well as someone else's.
@@ -78,33 +84,39 @@ func (s *search) nameUnclaimed(ctx context.Context) {
 	}
 }
 
-// nameIgnored names the ignored folders and text files that were written under the gate, but no cache or installed package.
-func (s *search) nameIgnored() {
-	s.name(slices.DeleteFunc(slices.Clone(s.snap.Ignored), func(path string) bool {
-		if !strings.HasSuffix(path, "/") {
-			return !git.WrittenSince(filepath.Join(s.Store.Root, path), s.since) || s.inToolFolder(path) || !s.isText(path)
-		}
-		_, isOutput := change.Byproduct(path + "a.js")
-		isInstalled := s.isByTool(path+"a.py") && !isOutput
-		return isInstalled || s.inToolFolder(path+"a.py") || !s.mayHoldNewFile(path)
-	}), reasonIgnored)
+// nameIgnored names the ignored text files that were written under the gate, or their folders. What
+// a build leaves is named only if it is among newly, the paths that a new rule hides.
+func (s *search) nameIgnored(newly []string) {
+	mayBeWork := func(file string) bool {
+		_, isNewly := slices.BinarySearch(newly, file)
+		isToolsState := inDotFolder(file) && !lang.Of(file).Program() || path.Base(file) == ".gitignore"
+		return !isToolsState && (isNewly || !isByproduct(file)) &&
+			git.WrittenSince(filepath.Join(s.Store.Root, file), s.since) && !s.inToolFolder(file) && s.isText(file)
+	}
+	holdsNone := func(top string) bool { return !s.holdsAny(top, mayBeWork) }
+	s.name(slices.DeleteFunc(slices.Clone(s.snap.Ignored), holdsNone), reasonIgnored)
 }
 
-// mostVisited bounds the look into one ignored folder. Past it, the folder is named.
+// mostVisited bounds the look into one ignored folder. Past it, the time of the folder itself decides.
 const mostVisited = 5000
 
-// mayHoldNewFile reports whether anything in a folder may have been written under the gate. Other worktrees do not count.
-func (s *search) mayHoldNewFile(dir string) (found bool) {
+// holdsAny reports whether wanted accepts top, or a file below it. Other worktrees and installed packages do not count.
+func (s *search) holdsAny(top string, wanted func(file string) bool) (found bool) {
 	others := slices.Concat(s.covered[1:], s.foreign)
-	visited := 0
-	_ = filepath.WalkDir(filepath.Join(s.Store.Root, dir), func(name string, _ fs.DirEntry, _ error) error { // it returns no error
+	start, visited := filepath.Join(s.Store.Root, top), 0
+	_ = filepath.WalkDir(start, func(name string, entry fs.DirEntry, err error) error { // it returns no error
 		visited++
+		below := path.Join(top, filepath.ToSlash(name[len(start):]))
 		switch {
-		case slices.ContainsFunc(others, func(p git.Place) bool { return p.Root == name }):
+		case err != nil:
+		case visited > mostVisited:
+			found = git.WrittenSince(start, s.since)
+		case !entry.IsDir():
+			found = wanted(below)
+		case s.isByTool(below + "/a.py"), slices.ContainsFunc(others, func(p git.Place) bool { return p.Root == name }):
 			return fs.SkipDir
-		case slices.ContainsFunc(others, git.Place{Root: name}.Holds):
-		case visited > mostVisited || git.WrittenSince(name, s.since):
-			found = true
+		}
+		if found || visited > mostVisited {
 			return fs.SkipAll
 		}
 		return nil

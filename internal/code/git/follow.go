@@ -92,10 +92,7 @@ func (r *Repo) merging() []string {
 
 // notBuiltOn returns the commits of a history that are none of own, nor copies or descendants of them.
 func notBuiltOn(history, own []Commit) []Commit {
-	stamps := map[string]bool{}
-	for _, c := range own {
-		stamps[c.Stamp] = true
-	}
+	stamps := stampsOf(own)
 	marked := map[string]bool{}
 	for _, c := range slices.Backward(history) { // parents first
 		marked[c.ID] = stamps[c.Stamp] || slices.ContainsFunc(c.Parents, func(id string) bool { return marked[id] })

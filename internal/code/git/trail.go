@@ -30,7 +30,8 @@ func (r *Repo) History(ctx context.Context, revs ...string) ([]Commit, error) {
 		return nil, nil
 	}
 	objects := strings.Fields(strings.ReplaceAll(strings.Join(revs, " "), "^", ""))
-	return parseLog(r.once(fmt.Sprint("history ", revs), objects, func() (string, error) { return r.log(ctx, revs, "--topo-order") }))
+	ask := func() (string, error) { return r.log(ctx, revs, "--topo-order") }
+	return parseLog(r.once(fmt.Sprint("history ", revs), objects, ask))
 }
 
 // Remotes matches the refs of all remote branches.
@@ -43,6 +44,27 @@ func (r *Repo) Recent(ctx context.Context, t time.Time, places []Place, skip []s
 		flags = append(flags, "--exclude="+refs)
 	}
 	return parseLog(r.log(ctx, heads(places), append(flags, "--all")...))
+}
+
+// Unnamed returns those of commits that no branch, tag or remote holds, nor HEAD.
+func (r *Repo) Unnamed(ctx context.Context, commits []Commit) ([]Commit, error) {
+	unnamed, err := parseLog(r.log(ctx, IDs(commits), "--not", "HEAD", "--branches", "--tags", "--remotes", "--not"))
+	return Only(commits, unnamed), err
+}
+
+// Namesakes returns the commits outside HEAD that have the Stamp of one of commits: its copies, and its original.
+func (r *Repo) Namesakes(ctx context.Context, commits []Commit) ([]Commit, error) {
+	all, err := parseLog(r.log(ctx, []string{"^HEAD"}, "--reflog", "--remotes"))
+	stamps := stampsOf(commits)
+	return slices.DeleteFunc(all, func(c Commit) bool { return !stamps[c.Stamp] }), err
+}
+
+func stampsOf(commits []Commit) map[string]bool {
+	stamps := map[string]bool{}
+	for _, c := range commits {
+		stamps[c.Stamp] = true
+	}
+	return stamps
 }
 
 func heads(places []Place) (revs []string) {
@@ -159,10 +181,7 @@ func onlyMoves(message string) bool {
 
 // Versions returns the stamps of commits, and of the earlier ones that were amended into them.
 func (l Log) Versions(commits []Commit) map[string]bool {
-	stamps := map[string]bool{}
-	for _, c := range commits {
-		stamps[c.Stamp] = true
-	}
+	stamps := stampsOf(commits)
 	for i := 0; i+1 < len(l); i++ {
 		action, _, _ := strings.Cut(l[i].action, "): ")
 		_, step, _ := strings.Cut(action, " (")
