@@ -62,7 +62,7 @@ func (j *Job) RunChecks(ctx context.Context, ch *change.Change, again bool) (*ch
 		if !edited {
 			break
 		}
-		j.Notify("Files changed while the checks ran. The review is of what they left.")
+		j.Notify("Files changed while the checks ran. What they left is what counts.")
 	}
 	return ch, j.checks.Results, nil
 }
