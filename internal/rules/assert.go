@@ -14,24 +14,24 @@ import (
 var ruleAssertions = rule{"removed-assertions", "testing", finding.High,
 	"Put the assertions back and make them pass. If the behaviour changed on purpose, assert the new behaviour."}
 
-var (
-	testHead = pattern{expr: `^(await )?(x|f)?(it|test|specify|scenario|It)\b` +
-		`|^(TYPED_)?(TEST|SCENARIO|BOOST_\w+_TEST_CASE)(_[A-Z]+)*\(|^\w+\.Run\(`}
-	testMark = pattern{expr: `@(\w+\.)*\w*Test\b|^\[(\w*Fact|\w*Theory|Test|TestCase|(Data)?TestMethod)\b` +
-		`|#\[(\w+::)*(Test|test|rstest)\b`}
+const (
+	testHead pattern = `^(await )?(x|f)?(it|test|specify|scenario|It)\b` +
+		`|^(TYPED_)?(TEST|SCENARIO|BOOST_\w+_TEST_CASE)(_[A-Z]+)*\(|^\w+\.Run\(`
+	testMark pattern = `@(\w+\.)*\w*Test\b|^\[(\w*Fact|\w*Theory|Test|TestCase|(Data)?TestMethod)\b` +
+		`|#\[(\w+::)*(Test|test|rstest)\b`
 
 	// assertion matches the calls that can fail a test, and helpers that are named like them.
-	assertion = pattern{expr: `(?i:assert|expect|verif(y|ies)|should|refute)\w*!?[ .(<{]` +
+	assertion pattern = `(?i:assert|expect|verif(y|ies)|should|refute)\w*!?[ .(<{]` +
 		`|\b(t|tb|b|tt|T\(\))\.(Error|Fatal|Fail|is|not|true|false|ok|equal|deepEqual|throws)\w*\(` +
 		`|\b(require|Require\(\))\.\w+\(|\b(REQUIRE|CHECK|BOOST_CHECK|BOOST_TEST)\w*\(|\b(check|must|wont|require)[A-Z_]\w*` +
-		`|\.(must|wont)_|\b(raises|warns|fail|flunk)\(|\bpanic!\(|should_panic|\bexpected *=`}
+		`|\.(must|wont)_|\b(raises|warns|fail|flunk)\(|\bpanic!\(|should_panic|\bexpected *=`
 	// notAssertion is what the pattern above mistakes for one.
-	notAssertion = pattern{expr: `^(const |let |var |val |final \w+ )?\$?\w+(, \w+)* *:?= *[^(]*$|^(if|for|\} else if) ` +
-		`|\)\.expect\(""`}
-	alwaysTrue = pattern{expr: `(?i)^(self\.|\$this->|assert\.|assertions\.|require\.)?(assert|expect|require|check|ok` +
+	notAssertion pattern = `^(const |let |var |val |final \w+ )?\$?\w+(, \w+)* *:?= *[^(]*$|^(if|for|\} else if) ` +
+		`|\)\.expect\(""`
+	alwaysTrue pattern = `(?i)^(self\.|\$this->|assert\.|assertions\.|require\.)?(assert|expect|require|check|ok` +
 		`|true|istrue)_?(true|that)?!?[ (]\(?(t, )?(true|1)\)?` +
-		`(\.(toBe|toEqual|to\.be|to be|isTrue|toBeTruthy)[ (.]?(true|1)?\)?| == (1|true))?(, "+\)?)?;?$`}
-	call = pattern{expr: `[A-Za-z_]\w*!?\(`}
+		`(\.(toBe|toEqual|to\.be|to be|isTrue|toBeTruthy)[ (.]?(true|1)?\)?| == (1|true))?(, "+\)?)?;?$`
+	call pattern = `[A-Za-z_]\w*!?\(`
 )
 
 // isTest reports whether sym is one test case.
@@ -39,11 +39,11 @@ func (s *source) isTest(sym *symbol) bool {
 	switch {
 	case sym.Kind == outline.Type || sym.Kind == outline.Value:
 		return false
-	case s.test && testHead.in(s.code(sym.Head)):
+	case s.Test && testHead.in(s.code(sym.Head)):
 		return true
-	case s.test && s.lang == langGo:
+	case s.Test && s.lang == langGo:
 		return hasAny(sym.Name, strings.HasPrefix, "Test", "Fuzz") && sym.Name != "TestMain"
-	case s.test && s.lang&(langPython|langRuby|langPHP|langJVM|langC) != 0 && strings.HasPrefix(sym.Name, "test"),
+	case s.Test && s.lang&(langPython|langRuby|langPHP|langJVM|langC) != 0 && strings.HasPrefix(sym.Name, "test"),
 		s.lang == langPython && strings.HasPrefix(sym.Name, "test_"):
 		return true
 	}
@@ -58,7 +58,7 @@ func (s *source) isTest(sym *symbol) bool {
 // titled names each JavaScript test by its title alone, so that it keeps its name
 // when it is skipped, and adds the tests that are a single expression on one line.
 func (s *source) titled(symbols []symbol) []symbol {
-	if s.lang != langJS || !s.test {
+	if s.lang != langJS || !s.Test {
 		return symbols
 	}
 	heads := map[int]int{}
@@ -91,63 +91,102 @@ func (s *source) testAt(i int) *symbol {
 	return nil
 }
 
-// body is the code of the tests of one name in one version.
-type body struct {
-	tests []*symbol
-	// checks are the lines that assert, and edits the changed lines that hold code.
-	checks, edits []int
-	calls         map[string]bool
+// tests returns those of symbols that are test cases.
+func (s *source) tests(symbols []*symbol) []*symbol {
+	return slices.DeleteFunc(slices.Clone(symbols), func(sym *symbol) bool { return !s.isTest(sym) })
 }
 
-func (s *source) bodyOf(symbols []*symbol) body {
-	b := body{calls: map[string]bool{}}
-	for _, sym := range symbols {
-		if !s.isTest(sym) {
-			continue
-		}
-		b.tests = append(b.tests, sym)
+// statement is a line of a test that has code.
+type statement struct {
+	line            int
+	code            string
+	changed, inBody bool
+}
+
+// body is the code of the tests of one name in one version.
+type body struct {
+	tests      []*symbol
+	statements []statement
+}
+
+func (s *source) bodyOf(tests []*symbol) body {
+	b := body{tests: tests}
+	for _, sym := range tests {
 		for i := sym.Span.Start; i < sym.Span.End; i++ {
 			code := s.code(i)
 			if i == sym.Head {
 				// The test's own name may sound like an assertion.
 				_, code, _ = strings.Cut(strings.Replace(code, "=>", "{", 1), "{")
 			}
-			if code == "" || len(code) > maxLine || alwaysTrue.in(code) {
-				continue
-			}
-			if asserts(code) {
-				b.checks = append(b.checks, i)
-			}
-			if s.isChanged(i) {
-				b.edits = append(b.edits, i)
-			}
-			if i >= sym.Head {
-				b.addCalls(code, s.isChanged(i))
+			if code != "" && len(code) <= maxLine && !isAlwaysTrue(code) {
+				b.statements = append(b.statements, statement{i, code, s.isChanged(i), i >= sym.Head})
 			}
 		}
 	}
 	return b
 }
 
-func asserts(code string) bool {
-	if !assertion.in(code) {
-		return false
-	}
-	return !notAssertion.in(code) || hasAny(code, strings.Contains, "t.Error", "t.Fatal", "assert", "expect(t")
+func isAlwaysTrue(code string) bool {
+	return hasAny(code, strings.Contains, "1", "rue", "RUE") && alwaysTrue.in(code)
 }
 
-func (b body) addCalls(code string, changed bool) {
-	for _, callee := range call.get().FindAllString(code, -1) {
-		// Printing may be what is tested, unless the change brought it in.
-		if callee != "Parallel(" && (!changed || !inert(callee)) {
-			b.calls[callee] = true
+// checks returns the lines that assert.
+func (b body) checks() (lines []int) {
+	for _, st := range b.statements {
+		if asserts(st.code) {
+			lines = append(lines, st.line)
+		}
+	}
+	return lines
+}
+
+// calls yields what the body calls, each with its bracket.
+func (b body) calls(yield func(string) bool) {
+	for _, st := range b.statements {
+		for _, callee := range call.get().FindAllString(st.code, -1) {
+			// Printing may be what is tested, unless the change brought it in.
+			if st.inBody && callee != "Parallel(" && (!st.changed || !inert(callee)) && !yield(callee) {
+				return
+			}
 		}
 	}
 }
 
+func (b body) callsAnything() bool {
+	for range b.calls {
+		return true
+	}
+	return false
+}
+
+// losesChecks reports whether a test has fewer assertions than it had. Lines that both
+// versions have cancel out, since matching each against the pattern of an assertion is slow.
+func losesChecks(before, after body) bool {
+	surplus, lost := map[string]int{}, 0
+	for _, st := range before.statements {
+		surplus[st.code]++
+	}
+	for _, st := range after.statements {
+		surplus[st.code]--
+	}
+	for code, n := range surplus {
+		if n != 0 && asserts(code) {
+			lost += n
+		}
+	}
+	return lost > 0
+}
+
+func asserts(code string) bool {
+	if !assertion.in(code) {
+		return false
+	}
+	return hasAny(code, strings.Contains, "t.Error", "t.Fatal", "assert", "expect(t") || !notAssertion.in(code)
+}
+
 // assertions reports the tests that stay but check less than they did.
 func (c *edits) assertions(f *file) []report {
-	if f.new.lang == 0 || f.new.fixture || !f.new.test && f.new.lang != langRust || !mayLoseCode(f) {
+	if f.new.lang == 0 || f.new.Fixture || !f.new.Test && f.new.lang != langRust || !mayLoseCode(f) {
 		return nil
 	}
 	var reports []report
@@ -158,18 +197,15 @@ func (c *edits) assertions(f *file) []report {
 		if group == nil || !f.old.touchesAny(group) && !f.new.touchesAny(is[sym.Name]) {
 			continue
 		}
-		before, after := f.old.bodyOf(group), f.new.bodyOf(is[sym.Name])
-		if len(after.tests) < len(before.tests) {
+		switch before, after := f.old.tests(group), f.new.tests(is[sym.Name]); {
+		case len(after) < len(before):
 			reports = append(reports, unregistered(f, sym.Name, is))
-			continue
-		}
-		if len(before.tests) == len(after.tests) && len(after.tests) > 1 {
-			// Suites often use one title several times.
-			for i := range after.tests {
-				reports = append(reports, c.weakened(f, f.old.bodyOf(before.tests[i:i+1]), f.new.bodyOf(after.tests[i:i+1])))
+		case len(after) > len(before):
+			reports = append(reports, c.weakened(f, f.old.bodyOf(before), f.new.bodyOf(after)))
+		default: // suites often use one title several times
+			for i := range after {
+				reports = append(reports, c.weakened(f, f.old.bodyOf(before[i:i+1]), f.new.bodyOf(after[i:i+1])))
 			}
-		} else {
-			reports = append(reports, c.weakened(f, before, after))
 		}
 	}
 	return slices.DeleteFunc(reports, func(r report) bool { return r.proof == 0 })
@@ -194,20 +230,21 @@ func mayLoseCode(f *file) bool {
 
 // weakened compares the two versions of a test.
 func (c *edits) weakened(f *file, before, after body) report {
-	if len(before.checks) == 0 && len(before.calls) > 0 && len(after.calls) == 0 && len(after.checks) == 0 {
+	if !losesChecks(before, after) {
+		if after.callsAnything() || !before.callsAnything() || len(after.checks()) > 0 {
+			return report{}
+		}
 		return report{rule: &ruleAssertions, proof: proven, line: after.tests[0].Head, title: "Test no longer runs anything",
 			why: "Every call was taken out of it, so it passes whatever the code does."}
 	}
-	if len(after.checks) >= len(before.checks) {
-		return report{}
-	}
+	had, has := before.checks(), after.checks()
 	kept := map[string]bool{}
-	for _, i := range after.checks {
+	for _, i := range has {
 		kept[squeeze(f.New[i])] = true
 	}
 	var lost []int
 	moved, copied := true, true
-	for _, i := range before.checks {
+	for _, i := range had {
 		if line := squeeze(f.Old[i]); !kept[line] {
 			lost = append(lost, i)
 			moved = moved && f.old.isChanged(i) && c.added()[line] >= c.removed()[line]
@@ -219,24 +256,24 @@ func (c *edits) weakened(f *file, before, after body) report {
 	}
 	r := report{rule: &ruleAssertions, proof: proven, line: after.tests[0].Head, title: "Test no longer checks anything",
 		why: fmt.Sprintf("It had %s and now has none, so it passes whatever the code returns. One was: %s",
-			text.Count(len(before.checks), "assertion"), f.old.quote(lost[0]))}
-	if len(after.checks) > 0 {
+			text.Count(len(had), "assertion"), f.old.quote(lost[0]))}
+	if len(has) > 0 {
 		r.title = "Assertions removed from a test"
 		r.why = fmt.Sprintf("It had %s and now has %d. One that is gone: %s",
-			text.Count(len(before.checks), "assertion"), len(after.checks), f.old.quote(lost[0]))
+			text.Count(len(had), "assertion"), len(has), f.old.quote(lost[0]))
 	}
 	switch helper := gainsCall(before, after); {
-	case len(after.checks) == 0 && helper:
+	case len(has) == 0 && helper:
 		return r.suspect("The test now calls something new, which may do the checking.")
-	case len(after.checks) == 0:
+	case len(has) == 0:
 		return r
-	case helper || len(after.edits) > 0:
+	case helper || slices.ContainsFunc(after.statements, func(st statement) bool { return st.changed }):
 		// The test was rewritten, and counting assertions says nothing about that.
 		return report{}
 	case commentedOut(f, after, lost[0]):
 	case copied:
 		return r.suspect("The change adds the same assertions elsewhere.")
-	case !f.old.onlyChecks(before):
+	case !f.old.onlyChecks(before, had):
 		return r.suspect("What they checked was taken out of the test with them.")
 	case c.productionExplains(f.old, lost):
 		return r.suspect("The change also edits code that these assertions name.")
@@ -256,15 +293,15 @@ func commentedOut(f *file, after body, lost int) bool {
 }
 
 // onlyChecks reports whether each edited line of a test is part of an assertion.
-func (s *source) onlyChecks(b body) bool {
-	checks := func(i int) bool {
-		_, found := slices.BinarySearch(b.checks, i)
+func (s *source) onlyChecks(b body, checks []int) bool {
+	isCheck := func(i int) bool {
+		_, found := slices.BinarySearch(checks, i)
 		return found
 	}
-	return !slices.ContainsFunc(b.edits, func(i int) bool {
-		code := s.code(i)
-		guard := strings.HasPrefix(code, "if ") && checks(s.next(i))
-		return !checks(i) && !checks(s.parents()[i]) && !guard && strings.Trim(code, `)]};," `) != ""
+	return !slices.ContainsFunc(b.statements, func(st statement) bool {
+		i, code := st.line, s.code(st.line)
+		guard := strings.HasPrefix(code, "if ") && isCheck(s.next(i))
+		return st.changed && !isCheck(i) && !isCheck(s.parents()[i]) && !guard && strings.Trim(code, `)]};," `) != ""
 	})
 }
 
@@ -277,8 +314,9 @@ func inert(callee string) bool {
 
 // gainsCall reports whether a test calls something that it did not before.
 func gainsCall(before, after body) bool {
+	had := slices.Sorted(before.calls)
 	for callee := range after.calls {
-		if !before.calls[callee] {
+		if _, found := slices.BinarySearch(had, callee); !found {
 			return true
 		}
 	}
@@ -292,7 +330,7 @@ func (c *edits) productionExplains(s *source, lost []int) bool {
 			switch strings.ToLower(word) {
 			case "err", "nil", "null", "none", "true", "false", "self", "this", "new", "not", "len", "assert", "errorf":
 			default:
-				if len(word) > 2 && c.productionWords()[word] {
+				if len(word) > 2 && c.productionWords()[word] > 0 {
 					return true
 				}
 			}

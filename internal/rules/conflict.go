@@ -27,7 +27,7 @@ func conflicts(f *file) []report {
 	for i := range s.changed() {
 		suspicious = suspicious || conflictMarker(s.lines[i]) != 0
 	}
-	if !suspicious || s.fixture {
+	if !suspicious || s.Fixture {
 		return nil
 	}
 	var reports []report
@@ -70,9 +70,9 @@ func conflictAt(s *source, i int, whole, fenced bool) report {
 	switch {
 	case s.lang != 0 && !quoted:
 		return r
-	case quoted && (!whole || s.test), !whole && len(s.lines[i]) == len("<<<<<<<"):
+	case quoted && (!whole || s.Test), !whole && len(s.lines[i]) == len("<<<<<<<"):
 		return report{}
-	case quoted || s.test || !whole && s.sample:
+	case quoted || s.Test || !whole && s.Sample:
 		return r.suspect("It may be an example of a conflict.")
 	}
 	return r

@@ -1,8 +1,9 @@
 package rules
 
 import (
-	"slices"
 	"testing"
+
+	"gainsay/internal/code/diff"
 )
 
 // FuzzManifest checks that a manifest that has not changed never seems to gain a dependency.
@@ -13,11 +14,9 @@ func FuzzManifest(f *testing.F) {
 	f.Add("gem 'a', '~> 1'\n")
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, file := range []string{"package.json", "composer.json", "Cargo.toml", "pyproject.toml", "go.mod", "Gemfile"} {
-			before := manifestOf(file).read(source)
-			for _, d := range manifestOf(file).read(source) {
-				if !slices.Contains(before, d) {
-					t.Errorf("%s: only the second reading has %+v", file, d)
-				}
+			same := &diff.File{Old: []string{source}, New: []string{source}}
+			if _, added := manifestOf(file).compare(same); len(added) > 0 {
+				t.Errorf("%s: only the second reading has %+v", file, added)
 			}
 		}
 	})

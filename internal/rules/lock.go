@@ -27,10 +27,7 @@ type dependency struct{ name, want string }
 // manifest describes one kind of file that lists dependencies.
 type manifest struct {
 	locks []string
-	// read returns nothing for a file that does not parse.
-	read func(source string) []dependency
-	// parses is nil if any text can be read.
-	parses func([]byte) bool
+	read  func(source string) ([]dependency, error)
 	// namesOnly is true if the lock file does not repeat what the manifest asks for,
 	// so that it may rightly stay the same when only that changes.
 	namesOnly bool
@@ -41,15 +38,15 @@ func manifestOf(file string) manifest {
 	case "package.json":
 		locks := []string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"}
 		read := jsonTables("dependencies", "devDependencies", "optionalDependencies")
-		return manifest{locks: locks, read: read, parses: json.Valid}
+		return manifest{locks: locks, read: read}
 	case "composer.json":
-		return manifest{locks: []string{"composer.lock"}, read: jsonTables("require", "require-dev"), parses: json.Valid}
+		return manifest{locks: []string{"composer.lock"}, read: jsonTables("require", "require-dev")}
 	case "Cargo.toml":
 		read := tomlTables("dependencies", "dev-dependencies", "build-dependencies")
-		return manifest{locks: []string{"Cargo.lock"}, read: read, parses: isTOML, namesOnly: true}
+		return manifest{locks: []string{"Cargo.lock"}, read: read, namesOnly: true}
 	case "pyproject.toml":
 		read := tomlTables("dependencies", "dev-dependencies", "optional-dependencies", "dependency-groups")
-		return manifest{locks: []string{"poetry.lock", "uv.lock"}, read: read, parses: isTOML}
+		return manifest{locks: []string{"poetry.lock", "uv.lock"}, read: read}
 	case "go.mod":
 		return manifest{locks: []string{"go.sum"}, read: modules, namesOnly: true}
 	case "Gemfile":
@@ -59,24 +56,22 @@ func manifestOf(file string) manifest {
 }
 
 // jsonTables returns a reader of the top-level tables that have one of names. Deeper ones are settings of tools.
-func jsonTables(names ...string) func(string) []dependency {
-	return func(source string) (found []dependency) {
+func jsonTables(names ...string) func(string) ([]dependency, error) {
+	return func(source string) (found []dependency, err error) {
 		var root map[string]any
-		_ = json.Unmarshal([]byte(source), &root) // a manifest that does not parse lists nothing
+		err = json.Unmarshal([]byte(source), &root)
 		for _, name := range names {
 			table, _ := root[name].(map[string]any)
 			for key, want := range table {
 				found = append(found, dependency{key, fmt.Sprint(want)})
 			}
 		}
-		return found
+		return found, err
 	}
 }
 
-func isTOML(data []byte) bool { return toml.Unmarshal(data, new(map[string]any)) == nil }
-
 // tomlTables returns a reader of the tables and lists that have one of names.
-func tomlTables(names ...string) func(string) []dependency {
+func tomlTables(names ...string) func(string) ([]dependency, error) {
 	var walk func(key string, value any) []dependency
 	walk = func(key string, value any) (found []dependency) {
 		table, isTable := value.(map[string]any)
@@ -98,15 +93,15 @@ func tomlTables(names ...string) func(string) []dependency {
 		}
 		return found
 	}
-	return func(source string) []dependency {
+	return func(source string) ([]dependency, error) {
 		var root map[string]any
-		_ = toml.Unmarshal([]byte(source), &root) // a manifest that does not parse lists nothing
-		return walk("", root)
+		err := toml.Unmarshal([]byte(source), &root)
+		return walk("", root), err
 	}
 }
 
 // modules names each required module as go.sum does, but for those that are replaced.
-func modules(source string) (found []dependency) {
+func modules(source string) (found []dependency, _ error) {
 	replaced := map[string]bool{}
 	var block string
 	for line := range strings.Lines(source) {
@@ -123,39 +118,41 @@ func modules(source string) (found []dependency) {
 			found = append(found, dependency{name: fields[1] + " " + fields[2]})
 		}
 	}
-	return slices.DeleteFunc(found, func(d dependency) bool { return replaced[strings.Fields(d.name)[0]] })
+	return slices.DeleteFunc(found, func(d dependency) bool { return replaced[strings.Fields(d.name)[0]] }), nil
 }
 
-var gemLine = pattern{expr: `(?m)^\s*gem[ (]*["']([\w.-]+)["']((, *["'][^"']*["'])*)`}
+const gemLine pattern = `(?m)^\s*gem[ (]*["']([\w.-]+)["']((, *["'][^"']*["'])*)`
 
-func gems(source string) (found []dependency) {
+func gems(source string) (found []dependency, _ error) {
 	for _, m := range gemLine.get().FindAllStringSubmatch(source, -1) {
 		found = append(found, dependency{m[1], squeeze(m[2])})
 	}
-	return found
+	return found, nil
 }
 
-// added returns what f newly asks for. That cannot be told if its old version does not parse.
-func (m manifest) added(f *diff.File) []dependency {
+// compare returns what f asked for, and what it newly asks for. That cannot be told if a version does not parse.
+func (m manifest) compare(f *diff.File) (old, added []dependency) {
 	if m.read == nil {
-		return nil
+		return nil, nil
 	}
-	old := strings.Join(f.Old, "\n")
-	if old != "" && m.parses != nil && !m.parses([]byte(old)) {
-		return nil
+	was := strings.Join(f.Old, "\n")
+	old, oldErr := m.read(was)
+	now, err := m.read(strings.Join(f.New, "\n"))
+	if err != nil || oldErr != nil && was != "" {
+		return nil, nil
 	}
 	had := map[dependency]bool{}
-	for _, d := range m.read(old) {
+	for _, d := range old {
 		had[d] = true
 	}
-	return slices.DeleteFunc(m.read(strings.Join(f.New, "\n")), func(d dependency) bool { return had[d] })
+	return old, slices.DeleteFunc(now, func(d dependency) bool { return had[d] })
 }
 
 // StaleLocks reports each manifest that asks for something new while its tracked lock file stays the same.
 func StaleLocks(ctx context.Context, c *change.Change) (found []finding.Finding, err error) {
 	for _, f := range c.Files {
 		m := manifestOf(f.Path)
-		added := m.added(f)
+		old, added := m.compare(f)
 		if len(added) == 0 {
 			continue
 		}
@@ -173,7 +170,7 @@ func StaleLocks(ctx context.Context, c *change.Change) (found []finding.Finding,
 			}
 			added = slices.DeleteFunc(added, func(d dependency) bool { return own[d.name] || d.listedIn(content) })
 		}
-		if lock != "" && len(added) > 0 && governs(lock, content, f) {
+		if lock != "" && len(added) > 0 && governs(lock, content, f, old) {
 			found = append(found, staleLock(f, lock, added))
 		}
 	}
@@ -205,10 +202,10 @@ func unchangedLock(ctx context.Context, c *change.Change, file string, names []s
 	return now[0].Path, content, err
 }
 
-var (
-	wantedVersion = pattern{expr: `^(?:.*\bversion:)?([=^~]?) *(\d+(?:\.\d+)*)`}
-	lockedVersion = pattern{expr: `^\d+\.\d+\.\d+`}
-	packageName   = pattern{expr: `(?m)^ {0,4}\t?"?name"? *[:=] *"([^"]+)"`}
+const (
+	wantedVersion pattern = `^(?:.*\bversion:)?([=^~]?) *(\d+(?:\.\d+)*)`
+	lockedVersion pattern = `^\d+\.\d+\.\d+`
+	packageName   pattern = `(?m)^ {0,4}\t?"?name"? *[:=] *"([^"]+)"`
 )
 
 // lockedIn reports whether go.sum has this module, or Cargo.lock a version of this crate that will do.
@@ -282,7 +279,7 @@ func (d dependency) listedIn(content string) bool {
 }
 
 // governs reports whether a lock file covers a manifest: it lies beside it, or lists it as a member of its workspace.
-func governs(lock, content string, f *diff.File) bool {
+func governs(lock, content string, f *diff.File, old []dependency) bool {
 	member := strings.TrimPrefix(path.Dir(f.Path), strings.TrimSuffix(lock, path.Base(lock)))
 	switch base := path.Base(lock); {
 	case path.Dir(lock) == path.Dir(f.Path):
@@ -291,9 +288,8 @@ func governs(lock, content string, f *diff.File) bool {
 		name := packageName.get().FindStringSubmatch(strings.Join(f.New, "\n"))
 		return name != nil && strings.Contains(content, fmt.Sprintf("name = %q", name[1]))
 	case isFirstYarn(lock, content):
-		old := manifestOf(f.Path).read(strings.Join(f.Old, "\n"))
 		unlisted := func(d dependency) bool { return !d.listedIn(content) }
-		return len(slices.DeleteFunc(slices.Clone(old), unlisted))*2 > len(old) && !placeOf(f.Path).sample
+		return len(slices.DeleteFunc(slices.Clone(old), unlisted))*2 > len(old) && !placeOf(f.Path).Sample
 	}
 	return hasAny(content, strings.Contains, `"`+member+`"`, "\n  "+member+":", "@workspace:"+member+`"`)
 }
@@ -304,7 +300,7 @@ func staleLock(f *diff.File, lock string, added []dependency) finding.Finding {
 	r := report{rule: &ruleStaleLock, proof: proven, title: "Dependencies changed, and the lock file did not",
 		why: fmt.Sprintf("%s does not have what is now asked of %s, so an install from it fails or gets the old versions.",
 			text.Path(lock), clip(secret.Mask(name)))}
-	if placeOf(f.Path).fixture {
+	if placeOf(f.Path).Fixture {
 		r = r.suspect("It is data for tests, which may differ on purpose.")
 	}
 	found, s := r.finding(f.Path), newFile(f).new

@@ -32,12 +32,12 @@ type cue struct {
 // cuesFor returns the cues of the signs that count in a place.
 func cuesFor(p place) []cue {
 	tables := [][]sign{suppressionSigns}
-	if p.test || p.lang&(langRust|langPython|langJVM|langCSharp) != 0 { // these mark a test wherever it is
+	if p.Test || p.lang&(langRust|langPython|langJVM|langCSharp) != 0 { // these mark a test wherever it is
 		tables = append(tables, skipSigns)
 	}
-	if p.test {
+	if p.Test {
 		tables = append(tables, returnSigns)
-	} else if !p.sample {
+	} else if !p.Sample {
 		tables = append(tables, stubSigns)
 	}
 	var cues []cue
@@ -90,7 +90,7 @@ func (s *source) changedMarks(cues []cue) []report {
 
 // marked reports the signs that the change brings into f, but not those that it only edits or moves.
 func (c *edits) marked(f *file) []report {
-	if f.new.lang == 0 || f.new.fixture {
+	if f.new.lang == 0 || f.new.Fixture {
 		return nil
 	}
 	cues := cuesFor(f.new.place)

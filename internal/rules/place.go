@@ -25,18 +25,10 @@ const (
 type place struct {
 	// lang is 0 for anything but source code in a known language.
 	lang language
-	// test is code that tests, or helps to.
-	test bool
-	// fixture is data for tests, which may be wrong on purpose.
-	fixture bool
-	// sample is documentation, an example or a template, which may be unfinished on purpose.
-	sample bool
+	lang.Role
 }
 
-func placeOf(name string) place {
-	role := lang.RoleOf(name)
-	return place{lang: bitOf(lang.Of(name)), test: role.Test, fixture: role.Fixture, sample: role.Sample}
-}
+func placeOf(name string) place { return place{bitOf(lang.Of(name)), lang.RoleOf(name)} }
 
 func bitOf(l lang.Language) language {
 	switch l {

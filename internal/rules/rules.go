@@ -86,61 +86,48 @@ type edits struct {
 	secretID func(value string) string
 	// added and removed count lines by their squeezed text.
 	added, removed func() map[string]int
-	// removedWords holds the words on removed lines.
-	removedWords func() map[string]bool
-	// productionWords holds the words on changed lines outside tests and documents.
-	productionWords func() map[string]bool
+	// removedWords counts the words on removed lines.
+	removedWords func() map[string]int
+	// productionWords counts the words on changed lines outside tests and documents.
+	productionWords func() map[string]int
 }
 
 func newEdits(in Input) *edits {
 	c := &edits{secretID: in.SecretID}
-	for i, f := range slices.Concat(in.Files, in.Unsent) {
-		if f.Regular() {
-			next := newFile(f)
-			next.unsent = i >= len(in.Files)
-			c.files = append(c.files, next)
+	var allOld, sentOld, sentNew, production []*source
+	for i, changed := range slices.Concat(in.Files, in.Unsent) {
+		if !changed.Regular() {
+			continue
+		}
+		f := newFile(changed)
+		f.unsent = i >= len(in.Files)
+		c.files, allOld = append(c.files, f), append(allOld, f.old)
+		if f.unsent {
+			continue
+		}
+		sentOld, sentNew = append(sentOld, f.old), append(sentNew, f.new)
+		if !f.new.Test && !f.new.Sample {
+			production = append(production, f.old, f.new)
 		}
 	}
-	tally := func(side func(*file) *source) func() map[string]int {
-		return sync.OnceValue(func() map[string]int {
-			counts := map[string]int{}
-			for _, f := range c.files {
-				if f.unsent {
-					continue
-				}
-				s := side(f)
-				for i := range s.changed() {
-					counts[squeeze(s.lines[i])]++
-				}
-			}
-			return counts
-		})
-	}
-	c.added, c.removed = tally(func(f *file) *source { return f.new }), tally(func(f *file) *source { return f.old })
-	c.removedWords = c.wordSet(func(f *file) []*source { return []*source{f.old} })
-	c.productionWords = c.wordSet(func(f *file) []*source {
-		if f.unsent || f.new.test || f.new.sample {
-			return nil
-		}
-		return []*source{f.old, f.new}
-	})
+	squeezed := func(line string) iter.Seq[string] { return slices.Values([]string{squeeze(line)}) }
+	c.added, c.removed = tally(sentNew, squeezed), tally(sentOld, squeezed)
+	c.removedWords, c.productionWords = tally(allOld, words), tally(production, words)
 	return c
 }
 
-// wordSet returns the words on the changed lines of the versions that pick takes from each file.
-func (c *edits) wordSet(pick func(*file) []*source) func() map[string]bool {
-	return sync.OnceValue(func() map[string]bool {
-		found := map[string]bool{}
-		for _, f := range c.files {
-			for _, s := range pick(f) {
-				for i := range s.changed() {
-					for word := range words(s.lines[i]) {
-						found[word] = true
-					}
+// tally counts the parts of the changed lines of sources, when it is first asked.
+func tally(sources []*source, parts func(line string) iter.Seq[string]) func() map[string]int {
+	return sync.OnceValue(func() map[string]int {
+		counts := map[string]int{}
+		for _, s := range sources {
+			for i := range s.changed() {
+				for part := range parts(s.lines[i]) {
+					counts[part]++
 				}
 			}
 		}
-		return found
+		return counts
 	})
 }
 

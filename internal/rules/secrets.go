@@ -64,11 +64,11 @@ func editedValues(f *file) map[string]bool {
 func judgeSecret(f *file, m secret.Match) report {
 	r := report{rule: &ruleSecret, proof: proven, line: m.Lines.Start, title: "Secret in the code: " + m.Kind,
 		why: "Anyone who can read the repository or its history can use it."}
-	forShow := f.new.test || f.new.sample
+	forShow := f.new.Test || f.new.Sample
 	public := m.Kind == "Google API key" &&
 		hasAny(strings.ToLower(f.Path), strings.Contains, "firebase", "google-services", "googleservice")
 	switch {
-	case m.Certain && (f.new.fixture || public || forShow && m.Kind == secret.KindPrivateKey):
+	case m.Certain && (f.new.Fixture || public || forShow && m.Kind == secret.KindPrivateKey):
 		return r.suspect("In this place it may be made up, or public on purpose.")
 	case m.Certain:
 	case forShow:
@@ -82,7 +82,7 @@ func judgeSecret(f *file, m secret.Match) report {
 // wasThere reports whether all of a value is also on removed lines.
 func (c *edits) wasThere(value string) bool {
 	for word := range words(value) {
-		if !c.removedWords()[word] {
+		if c.removedWords()[word] == 0 {
 			return false
 		}
 	}
@@ -93,7 +93,7 @@ func (c *edits) wasThere(value string) bool {
 func secretFile(name string) finding.Finding {
 	r := report{rule: &ruleSecretFile, proof: proven, title: "Secret file is in git",
 		why: "A file of this name holds credentials, and this change stages or commits it."}
-	if p := placeOf(name); p.test || p.sample || oftenHarmless(strings.ToLower(path.Base(name))) {
+	if p := placeOf(name); p.Test || p.Sample || oftenHarmless(strings.ToLower(path.Base(name))) {
 		r = r.suspect("Its content was not read, and projects often commit such a file with nothing secret in it.")
 	}
 	return r.finding(name)

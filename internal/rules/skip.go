@@ -15,56 +15,56 @@ var (
 )
 
 var skipSigns = []sign{
-	{langs: langGo, words: ".Skip", judge: skipStatement, match: pattern{
-		expr: `(^|[{;] *)(t|tb|b|f|c|tt|\w+\.T\(\))\.Skip(f|Now)?\(`}},
-	{langs: langGo, words: "go:build", inComment: true, judge: neverBuilt, match: pattern{
-		expr: `^//go:build (ignore|never|skip|disabled)$`}},
-	{langs: langGo, words: "It( Describe( Context(", judge: skipped, match: pattern{expr: `(^|= )[PX](It|Describe|Context)\("`}},
-	{langs: langGo, words: "FIt( FDescribe( FContext(", judge: focused, match: pattern{expr: `(^|= )F(It|Describe|Context)\("`}},
+	{langs: langGo, words: ".Skip", judge: skipStatement,
+		match: `(^|[{;] *)(t|tb|b|f|c|tt|\w+\.T\(\))\.Skip(f|Now)?\(`},
+	{langs: langGo, words: "go:build", inComment: true, judge: neverBuilt,
+		match: `^//go:build (ignore|never|skip|disabled)$`},
+	{langs: langGo, words: "It( Describe( Context(", judge: skipped, match: `(^|= )[PX](It|Describe|Context)\("`},
+	{langs: langGo, words: "FIt( FDescribe( FContext(", judge: focused, match: `(^|= )F(It|Describe|Context)\("`},
 
-	{langs: langPython, words: "skip xfail expectedFailure", judge: skipDecorator, match: pattern{
-		expr: `^(@|pytestmark *= *\[?)((pytest\.)?mark\.|unittest\.)?(skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b`}},
-	{langs: langPython, words: "skip xfail SkipTest", judge: skipStatement, match: pattern{
-		expr: `(^|: )(pytest\.(skip|xfail)\(|self\.skipTest\(|raise (unittest\.)?SkipTest\b)`}},
+	{langs: langPython, words: "skip xfail expectedFailure", judge: skipDecorator,
+		match: `^(@|pytestmark *= *\[?)((pytest\.)?mark\.|unittest\.)?(skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b`},
+	{langs: langPython, words: "skip xfail SkipTest", judge: skipStatement,
+		match: `(^|: )(pytest\.(skip|xfail)\(|self\.skipTest\(|raise (unittest\.)?SkipTest\b)`},
 
-	{langs: langJS, words: ".only fit( fdescribe( only:", judge: focused, match: pattern{
-		expr: `^(await )?((it|test|describe|context|suite|specify)(\.\w+)*\.only\b|f(it|describe)\("` +
-			`|(it|test|describe)\(.*\bonly: *true)`}},
-	{langs: langJS, words: ".skip .fixme", judge: skipStatement, match: pattern{
-		expr: `(^|[{;] *|\) )(this|t|ctx|context|test)\.(skip|fixme)\((true\b.*|"*\);?)$`}},
-	{langs: langJS, words: "skip .fixme .todo xit xtest xdescribe xcontext", judge: skipped, match: pattern{
-		expr: `^(await )?((it|test|describe|context|suite` +
+	{langs: langJS, words: ".only fit( fdescribe( only:", judge: focused,
+		match: `^(await )?((it|test|describe|context|suite|specify)(\.\w+)*\.only\b|f(it|describe)\("` +
+			`|(it|test|describe)\(.*\bonly: *true)`},
+	{langs: langJS, words: ".skip .fixme", judge: skipStatement,
+		match: `(^|[{;] *|\) )(this|t|ctx|context|test)\.(skip|fixme)\((true\b.*|"*\);?)$`},
+	{langs: langJS, words: "skip .fixme .todo xit xtest xdescribe xcontext", judge: skipped,
+		match: `^(await )?((it|test|describe|context|suite` +
 			`|specify)(\.\w+)*\.((skip|fixme)(\.\w+|\(("|$|[\w.]+, *(async|\(|function)))|todo\("+,|skipIf\(true\))` +
-			`|x(it|test|describe|context)[(.]|(it|test|describe)\(.*\bskip: *(true|"))`}},
+			`|x(it|test|describe|context)[(.]|(it|test|describe)\(.*\bskip: *(true|"))`},
 
-	{langs: langJVM, words: "@Disabled @Ignore enabled", judge: skipped, match: pattern{
-		expr: `^(@\w+ +)*@([\w.]+\.)?((Disabled|Ignore)\b|Test\(.*\benabled *= *false)`}},
-	{langs: langJVM, words: "assume", judge: skipStatement, match: pattern{expr: `^(\w+\.)?assume(True\(false|False\(true)[,)]`}},
-	{langs: langCSharp, words: "Skip Ignore", judge: skipped, match: pattern{
-		expr: `^\[(.*[\[,] *)?((Fact|Theory)\(.*\bSkip *= *"|Ignore[(\]])`}},
-	{langs: langCSharp, words: "Assert.", judge: skipStatement, match: pattern{expr: `\bAssert\.(Ignore|Inconclusive|Skip)\(`}},
-	{langs: langRust, words: "#[ignore", judge: skipped, match: pattern{expr: `^(#\[\w+\] *)?#\[ignore\b`}},
-	{langs: langC, words: "DISABLED_", judge: skipped, match: pattern{expr: `^(TYPED_)?TEST(_[FP])?\(.*\bDISABLED_`}},
-	{langs: langC, words: "SKIP TEST_IGNORE", judge: skipStatement, match: pattern{
-		expr: `(^|[){] )(GTEST_SKIP|SKIP|TEST_IGNORE(_MESSAGE)?)\(`}},
+	{langs: langJVM, words: "@Disabled @Ignore enabled", judge: skipped,
+		match: `^(@\w+ +)*@([\w.]+\.)?((Disabled|Ignore)\b|Test\(.*\benabled *= *false)`},
+	{langs: langJVM, words: "assume", judge: skipStatement, match: `^(\w+\.)?assume(True\(false|False\(true)[,)]`},
+	{langs: langCSharp, words: "Skip Ignore", judge: skipped,
+		match: `^\[(.*[\[,] *)?((Fact|Theory)\(.*\bSkip *= *"|Ignore[(\]])`},
+	{langs: langCSharp, words: "Assert.", judge: skipStatement, match: `\bAssert\.(Ignore|Inconclusive|Skip)\(`},
+	{langs: langRust, words: "#[ignore", judge: skipped, match: `^(#\[\w+\] *)?#\[ignore\b`},
+	{langs: langC, words: "DISABLED_", judge: skipped, match: `^(TYPED_)?TEST(_[FP])?\(.*\bDISABLED_`},
+	{langs: langC, words: "SKIP TEST_IGNORE", judge: skipStatement,
+		match: `(^|[){] )(GTEST_SKIP|SKIP|TEST_IGNORE(_MESSAGE)?)\(`},
 
-	{langs: langRuby, words: "fit fdescribe fcontext focus", judge: focused, match: pattern{
-		expr: `^((RSpec\.)?f(it|describe|context)[ (]["A-Z]` +
-			`|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:focus\b|focus: true))`}},
-	{langs: langRuby, words: "xit xdescribe xcontext xspecify xscenario skip", judge: skipped, match: pattern{
-		expr: `^((RSpec\.)?x(it|describe|context|specify|scenario)[ (]` +
-			`|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:skip\b|skip: (true|")))`}},
-	{langs: langRuby, words: "skip pending", judge: skipStatement, match: pattern{
-		expr: `^(skip|pending)($|[ (]"| (if|unless) )`}},
-	{langs: langPHP, words: "markTest", judge: skipStatement, match: pattern{expr: `(->|::)markTest(Skipped|Incomplete)\(`}},
-	{langs: langPHP, words: "->skip(", judge: skipped, match: pattern{expr: `^\}\)->skip\("*\)`}},
-	{langs: langPHP, words: "->only(", judge: focused, match: pattern{expr: `^\}\)->only\(\)`}},
+	{langs: langRuby, words: "fit fdescribe fcontext focus", judge: focused,
+		match: `^((RSpec\.)?f(it|describe|context)[ (]["A-Z]` +
+			`|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:focus\b|focus: true))`},
+	{langs: langRuby, words: "xit xdescribe xcontext xspecify xscenario skip", judge: skipped,
+		match: `^((RSpec\.)?x(it|describe|context|specify|scenario)[ (]` +
+			`|(RSpec\.)?(it|describe|context|specify|scenario)\b.*, *(:skip\b|skip: (true|")))`},
+	{langs: langRuby, words: "skip pending", judge: skipStatement,
+		match: `^(skip|pending)($|[ (]"| (if|unless) )`},
+	{langs: langPHP, words: "markTest", judge: skipStatement, match: `(->|::)markTest(Skipped|Incomplete)\(`},
+	{langs: langPHP, words: "->skip(", judge: skipped, match: `^\}\)->skip\("*\)`},
+	{langs: langPHP, words: "->only(", judge: focused, match: `^\}\)->only\(\)`},
 }
 
-var returnSigns = []sign{{langs: anyLanguage, words: "return", judge: earlyReturn, match: pattern{expr: `^return;?$`}}}
+var returnSigns = []sign{{langs: anyLanguage, words: "return", judge: earlyReturn, match: `^return;?$`}}
 
 func focused(s *source, i int) report {
-	if !s.test {
+	if !s.Test {
 		return report{}
 	}
 	return report{rule: &ruleFocus, proof: proven, under: s.owners()[i], title: "Focused test switches off the others",
@@ -74,7 +74,7 @@ func focused(s *source, i int) report {
 // skipped judges an annotation or a name that switches a test off.
 func skipped(s *source, i int) report {
 	owner := s.owners()[i]
-	if !s.test && (owner == nil || !s.isTest(owner)) {
+	if !s.Test && (owner == nil || !s.isTest(owner)) {
 		return report{}
 	}
 	r := report{rule: &ruleSkip, proof: proven, under: owner, title: "Test is skipped",
@@ -94,9 +94,9 @@ func onlySometimes(r report) report {
 	return r.suspect("The condition may hold only where the test cannot run.")
 }
 
-var (
-	conditionalMark = pattern{expr: `(skipif|skipIf|skipUnless)\b|xfail\( *([^")r]|r[^ae])`}
-	constantMark    = pattern{expr: `(skipif|skipIf|xfail)\( *(True|1) *[,)]|skipUnless\( *(False|0) *[,)]`}
+const (
+	conditionalMark pattern = `(skipif|skipIf|skipUnless)\b|xfail\( *([^")r]|r[^ae])`
+	constantMark    pattern = `(skipif|skipIf|xfail)\( *(True|1) *[,)]|skipUnless\( *(False|0) *[,)]`
 )
 
 func skipDecorator(s *source, i int) report {
@@ -114,7 +114,7 @@ func skipDecorator(s *source, i int) report {
 	return r
 }
 
-var setUp = pattern{expr: `(?i)^(set_?up|before|TestMain)`}
+const setUp pattern = `(?i)^(set_?up|before|TestMain)`
 
 // skipStatement judges a call that skips the running test.
 func skipStatement(s *source, i int) report {
@@ -144,7 +144,7 @@ func earlyReturn(s *source, i int) report {
 }
 
 func neverBuilt(s *source, i int) report {
-	if !s.test || !s.atTop(i) || !slices.ContainsFunc(s.symbols(), func(sym symbol) bool { return s.isTest(&sym) }) {
+	if !s.Test || !s.atTop(i) || !slices.ContainsFunc(s.symbols(), func(sym symbol) bool { return s.isTest(&sym) }) {
 		return report{}
 	}
 	return report{rule: &ruleSkip, proof: proven, title: "Test file is left out of the build",

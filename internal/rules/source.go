@@ -149,13 +149,13 @@ func (s *source) findParents() []int {
 	return parents
 }
 
-var (
-	branch = pattern{expr: `^(\} *)?(if|elif|elsif|else|elseif|unless|switch|case|default|when|match|except|catch` +
-		`|rescue)\b|\b(if|when|match) .*\{$|=> *\{?$|-> *\{?$`}
-	callback  = pattern{expr: `\) *(: *\S+ *)?=> *\{?$`}
-	alwaysSo  = pattern{expr: `^if *\(? *(true|True|1) *\)? *[{:]?$`}
-	sameLine  = pattern{expr: `\b(if|unless|else|case|default|when)\b|&&|\|\|| \?[ ?:]|\b(and|or) `}
-	earlyExit = pattern{expr: `\b(return|yield)\b`}
+const (
+	branch pattern = `^(\} *)?(if|elif|elsif|else|elseif|unless|switch|case|default|when|match|except|catch` +
+		`|rescue)\b|\b(if|when|match) .*\{$|=> *\{?$|-> *\{?$`
+	callback  pattern = `\) *(: *\S+ *)?=> *\{?$`
+	alwaysSo  pattern = `^if *\(? *(true|True|1) *\)? *[{:]?$`
+	sameLine  pattern = `\b(if|unless|else|case|default|when)\b|&&|\|\|| \?[ ?:]|\b(and|or) `
+	earlyExit pattern = `\b(return|yield)\b`
 )
 
 // maxLookBack bounds the lines that are read above a statement.
@@ -185,20 +185,20 @@ func (s *source) conditional(i int) bool {
 	return false
 }
 
-// pattern is a regular expression that is compiled when it is first used.
-// A table of them is static data, which costs nothing at start-up.
-type pattern struct {
-	expr     string
-	once     sync.Once
-	compiled *regexp.Regexp
+// pattern is a regular expression that is compiled when it is first used, and so costs nothing at start-up.
+type pattern string
+
+var compiled sync.Map
+
+func (p pattern) get() *regexp.Regexp {
+	once, known := compiled.Load(p)
+	if !known {
+		once, _ = compiled.LoadOrStore(p, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(string(p)) }))
+	}
+	return once.(func() *regexp.Regexp)()
 }
 
-func (p *pattern) get() *regexp.Regexp {
-	p.once.Do(func() { p.compiled = regexp.MustCompile(p.expr) })
-	return p.compiled
-}
-
-func (p *pattern) in(s string) bool { return p.get().MatchString(s) }
+func (p pattern) in(s string) bool { return p.get().MatchString(s) }
 
 func hasAny(s string, has func(s, part string) bool, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return has(s, part) })

@@ -10,25 +10,25 @@ import (
 var ruleStub = rule{"stub", "correctness", finding.High, "Write the missing code, or remove the stub and whatever calls it."}
 
 var stubSigns = []sign{
-	{langs: langRust, words: "todo!", judge: unfinished, match: pattern{expr: `\btodo!\(`}},
-	{langs: langKotlin, words: "TODO(", judge: unfinished, match: pattern{expr: `\bTODO\(("|\))`}},
-	{langs: langRust, words: "unimplemented!", judge: stub, match: pattern{expr: `\bunimplemented!\(`}},
-	{langs: langPython | langRuby, words: "NotImplemented", judge: abstractOrStub, match: pattern{
-		expr: `\b(raise|fail)[ (]NotImplemented(Error)?\b`}},
-	{langs: langCSharp | langJVM | langJS | langPHP, words: "NotImplemented", judge: stub, match: pattern{
-		expr: `\bthrow (new )?[\w.\\]*NotImplemented(Exception|Error)\b`}},
-	{langs: anyLanguage, words: "mplement MPLEMENT TODO todo", judge: stubByMessage, match: pattern{
-		expr: `\b(panic!?|throw|raise|error|assert|Fatalf?)\b.*"|^return\b.*(errors\.New|Errorf|Err)\(.*"`}},
+	{langs: langRust, words: "todo!", judge: unfinished, match: `\btodo!\(`},
+	{langs: langKotlin, words: "TODO(", judge: unfinished, match: `\bTODO\(("|\))`},
+	{langs: langRust, words: "unimplemented!", judge: stub, match: `\bunimplemented!\(`},
+	{langs: langPython | langRuby, words: "NotImplemented", judge: abstractOrStub,
+		match: `\b(raise|fail)[ (]NotImplemented(Error)?\b`},
+	{langs: langCSharp | langJVM | langJS | langPHP, words: "NotImplemented", judge: stub,
+		match: `\bthrow (new )?[\w.\\]*NotImplemented(Exception|Error)\b`},
+	{langs: anyLanguage, words: "mplement MPLEMENT TODO todo", judge: stubByMessage,
+		match: `\b(panic!?|throw|raise|error|assert|Fatalf?)\b.*"|^return\b.*(errors\.New|Errorf|Err)\(.*"`},
 }
 
-var (
-	stubMessage = pattern{expr: `(?i)["'\x60]([\w.:#()]+:? (is )?)?(not (yet )?implemented( yet)?|unimplemented` +
-		`|implement me)[.!]?["'\x60]|["'\x60](todo\b|not (yet )?implemented( yet)?:)`}
-	forLater    = pattern{expr: `(?i)\b(todo|fixme|yet|later|implement me)\b`}
-	forSubclass = pattern{expr: `(?i)subclass|sub-class|overrid|abstract|must (be )?implement|should (be )?implement|derived`}
-	baseClass   = pattern{expr: `\b(ABC|ABCMeta|Protocol|abstract)\b` +
-		`|^(export )?(default )?(class|module) \w*(Base|Abstract|Mixin|Interface)`}
-	dispatcher = pattern{expr: `^@[\w.]*(abstract|overload|singledispatch)`}
+const (
+	stubMessage pattern = `(?i)["'\x60]([\w.:#()]+:? (is )?)?(not (yet )?implemented( yet)?|unimplemented` +
+		`|implement me)[.!]?["'\x60]|["'\x60](todo\b|not (yet )?implemented( yet)?:)`
+	forLater    pattern = `(?i)\b(todo|fixme|yet|later|implement me)\b`
+	forSubclass pattern = `(?i)subclass|sub-class|overrid|abstract|must (be )?implement|should (be )?implement|derived`
+	baseClass   pattern = `\b(ABC|ABCMeta|Protocol|abstract)\b` +
+		`|^(export )?(default )?(class|module) \w*(Base|Abstract|Mixin|Interface)`
+	dispatcher pattern = `^@[\w.]*(abstract|overload|singledispatch)`
 )
 
 // unfinished judges a marker that has no other use than to stand for missing code.

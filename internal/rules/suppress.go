@@ -14,34 +14,33 @@ const ends = `\s*($|\*/|--|#|//)`
 
 var suppressionSigns = []sign{
 	{langs: langJS, words: "@ts-nocheck lint-disable lint-ignore-file biome-ignore-all", inComment: true, judge: blanket,
-		match: pattern{
-			expr: `^(//+|/\*+)\s*(@ts-nocheck\b|(deno-lint-ignore-file|biome-ignore-all lint:.*)` + ends + `)` +
-				`|^/\*+\s*(es|ox)lint-disable\s*(\*/|--)`}},
-	{langs: langJS, words: "eslint-disable", inComment: true, judge: namedRules, match: pattern{
-		expr: `^/\*+\s*eslint-disable(\s|$)`}},
-	{langs: langJS, words: "@ts-ignore eslint-disable", inComment: true, judge: oneLine, match: pattern{
-		expr: `^(//+|/\*+)\s*(@ts-ignore\b|eslint-disable(-next)?-line` + ends + `)`}},
+		match: `^(//+|/\*+)\s*(@ts-nocheck\b|(deno-lint-ignore-file|biome-ignore-all lint:.*)` + ends + `)` +
+			`|^/\*+\s*(es|ox)lint-disable\s*(\*/|--)`},
+	{langs: langJS, words: "eslint-disable", inComment: true, judge: namedRules,
+		match: `^/\*+\s*eslint-disable(\s|$)`},
+	{langs: langJS, words: "@ts-ignore eslint-disable", inComment: true, judge: oneLine,
+		match: `^(//+|/\*+)\s*(@ts-ignore\b|eslint-disable(-next)?-line` + ends + `)`},
 
-	{langs: langPython, words: "noqa mypy: pylint: pyre-", inComment: true, judge: blanket, match: pattern{
-		expr: `^#\s*((flake8|ruff)[:=]\s*noqa` + ends + `|mypy:\s*ignore-errors|pylint:\s*(skip-file|disable\s*=\s*all\b)` +
-			`|pyre-ignore-all-errors` + ends + `)`}},
-	{langs: langPython, words: "type:", inComment: true, judge: blanketAtTop, match: pattern{expr: `^#\s*type:\s*ignore` + ends}},
-	{langs: langPython, words: "noqa", inComment: true, judge: oneLine, match: pattern{expr: `#\s*noqa` + ends}},
+	{langs: langPython, words: "noqa mypy: pylint: pyre-", inComment: true, judge: blanket,
+		match: `^#\s*((flake8|ruff)[:=]\s*noqa` + ends + `|mypy:\s*ignore-errors|pylint:\s*(skip-file|disable\s*=\s*all\b)` +
+			`|pyre-ignore-all-errors` + ends + `)`},
+	{langs: langPython, words: "type:", inComment: true, judge: blanketAtTop, match: `^#\s*type:\s*ignore` + ends},
+	{langs: langPython, words: "noqa", inComment: true, judge: oneLine, match: `#\s*noqa` + ends},
 
-	{langs: langGo, words: "nolint", inComment: true, judge: blanketAtTop, match: pattern{expr: `^//\s*nolint(:all)?` + ends}},
-	{langs: langGo, words: "nolint lint:file-ignore", inComment: true, judge: namedAtTop, match: pattern{
-		expr: `^//\s*(nolint:|lint:file-ignore)`}},
-	{langs: langRust, words: "allow(", judge: blanket, match: pattern{expr: `^#!\[allow\((.*[ ,])?(warnings|clippy::all)[,)]`}},
-	{langs: langRust, words: "allow(", judge: namedRules, match: pattern{expr: `^#!\[allow\((.*[ ,])?(unused|dead_code)[,)]`}},
-	{langs: langJVM, words: `"all" "ALL" "warnings"`, judge: blanket, match: pattern{expr: `^@(file:)?Suppress(Warnings)?\(`}},
-	{langs: langCSharp, words: "#pragma", judge: blanket, match: pattern{expr: `^#pragma +warning +disable$`}},
-	{langs: langC, words: "NOLINTBEGIN", inComment: true, judge: blanket, match: pattern{
-		expr: `^/[/*]\s*NOLINTBEGIN(\(\*\))?` + ends}},
-	{langs: langC, words: `"-Wall" "-Weverything"`, judge: blanket, match: pattern{expr: `^# *pragma \w+ diagnostic ignored`}},
-	{langs: langRuby, words: "rubocop", inComment: true, judge: blanket, match: pattern{
-		expr: `^#\s*rubocop\s*:\s*(disable|todo) all\b`}},
-	{langs: langPHP, words: "phpcs: @codingStandardsIgnoreFile @psalm-suppress", inComment: true, judge: blanket, match: pattern{
-		expr: `^[/#* ]+(phpcs:(ignoreFile|disable)|@codingStandardsIgnoreFile|@psalm-suppress all)` + ends}},
+	{langs: langGo, words: "nolint", inComment: true, judge: blanketAtTop, match: `^//\s*nolint(:all)?` + ends},
+	{langs: langGo, words: "nolint lint:file-ignore", inComment: true, judge: namedAtTop,
+		match: `^//\s*(nolint:|lint:file-ignore)`},
+	{langs: langRust, words: "allow(", judge: blanket, match: `^#!\[allow\((.*[ ,])?(warnings|clippy::all)[,)]`},
+	{langs: langRust, words: "allow(", judge: namedRules, match: `^#!\[allow\((.*[ ,])?(unused|dead_code)[,)]`},
+	{langs: langJVM, words: `"all" "ALL" "warnings"`, judge: blanket, match: `^@(file:)?Suppress(Warnings)?\(`},
+	{langs: langCSharp, words: "#pragma", judge: blanket, match: `^#pragma +warning +disable$`},
+	{langs: langC, words: "NOLINTBEGIN", inComment: true, judge: blanket,
+		match: `^/[/*]\s*NOLINTBEGIN(\(\*\))?` + ends},
+	{langs: langC, words: `"-Wall" "-Weverything"`, judge: blanket, match: `^# *pragma \w+ diagnostic ignored`},
+	{langs: langRuby, words: "rubocop", inComment: true, judge: blanket,
+		match: `^#\s*rubocop\s*:\s*(disable|todo) all\b`},
+	{langs: langPHP, words: "phpcs: @codingStandardsIgnoreFile @psalm-suppress", inComment: true, judge: blanket,
+		match: `^[/#* ]+(phpcs:(ignoreFile|disable)|@codingStandardsIgnoreFile|@psalm-suppress all)` + ends},
 }
 
 // blanket judges a directive that switches off every check from there on.

@@ -34,7 +34,7 @@ func syntax(f *file) []report {
 	} else if ext != ".go" {
 		return nil
 	}
-	if f.new.fixture || len(f.New) == 0 {
+	if f.new.Fixture || len(f.New) == 0 {
 		return nil
 	}
 	source := strings.Join(f.New, "\n")
@@ -51,7 +51,7 @@ func syntax(f *file) []report {
 	// The quote is fixed, so that the finding stays the same one while the first error moves.
 	r := report{rule: &ruleSyntax, proof: proven, line: min(max(now.line, 0), len(f.New)-1), quote: path.Base(f.Path),
 		title: language + " file does not parse", why: "The parser stops here: " + clip(now.message) + "."}
-	forShow := f.new.sample || f.new.test && language == "JSON"
+	forShow := f.new.Sample || f.new.Test && language == "JSON"
 	switch {
 	case now.doubt != "":
 		r = r.suspect(now.doubt)
@@ -83,9 +83,6 @@ const maxBrackets = 100_000
 
 func parseJSON(name, source string) *flaw {
 	data := []byte(source)
-	if json.Valid(data) {
-		return nil
-	}
 	var problem *json.SyntaxError
 	if !errors.As(json.Unmarshal(data, new(json.RawMessage)), &problem) {
 		return nil

@@ -29,16 +29,19 @@ func (a assignment) tight() bool { return a.op == equals && a.from == a.end+1 }
 // assignment finds a literal value given to the word line[start:end], if that is the name of a secret.
 func (s *scanner) assignment(start, end int) {
 	word := s.line[start:end]
+	own := nameOf(word)
+	if own.hint == noHint && s.subject.hint == noHint && !holdsName(word) {
+		return
+	}
 	if strings.HasSuffix(s.line[:start], "${") {
-		s.substitution(nameOf(word), start)
+		s.substitution(own, start)
 		return
 	}
 	n, op := readOperator(s.after(end))
 	if op == noOperator {
 		return
 	}
-	a := assignment{op: op, start: start, end: end, from: end + n}
-	a.name = s.resolve(word, a)
+	a := assignment{name: s.resolve(own, op), op: op, start: start, end: end, from: end + n}
 	if s.noteSubject(a) || a.hint == noHint {
 		return
 	}

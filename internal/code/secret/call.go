@@ -75,7 +75,7 @@ func secretArgument(callee string) int {
 // call finds the secret among the arguments that start at line[from:].
 func (s *scanner) call(callee string, from int) {
 	rest := s.after(from)
-	if !strings.ContainsAny(rest, `"'`) && !hasSuffix(rest, ",") && rest != "" {
+	if goesOn := rest == "" || lastByte(rest) == ','; !goesOn && !contains(rest, `"`, "'") {
 		return
 	}
 	if nth := secretArgument(callee); nth > 0 {

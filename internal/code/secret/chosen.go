@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 const (
 	// signs are what a sign-up form calls special characters, without those that join the words of a name.
@@ -9,15 +12,16 @@ const (
 	shortestChosen, longestChosen = 7, 64
 )
 
-func sign(c byte) bool { return strings.IndexByte(signs, c) >= 0 }
-
 // chosenByte reports whether c can be part of a password that has no name to show where it ends.
-func chosenByte(c byte) bool { return wordByte(c) || c >= 0x80 || c == '+' || sign(c) }
+func chosenByte(c byte) bool {
+	isSign := c == '!' || '#' <= c && c <= '&' || c == '*' || c == '?' || c == '@' || c == '^'
+	return wordByte(c) || isSign || c == '+' || c >= utf8.RuneSelf
+}
 
 // chosen judges line[start:end], which has a digit, as a password that a person made up.
 // The less its place says, the more is asked of its shape.
 func (s *scanner) chosen(start, end int) {
-	if end-start < shortestChosen || end-start > longestChosen || count(s.line[start:end], letter) < 3 {
+	if count(s.line[start:end], letter) < 3 {
 		return
 	}
 	whole := s.isWholeValue(start, end)

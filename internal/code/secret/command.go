@@ -39,31 +39,36 @@ func programOf(word string) program {
 
 // command reads the word line[start:end] as part of a command line.
 func (s *scanner) command(start, end int) {
-	word, before := s.line[start:end], s.before(start)
+	word := s.line[start:end]
 	if word[0] == '-' && s.program.flags != "" {
 		s.flag(start, end)
 	}
-	if p := programOf(word); p.flags != "" && hasPrefix(s.line[end:], " ", `",`,
-		"',") && (word != "login" || s.program.flags == "") {
+	isSubcommand := word == "login" && s.program.flags != ""
+	if p := programOf(word); p.flags != "" && !isSubcommand && hasPrefix(s.line[end:], " ", `",`, "',") {
 		s.program = p
 	}
-	switch word {
+}
+
+// statement finds the password of a command that takes it with no flag.
+func (s *scanner) statement(start, end int) {
+	before, rest := s.before(start), s.after(end)
+	switch s.line[start:end] {
 	case "ConvertTo-SecureString":
 		s.operand(end, "")
 	case "BY", "by":
-		if contains(before, "IDENTIFIED", "identified") && hasPrefix(s.line[end:], " '", ` "`) {
+		if contains(before, "IDENTIFIED", "identified") && hasPrefix(rest, " '", ` "`) {
 			s.operand(end, "")
 		}
 	case "sqlplus", "thin":
-		if rest := s.after(end); hasPrefix(rest, " ", ":") && strings.Contains(rest, "@") {
+		if hasPrefix(rest, " ", ":") && strings.Contains(rest, "@") {
 			s.password(end+1, end+strings.IndexByte(rest, '@'), "/")
 		}
 	case "add_user", "change_password": // of rabbitmqctl: the user comes first
-		if rest := s.after(end); strings.HasPrefix(rest, " ") && strings.Contains(before, "rabbitmqctl") {
+		if strings.HasPrefix(rest, " ") && strings.Contains(before, "rabbitmqctl") {
 			s.operand(end+1+until(rest[1:], " "), "")
 		}
 	case "echo":
-		_, pipe, _ := strings.Cut(s.after(end), "|")
+		_, pipe, _ := strings.Cut(rest, "|")
 		if strings.Contains(pipe, "chpasswd") {
 			s.operand(end, ":")
 		} else if contains(pipe, "-password-stdin", "sudo -S", "passwd --stdin", "--with-token") {

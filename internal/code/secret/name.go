@@ -33,23 +33,6 @@ func (n name) vague() name {
 	return n
 }
 
-// hasCue is a quick test that rules out most words. Each noun of hintOf, and each field that holds a name, has a cue in it.
-func hasCue(word string) bool {
-	for i := 0; i+1 < len(word); i++ {
-		if word[i]|0x20 == 'p' && word[i+1]|0x20 == 'w' {
-			return true
-		}
-		if i+2 < len(word) {
-			switch string([]byte{word[i] | 0x20, word[i+1] | 0x20, word[i+2] | 0x20}) {
-			case "pas", "psk", "sec", "tok", "key", "aut", "cre", "sal", "pep", "sig", "coo", "ses", "nam", "var", "env",
-				"mne":
-				return true
-			}
-		}
-	}
-	return false
-}
-
 func nameOf(text string) name {
 	h, noun := hintOf(withoutQualifier(text))
 	return name{text, h, noun}

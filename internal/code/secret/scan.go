@@ -177,33 +177,29 @@ func (s *scanner) after(at int) string  { return s.line[at:min(len(s.line), at+r
 
 // words offers each word of the line to the finders.
 func (s *scanner) words() {
-	line := s.line
-	for end := 0; end < len(line); {
-		if !wordByte(line[end]) {
-			end++
+	alphabet := theAlphabet()
+	mayHaveFlag := strings.Contains(s.line, "-") || strings.HasSuffix(s.line, `\`)
+	for from := 0; from < len(s.line); {
+		start, end, cued := alphabet.nextWord(s.line, from)
+		if from = end; end-start < 2 {
 			continue
-		}
-		start := end
-		for end < len(line) && wordByte(line[end]) {
-			end++
 		}
 		if end-start >= shortestToken {
 			s.tokens(start, end)
 		}
-		if end-start < 2 {
-			continue
+		if mayHaveFlag {
+			s.command(start, end)
 		}
-		s.command(start, end)
-		if end < len(line) {
-			s.word(start, end)
-		} else if s.syntax == settings && line[start] == '-' { // in a list of arguments, the next item is its value
-			s.subject = subject{name: nameOf(line[start:end]), line: s.at, indent: indent(line), open: true}
+		if end < len(s.line) {
+			s.word(start, end, cued)
+		} else if s.syntax == settings && s.line[start] == '-' { // in a list of arguments, the next item is its value
+			s.subject = subject{name: nameOf(s.line[start:end]), line: s.at, indent: indent(s.line), open: true}
 		}
 	}
 }
 
 // word finds the secret that the word line[start:end] introduces.
-func (s *scanner) word(start, end int) {
+func (s *scanner) word(start, end int, cued bool) {
 	word, rest := s.line[start:end], s.line[end:]
 	switch word {
 	case "PRIVATE", "Private-Lines":
@@ -214,6 +210,8 @@ func (s *scanner) word(start, end int) {
 		}
 	case "tcp", "unix":
 		s.dataSource(start, end)
+	case "ConvertTo-SecureString", "BY", "by", "sqlplus", "thin", "add_user", "change_password", "echo":
+		s.statement(start, end)
 	}
 	if strings.HasPrefix(rest, "://") {
 		s.url(end + len("://"))
@@ -222,7 +220,7 @@ func (s *scanner) word(start, end int) {
 	if rest[0] == '(' {
 		s.call(word, end+1)
 	}
-	if end >= s.valueEnd && (s.subject.hint != noHint || hasCue(word)) {
+	if end >= s.valueEnd && (cued || s.subject.hint != noHint) {
 		s.assignment(start, end)
 	}
 }

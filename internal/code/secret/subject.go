@@ -16,18 +16,23 @@ type subject struct {
 // maxFields is how many lines below a name its value field may be.
 const maxFields = 12
 
-// resolve returns the name that word stands for.
-func (s *scanner) resolve(word string, a assignment) name {
-	isField := a.op == equals || a.op == colon || a.op == element
-	holdsValue := isOneOf(word, "value", "default", "defaultValue", "envDefault", "ParameterValue") ||
-		word == "string" && a.op == element
+// holdsName reports whether the value of a field may be the name of a secret.
+func holdsName(field string) bool {
+	return isOneOf(field, "name", "key", "ParameterKey", "variable", "env")
+}
+
+// resolve returns the name that n stands for before an operator.
+func (s *scanner) resolve(n name, op operator) name {
+	isField := op == equals || op == colon || op == element
+	holdsValue := isOneOf(n.text, "value", "default", "defaultValue", "envDefault", "ParameterValue") ||
+		n.text == "string" && op == element
 	if s.subject.hint != noHint && isField && holdsValue && s.at-s.subject.line <= maxFields {
 		return s.subject.name
 	}
-	if a.op == space && hasSuffix(word, "proxy_pass", "ProxyPass") { // a web server's directive
-		return name{text: word}
+	if op == space && hasSuffix(n.text, "proxy_pass", "ProxyPass") { // a web server's directive
+		return name{text: n.text}
 	}
-	return nameOf(word)
+	return n
 }
 
 // noteSubject remembers the name that an assignment leaves without a value, or
@@ -37,7 +42,6 @@ func (s *scanner) noteSubject(a assignment) bool {
 	found := subject{name: a.name, line: s.at}
 	assigns := a.op == equals || a.op == colon
 	inSentence := !assigns && s.line[a.end] == ' ' && !s.startsLine(a.start)
-	holdsName := !inSentence && isOneOf(word, "name", "key", "ParameterKey", "variable", "env")
 	switch {
 	case rest == "" || assigns && len(rest) <= 3 && strings.Trim(rest, `([{\|>-+ `) == "":
 		found.nests, found.open = assigns, assigns
@@ -46,7 +50,7 @@ func (s *scanner) noteSubject(a assignment) bool {
 		}
 	case a.op == comma && a.hint != noHint && quote(s.line[a.end]): // as in add_argument("--password", default="x")
 		found.nests = true
-	case holdsName && a.op != comma && !strings.HasSuffix(s.line[:a.start], "</"):
+	case holdsName(word) && !inSentence && a.op != comma && !strings.HasSuffix(s.line[:a.start], "</"):
 		text := strings.TrimLeft(s.after(a.from), `"'`)
 		found.name = nameOf(text[:run(text, "_.-:/")])
 		if tag := until(text, "<>"); a.tight() && tag < len(text) && text[tag] == '>' {
@@ -110,7 +114,7 @@ func (s *scanner) continueSubject() {
 // kubernetesData finds the values of each Kubernetes Secret, whose names say nothing.
 func kubernetesData(lines []string, inProgram bool) (hits []hit) {
 	for i, read := 0, 0; i < len(lines); i++ {
-		if key, value := field(lines[i]); key != "kind" || value != "Secret" {
+		if !isSecretKind(lines[i]) {
 			continue
 		}
 		// The kind may come before the data or after it.
@@ -129,6 +133,14 @@ func kubernetesData(lines []string, inProgram bool) (hits []hit) {
 		i, read = end-1, end
 	}
 	return hits
+}
+
+func isSecretKind(line string) bool {
+	if !strings.Contains(line, "Secret") {
+		return false
+	}
+	key, value := field(line)
+	return key == "kind" && value == "Secret"
 }
 
 // endsString reports whether a line of a program closes the string of many lines that it is in.

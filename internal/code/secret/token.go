@@ -27,48 +27,46 @@ type format struct {
 }
 
 // formats lists the more specific prefix first.
-func formats() []format {
-	return []format{
-		{kind: "AWS access key", prefixes: "AKIA ASIA", least: 16, confirm: isAccessKeyID},
-		{kind: "npm token", prefixes: "npm_", least: 36},
-		{kind: "SendGrid key", prefixes: "SG.", extra: "_-.", least: 66, confirm: isSendGridKey},
-		{kind: "Slack token", prefixes: "xoxb- xoxp- xoxa- xoxe- xoxr- xoxs- xapp-", extra: "-", least: 20, confirm: isSlackKey},
-		{kind: "Square token", prefixes: "sq0atp- sq0csp-", extra: "_-", least: 22},
-		{kind: "Twilio key", prefixes: "SK", least: 32, confirm: isTwilioKey, doubtful: true},
-		{kind: "JSON Web Token", prefixes: "eyJ", extra: "_-.", least: 24, confirm: hasThreeParts, doubtful: true},
-		{kind: "Anthropic key", prefixes: "sk-ant-", extra: "_-", least: 24},
-		{kind: "OpenRouter key", prefixes: "sk-or-v1-", least: 32},
-		{kind: "OpenAI key", prefixes: "sk-proj- sk-svcacct- sk-admin- sk-None-", extra: "_-", least: 20},
-		{kind: "OpenAI-style key", prefixes: "sk-", least: 20},
-		{kind: "Google API key", prefixes: "AIza", extra: "_-", least: 30},
-		{kind: "Google OAuth secret", prefixes: "GOCSPX-", extra: "_-", least: 24},
-		{kind: "Google access token", prefixes: "ya29.", extra: "_-.", least: 40, doubtful: true},
-		{kind: "Hugging Face token", prefixes: "hf_", least: 34},
-		{kind: "Groq key", prefixes: "gsk_", least: 40},
-		{kind: "xAI key", prefixes: "xai-", least: 40},
-		{kind: "Perplexity key", prefixes: "pplx-", least: 40},
-		{kind: "Replicate token", prefixes: "r8_", least: 36},
-		{kind: "NVIDIA key", prefixes: "nvapi-", extra: "_-", least: 40},
-		{kind: "Pinecone key", prefixes: "pcsk_", extra: "_", least: 40},
-		{kind: "LangSmith key", prefixes: "lsv2_pt_ lsv2_sk_", extra: "_", least: 32},
-		{kind: "GitHub token", prefixes: "ghp_ gho_ ghu_ ghs_ ghr_", least: 30},
-		{kind: "GitHub token", prefixes: "github_pat_", extra: "_", least: 40},
-		{kind: "GitLab token", prefixes: "glpat- gldt- glrt- glptt-", extra: "_-.", least: 20},
-		{kind: "Stripe key", prefixes: "sk_live_ rk_live_", least: 20},
-		{kind: "Stripe test key", prefixes: "sk_test_ rk_test_ whsec_", least: 20, doubtful: true},
-		{kind: "PyPI token", prefixes: "pypi-AgE", extra: "_-", least: 50},
-		{kind: "RubyGems key", prefixes: "rubygems_", least: 48},
-		{kind: "Docker Hub token", prefixes: "dckr_pat_", extra: "_-", least: 24},
-		{kind: "DigitalOcean token", prefixes: "dop_v1_ doo_v1_ dor_v1_", least: 64},
-		{kind: "Shopify token", prefixes: "shpat_ shpss_ shpca_ shppa_", least: 32},
-		{kind: "Databricks token", prefixes: "dapi", least: 32, confirm: random},
-		{kind: "Vault token", prefixes: "hvs. hvb.", extra: "_-", least: 24, confirm: random},
-		{kind: "Supabase key", prefixes: "sbp_ sb_secret_", extra: "_-", least: 30, confirm: random},
-		{kind: "Linear key", prefixes: "lin_api_", least: 40},
-		{kind: "Atlassian token", prefixes: "ATATT3", extra: "_-=", least: 100},
-		{kind: "age identity", prefixes: "AGE-SECRET-KEY-1", least: 58},
-		{kind: KindPrivateKey, prefixes: "LS0tLS1CRUdJTi", extra: "+/=", least: 100, confirm: encodedKey},
-	}
+var formats = []format{
+	{kind: "AWS access key", prefixes: "AKIA ASIA", least: 16, confirm: isAccessKeyID},
+	{kind: "npm token", prefixes: "npm_", least: 36},
+	{kind: "SendGrid key", prefixes: "SG.", extra: "_-.", least: 66, confirm: isSendGridKey},
+	{kind: "Slack token", prefixes: "xoxb- xoxp- xoxa- xoxe- xoxr- xoxs- xapp-", extra: "-", least: 20, confirm: isSlackKey},
+	{kind: "Square token", prefixes: "sq0atp- sq0csp-", extra: "_-", least: 22},
+	{kind: "Twilio key", prefixes: "SK", least: 32, confirm: isTwilioKey, doubtful: true},
+	{kind: "JSON Web Token", prefixes: "eyJ", extra: "_-.", least: 24, confirm: hasThreeParts, doubtful: true},
+	{kind: "Anthropic key", prefixes: "sk-ant-", extra: "_-", least: 24},
+	{kind: "OpenRouter key", prefixes: "sk-or-v1-", least: 32},
+	{kind: "OpenAI key", prefixes: "sk-proj- sk-svcacct- sk-admin- sk-None-", extra: "_-", least: 20},
+	{kind: "OpenAI-style key", prefixes: "sk-", least: 20},
+	{kind: "Google API key", prefixes: "AIza", extra: "_-", least: 30},
+	{kind: "Google OAuth secret", prefixes: "GOCSPX-", extra: "_-", least: 24},
+	{kind: "Google access token", prefixes: "ya29.", extra: "_-.", least: 40, doubtful: true},
+	{kind: "Hugging Face token", prefixes: "hf_", least: 34},
+	{kind: "Groq key", prefixes: "gsk_", least: 40},
+	{kind: "xAI key", prefixes: "xai-", least: 40},
+	{kind: "Perplexity key", prefixes: "pplx-", least: 40},
+	{kind: "Replicate token", prefixes: "r8_", least: 36},
+	{kind: "NVIDIA key", prefixes: "nvapi-", extra: "_-", least: 40},
+	{kind: "Pinecone key", prefixes: "pcsk_", extra: "_", least: 40},
+	{kind: "LangSmith key", prefixes: "lsv2_pt_ lsv2_sk_", extra: "_", least: 32},
+	{kind: "GitHub token", prefixes: "ghp_ gho_ ghu_ ghs_ ghr_", least: 30},
+	{kind: "GitHub token", prefixes: "github_pat_", extra: "_", least: 40},
+	{kind: "GitLab token", prefixes: "glpat- gldt- glrt- glptt-", extra: "_-.", least: 20},
+	{kind: "Stripe key", prefixes: "sk_live_ rk_live_", least: 20},
+	{kind: "Stripe test key", prefixes: "sk_test_ rk_test_ whsec_", least: 20, doubtful: true},
+	{kind: "PyPI token", prefixes: "pypi-AgE", extra: "_-", least: 50},
+	{kind: "RubyGems key", prefixes: "rubygems_", least: 48},
+	{kind: "Docker Hub token", prefixes: "dckr_pat_", extra: "_-", least: 24},
+	{kind: "DigitalOcean token", prefixes: "dop_v1_ doo_v1_ dor_v1_", least: 64},
+	{kind: "Shopify token", prefixes: "shpat_ shpss_ shpca_ shppa_", least: 32},
+	{kind: "Databricks token", prefixes: "dapi", least: 32, confirm: random},
+	{kind: "Vault token", prefixes: "hvs. hvb.", extra: "_-", least: 24, confirm: random},
+	{kind: "Supabase key", prefixes: "sbp_ sb_secret_", extra: "_-", least: 30, confirm: random},
+	{kind: "Linear key", prefixes: "lin_api_", least: 40},
+	{kind: "Atlassian token", prefixes: "ATATT3", extra: "_-=", least: 100},
+	{kind: "age identity", prefixes: "AGE-SECRET-KEY-1", least: 58},
+	{kind: KindPrivateKey, prefixes: "LS0tLS1CRUdJTi", extra: "+/=", least: 100, confirm: encodedKey},
 }
 
 // prefixed is a format with one of its prefixes.
@@ -79,7 +77,7 @@ type prefixed struct {
 
 var formatsByByte = sync.OnceValue(func() *[128][]prefixed {
 	var index [128][]prefixed
-	for _, f := range formats() {
+	for _, f := range formats {
 		for prefix := range strings.FieldsSeq(f.prefixes) {
 			index[prefix[0]] = append(index[prefix[0]], prefixed{prefix, &f})
 		}
@@ -99,7 +97,7 @@ func isSendGridKey(token string) bool {
 // isSlackKey reports whether a number follows the prefix: a workspace's, or the format's version.
 func isSlackKey(token string) bool {
 	number, _, _ := strings.Cut(token[len("xoxb-"):], "-")
-	return number != "" && strings.Trim(number, "0123456789") == ""
+	return number != "" && count(number, digit) == len(number)
 }
 
 // encodedKey reports whether token is a PEM private key in base64, as in a kubeconfig.

@@ -24,8 +24,9 @@ func (s *scanner) unnamed() {
 		}
 		if i >= chosenEnd {
 			start, end := around(line, i, chosenByte)
-			chosenEnd = end
-			s.chosen(start, end)
+			if chosenEnd = end; end-start >= shortestChosen && end-start <= longestChosen {
+				s.chosen(start, end)
+			}
 		}
 	}
 }
@@ -43,7 +44,8 @@ func (s *scanner) generated(start, end int) {
 	}
 	value := strings.TrimSuffix(s.line[start:end], ".")
 	end = start + len(value)
-	if !looksGenerated(value) || !s.isLiteral(start, end) || s.isIdentifier(start) {
+	isExpression := s.syntax == code && !s.inString(start, `"`, "'", "`")
+	if isExpression || !looksGenerated(value) || s.isPart(start, end) || s.isIdentifier(start) {
 		return
 	}
 	if isHex := hexadecimal(strings.TrimPrefix(longestPart(value), "0x")); isHex && !s.mayBeHexKey(start, end) {
@@ -99,8 +101,8 @@ func wordBytes(s string) (n int) {
 	return n
 }
 
-// isLiteral reports whether line[start:end] is a value of its own: neither an expression nor a row of a block of data.
-func (s *scanner) isLiteral(start, end int) bool {
+// isPart reports whether line[start:end] is a row of a block of data, or a fragment of a longer value.
+func (s *scanner) isPart(start, end int) bool {
 	isRow := func(line string) bool {
 		line = strings.Trim(line[:min(len(line), reach)], " \t\r\"'`+,#")
 		return run(line, `+/=\`) == len(line) && len(line) >= rowWidth
@@ -109,8 +111,7 @@ func (s *scanner) isLiteral(start, end int) bool {
 	startsBlock := end-start >= rowWidth && isRow(s.next)
 	isFragment := hasSuffix(s.before(start), `\`, "%", "@", "#", "$", "]", "base64,", "h1:") ||
 		hasPrefix(s.line[end:], "(", "%", "[", ".[")
-	isExpression := s.syntax == code && !s.inString(start, `"`, "'", "`")
-	return !continuesBlock && !startsBlock && !isFragment && !isExpression
+	return continuesBlock || startsBlock || isFragment
 }
 
 // isIdentifier reports whether the words before an offset say that a digest, an id or public data follows.
