@@ -71,7 +71,8 @@ func (c *assessTaskCmd) Run(a *app, w *worktree.Worktree) error {
 	if err != nil {
 		return err
 	}
-	opts := assess.Options{Mode: gate.ModeTask, Target: cmp.Or(c.Target, task.Title), Conditions: task.Criteria}
+	target := cmp.Or(c.Target, task.Title)
+	opts := assess.Options{Mode: gate.ModeTask, Target: target, Conditions: task.Criteria, TaskText: task.Text}
 	return a.assess(w, opts, c.opinionFlags, c.crossFlags)
 }
 

@@ -26,6 +26,8 @@ type Options struct {
 	Mode       string
 	Target     string
 	Conditions []string
+	// TaskText is the start of the task as it was written, with secrets masked. A gate's own takes its place.
+	TaskText string
 	// Again is the id of an earlier assessment whose target and conditions are to be used.
 	Again   string
 	Builder gate.Opinion
@@ -128,7 +130,7 @@ func Run(ctx context.Context, w *worktree.Worktree, opts Options) (*Result, erro
 	case limit != "":
 		return nil, gate.LimitRefusal(limit)
 	default:
-		reviewers := examination{job: job, a: &a, change: since(ctx, job, &a, whole), checks: res.Checks}
+		reviewers := examination{job: job, a: &a, change: since(ctx, job, &a, whole), checks: res.Checks, taskText: opts.TaskText}
 		if err := reviewers.run(ctx); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -19,10 +20,11 @@ import (
 
 // examination is the reviewers' side of one assessment.
 type examination struct {
-	job    *worktree.Job
-	a      *gate.Assessment
-	change *change.Change
-	checks []gate.CheckResult
+	job      *worktree.Job
+	a        *gate.Assessment
+	change   *change.Change
+	checks   []gate.CheckResult
+	taskText string
 }
 
 // run fills in the reviewers' side of the assessment, and its Failure if a seat gave no answer.
@@ -123,15 +125,15 @@ func (e examination) question(background worktree.Background, limit int) panel.Q
 	}
 }
 
-// writeTask shows the gate's task in about limit bytes. For a step it is background, and includes the task's criteria.
+// writeTask shows the task in about limit bytes. For a step it is background, and includes the task's criteria.
 func (e examination) writeTask(w *prompt.Writer, limit int) {
 	const maxTaskBytes = 6000
 	s := e.job.Session
-	if !s.Gated() {
-		return
+	heading, task := "The task, as it was written", e.taskText
+	if s.Gated() {
+		task = cmp.Or(s.Gate.TaskText, task)
 	}
-	heading, task := "The task, as it was written", s.Gate.TaskText
-	if e.a.Mode == gate.ModeStep {
+	if s.Gated() && e.a.Mode == gate.ModeStep {
 		heading = "The task that this step belongs to. The step need not finish it"
 		unwritten := slices.DeleteFunc(slices.Clone(s.Gate.Criteria), func(c string) bool { return strings.Contains(task, c) })
 		task = text.Join("\n", s.Gate.Task, strings.Join(unwritten, "\n"), task)
