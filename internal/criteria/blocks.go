@@ -19,7 +19,7 @@ const (
 type block struct {
 	rank int
 	text string
-	// box marks a check box, and row a table's row. Kiro marks a box as optional with a star.
+	// box marks a check box, and row a table's row. An optional item starts with that word, or has Kiro's star.
 	box, optional, row, scenario bool
 	// leadsList marks a sentence that the following items complete.
 	leadsList bool
@@ -66,6 +66,7 @@ func (b *block) setText(s string) {
 		b.box = !strings.ContainsAny(mark, "✅✓✔") // these decorate lists of facts as well
 		b.optional = strings.HasSuffix(mark, "* ")
 	}
+	b.optional = b.optional || b.rank >= itemRank && patterns().optional.MatchString(b.text)
 	b.scenario = b.scenario || b.rank > 1 && startsScenario(b.text)
 }
 

@@ -61,7 +61,7 @@ func (r rule) takes(b block) bool {
 	case b.isFormal(), b.within == wanted, b.within == expected:
 		return true
 	}
-	return b.isItem() && r.plans(b.within)
+	return (b.isItem() || b.row && b.within == work) && r.plans(b.within)
 }
 
 // plans reports whether a section with this role says what is to be done.

@@ -86,10 +86,15 @@ func read(source string) (task Task, err error) {
 // findTitle returns the opening heading or line, unless it introduces a section.
 func findTitle(blocks []block) string {
 	for i, b := range blocks {
-		opensFile := i == 0 && b.rank < itemRank && b.text != "" && !b.isStep()
+		opensFile := i == 0 && b.rank < itemRank && b.text != "" && !b.isStep() && !opensForm(blocks)
 		if (b.rank == 1 || opensFile) && roleOf(b) == ordinary {
 			return text.Clip(b.text, maxLead)
 		}
 	}
 	return ""
+}
+
+// opensForm reports whether the first block is an issue form's "Is there an existing issue for this?".
+func opensForm(blocks []block) bool {
+	return len(blocks) > 1 && blocks[0].rank > 2 && patterns().declaration.MatchString(blocks[1].text)
 }

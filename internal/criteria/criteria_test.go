@@ -83,6 +83,9 @@ func TestCriteria(t *testing.T) {
 			"Backend: Add a.; And b.|c"},
 		{"a plan in bold lines", "**T**\n\n**Backend**\nAdd a.\n\n**Testing**\n- b", "Backend: Add a.|b"},
 		{"a plan in plain lines", "Context:\n- no\n\nBackend:\n- a\n\nNotes:\n- no\n\nFrontend:\n- b", "a|b"},
+		{"a table of changes", "## Changes\n| File | What |\n|-|-|\n| x | a |\n\n- b", "x | a|b"},
+		{"optional items", "- a (optional)\n- (Optional) no\n- [ ] **Optional:** no\n- Optional fields stay",
+			"a (optional)|Optional fields stay"},
 		{"a fix under its problem", "## Problem\n- no\n### Fix\n- a", "a"},
 		{"requirements and criteria", "## Requirements\n- a\n## Design\n- no\n## Done when\n- b", "a|b"},
 		{"steps and criteria", "## Step 1: A\n- a\n## Step 2: B\nSo.\n## 3. Design\n- no\n## Done when\n- c",
@@ -150,6 +153,13 @@ func TestFeatureIsTheTitle(t *testing.T) {
 		if task, err := Parse([]byte(content)); err != nil || task.Title != want {
 			t.Errorf("%q gave %q, %v", content, task.Title, err)
 		}
+	}
+}
+
+func TestAFormsFirstQuestionIsNoTitle(t *testing.T) {
+	task, err := Parse([]byte("### Is it new?\n- [x] I have searched the issues\n### Expected behavior\nIt opens."))
+	if err != nil || task.Title != "" {
+		t.Errorf("got %q, %v", task.Title, err)
 	}
 }
 

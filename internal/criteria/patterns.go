@@ -6,8 +6,8 @@ import (
 )
 
 type patternSet struct {
-	box, inline, wantedPhrase, wantedInBrackets, brackets, step, declaration        *regexp.Regexp
-	colour, bugForm, formal, featureFile, gherkin, markdown, scenario, otherKeyword *regexp.Regexp
+	box, optional, inline, wantedPhrase, wantedInBrackets, brackets, step, declaration *regexp.Regexp
+	colour, bugForm, formal, featureFile, gherkin, markdown, scenario, otherKeyword    *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() patternSet {
@@ -19,6 +19,7 @@ var patterns = sync.OnceValue(func() patternSet {
 	return patternSet{
 		colour:           regexp.MustCompile(`\x1b\[[\d;]*m`),
 		box:              regexp.MustCompile(`^(?:\[\s?[xX✓~-]?\s?\](?:\\?\*)?(?:\s+|$)|\[[ xX]\]([^(\[])|[☐☑☒✅✓✔]\x{fe0f}?\s*)`),
+		optional:         regexp.MustCompile(`(?i)^[*_]*(?:\(optional\)|\[optional\]|optional[*_]*:)`),
 		inline:           regexp.MustCompile(`(?i)^[*_]*(` + wantedPhrases + `)(?:[*_]*\s*:[*_]*|[*_]+)\s+(?:\(.*\):?$|(\S.*))`),
 		wantedPhrase:     regexp.MustCompile(`\b(?:` + wantedPhrases + `)\b`),
 		wantedInBrackets: regexp.MustCompile(`(?i)\((?:` + wantedPhrases + `)\)`),
