@@ -67,7 +67,7 @@ func generate(n int) string {
 // TestCases runs the cases in testdata. Each is "=== name", a line "want VERDICT RULE LINE"
 // for each finding, and its files, each under "@@ path".
 func TestCases(t *testing.T) {
-	fill := strings.NewReplacer("«token»", "ghp_"+generate(36), "«random»", generate(64),
+	fill := strings.NewReplacer("«token»", "ghp_"+generate(36), "«random»", generate(64), "«short»", generate(32),
 		"«begin»", "-----BEGIN PRIVATE"+" KEY-----", "«end»", "-----END PRIVATE"+" KEY-----")
 	names, _ := filepath.Glob("testdata/*.txt")
 	if len(names) == 0 {

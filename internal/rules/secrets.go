@@ -71,7 +71,7 @@ func judgeSecret(f *file, m secret.Match) report {
 	case m.Certain && (f.new.Fixture || public || forShow && m.Kind == secret.KindPrivateKey):
 		return r.suspect("In this place it may be made up, or public on purpose.")
 	case m.Certain:
-	case forShow:
+	case forShow, strings.Contains(f.Path, ".yarn/releases/"): // Yarn's own program holds a public key for its search
 		return report{}
 	case !m.Generated:
 		return r.suspect("It may be a placeholder, or a value for development only.")

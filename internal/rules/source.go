@@ -154,7 +154,7 @@ const (
 		`|rescue)\b|\b(if|when|match) .*\{$|=> *\{?$|-> *\{?$`
 	callback  pattern = `\) *(: *\S+ *)?=> *\{?$`
 	alwaysSo  pattern = `^if *\(? *(true|True|1) *\)? *[{:]?$`
-	sameLine  pattern = `\b(if|unless|else|case|default|when)\b|&&|\|\|| \?[ ?:]|\b(and|or) `
+	sameLine  pattern = `\b(if|unless|else|case|default|when)\b|&&|\|\||(^| )\?[ ?:]|^: |\b(and|or) `
 	earlyExit pattern = `\b(return|yield)\b`
 )
 

@@ -19,7 +19,7 @@ func chosenByte(c byte) bool {
 }
 
 // chosen judges line[start:end], which has a digit, as a password that a person made up.
-// The less its place says, the more is asked of its shape.
+// The less its place says, the more is asked of its shape. It never counts as generated, since random text may be an id.
 func (s *scanner) chosen(start, end int) {
 	if count(s.line[start:end], letter) < 3 {
 		return
@@ -38,13 +38,14 @@ func (s *scanner) chosen(start, end int) {
 	}
 	switch value := s.line[start:end]; {
 	case !whole && s.isExpression(start):
+	case hasSuffix(s.before(start), "- task: "): // a step of Azure Pipelines, such as UseNode@1
 	case strings.ContainsAny(value, signs):
 		if isSigned(value) && (whole || standsOut(value) && s.startsWord(start) || s.followsUser(start)) {
-			s.addValue(start, end, kindPassword)
+			s.add(start, end, kindPassword, false)
 		}
 	case whole && isCommon(value) && !s.isIdentifier(start),
 		isNumberedWord(value) && !hasPrefix(s.line[end:], `":`) && (s.followsUser(start) || whole && s.inLogin(start)):
-		s.add(start, end, kindPassword, false) // not as generated, since random text here may be an id
+		s.add(start, end, kindPassword, false)
 	}
 }
 
@@ -114,7 +115,8 @@ func isNotation(value string) bool {
 		isHostOrVersion := !mixedCase(value) && len(head) > 2 && (len(tail) < 3 || len(tail) > 8 || !digit(tail[0]))
 		return isHostOrVersion || value[0] == '_' || strings.HasSuffix(head, "Controller") // or a symbol such as _WinMain@16
 	case '#': // a method, an anchor or an issue
-		return letter(tail[0]) || isNumber && !mixedCase(head)
+		isMember := letter(tail[0]) && !strings.ContainsAny(strings.TrimRight(tail, "?!"), signs)
+		return isMember || isNumber && !mixedCase(head)
 	case '$': // a name that a compiler made
 		return isNumber && len(tail) < 3
 	case '!': // a spreadsheet's cell
@@ -196,5 +198,5 @@ func (s *scanner) inLogin(at int) bool {
 	}
 	head = strings.TrimRight(head[:max(0, strings.LastIndexAny(head, "(["))], " =")
 	name := flatten(head[len(trimEnd(head, wordByte)):])
-	return contains(name, "connect", "login", "logon", "signin", "authenticat", "cred")
+	return contains(name, "connect", "login", "logon", "signin", "authenticat", "creds", "credential") || hasSuffix(name, "cred")
 }

@@ -30,7 +30,7 @@ func spell(shapes string) []string {
 
 func TestAPasswordIsKnownByItsShapeAsAWholeValue(t *testing.T) {
 	values := spell(`W2024! w2024! W2024$ w1987# W2024* W2024? W2024% W&2024 W$2024 w@2024 w@123 W#2024 W-2024! W_24! W.2024!
-		!W2024 2024W! w77! W7$tuba M4rm@l4de m@rmal4de Tu$$b4W Frühstück2024! MARMALADE2024!`)
+		!W2024 2024W! w77! W7$tuba M4rm@l4de m@rmal4de Tu$$b4W Frühstück2024! MARMALADE2024! W9#mQ2$vL`)
 	maskEach(t, append(values, "Winter"+"2024", "qwerty"+"123"), []form{
 		{"a.py", `client = Client(host, "§")`},
 		{"a.js", `const x = '§';`},

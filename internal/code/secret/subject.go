@@ -78,7 +78,8 @@ func (s *scanner) continueSubject() {
 		return
 	}
 	item := strings.HasPrefix(rest, "- ")
-	if from < s.subject.indent || from == s.subject.indent && (s.subject.nests && !item || rest[0] == '}') {
+	leavesBlock := from < s.subject.indent || from == s.subject.indent && (s.subject.nests && !item || rest[0] == '}')
+	if leavesBlock || hasPrefix(rest, "<input", "<button") { // each control of a form has its own value
 		s.subject = subject{}
 	}
 	if !s.subject.open {

@@ -71,7 +71,7 @@ func isSecret(n name, value string, sure bool) bool {
 		return generatedKey(n, value) || n.noun == "mnemonic" && len(strings.Fields(value)) >= seedWords
 	case random(value) && !spaced:
 		return true
-	case reference(value), validationRule(value), !hasDigit && label(n, value):
+	case reference(value), isVersion(value), validationRule(value), !hasDigit && label(n, value):
 		return false
 	case n.hint == tokenName && n.noun == "pass" && strings.HasPrefix(value, "0x") && hexadecimal(value[2:]): // a constant
 		return false
@@ -128,6 +128,13 @@ func reference(value string) bool {
 		"os.environ", "env.", "env:", "env(", "file:", "vault:", "ssm:", "arn:", "classpath:", "projects/", "id=", "ENC(", "ENC[")
 }
 
+// isVersion reports whether value is what a manifest asks of a package such as next-auth. Three bare numbers may be a birthday.
+func isVersion(value string) bool {
+	release, _, isEarly := strings.Cut(strings.TrimLeft(value, "^~>="), "-")
+	isNumbered := strings.Count(release, ".") == 2 && count(release, digit) == len(release)-2
+	return isNumbered && (isEarly || release != value) || hasPrefix(value, "npm:", "workspace:")
+}
+
 // validationRule reports whether value describes a secret: its type, a pattern, or rules such as required|min:8.
 func validationRule(value string) bool {
 	first, rest := value[:run(value, "_")], value[run(value, "_"):]
@@ -169,7 +176,8 @@ func variable(s string) bool {
 		return len(s) <= 1 || s[0] == '$' && variable(s[1:min(len(s), reach)]) || hasPrefix(s[len(id):], "[", "->")
 	}
 	likeName := count(id, digit) == 0 || capitals(id) || nameOf(id).hint != noHint
-	return likeName && (id == s || hasPrefix(s[len(id):], "[", "->", ":", ".", "$", "/"))
+	inQuery := strings.Contains(id, "_") && hasPrefix(s[len(id):], "&", ",")
+	return likeName && (id == s || inQuery || hasPrefix(s[len(id):], "[", "->", ":", ".", "$", "/"))
 }
 
 // concatenation reports whether what was read as a string holds the code between
