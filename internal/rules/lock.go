@@ -160,9 +160,9 @@ func StaleLocks(ctx context.Context, c *change.Change) (found []finding.Finding,
 		if err != nil {
 			return nil, err
 		}
-		if m.namesOnly {
-			added = slices.DeleteFunc(added, func(d dependency) bool { return d.lockedIn(content) })
-		}
+		added = slices.DeleteFunc(added, func(d dependency) bool {
+			return m.namesOnly && d.lockedIn(content) || d.isMemberIn(content)
+		})
 		if isFirstYarn(lock, content) {
 			own, err := ownPackages(ctx, c)
 			if err != nil {
@@ -218,6 +218,12 @@ func (d dependency) lockedIn(content string) bool {
 	return strings.Contains(d.want, "package:") || slices.ContainsFunc(entries, func(entry string) bool {
 		return m == nil || satisfies(numbers(lockedVersion.get().FindString(entry)), m[1], numbers(m[2]))
 	})
+}
+
+// isMemberIn reports whether uv.lock takes this package from its own workspace, and so keeps no version for it.
+func (d dependency) isMemberIn(content string) bool {
+	name := d.name[:strings.IndexAny(d.name+"=", "=<>~!;[")]
+	return strings.Contains(content, fmt.Sprintf("{ name = %q, editable = ", name))
 }
 
 func numbers(version string) (parts []int) {
