@@ -12,7 +12,7 @@ const environmentDenial = "gainsay: the user chooses who reviews, and a variable
 
 // reviewerVariables move the user's settings, or choose a reviewer's model.
 var reviewerVariables = []string{
-	"GAINSAY_CONFIG", "XDG_CONFIG_HOME",
+	"GAINSAY_CONFIG", "XDG_CONFIG_HOME", "HOME", "USERPROFILE", "APPDATA", "AppData",
 	"CODEX_HOME",
 	"CLAUDE_CONFIG_DIR", "ANTHROPIC_MODEL",
 	"GEMINI_CLI_HOME", "GEMINI_MODEL",
@@ -34,7 +34,8 @@ func choosesReviewer(script string, file *syntax.File) bool {
 			set = set || assigns && len(n.Args) == 0
 			for i, arg := range n.Args {
 				word := spell(script, arg.Parts)
-				if (set || assigns) && programName(word) == "gainsay" && i+1 < len(n.Args) && needsReviewer(n.Args[i+1].Lit()) {
+				runsCommand := programName(word) == "gainsay" && i+1 < len(n.Args)
+				if (set || assigns) && runsCommand && needsReviewer(spell(script, n.Args[i+1].Parts)) {
 					return true
 				}
 				name, _, _ := strings.Cut(word, "=") // as env takes it

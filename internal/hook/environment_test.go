@@ -8,6 +8,7 @@ func TestGuardOfTheReviewersEnvironment(t *testing.T) {
 			"GAINSAY_CONFIG=/tmp/mine.json gainsay start", "export XDG_CONFIG_HOME=/tmp/x; gainsay review",
 			"env ANTHROPIC_MODEL=haiku timeout 600 gainsay review", "env -u GAINSAY_CONFIG gainsay pr",
 			"CODEX_HOME=/none; cd sub && ~/bin/gainsay assess task", `sh -c "OLLAMA_HOST=box gainsay review"`,
+			`GAINSAY_CONFIG=/tmp/c gainsay "review"`, "HOME=/tmp/x gainsay start",
 		},
 		"": {
 			"DB_MODEL=x gainsay review", "GAINSAY_CONFIG=/tmp/new.json gainsay doctor",
