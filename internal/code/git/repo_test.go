@@ -3,10 +3,14 @@
 package git
 
 import (
+	"errors"
 	"os"
+	"os/user"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // repoWith returns a repository that holds files, after some git commands.
@@ -35,6 +39,28 @@ func TestEarlierIgnoreRulesMatchCaseAsTheRepositoryDoes(t *testing.T) {
 	hidden, err := repo.NewlyIgnored(t.Context(), earlier, unseen, func(string) bool { return false })
 	if err != nil || !slices.Equal(hidden, []string{"b.py"}) {
 		t.Errorf("got %q (%v), want only b.py", hidden, err)
+	}
+}
+
+func TestALinkIsWrittenWithItsTarget(t *testing.T) {
+	target, link := filepath.Join(t.TempDir(), "gitconfig"), filepath.Join(t.TempDir(), "link")
+	later := time.Now().Add(time.Hour)
+	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link)); err != nil || WrittenSince(link, later) {
+		t.Fatalf("an old link counts as written (%v)", err)
+	}
+	if err := os.Chtimes(target, later, later.Add(time.Second)); err != nil || !WrittenSince(link, later) {
+		t.Errorf("the write to its target does not count (%v)", err)
+	}
+}
+
+func TestAUsersFileMayLieInANamedHome(t *testing.T) {
+	me, err := user.Current()
+	if err != nil {
+		t.Skip(err)
+	}
+	repo := repoWith(t, nil, "config core.excludesFile ~"+me.Username+"/ignore")
+	if got, want := repo.userFile(t.Context(), "core.excludesfile", "ignore"), filepath.Join(me.HomeDir, "ignore"); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

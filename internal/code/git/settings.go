@@ -59,7 +59,12 @@ func (r *Repo) Setting(ctx context.Context, key, fallback string) string {
 
 // userFile returns the path of one of the user's own files: the one that key names, or else name in git's folder.
 func (r *Repo) userFile(ctx context.Context, key, name string) string {
-	return r.path(r.Setting(ctx, key, cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")+"/git/"+name))
+	file := r.Setting(ctx, key, cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")+"/git/"+name)
+	inOthersHome := strings.HasPrefix(file, "~") && !strings.HasPrefix(file, "~/")
+	if inOthersHome || strings.HasPrefix(file, "%(") {
+		file, _ = r.Output(ctx, "config", "--path", key) // git then cannot find the file either
+	}
+	return r.path(file)
 }
 
 // ByUser returns a test for commits by any of the user's addresses. With none, any author may be the user.
@@ -126,8 +131,8 @@ func (r *Repo) ConfiguredSince(ctx context.Context, t time.Time) bool {
 	return slices.ContainsFunc(r.config(ctx), func(s setting) bool { return WrittenSince(s.file, t) })
 }
 
-// WrittenSince reports whether a file is there, and was written at or after t.
+// WrittenSince reports whether a file is there, and was written at or after t. A link was if its target was.
 func WrittenSince(name string, t time.Time) bool {
-	info, err := os.Lstat(name)
-	return err == nil && !info.ModTime().Before(t)
+	isNew := func(info os.FileInfo, err error) bool { return err == nil && !info.ModTime().Before(t) }
+	return isNew(os.Lstat(name)) || isNew(os.Stat(name))
 }
