@@ -84,10 +84,15 @@ func (w *Worktree) policyIsFromTarget(ctx context.Context) bool {
 
 // published returns, by id, the decisions that the default branches of the remotes share.
 func (w *Worktree) published(ctx context.Context, store *git.Store) (map[string]memory.Decision, error) {
-	tips, err := w.Repo.Output(ctx, "for-each-ref", "--format=%(objectname)",
+	refs, err := w.Repo.Output(ctx, "for-each-ref", "--format=%(objectname) %(refname)",
 		"refs/remotes/*/HEAD", "refs/remotes/*/main", "refs/remotes/*/master")
-	published := map[string]memory.Decision{}
-	for _, tip := range slices.Compact(strings.Fields(tips)) {
+	published, seen := map[string]memory.Decision{}, map[string]bool{}
+	for _, line := range text.Lines(refs) { // in order of name, so a remote's HEAD comes first, and then its main
+		tip, ref, _ := strings.Cut(line, " ")
+		if seen[path.Dir(ref)] {
+			continue
+		}
+		seen[path.Dir(ref)] = true
 		decisions, failure := SharedDecisions(ctx, store.Tree(tip))
 		err = errors.Join(err, failure)
 		for _, d := range decisions {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,17 +26,7 @@ type Decision struct {
 
 // Decisions lists the repository's dismissals: its own, newest first, and then those that others have shared.
 func Decisions(ctx context.Context, w *worktree.Worktree) ([]Decision, error) {
-	head, err := w.Repo.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	store := w.Repo.Scratch("")
-	defer store.Close()
-	shared, err := worktree.SharedDecisions(ctx, store.Tree(head))
-	if err != nil {
-		return nil, err
-	}
-	all, err := w.Decisions(ctx, store.Tree(head), nil)
+	all, shared, err := decisionsAtHead(ctx, w)
 	decisions := []Decision{}
 	for _, d := range all {
 		isShared := slices.ContainsFunc(shared, func(other memory.Decision) bool { return other.ID == d.ID })
@@ -44,21 +35,35 @@ func Decisions(ctx context.Context, w *worktree.Worktree) ([]Decision, error) {
 	return decisions, err
 }
 
+// decisionsAtHead returns those that are in force, and those that HEAD shares, which may not be yet.
+func decisionsAtHead(ctx context.Context, w *worktree.Worktree) (inForce, shared []memory.Decision, err error) {
+	head, err := w.Repo.Head(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	store := w.Repo.Scratch("")
+	defer store.Close()
+	inForce, err1 := w.Decisions(ctx, store.Tree(head), nil)
+	shared, err2 := worktree.SharedDecisions(ctx, store.Tree(head))
+	return inForce, shared, cmp.Or(err1, err2)
+}
+
 // Revoke takes a decision back, and reopens what it has closed in the session of any worktree. It needs a person.
 func Revoke(ctx context.Context, w *worktree.Worktree, id string) error {
 	command := "gainsay decisions --revoke " + gate.Words([]string{id})
 	if err := w.Caller.NeedPerson("take a decision back", "", command); err != nil {
 		return err
 	}
-	decisions, err := Decisions(ctx, w)
+	inForce, shared, err := decisionsAtHead(ctx, w)
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(decisions, func(d Decision) bool { return strings.EqualFold(d.ID, id) })
+	decisions := slices.Concat(inForce, shared)
+	i := slices.IndexFunc(decisions, func(d memory.Decision) bool { return strings.EqualFold(d.ID, id) })
 	if i < 0 {
 		return fault.WithNext(fault.Usage(fmt.Sprintf("there is no decision %q", text.Clip(id, 40))), "gainsay decisions")
 	}
-	d := decisions[i].Decision
+	d := decisions[i]
 	d.Revoked = true
 	if err := w.Memory().Decide(ctx, d); err != nil {
 		return err
