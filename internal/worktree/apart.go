@@ -91,7 +91,8 @@ func (s *search) nested(ctx context.Context, dir, from string) error {
 	if len(trail.Heads) > 0 {
 		commits = git.Only(commits, trail.MadeIn(w.Repo.Place()))
 	} else { // reflogs are off
-		commits = slices.DeleteFunc(s.byUser(ctx, commits), func(c git.Commit) bool { return c.Time < s.since.Unix() })
+		isUsers := w.Repo.ByUser(ctx)
+		commits = slices.DeleteFunc(commits, func(c git.Commit) bool { return !isUsers(c) || c.Time < s.since.Unix() })
 	}
 	edited, err2 := w.Repo.EditedSince(ctx, since)
 	if err := errors.Join(err1, err2); err != nil || len(commits) == 0 && !edited {
@@ -164,6 +165,9 @@ func (s *search) shelvedIn(ctx context.Context, dir string) error {
 		return err
 	}
 	err = there.shelved(ctx)
+	if s.forVerdict {
+		err = errors.Join(err, there.nameUnsure(ctx))
+	}
 	s.adopt(there)
 	return err
 }
