@@ -5,6 +5,7 @@ import (
 	"context"
 	"strconv"
 
+	"gainsay/internal/code/git"
 	"gainsay/internal/gate"
 	"gainsay/internal/github"
 	"gainsay/internal/worktree"
@@ -14,15 +15,21 @@ import (
 type Pin struct {
 	// Rev is the revision that the scope rests on, and ID the commit that it named, if any.
 	Rev, ID string
+	// Branch is the one that was checked out.
+	Branch string
 	// Scope names the same work once Rev has moved.
 	Scope gate.Scope
 }
 
 // NewPin does all of a review that must come before its caller's next commit.
 func NewPin(ctx context.Context, w *worktree.Worktree, scope gate.Scope) (*Pin, error) {
-	pin := &Pin{Rev: "HEAD", Scope: scope}
-	if scope.Kind == gate.ScopeCommit || scope.Kind == gate.ScopeBase {
+	pin := &Pin{Rev: "HEAD", Branch: w.Repo.Place().Branch(), Scope: scope}
+	first, last, _ := endsOf(scope.Rev)
+	switch scope.Kind {
+	case gate.ScopeCommit, gate.ScopeBase:
 		pin.Rev = scope.Rev
+	case gate.ScopeRange:
+		pin.Rev = last
 	}
 	pin.ID, _ = w.Repo.Commit(ctx, pin.Rev) // the review reports a failure, as it does one of Peek
 	summary, _, _ := w.Ledger.Peek(ctx)
@@ -33,10 +40,23 @@ func NewPin(ctx context.Context, w *worktree.Worktree, scope gate.Scope) (*Pin, 
 		pin.Scope.Kind = gate.ScopeAll
 	case ungated:
 		pin.Scope.Kind, pin.Scope.Rev = gate.ScopeBase, pin.ID
+	case scope.Kind == gate.ScopeRange:
+		from, _ := w.Repo.Commit(ctx, first)
+		pin.Scope.Rev = cmp.Or(from, first) + ".." + pin.ID
 	case scope.Rev == pin.Rev:
 		pin.Scope.Rev = pin.ID
 	}
 	return pin, noteIntent(ctx, w, scope)
+}
+
+// isOvertaken reports whether scope no longer names the pinned work. Uncommitted work goes along to another branch.
+func (p *Pin) isOvertaken(ctx context.Context, repo *git.Repo, scope gate.Scope) bool {
+	id, _ := repo.Commit(ctx, p.Rev)
+	if id == p.ID {
+		return false
+	}
+	wasUncommitted := scope.Kind == gate.ScopeStaged || scope.Kind == gate.ScopeWorktree
+	return !wasUncommitted || p.ID == "" || repo.Place().Branch() == p.Branch || repo.IsAncestor(ctx, p.ID, id)
 }
 
 // noteIntent records whether the user means to commit the index alone, before anything can fail.
@@ -75,11 +95,8 @@ func (r *round) begin(ctx context.Context, w *worktree.Worktree) (err error) {
 		scope.Rev = strconv.Itoa(r.pull)
 	}
 	r.job, err = w.BeginJob(ctx, scope, r.opts.DryRun)
-	if err != nil || pin == nil || pin.Scope == r.opts.Scope {
+	if err != nil || pin == nil || pin.Scope == r.opts.Scope || !pin.isOvertaken(ctx, w.Repo, scope) {
 		return err
-	}
-	if id, _ := w.Repo.Commit(ctx, pin.Rev); id == pin.ID {
-		return nil
 	}
 	_ = r.job.Close() // it has stored nothing
 	r.job, err = w.BeginJob(ctx, pin.Scope, false)

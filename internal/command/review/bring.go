@@ -27,17 +27,23 @@ func (r *round) bring(ctx context.Context) (from, to string, err error) {
 	return r.bringPlan(ctx)
 }
 
+// endsOf returns the revisions of a range. One that is left out is HEAD.
+func endsOf(revs string) (first, last string, isRange bool) {
+	first, last, isRange = strings.Cut(revs, "..")
+	return cmp.Or(first, "HEAD"), cmp.Or(strings.TrimPrefix(last, "."), "HEAD"), isRange
+}
+
 // bringRange covers the commits that B has and A lacks, be it written A..B or A...B.
 func (r *round) bringRange(ctx context.Context, revs string) (from, to string, err error) {
-	first, last, isRange := strings.Cut(revs, "..")
+	first, last, isRange := endsOf(revs)
 	if !isRange {
 		return "", "", fault.Usage(fmt.Sprintf("--range %q is not of the form A..B; for one commit, use --commit", revs))
 	}
 	resolved := ahead(func() (err error) {
-		from, err = r.job.Repo.Commit(ctx, cmp.Or(first, "HEAD"))
+		from, err = r.job.Repo.Commit(ctx, first)
 		return err
 	})
-	to, err = r.job.Repo.Commit(ctx, cmp.Or(strings.TrimPrefix(last, "."), "HEAD"))
+	to, err = r.job.Repo.Commit(ctx, last)
 	if err := cmp.Or(resolved(), err); err != nil {
 		return "", "", err
 	}
