@@ -148,6 +148,11 @@ func squeeze(p Plan, d Detail, full [][]unit, items []unit, room pieceRoom) []un
 			bare = units
 		}
 	}
+	for i := range full {
+		if isPaid := len(full[i]) == 0; isPaid {
+			bare[i] = nil
+		}
+	}
 	units := slices.Clone(items)
 	spare := room.usual - sizeOf(items) - sizeOf(slices.Concat(bare...))
 	for i := range full {

@@ -201,6 +201,20 @@ func TestContextNeverCostsASecondCall(t *testing.T) {
 	}
 }
 
+func TestARetryMakesNoRoomForWhatIsPaid(t *testing.T) {
+	source := inFunctions(2000)
+	plan := planFor(source, config.ContextRepo, 400_000)
+	parts, err := Split(source, plan)
+	if err != nil || len(parts) != 2 {
+		t.Fatalf("%d parts (%v), want 2", len(parts), err)
+	}
+	plan.Done = func(key string) bool { return slices.Contains(parts[1].Keys, key) }
+	again, err := Split(source, plan)
+	if err != nil || len(again) != 1 || !slices.Equal(again[0].Keys, parts[0].Keys) {
+		t.Errorf("the first part is not sent as it was (%v)", err)
+	}
+}
+
 func TestEachPartTellsOfARepeatedEdit(t *testing.T) {
 	var files []*diff.File
 	for i := range 200 {
