@@ -153,7 +153,8 @@ func (f *file) allows() []string {
 				say("run the check %q", check)
 			}
 		case "exclude", "blockingSeverities", "minConfidence", "reviewPrompt", "contextScope", "deep",
-			"maxRounds", "stalledThreshold", "maxBlocks", "effort", "deepEffort":
+			"maxRounds", "stalledThreshold", "maxBlocks", "effort", "deepEffort",
+			"timeout", "maxPromptBytes", "maxOutputTokens":
 			say("set %s to %s, even before the file is committed", a, value)
 		case "waivers":
 			say("let the %s accept exceptions", value)

@@ -36,6 +36,7 @@ func TestTrustBelongsToOneRepositoryAndContent(t *testing.T) {
 		"choose mine as the reviewer", "fall back to codex, rules", "choose web as the verifier",
 		`set exclude to ["a/**"], even before the file is committed`, `run the check "make test"`,
 		"let the builder accept exceptions", `run ["./review","-q"] as the reviewer mine`,
+		"set backends.mine.timeout to 5m0s, even before the file is committed",
 		"send code to https://example.com/v1 as the reviewer web", "send the value of $WEB_KEY to the reviewer web",
 	}}}
 	if got := mustTrust(t, root); !reflect.DeepEqual(got, want) {
@@ -94,6 +95,14 @@ func TestWhatNeedsTrust(t *testing.T) {
 			t.Errorf("user %s, file %s: %v before trust, %v after; warnings %q",
 				c.user, c.content, before.setting(c.key), after.setting(c.key), before.Warnings)
 		}
+	}
+}
+
+func TestTrustNamesAReviewersLimits(t *testing.T) {
+	root := setUp(t, files{ownFile: `{"backends": {"codex": {"maxPromptBytes": 50000}}}`})
+	want := []Trusted{{ownFile, []string{"set backends.codex.maxPromptBytes to 50000, even before the file is committed"}}}
+	if got := mustTrust(t, root); !reflect.DeepEqual(got, want) {
+		t.Errorf("Trust = %q", got)
 	}
 }
 
