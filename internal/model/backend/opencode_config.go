@@ -94,7 +94,7 @@ func (o *openCode) isolated(dir *scratch, args ...string) proc.Cmd {
 		"XDG_CONFIG_HOME=" + dir.path(homeFolder), "OPENCODE_TEST_HOME=" + dir.path(homeFolder),
 		// Unless the work folder is the config folder, the plugins in each .opencode above it are loaded.
 		"OPENCODE_CONFIG_DIR=" + dir.path(workFolder),
-		"OPENCODE_CONFIG=" + dir.path(openCodeCustom),
+		"OPENCODE_CONFIG=" + dir.path(openCodeCustom), openCodeInline + "=" + encode(o.inline),
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_AUTO_SHARE=0",
 	}
 	return cmd
