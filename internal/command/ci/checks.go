@@ -23,7 +23,7 @@ func (j *job) prepareForChecks() error {
 		return fault.Usage("checks run the pull request's code, and a " + text.Line(j.name) +
 			" job has the repository's secrets; remove \"checks\", or run `on: pull_request`")
 	}
-	if j.token == "" && len(secretVariables(j.policy)) == 0 {
+	if j.token == "" && len(j.secretVariables()) == 0 {
 		return nil
 	}
 	if err := conceal(); err != nil {
@@ -36,7 +36,7 @@ func (j *job) prepareForChecks() error {
 // check runs the checks, and adds their failures to res. From here on no process gets a secret, and
 // nothing on disk can take back a finding, since the session is not read again.
 func (j *job) check(ctx context.Context, res *review.Result) error {
-	if names := secretVariables(j.policy); len(names) > 0 {
+	if names := j.secretVariables(); len(names) > 0 {
 		j.w.Notify("The checks run without " + text.Line(strings.Join(names, ", ")) + ".")
 		for _, name := range names {
 			if err := os.Unsetenv(name); err != nil {

@@ -18,8 +18,9 @@ var (
 		"ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_ACCESS_TOKEN",
 		"COPILOT_GITHUB_TOKEN",
 	}
-	// otherSecrets sign a reviewer or gh in too, but may be made anew for each job.
+	// otherSecrets sign a reviewer or gh in too, or get a token that does, but may be made anew for each job.
 	otherSecrets = []string{
+		"ACTIONS_ID_TOKEN_REQUEST_TOKEN",
 		"ANTHROPIC_CUSTOM_HEADERS", "AWS_CONTAINER_AUTHORIZATION_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
 		"AZURE_CLIENT_SECRET", "GH_ENTERPRISE_TOKEN", "GH_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITHUB_TOKEN",
 	}
@@ -46,15 +47,17 @@ func isReviewersKey(policy *config.Config, name string) bool {
 }
 
 // secretVariables returns those that hold a secret of gainsay's or a reviewer's, or a copy of one.
-func secretVariables(policy *config.Config) []string {
+func (j *job) secretVariables() []string {
 	const shortest = 12 // a shorter value may be in another by chance
 	secrets := variables(func(name, _ string) bool {
-		return name == memoryKeyEnv || isReviewersKey(policy, name) || slices.Contains(otherSecrets, name)
+		return name == memoryKeyEnv || isReviewersKey(j.policy, name) || slices.Contains(otherSecrets, name)
 	})
+	keys := []string{j.token}
+	for _, name := range secrets {
+		keys = append(keys, os.Getenv(name))
+	}
 	return variables(func(name, value string) bool {
-		return slices.ContainsFunc(secrets, func(secret string) bool {
-			key := os.Getenv(secret)
-			return name == secret || len(key) >= shortest && strings.Contains(value, key)
-		})
+		isInValue := func(key string) bool { return len(key) >= shortest && strings.Contains(value, key) }
+		return slices.Contains(secrets, name) || slices.ContainsFunc(keys, isInValue)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"gainsay/internal/command/review"
 	"gainsay/internal/finding"
@@ -80,6 +81,12 @@ func (j *job) labelNote() string {
 	return j.Sender.Login + " added the label " + strconv.Quote(j.WaiverLabel)
 }
 
+// labelling is all that the label waived when it was put on. A later one takes its place.
+type labelling struct {
+	Time    time.Time
+	Waivers []waiver
+}
+
 // postWaivers tells a merge queue's job what the label waives, in a comment, since that job has no other way to know.
 // It leaves out the checks: nobody has seen how one fails on the merge.
 func (j *job) postWaivers(ctx context.Context, hub *github.Repo) error {
@@ -87,7 +94,7 @@ func (j *job) postWaivers(ctx context.Context, hub *github.Repo) error {
 	if !j.addsLabel(j.WaiverLabel) || j.seal == nil || len(waivers) == 0 {
 		return nil
 	}
-	data, err := json.Marshal(waivers)
+	data, err := json.Marshal(labelling{time.Now(), waivers})
 	if err != nil {
 		return err
 	}
@@ -109,20 +116,23 @@ func (j *job) fetchWaivers(ctx context.Context) error {
 		return err
 	}
 	records, err := hub.Records(ctx, j.Pull.Number)
+	var latest labelling
 	for _, sealed := range records {
-		var waivers []waiver
-		data, err := j.seal.open(waiversFile, sealed) // anyone can comment
-		if err == nil && json.Unmarshal(data, &waivers) == nil {
-			j.waivers = append(j.waivers, waivers...)
+		var next labelling
+		data, err := j.seal.open(waiversFile, sealed) // anyone can comment, or repeat an old comment
+		if err == nil && json.Unmarshal(data, &next) == nil && next.Time.After(latest.Time) {
+			latest = next
 		}
 	}
+	j.waivers = latest.Waivers
 	return err
 }
 
 func (j *job) howToWaive() string {
 	if j.Queue != nil {
 		return "In a merge queue the label " + j.WaiverLabel + " waives only what it waived on the pull request, " +
-			"where the job must have `post` on. To waive more, update the branch and add the label again."
+			"where the job must have `post` on and a key to seal with. To waive more, update the branch and add the label " +
+			"again, or first merge a decision made with `gainsay waive --share`."
 	}
 	return "To waive these findings, a maintainer adds the label " + j.WaiverLabel + ", after removing it if it is on already."
 }
