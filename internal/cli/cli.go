@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -30,14 +31,18 @@ type Env struct {
 	Style, ErrStyle term.Style
 }
 
+// delayFirstCollection lets a small review end before it. A large one then takes no more memory than it otherwise would.
+func delayFirstCollection() {
+	usual := debug.SetGCPercent(400)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
 // Main runs the process's command line and returns its exit code.
 func Main(args []string) int {
 	if answerHook(args) {
 		return exitDone
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // a small review then ends before its first collection
-	}
+	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once
