@@ -205,6 +205,9 @@ func (r *repo) play(s scene) (results []result) {
 		judge(t, measured)
 		results = append(results, measured...)
 	}
+	if err := r.forget(); err != nil { // or a gate that is left armed would also hold the agent in the next repository
+		results = append(results, result{Name: "cleanup", Failure: err.Error()})
+	}
 	for i := range results {
 		results[i].Repo, results[i].Scene = r.name, s.name
 	}
