@@ -72,12 +72,17 @@ func (r rule) plans(section role) bool {
 // takesWhole reports whether b heads a part of a plan that lists nothing, and so is one criterion with its prose.
 func (r rule) takesWhole(b block, under []block) bool {
 	namesWork := b.opens == work && r.plans(work) || b.opens == ordinary && r.plans(b.within) && (b.isStep() || !r.report)
-	if !namesWork || !b.isHeadingUpTo(r.sectionRank) {
+	if !namesWork || !r.heads(b) {
 		return false
 	}
-	hasParts := slices.ContainsFunc(under, func(part block) bool { return part.rank <= r.sectionRank || r.takes(part) })
+	hasParts := slices.ContainsFunc(under, func(part block) bool {
+		return r.heads(part) && max(part.within, part.opens) < background || r.takes(part)
+	})
 	return !hasParts && (b.isStep() || len(prose(under)) > 0)
 }
+
+// heads reports whether b starts a section. A step does, even as a bold line.
+func (r rule) heads(b block) bool { return b.isHeadingUpTo(r.sectionRank) || b.isStep() }
 
 // prose returns the text of those blocks that are neither background nor asides.
 func prose(blocks []block) (parts []string) {

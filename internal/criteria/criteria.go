@@ -72,7 +72,7 @@ func read(source string) (task Task, err error) {
 		return task, fmt.Errorf("the task's %w; flatten it", err)
 	}
 	task.Text = strings.TrimSpace(markdown.Uncomment(body))
-	task.Title = cmp.Or(strings.Trim(strings.Join(head["title"], " "), `"'>|- `), findTitle(blocks))
+	task.Title = cmp.Or(head.Text("title"), findTitle(blocks))
 	blocks = fold(blocks)
 	markReporterBoxes(blocks)
 	markSections(blocks)

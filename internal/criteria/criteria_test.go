@@ -120,6 +120,10 @@ func TestCriteria(t *testing.T) {
 		{"steps named like background", "## Implementation\n### 1. Reuse the parser\n- a\n### 2. Config files\n### Risks\n- no",
 			"1. Reuse the parser: a|2. Config files"},
 		{"the lead of a withdrawn list", "- a\n\nPlease confirm the following:\n- [x] I have searched the issues", "a"},
+		{"a step with a note", "### Step 1: X\nDo it.\n#### Notes\nNo.\n### Step 2: Y\n- a", "Step 1: X: Do it.|Step 2: Y: a"},
+		{"bold steps", "## Plan\n**Step 1: X**\n\nDo it.\n\n**Step 2: Y**\n- a", "Step 1: X: Do it.|Step 2: Y: a"},
+		{"bold headings", "### **Step 1: X**\n### **Step 2: Y**\n- a", "Step 1: X|Step 2: Y: a"},
+		{"a comment in tildes", "- a\n  ~~~\n  <!-- b -->\n  ~~~", "a `<!-- b -->`"},
 		{"scenarios as headings", "#### Scenario: a\n- **WHEN** b\n- **THEN** c", "Scenario: a: **WHEN** b; **THEN** c"},
 	} {
 		task, err := Parse([]byte(c.markdown))
@@ -152,6 +156,14 @@ func TestFeatureIsTheTitle(t *testing.T) {
 	for content, want := range map[string]string{"Feature: a: b\n Scenario: c": "a: b", "功能：登录\n 场景：成功": "登录"} {
 		if task, err := Parse([]byte(content)); err != nil || task.Title != want {
 			t.Errorf("%q gave %q, %v", content, task.Title, err)
+		}
+	}
+}
+
+func TestATitleKeepsItsOwnSigns(t *testing.T) {
+	for value, want := range map[string]string{"List<T>": "List<T>", `"--dry flag"`: "--dry flag", ">-\n  a\n  b": "a b"} {
+		if task, err := Parse([]byte("---\ntitle: " + value + "\n---\n- a")); err != nil || task.Title != want {
+			t.Errorf("%q gave %q, %v", value, task.Title, err)
 		}
 	}
 }

@@ -10,6 +10,15 @@ import (
 // It is not read as YAML, because Cursor's is none: `globs: *.ts, *.tsx` has no quotes.
 type FrontMatter map[string][]string
 
+// Text returns a key's value on one line, without its quotes or the mark that starts a block of lines.
+func (f FrontMatter) Text(key string) string {
+	lines := f[key]
+	if len(lines) > 0 && strings.Trim(lines[0], ">|+-") == "" {
+		lines = lines[1:]
+	}
+	return strings.Trim(strings.Join(lines, " "), `"'`)
+}
+
 var frontMatter = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\A\s*---[ \t]*\n((?:#.*\n)*[\w-]+:(?s:.*?)\n)---[ \t]*(?:\n|\z)`)
 })

@@ -141,6 +141,9 @@ func (r *reader) heading(n *ast.Heading, depth int) {
 	}
 	name := strings.TrimSpace(string(r.source[lines[0].Start:lines[0].Stop]))
 	source := strings.Repeat("#", n.Level) + " " + name
+	if plain, isBold := label(name); isBold {
+		name = plain
+	}
 	r.blocks = append(r.blocks, Block{Kind: Heading, Level: n.Level, Lines: []string{name}, Source: []string{source}})
 }
 

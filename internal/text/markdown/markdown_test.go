@@ -42,6 +42,12 @@ func TestDeepNestingIsRefused(t *testing.T) {
 	}
 }
 
+func TestARowOfNumbersIsNoNesting(t *testing.T) {
+	if _, err := Read("```\n"+strings.Repeat("1 2.5 -3 ", 40)+"\n```", nil); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestFrontMatter(t *testing.T) {
 	head, body := CutFrontMatter("---\r\ntitle: a: b\r\n# note\r\npaths:\r\n  - c\r\n- d\r\n---\r\ne")
 	if want := (FrontMatter{"title": {"a: b"}, "paths": {"c", "d"}}); !reflect.DeepEqual(head, want) || body != "e" {

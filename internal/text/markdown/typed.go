@@ -11,7 +11,7 @@ import (
 )
 
 type patternSet struct {
-	marker, hashes, bold, tableRule, definition, fence *regexp.Regexp
+	marker, margin, hashes, bold, tableRule, definition, fence *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() patternSet {
@@ -20,6 +20,7 @@ var patterns = sync.OnceValue(func() patternSet {
 		marker: regexp.MustCompile(`^(?:[•◦▪▫‣●○■□·\x{f0b7}]\s*|` +
 			`(?:[-+*–—]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z])\)|\d{1,3}(?:\.\d+)*\.|[a-z]\.)\s+|` +
 			`(?:-|\d{1,3}[.)])(\pL|\[)|(\[[ xX]?\]\s|[☐☑☒✅✓✔]|[A-Z]{1,3}-?\d+[:.)]\s))`),
+		margin:     regexp.MustCompile(`^(?:[ \t>]|(?:[-+*]|\d+[.)])[ \t])*`),
 		hashes:     regexp.MustCompile(`^(#{2,6})(\pL)`),
 		bold:       regexp.MustCompile(`^[^\pL\d*_]*(?:\*{2,3}([^*]*[^*.!])\*{2,3}|__([^_]*[^_.!])__)\s*:?$`),
 		tableRule:  regexp.MustCompile(`^[\s|:]*-[\s|:-]*$`),
@@ -55,8 +56,7 @@ func label(line string) (name string, ok bool) {
 // nestsTooDeep reports whether a line has more than maxNesting marks or tab stops before a quote or an item.
 func nestsTooDeep(line string) bool {
 	line = standard(line)
-	rest := strings.TrimLeft(line, " \t>-+*0123456789.)")
-	margin := line[:len(line)-len(rest)]
+	margin := patterns().margin.FindString(line)
 	marks := strings.Count(margin, ">") + len(strings.Fields(strings.ReplaceAll(margin, ">", " ")))
 	isBreak := strings.Trim(line, "*- ") == ""
 	indent := indentOf(strings.ReplaceAll(margin, "\t", "    "))
@@ -80,7 +80,7 @@ func dedent(lines []string) []string {
 }
 
 var comment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("((?ms:^ *```.*?^ *```)|`[^`\n]*`)|<!--(?s:.*?)-->")
+	return regexp.MustCompile("((?ms:^ *```.*?^ *```)|(?ms:^ *~~~.*?^ *~~~)|`[^`\n]*`)|<!--(?s:.*?)-->")
 })
 
 // Uncomment removes the HTML comments that lie outside code.
