@@ -93,19 +93,26 @@ func (s *scanner) continueCall() {
 	}
 }
 
+// isLineOver reports whether at most a comment follows an offset.
+func (s *scanner) isLineOver(at int) bool {
+	rest := strings.TrimLeft(s.after(at), " \t")
+	return rest == "" || hasPrefix(rest, "//", "# ")
+}
+
 // argument judges the nth of the arguments that start at line[from:], counting from 1, as a value of n.
 // If the line ends between arguments before that one, it returns which it is of those that follow.
 func (s *scanner) argument(n name, nth, from int) (due int) {
-	for ; nth > 1 && from < len(s.line); nth-- {
+	for ; nth > 1 && !s.isLineOver(from); nth-- {
 		end := s.expression(from, func(int) {})
 		if !strings.HasPrefix(s.line[end:], ",") {
 			return 0
 		}
 		from = end + 1
 	}
-	if from += indent(s.after(from)); from == len(s.line) {
+	if s.isLineOver(from) {
 		return nth
 	}
+	from += indent(s.after(from))
 	if from += stringPrefix(s.line[from:]); quote(s.line[from]) {
 		s.judgeString(n, from, true)
 	} else {

@@ -21,7 +21,7 @@ func chosenByte(c byte) bool {
 // chosen judges line[start:end], which has a digit, as a password that a person made up.
 // The less its place says, the more is asked of its shape. It never counts as generated, since random text may be an id.
 func (s *scanner) chosen(start, end int) {
-	if count(s.line[start:end], letter) < 3 {
+	if value := s.line[start:end]; count(value, letter) < 3 && !mixedCase(value) {
 		return
 	}
 	whole := s.isWholeValue(start, end)
@@ -64,7 +64,7 @@ func (s *scanner) isWholeValue(start, end int) bool {
 	case opener == ',' || opener == '\t':
 		return s.data && s.syntax == freeText && (closer == opener || after == "")
 	}
-	return s.syntax >= shell && (opener == ' ' || opener == '=') && (closer == ' ' || after == "")
+	return s.syntax >= shell && (opener == ' ' || opener == '=' || start == 0) && (closer == ' ' || after == "")
 }
 
 // isExpression reports whether an offset is in a program's code, and so in no string or comment.
@@ -189,7 +189,7 @@ func isUser(s string) bool {
 // inLogin reports whether the string at an offset is a later item of a call or list that is named for signing in.
 func (s *scanner) inLogin(at int) bool {
 	const mostItems = 6
-	if !quote(s.line[at-1]) || !strings.HasSuffix(s.lead(at), ",") {
+	if !quote(lastByte(s.before(at))) || !strings.HasSuffix(s.lead(at), ",") {
 		return false
 	}
 	head := s.before(at)

@@ -31,7 +31,7 @@ func spell(shapes string) []string {
 func TestAPasswordIsKnownByItsShapeAsAWholeValue(t *testing.T) {
 	values := spell(`W2024! w2024! W2024$ w1987# W2024* W2024? W2024% W&2024 W$2024 w@2024 w@123 W#2024 W-2024! W_24! W.2024!
 		!W2024 2024W! w77! W7$tuba M4rm@l4de m@rmal4de Tu$$b4W Frühstück2024! MARMALADE2024! W9#mQ2$vL`)
-	maskEach(t, append(values, "Winter"+"2024", "qwerty"+"123"), []form{
+	maskEach(t, append(values, "Winter"+"2024", "qwerty"+"123", "Aa@"+"123456", "Xy"+"748291!"), []form{
 		{"a.py", `client = Client(host, "§")`},
 		{"a.js", `const x = '§';`},
 		{"a.go", "var fallback = `§`"},
@@ -40,6 +40,7 @@ func TestAPasswordIsKnownByItsShapeAsAWholeValue(t *testing.T) {
 		{"a.yaml", "code: §\nlist:\n  - § # old"},
 		{"a.properties", "db.p=§"},
 		{"a.sh", "P=§\n./provision db1 § --force"},
+		{"a.sh", "passwd kim <<END\n§\nEND"},
 		{"a.xml", "<value>§</value>"},
 		{"a.csv", "kim,§,3"},
 		{"a.sql", "INSERT INTO staff VALUES (1, 'kim', '§');"},
@@ -69,6 +70,12 @@ func TestAPasswordWithNoSignIsKnownByItsPlace(t *testing.T) {
 		{"a.js", "await start(\n  'root',\n  '§'\n);"},
 		{"a.go", `header := encode("admin:§")`},
 		{"README.md", "Sign in as admin / § or as `root` / `§`."},
+	})
+}
+
+func TestACommentIsNoArgument(t *testing.T) {
+	maskEach(t, spell("w"), []form{
+		{"A.java", "c = DriverManager.getConnection(\n  url,\n  user, // read-only\n  // the third\n  \"§\");"},
 	})
 }
 
