@@ -93,6 +93,9 @@ func (x *Index) quoteAgain(old *finding.Finding, line int) (diff.Span, bool) {
 func wasMisquoted(f *finding.Finding) bool {
 	var shown []string
 	for _, row := range f.Code {
+		if start, isClipped := strings.CutSuffix(row.Text, "…"); isClipped && shows(diff.Row{Text: start}, f.Quote) {
+			return false
+		}
 		if row.Mark != "-" {
 			shown = append(shown, row.Text)
 		}

@@ -3,6 +3,7 @@ package match
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"gainsay/internal/code/change"
@@ -32,6 +33,15 @@ func TestAQuotePlacedByOneLineIsKeptWhileItsCodeIs(t *testing.T) {
 	placed := p.Place(ignoredError("open(theFirstFile)\nmiscopied()"))
 	if again := p.Follow(&placed.Finding, nil); !placed.quoted || again.LostItsQuote() || again.Code == nil {
 		t.Errorf("placed %+v, then %+v", placed, again)
+	}
+}
+
+func TestAQuoteWithALongLineIsLostOnceItIsMended(t *testing.T) {
+	lines := slices.Clone(twoFunctions)
+	lines[4] = "\tignore(" + strings.Repeat("argument, ", 30) + ")"
+	placed := placerOf(added(lines)).Place(ignoredError(lines[3] + "\n" + lines[4]))
+	if got := placerOf(added(twoFunctions)).Follow(&placed.Finding, nil); !placed.quoted || !got.LostItsQuote() {
+		t.Errorf("placed %+v, then %+v", placed, got)
 	}
 }
 
