@@ -111,10 +111,13 @@ func (s *Session) Reconsider(reviewers []string) {
 	for _, reviewer := range reviewers {
 		s.doubt("another reviewer closed it", func(f *finding.Finding) bool {
 			last := f.Last()
-			raisedIt := f.Source == finding.Model && slices.Contains(f.Reviewers, reviewer)
+			foundIt := func(step finding.Step) bool {
+				return step.Action.FoundIt() && slices.Contains(strings.Split(step.By, ", "), reviewer)
+			}
+			raisedIt := slices.Contains(f.Reviewers, reviewer) || slices.ContainsFunc(f.History, foundIt)
 			isRuling := last.Action == finding.Cleared && last.By != byGainsay
 			tookPart := func(r Round) bool { return r.Number == last.Round && r.By(reviewer) }
-			return raisedIt && isRuling && !slices.ContainsFunc(s.Rounds, tookPart)
+			return f.Source == finding.Model && raisedIt && isRuling && !slices.ContainsFunc(s.Rounds, tookPart)
 		})
 	}
 }
