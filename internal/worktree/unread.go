@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -53,20 +52,15 @@ func (s *search) name(paths []string, reason string) {
 }
 
 // nameUnsure names the files in which commits that may be the builder's have edits that no reviewer has read.
-// A tool's checkpoint holds only a draft of a file that the change has.
 func (s *search) nameUnsure(ctx context.Context) error {
 	if len(s.unsure) == 0 {
 		return nil
 	}
-	drafts, err1 := s.Store.Unnamed(ctx, s.unsure)
-	drafted, err2 := s.Store.EditsOf(ctx, drafts...)
-	edits, err3 := s.Store.EditsOf(ctx, git.Except(s.unsure, drafts)...)
-	present, err4 := s.present()
-	past, err5 := s.past()
-	changed := present.Paths()
-	maps.DeleteFunc(drafted, func(edit git.Edit, _ bool) bool { return slices.Contains(changed, edit.Path) })
-	s.name(git.Union(edits, drafted).Without(git.Union(present, past, s.readAside(ctx))).Paths(), reasonUnsure)
-	return errors.Join(err1, err2, err3, err4, err5)
+	edits, err1 := s.Store.EditsOf(ctx, s.unsure...)
+	present, err2 := s.present()
+	past, err3 := s.past()
+	s.name(edits.Without(git.Union(present, past, s.readAside(ctx))).Paths(), reasonUnsure)
+	return errors.Join(err1, err2, err3)
 }
 
 // nameUnclaimed names the new worktrees that hold work, and may be the builder's as well as someone else's.

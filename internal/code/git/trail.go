@@ -46,12 +46,6 @@ func (r *Repo) Recent(ctx context.Context, t time.Time, places []Place, skip []s
 	return parseLog(r.log(ctx, heads(places), append(flags, "--all")...))
 }
 
-// Unnamed returns those of commits that no branch, tag or remote holds, nor HEAD.
-func (r *Repo) Unnamed(ctx context.Context, commits []Commit) ([]Commit, error) {
-	unnamed, err := parseLog(r.log(ctx, IDs(commits), "--not", "HEAD", "--branches", "--tags", "--remotes", "--not"))
-	return Only(commits, unnamed), err
-}
-
 // Namesakes returns the commits outside HEAD that have the Stamp of one of commits: its copies, and its original.
 func (r *Repo) Namesakes(ctx context.Context, commits []Commit) ([]Commit, error) {
 	all, err := parseLog(r.log(ctx, []string{"^HEAD"}, "--reflog", "--remotes"))
