@@ -83,7 +83,10 @@ func commented(findings []*finding.Finding, written []string) map[*finding.Findi
 	had := map[*finding.Finding]bool{}
 	for _, test := range []func(*finding.Finding) func(mark) bool{naming, describing, quoting} {
 		for _, f := range findings {
-			if i := slices.IndexFunc(marks, test(f)); i >= 0 && !had[f] {
+			if had[f] {
+				continue
+			}
+			if i := slices.IndexFunc(marks, test(f)); i >= 0 {
 				had[f], marks = true, slices.Delete(marks, i, i+1)
 			}
 		}

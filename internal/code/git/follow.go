@@ -43,7 +43,7 @@ type Work struct {
 // Without such evidence it stays, which reviews more.
 func (s *Store) Follow(ctx context.Context, pin Pin, known func() (Work, error)) (string, error) {
 	head, err := s.Head(ctx)
-	merging := s.merging()
+	merging := s.Merging()
 	if err != nil || head == pin.Head && len(merging) == 0 || pin.Base == s.EmptyTree() {
 		return pin.Base, err
 	}
@@ -84,9 +84,9 @@ func (r *Repo) surviving(ctx context.Context, pin Pin) string {
 	return r.EmptyTree()
 }
 
-// merging returns the commits that an unfinished merge has brought into the working tree.
-func (r *Repo) merging() []string {
-	ids, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD")) // it is there only during a merge
+// Merging returns the commits that an unfinished merge has brought into the working tree.
+func (r *Repo) Merging() []string {
+	ids, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD")) // only a merge has it, even where refs are in a table
 	return strings.Fields(string(ids))
 }
 

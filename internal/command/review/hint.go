@@ -55,7 +55,7 @@ func (r *round) flagMeantByFocus(ctx context.Context) string {
 		return ""
 	}
 	isRevision := func(rev string) bool {
-		_, err := r.job.Repo.Commit(ctx, cmp.Or(rev, "HEAD"))
+		_, err := r.job.Repo.Commit(ctx, rev)
 		return err == nil
 	}
 	path := word
@@ -64,7 +64,7 @@ func (r *round) flagMeantByFocus(ctx context.Context) string {
 	}
 	fromRoot, _ := filepath.Rel(r.job.Repo.Root, path) // one on another drive is in no change
 	_, statErr := os.Stat(path)
-	first, last, hasDots := strings.Cut(word, "..")
+	first, last, hasDots := endsOf(word)
 	switch extension := strings.ToLower(filepath.Ext(word)); {
 	case extension == ".patch", extension == ".diff":
 		return gate.ScopePatch
@@ -72,7 +72,7 @@ func (r *round) flagMeantByFocus(ctx context.Context) string {
 		return gate.ScopePlan
 	case statErr == nil:
 		return "path"
-	case hasDots && isRevision(first) && isRevision(strings.TrimPrefix(last, ".")):
+	case hasDots && isRevision(first) && isRevision(last):
 		return gate.ScopeRange
 	case isRevision(word):
 		if isBranch := r.job.Repo.IsAncestor(ctx, "refs/heads/"+word, word); isBranch {

@@ -76,10 +76,7 @@ func feed(ctx context.Context, cmd proc.Cmd, input string, env ...string) (strin
 	return string(res.Stdout), err
 }
 
-// merging looks for MERGE_HEAD, which is a file even where refs are kept in a table.
-func merging(repo *git.Repo) bool {
-	return git.FileState(filepath.Join(repo.GitDir, "MERGE_HEAD")) != ""
-}
+func merging(repo *git.Repo) bool { return len(repo.Merging()) > 0 }
 
 // editor stands in for the user's editor, which git runs once the pre-commit
 // hook has had its say. So the trailer is never on a tree that it does not

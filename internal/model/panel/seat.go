@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"gainsay/internal/model/backend"
+	"gainsay/internal/proc/pool"
 )
 
 // Seat is one place on a panel: a reviewer, then those who stand in for it.
@@ -40,12 +40,10 @@ func (s Seat) First(ctx context.Context) (backend.Backend, backend.Info, error) 
 
 // Ready reports whether every seat has a usable backend. It tries the seats at once, and each backend keeps its answer.
 func Ready(ctx context.Context, seats []Seat) bool {
-	errs := make([]error, len(seats))
-	var trying sync.WaitGroup
-	for i, seat := range seats {
-		trying.Go(func() { _, _, errs[i] = seat.First(ctx) })
-	}
-	trying.Wait()
+	errs := pool.Map(seats, func(seat Seat) error {
+		_, _, err := seat.First(ctx)
+		return err
+	})
 	return errors.Join(errs...) == nil
 }
 
